@@ -1,0 +1,156 @@
+//! The config file. Values are checked as they are parsed, so that each error has its line.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Deserializer};
+
+use super::ignore_rules::IgnoreRule;
+use super::options::Gate;
+use crate::daemon::Schedule;
+use crate::document;
+use crate::files::Input;
+use crate::model::{Problem, Str, is_account, is_region};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub db: Option<PathBuf>,
+    pub listen: Option<Parsed<Address>>,
+    pub allowed_hosts: Vec<String>,
+    pub schedule: Option<Parsed<Schedule>>,
+    pub regions: Vec<Parsed<Region>>,
+    pub profile: Option<String>,
+    pub live: Vec<PathBuf>,
+    pub fail_on: Option<Vec<Parsed<Gate>>>,
+    pub scan: Scan,
+    pub metrics: Metrics,
+    pub crossplane: Crossplane,
+    #[serde(rename = "source")]
+    pub sources: Vec<Source>,
+    pub ignore: Vec<IgnoreRule>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scan {
+    pub deep: bool,
+    pub attribute_budget: Option<usize>,
+    pub rate_share: Option<Share>,
+    pub deadline: Option<Parsed<humantime::Duration>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Metrics {
+    pub max_series: Option<usize>,
+    pub tag_labels: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Crossplane {
+    pub provider_configs: BTreeMap<Str, Account>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    pub name: Option<Str>,
+    pub path: PathBuf,
+    pub account: Option<Account>,
+    pub region: Option<Parsed<Region>>,
+}
+
+impl Config {
+    /// Relative paths in it start from its own folder.
+    pub fn read(path: &Path) -> Result<Self> {
+        let (input, folder) = (Input::Path(path.into()), path.parent().unwrap_or(Path::new("")));
+        let refuse = |problem: Problem| anyhow!("{problem}");
+        let bytes = input.read().map_err(refuse)?;
+        let text = document::decode(&bytes);
+        let mut config: Self = toml::from_str(&text).map_err(|error| {
+            let line =
+                error.span().map_or(0, |span| 1 + text.bytes().take(span.start).filter(|byte| *byte == b'\n').count());
+            refuse(Problem::at(&input.name(), line as u32, error.message().trim().replace('\n', "; ")))
+        })?;
+        let sources = config.sources.iter_mut().map(|source| &mut source.path);
+        for path in sources.chain(&mut config.db).chain(&mut config.live) {
+            *path = folder.join(&*path);
+        }
+        Ok(config)
+    }
+}
+
+/// A string in the file that parses as its flag does.
+pub struct Parsed<T>(pub T);
+
+impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Parsed<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map(Self).map_err(serde::de::Error::custom)
+    }
+}
+
+#[derive(Clone)]
+pub struct Region(pub Str);
+
+impl FromStr for Region {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let name = text.trim();
+        if is_region(name) {
+            Ok(Self(name.into()))
+        } else {
+            Err(format!("{text:?} is not the name of a region, such as us-east-1"))
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Address(pub SocketAddr);
+
+impl FromStr for Address {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let found = text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+        found
+            .map(Self)
+            .ok_or_else(|| format!("{text:?} is not an address and port, such as 127.0.0.1:9753 or 0.0.0.0:9753"))
+    }
+}
+
+/// An AWS account's id, with or without quotes, and with or without the console's hyphens.
+#[derive(Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Account(pub Str);
+
+impl TryFrom<toml::Value> for Account {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        let id = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().replace('-', ""));
+        if is_account(&id) { Ok(Self(id.into())) } else { Err(format!("{value} is not an account's id of 12 digits")) }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Share(pub f64);
+
+impl TryFrom<f64> for Share {
+    type Error = &'static str;
+
+    fn try_from(share: f64) -> Result<Self, Self::Error> {
+        if share == 0.0 || (0.01..=100.0).contains(&share) {
+            Ok(Self(share))
+        } else {
+            Err("give a share from 0.01 to 100, or 0 for no pacing")
+        }
+    }
+}

@@ -1,0 +1,72 @@
+# The demo's estate, shaped as the AWS CLI prints it. Every id is made up.
+Reservations:
+  - OwnerId: "111122223333"
+    Instances:
+      - &instance
+        InstanceId: i-0a41c7e9d2b35f601
+        ImageId: ami-0b7e41d09c6a2f835
+        InstanceType: r6i.xlarge
+        State: {Name: running}
+        Placement: {AvailabilityZone: eu-west-1a}
+        SubnetId: subnet-07d2e5b81c4a3f960
+        SecurityGroups: [&ssh {GroupId: sg-05c1d7a94e3b2f860, GroupName: ssh}]
+        MetadataOptions: {HttpTokens: required}
+        RootDeviceName: /dev/xvda
+        RootDeviceType: ebs
+        BlockDeviceMappings: [{DeviceName: /dev/xvda, Ebs: {VolumeId: vol-03e8b6c25d1f7a940}}]
+        Tags: [{Key: Name, Value: orders-db}, {Key: team, Value: orders}]
+      - &small
+        <<: *instance
+        InstanceId: i-0b52d8fae3c460712
+        InstanceType: t3.large
+        MetadataOptions: {HttpTokens: optional}
+        BlockDeviceMappings: []
+        Tags: [{Key: Name, Value: bastion}, {Key: team, Value: platform}]
+      - <<: *small
+        InstanceId: i-0c63e90bf4d571823
+        InstanceType: t3.small
+        SecurityGroups: [*ssh, {GroupId: sg-0f1e2d3c4b5a69780, GroupName: FMManagedSecurityGroup}]
+        Tags: [{Key: Name, Value: vpn}, {Key: team, Value: platform}]
+      - {<<: *small, InstanceId: i-0e850b2d16f793a45, Tags: [{Key: Name, Value: build-agent}]}
+      - {<<: *small, InstanceId: i-0f961c3e2708a4b56, Tags: [{Key: Name, Value: build-agent}]}
+      - &old-member
+        <<: *instance
+        InstanceId: i-01a72d4f3819b5c67
+        InstanceType: m6i.large
+        BlockDeviceMappings: []
+        Tags:
+          - &in-web {Key: "aws:autoscaling:groupName", Value: web}
+          - &from-web {Key: "aws:ec2launchtemplate:id", Value: lt-08f3a6d1e9c2b7405}
+          - {Key: "aws:ec2launchtemplate:version", Value: "4"}
+      - {<<: *old-member, InstanceId: i-02b83e50492ac6d78}
+      - {<<: *old-member, InstanceId: i-03c94f615a3bd7e89}
+      - <<: *old-member
+        InstanceId: i-04da50726b4ce8f9a
+        ImageId: ami-0c93f52e1ad7b4068
+        Tags: [*in-web, *from-web, {Key: "aws:ec2launchtemplate:version", Value: "6"}]
+      - &node {<<: *small, InstanceId: i-05eb61837c5df90ab, Tags: [{Key: karpenter.sh/nodepool, Value: default}]}
+      - {<<: *node, InstanceId: i-06fc72948d6e0a1bc}
+---
+Volumes:
+  - {VolumeId: vol-03e8b6c25d1f7a940, Size: 50, VolumeType: gp3, Encrypted: false}
+---
+InstanceId: i-0a41c7e9d2b35f601
+DisableApiTermination: {Value: true}
+---
+LaunchTemplates:
+  - {LaunchTemplateId: lt-08f3a6d1e9c2b7405, LaunchTemplateName: web, DefaultVersionNumber: 4, LatestVersionNumber: 6}
+---
+LaunchTemplateVersions:
+  - LaunchTemplateId: lt-08f3a6d1e9c2b7405
+    VersionNumber: 4
+    LaunchTemplateData: &data {ImageId: ami-0b7e41d09c6a2f835, InstanceType: m6i.large, MetadataOptions: {HttpTokens: required}}
+  - LaunchTemplateId: lt-08f3a6d1e9c2b7405
+    VersionNumber: 6
+    LaunchTemplateData: {<<: *data, ImageId: ami-0c93f52e1ad7b4068}
+---
+AutoScalingGroups:
+  - AutoScalingGroupName: web
+    LaunchTemplate: {LaunchTemplateId: lt-08f3a6d1e9c2b7405, Version: $Latest}
+    VPCZoneIdentifier: subnet-07d2e5b81c4a3f960
+---
+Fleets: []

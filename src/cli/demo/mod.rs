@@ -1,0 +1,56 @@
+//! `demo`: the real pipeline on an example estate that is built into the binary. It writes no file.
+
+use anyhow::Result;
+
+use super::config::Config;
+use super::{Exit, options, output, serve};
+use crate::daemon;
+use crate::declared::Source;
+use crate::files::Input;
+use crate::model::Place;
+use crate::report::style::{BOLD, CYAN, PLAIN};
+use crate::scan::{Scanner, Settings};
+use crate::store::Store;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the report and exit
+    #[arg(long)]
+    once: bool,
+    #[command(flatten)]
+    daemon: serve::Daemon,
+    #[command(flatten)]
+    output: options::Output,
+}
+
+macro_rules! file {
+    ($name:literal) => {
+        Input::Bytes($name.into(), include_bytes!($name)[..].into())
+    };
+}
+
+pub(super) async fn run(args: Args) -> Result<Exit> {
+    let mut config: Config = toml::from_str(include_str!("fleetdrift.toml"))?;
+    let daemon = args.daemon.settings(&mut config)?;
+    let settings = Settings {
+        sources: vec![Source { name: "platform".into(), input: file!("crossplane.yaml"), place: Place::default() }],
+        live: vec![file!("live.yaml")],
+        ..options::Scan::default().settings(config)?
+    };
+    let scanner = Scanner::new(settings, Some(Store::in_memory().await?));
+    output::print_report(&scanner.clone().scan().await?, &args.output)?;
+    if !args.once {
+        let invite = |address| {
+            output::print(|pen| {
+                pen.blank()?;
+                pen.line(&[(BOLD, &"The daemon is serving this example estate. Stop it with Ctrl-C.")])?;
+                ["", "metrics", "api/v1/report"]
+                    .iter()
+                    .try_for_each(|path| pen.line(&[(PLAIN, &"  "), (CYAN, &format_args!("http://{address}/{path}"))]))
+            })
+            .ok();
+        };
+        daemon::serve(scanner, daemon, invite).await?;
+    }
+    Ok(Exit::Clean)
+}

@@ -1,0 +1,96 @@
+//! The command line: one file a command.
+
+mod check;
+mod config;
+mod demo;
+mod ignore_rules;
+mod options;
+mod output;
+mod report;
+mod serve;
+mod validate;
+mod versions;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use config::Config;
+use output::LogFormat;
+
+#[derive(Parser)]
+#[command(
+    version,
+    about = "Finds what differs from what you declared, and whether fixing it means replacing the machine. Read-only.",
+    after_help = "Start with `fleetdrift demo --once`.\nExit status: 0 clean, 1 findings, 2 the job could not be done whole."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Settings in TOML; flags and FLEETDRIFT_* variables win over it
+    #[arg(long, global = true, value_name = "FILE", env = "FLEETDRIFT_CONFIG", help_heading = "General")]
+    config: Option<PathBuf>,
+    /// Of the log on standard error, whose level FLEETDRIFT_LOG sets
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        default_value = "text",
+        env = "FLEETDRIFT_LOG_FORMAT",
+        help_heading = "General"
+    )]
+    log_format: LogFormat,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the daemon on a built-in example estate, with no cloud account
+    Demo(demo::Args),
+    /// Scan once, and print the report
+    Check(check::Args),
+    /// Scan at start and on a schedule, and serve metrics and reports
+    Serve(serve::Args),
+    /// Print the stored report, now or as it was
+    Report(report::Args),
+    /// Show a launch template's versions and who runs each, or the diff of two
+    Versions(versions::Args),
+    /// Read declarations with no cloud, and report mistakes with file and line
+    Validate(validate::Args),
+}
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Clean = 0,
+    Findings = 1,
+    Incomplete = 2,
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    output::start_log(cli.log_format, matches!(cli.command, Command::Serve(_) | Command::Demo(_)));
+    let run = |runtime: tokio::runtime::Runtime| {
+        let exit = runtime.block_on(run(cli));
+        // An abandoned scan may still be parsing; nothing waits for its result.
+        runtime.shutdown_background();
+        exit
+    };
+    let exit = tokio::runtime::Runtime::new().map_err(Into::into).and_then(run).unwrap_or_else(|error| {
+        output::complain("error", &format_args!("{error:#}"));
+        Exit::Incomplete
+    });
+    ExitCode::from(exit as u8)
+}
+
+async fn run(cli: Cli) -> Result<Exit> {
+    let config = || cli.config.as_deref().map_or_else(|| Ok(Config::default()), Config::read);
+    match cli.command {
+        Command::Demo(args) => demo::run(args).await,
+        Command::Check(args) => check::run(args, config()?).await,
+        Command::Serve(args) => serve::run(args, config()?).await,
+        Command::Report(args) => report::run(args, config()?).await,
+        Command::Versions(args) => versions::run(args, config()?).await,
+        Command::Validate(args) => validate::run(args, config()?),
+    }
+}

@@ -1,0 +1,177 @@
+//! Options that several commands share, and how they combine with the config file.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Result, anyhow, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::Exit;
+use super::config::{Config, Region};
+use crate::declared::Source;
+use crate::files::Input;
+use crate::model::{FindingKind, Place, Replacement, Report, Str};
+use crate::report::Format;
+use crate::scan::Settings;
+
+pub const DEFAULT_DB: &str = "fleetdrift.db";
+
+/// Where live state comes from.
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Live state")]
+pub struct Cloud {
+    /// Repeatable [default: the regions that the declarations name, else the SDK's own]
+    #[arg(long = "region", value_name = "REGION", env = "FLEETDRIFT_REGION", value_delimiter = ',')]
+    regions: Vec<Region>,
+    /// The AWS profile to use
+    #[arg(long, env = "FLEETDRIFT_PROFILE")]
+    profile: Option<String>,
+    /// Recorded `aws … describe-*` answers, in place of the cloud; repeatable
+    #[arg(long, value_name = "PATH", env = "FLEETDRIFT_LIVE")]
+    live: Vec<PathBuf>,
+}
+
+/// What a scan compares.
+#[derive(clap::Args, Default)]
+pub struct Scan {
+    /// Declarations: files, folders, or - for standard input [default: the config's sources]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub cloud: Cloud,
+    /// Read every declared per-instance attribute, and members' too, however many calls it takes
+    #[arg(long, env = "FLEETDRIFT_DEEP", value_parser = clap::builder::BoolishValueParser::new())]
+    pub deep: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
+    #[arg(long, default_value = "text", env = "FLEETDRIFT_FORMAT", value_parser = one_of(Format::ALL, Format::as_str))]
+    pub format: Format,
+    /// List what the text report otherwise folds to a count
+    #[arg(long)]
+    pub all: bool,
+    /// What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated]
+    #[arg(long, value_name = "KINDS", env = "FLEETDRIFT_FAIL_ON", value_delimiter = ',')]
+    fail_on: Option<Vec<Gate>>,
+}
+
+/// Parses one of a closed set of words, and lists them in the help.
+pub fn one_of<T: FromStr<Err = String> + Copy + Send + Sync + 'static>(
+    all: &[T],
+    word: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().copied().map(word)).try_map(|word| word.parse())
+}
+
+#[derive(Clone, Copy)]
+pub enum Gate {
+    Kind(FindingKind),
+    Replacement,
+    Unverified,
+    None,
+}
+
+impl FromStr for Gate {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim() {
+            "replacement" => Ok(Self::Replacement),
+            "unverified" => Ok(Self::Unverified),
+            "none" => Ok(Self::None),
+            kind => kind.parse().map(Self::Kind).map_err(|error| error + ", replacement, unverified, none"),
+        }
+    }
+}
+
+impl Output {
+    /// How a report turns into an exit status.
+    pub(super) fn verdict(&self, config: &Config) -> impl Fn(&Report) -> Exit + use<> {
+        let by_default =
+            [FindingKind::Drift, FindingKind::Missing, FindingKind::Unbound, FindingKind::Outdated].map(Gate::Kind);
+        let configured = config.fail_on.as_ref().map(|gates| gates.iter().map(|gate| gate.0).collect());
+        let gates = self.fail_on.clone().or(configured).unwrap_or(by_default.into());
+        move |report| {
+            let findings = || report.scopes.values().flat_map(|scope| &scope.findings);
+            let fails = |gate: &Gate| match gate {
+                Gate::Kind(kind) => findings().any(|finding| finding.kind == *kind),
+                Gate::Replacement => findings().any(|finding| finding.replacement != Replacement::None),
+                Gate::Unverified => report.resources().iter().any(|checked| !checked.unverified.is_empty()),
+                Gate::None => false,
+            };
+            match (report.errors().is_empty(), gates.iter().any(fails)) {
+                (false, _) => Exit::Incomplete,
+                (true, true) => Exit::Findings,
+                (true, false) => Exit::Clean,
+            }
+        }
+    }
+}
+
+impl Scan {
+    pub fn settings(self, config: Config) -> Result<Settings> {
+        let (Self { paths, cloud, deep }, defaults) = (self, Settings::default());
+        fn either<T>(flags: Vec<T>, file: impl IntoIterator<Item = T>) -> Vec<T> {
+            if flags.is_empty() { file.into_iter().collect() } else { flags }
+        }
+        let unnamed = paths.into_iter().map(|path| (None, path, Place::default())).collect();
+        let configured = config.sources.into_iter().map(|source| {
+            (
+                source.name,
+                source.path,
+                Place { account: source.account.map(|id| id.0), region: source.region.map(|region| region.0.0) },
+            )
+        });
+        Ok(Settings {
+            sources: sources(either(unnamed, configured))?,
+            live: either(cloud.live, config.live).iter().map(|path| input(path)).collect::<Result<_>>()?,
+            regions: either(cloud.regions, config.regions.into_iter().map(|region| region.0))
+                .into_iter()
+                .map(|region| region.0)
+                .collect(),
+            profile: cloud.profile.or(config.profile),
+            provider_configs: config
+                .crossplane
+                .provider_configs
+                .into_iter()
+                .map(|(name, account)| (name, account.0))
+                .collect(),
+            ignore: config.ignore.into_iter().map(|rule| rule.0).collect(),
+            deep: deep || config.scan.deep,
+            attribute_budget: config.scan.attribute_budget.unwrap_or(defaults.attribute_budget),
+            rate_share: config.scan.rate_share.map_or(defaults.rate_share, |share| share.0),
+            deadline: config.scan.deadline.map_or(defaults.deadline, |deadline| deadline.0.into()),
+            ..defaults
+        })
+    }
+}
+
+pub fn input(path: &Path) -> Result<Input> {
+    Input::argument(path).map_err(|problem| anyhow!("{problem}"))
+}
+
+/// A source that has no name takes the last part of its path, or the whole path where two would clash.
+fn sources(mut listed: Vec<(Option<Str>, PathBuf, Place)>) -> Result<Vec<Source>> {
+    let mut seen = HashSet::new();
+    listed.retain(|(name, path, _)| seen.insert((name.clone(), path.clone())));
+    let short = |path: &Path| match std::path::absolute(path).ok().as_deref().and_then(Path::file_name) {
+        _ if path == Path::new("-") => Str::from("stdin"),
+        last => last.unwrap_or(path.as_os_str()).to_string_lossy().into(),
+    };
+    let wished: Vec<Str> = listed.iter().map(|(name, path, _)| name.clone().unwrap_or_else(|| short(path))).collect();
+    let mut seen = HashSet::new();
+    let clashing: HashSet<&Str> = wished.iter().filter(|name| !seen.insert(*name)).collect();
+    let mut taken = HashSet::new();
+    let source = |((name, path, place), wished): ((Option<Str>, PathBuf, Place), &Str)| {
+        let name = name
+            .unwrap_or_else(|| if clashing.contains(wished) { path.to_string_lossy().into() } else { wished.clone() });
+        if !taken.insert(name.clone()) {
+            bail!("two sources are named {name}; give each a name of its own");
+        }
+        Ok(Source { name, input: input(&path)?, place })
+    };
+    listed.into_iter().zip(&wished).map(source).collect()
+}

@@ -1,0 +1,45 @@
+//! `report`: the stored report, now or as it was.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::config::Config;
+use super::{Exit, options, output};
+use crate::model::{Time, parse_time};
+use crate::report::Format;
+use crate::report::style::DIM;
+use crate::scan::now;
+use crate::store::Store;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// As it was then: RFC 3339, a date, or how long ago, such as 2h
+    #[arg(long, value_name = "TIME", value_parser = |text: &str| parse_time(text, now()))]
+    at: Option<Time>,
+    /// [default: fleetdrift.db]
+    #[arg(long, value_name = "FILE", env = "FLEETDRIFT_DB")]
+    db: Option<PathBuf>,
+    #[command(flatten)]
+    output: options::Output,
+}
+
+pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
+    let verdict = args.output.verdict(&config);
+    let db = args.db.or(config.db).unwrap_or(options::DEFAULT_DB.into());
+    let store = Store::open_read_only(&db).await?;
+    let report = store.report(args.at).await.with_context(|| format!("cannot read the database {}", db.display()))?;
+    store.close().await;
+    let before = args.at.map_or("yet".to_owned(), |at| format!("from before {}", at.format("%FT%TZ")));
+    let report = report.with_context(|| format!("{} holds no scan {before}", db.display()))?;
+    if let Some(scanned) =
+        report.scans().map(|scan| scan.finished_at).min().filter(|_| args.output.format == Format::Text)
+    {
+        output::print(|pen| {
+            pen.line(&[(DIM, &format_args!("As scanned at {}", scanned.format("%F %T UTC")))])
+                .and_then(|()| pen.blank())
+        })?;
+    }
+    output::print_report(&report, &args.output)?;
+    Ok(verdict(&report))
+}

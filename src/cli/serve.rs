@@ -1,0 +1,74 @@
+//! `serve`: the daemon.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::config::{Address, Config};
+use super::{Exit, options};
+use crate::daemon::{self, Access, MetricSettings, Schedule};
+use crate::files::Input;
+use crate::scan::Scanner;
+use crate::store::Store;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// [default: fleetdrift.db]
+    #[arg(long, value_name = "FILE", env = "FLEETDRIFT_DB")]
+    db: Option<PathBuf>,
+    #[command(flatten)]
+    daemon: Daemon,
+    #[command(flatten)]
+    scan: options::Scan,
+}
+
+#[derive(clap::Args)]
+pub struct Daemon {
+    /// Beyond loopback, reports need FLEETDRIFT_TOKEN [default: 127.0.0.1:9753]
+    #[arg(long, value_name = "ADDR", env = "FLEETDRIFT_LISTEN")]
+    listen: Option<Address>,
+    /// A duration such as 30s, or cron of five or six fields, in UTC [default: 5m]
+    #[arg(long, env = "FLEETDRIFT_SCHEDULE")]
+    schedule: Option<Schedule>,
+}
+
+impl Daemon {
+    pub fn settings(self, config: &mut Config) -> Result<daemon::Settings> {
+        let max_series = config.metrics.max_series.unwrap_or(MetricSettings::DEFAULT_MAX_SERIES);
+        let token = std::env::var("FLEETDRIFT_TOKEN")
+            .ok()
+            .map(|token| token.trim().to_owned())
+            .filter(|token| !token.is_empty());
+        Ok(daemon::Settings {
+            listen: self
+                .listen
+                .or(config.listen.take().map(|listen| listen.0))
+                .map_or(SocketAddr::from((Ipv4Addr::LOCALHOST, 9753)), |listen| listen.0),
+            schedule: self
+                .schedule
+                .or(config.schedule.take().map(|schedule| schedule.0))
+                .unwrap_or(Schedule::Every(Duration::from_secs(300))),
+            metrics: MetricSettings::new(max_series, &config.metrics.tag_labels)
+                .map_err(|why| anyhow!("metrics.tag_labels: {why}"))?,
+            access: Access { token, allowed_hosts: std::mem::take(&mut config.allowed_hosts) },
+        })
+    }
+}
+
+pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
+    let daemon = args.daemon.settings(&mut config)?;
+    let db = args.db.or(config.db.take()).unwrap_or(options::DEFAULT_DB.into());
+    let settings = args.scan.settings(config)?;
+    // With no earlier scan to stand on, a path that is not there is a slip rather than a passing fault.
+    for input in settings.sources.iter().map(|source| &source.input).chain(&settings.live).filter(|_| !db.exists()) {
+        ensure!(
+            !matches!(input, Input::Path(path) if !path.exists()),
+            "{} does not exist; check the path",
+            input.name()
+        );
+    }
+    daemon::serve(Scanner::new(settings, Some(Store::open(&db).await?)), daemon, |_| ()).await?;
+    Ok(Exit::Clean)
+}

@@ -1,0 +1,69 @@
+//! `validate`: reads declarations with no cloud.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use super::config::Config;
+use super::{Exit, options, output};
+use crate::model::{Declared, Problem, Problems, count};
+use crate::report::style::{BOLD, DIM, GREEN, PLAIN, Pen, RED, YELLOW};
+use crate::report::{Format, write_json};
+use crate::scan::Scanner;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, folders, or - for standard input [default: the config's sources]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[arg(long, default_value = "text", value_parser = options::one_of(&[Format::Text, Format::Json], Format::as_str))]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Validation<'a> {
+    schema: u32,
+    resources: Vec<Listed<'a>>,
+    #[serde(flatten)]
+    problems: &'a Problems,
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    #[serde(flatten)]
+    at: &'a Declared,
+    #[serde(rename = "type")]
+    type_name: &'a str,
+}
+
+pub(super) fn run(args: Args, config: Config) -> Result<Exit> {
+    let settings = options::Scan { paths: args.paths, ..Default::default() }.settings(config)?;
+    ensure!(!settings.sources.is_empty(), "give a PATH to validate, or a --config that has sources");
+    let loaded = Scanner::new(settings, None).load();
+    let resources = loaded.declarations.iter().map(|one| Listed { at: &one.at, type_name: &one.type_name }).collect();
+    let validation = Validation { schema: 1, resources, problems: &loaded.problems };
+    output::print(
+        |pen| if args.format == Format::Json { write_json(&validation, pen.out) } else { text(&validation, pen) },
+    )?;
+    output::complain_of(args.format == Format::Text, &loaded.problems.errors, loaded.problems.warnings.iter());
+    Ok(if loaded.problems.errors.is_empty() { Exit::Clean } else { Exit::Incomplete })
+}
+
+fn text(Validation { resources, problems, .. }: &Validation, pen: &mut Pen) -> std::io::Result<()> {
+    for Listed { at, type_name } in resources {
+        let place = if at.line == 0 { at.file.to_string() } else { format!("{}:{}", at.file, at.line) };
+        pen.line(&[(PLAIN, &place), (PLAIN, &"  "), (BOLD, &at.address), (DIM, &"  "), (DIM, type_name)])?;
+    }
+    let mut list = |style: anstyle::Style, level: &str, problems: &[Problem]| {
+        problems.iter().try_for_each(|problem| pen.line(&[(style.bold(), &level), (PLAIN, problem)]))
+    };
+    list(YELLOW, "warning: ", &problems.warnings)?;
+    list(RED, "error: ", &problems.errors)?;
+    let counts = [
+        count(resources.len(), "resource"),
+        count(problems.errors.len(), "error"),
+        count(problems.warnings.len(), "warning"),
+    ];
+    pen.line(&[(if problems.errors.is_empty() { GREEN } else { RED }.bold(), &counts.join(", "))])
+}

@@ -1,0 +1,206 @@
+//! Prometheus metrics. They are built afresh from each report, so a resolved finding leaves no series.
+
+use std::collections::{BTreeMap, HashMap};
+
+use prometheus::{GaugeVec, IntCounterVec, Opts, Registry, TextEncoder};
+
+use crate::live::Meter;
+use crate::model::{Finding, FindingKind, Replacement, Report, ResourceKind, Scope, ScopeReport, Status, Time};
+
+const SCOPE: [&str; 3] = ["provider", "account", "region"];
+const FINDING: [&str; 6] = ["kind", "resource_kind", "resource_id", "source", "address", "owner"];
+
+#[derive(Clone)]
+pub struct MetricSettings {
+    /// Of the per-resource series, in all.
+    pub max_series: usize,
+    /// Tag keys by the label that carries them.
+    tag_labels: BTreeMap<String, String>,
+}
+
+impl MetricSettings {
+    pub const DEFAULT_MAX_SERIES: usize = 10_000;
+
+    /// Each tag becomes the label `tag_<key>`, in lower case and with `_` for what a label's name cannot hold.
+    pub fn new(max_series: usize, tags: &[String]) -> Result<Self, String> {
+        let mut tag_labels = BTreeMap::new();
+        for tag in tags {
+            let label = format!("tag_{}", tag.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+            if let Some(other) = tag_labels.insert(label.clone(), tag.clone()) {
+                return Err(format!("the tags {other:?} and {tag:?} would both be the label {label}; keep one"));
+            }
+        }
+        Ok(Self { max_series, tag_labels })
+    }
+}
+
+struct Families(Registry);
+
+impl Families {
+    fn gauge(&self, name: &str, help: &str, labels: &[&[&str]]) -> GaugeVec {
+        let gauge = GaugeVec::new(Opts::new(format!("fleetdrift_{name}"), help), &labels.concat())
+            .expect("the names are valid");
+        self.0.register(Box::new(gauge.clone())).expect("each name is used once");
+        gauge
+    }
+
+    fn encode(&self) -> String {
+        TextEncoder::new().encode_to_string(&self.0.gather()).expect("gathered families have samples")
+    }
+}
+
+fn labels<'a>(scope: &'a Scope, more: &[&'a str]) -> Vec<&'a str> {
+    [&[scope.provider.as_str(), &scope.account, &scope.region], more].concat()
+}
+
+fn seconds(time: Time) -> f64 {
+    time.timestamp_millis() as f64 / 1000.0
+}
+
+fn owner(finding: &Finding) -> &str {
+    finding.subject.owner.as_ref().map_or("", |owner| &owner.name)
+}
+
+/// What changes between reports.
+pub fn of_process(meter: &Meter) -> String {
+    let families = Families(Registry::new());
+    families
+        .gauge("build_info", "The running version.", &[&["version"]])
+        .with_label_values(&[env!("CARGO_PKG_VERSION")])
+        .set(1.0);
+    let options = Opts::new("fleetdrift_api_requests_total", "API calls, retries included.");
+    let requests =
+        IntCounterVec::new(options, &[&SCOPE[..], &["action", "outcome"]].concat()).expect("the names are valid");
+    families.0.register(Box::new(requests.clone())).expect("each name is used once");
+    for ((scope, call, outcome), number) in meter.counts() {
+        requests.with_label_values(&labels(&scope, &[call.as_str(), outcome.as_str()])).inc_by(number);
+    }
+    families.encode()
+}
+
+pub fn of_report(report: &Report, settings: &MetricSettings) -> String {
+    let families = Families(Registry::new());
+    let sources = families.gauge("source_success", "1 if the source was read whole.", &[&["source"]]);
+    for (name, whole) in &report.overview.sources {
+        sources.with_label_values(&[name]).set(f64::from(*whole));
+    }
+    scans(&families, report);
+    // Zeros for a scope that was never seen would read as all clear.
+    let observed: Vec<&ScopeReport> =
+        report.scopes.values().map(AsRef::as_ref).filter(|scope| scope.scan.observed).collect();
+    counts(&families, &observed, report);
+    owners(&families, &observed);
+    resources(&families, report, settings);
+    families.encode()
+}
+
+fn scans(families: &Families, report: &Report) {
+    let success = families.gauge("scan_success", "1 if the scope's last scan was whole.", &[&SCOPE]);
+    let last = families.gauge(
+        "scan_last_success_timestamp_seconds",
+        "When the scope's last whole scan ended; 0 if none has.",
+        &[&SCOPE],
+    );
+    let duration = families.gauge("scan_duration_seconds", "How long the scope's last scan took.", &[&SCOPE]);
+    for scan in report.scans() {
+        let labels = labels(&scan.scope, &[]);
+        success.with_label_values(&labels).set(f64::from(scan.problems.errors.is_empty()));
+        last.with_label_values(&labels).set(scan.last_success_at.map_or(0.0, seconds));
+        duration.with_label_values(&labels).set((scan.finished_at - scan.started_at).as_seconds_f64());
+    }
+    if report.scopes.is_empty() && !report.overview.problems.errors.is_empty() {
+        // Not even the scope is known, and an alert on this gauge must still fire.
+        success.with_label_values(&labels(&crate::model::Place::default().scope(), &[])).set(0.0);
+    }
+}
+
+fn counts(families: &Families, observed: &[&ScopeReport], report: &Report) {
+    let findings = families.gauge("findings", "Open findings.", &[&SCOPE, &["kind", "replacement"]]);
+    let differences =
+        families.gauge("differences", "Differing fields of open findings.", &[&SCOPE, &["field", "remedy"]]);
+    let resources = families.gauge("resources", "Resources, by status.", &[&SCOPE, &["resource_kind", "status"]]);
+    let unverified =
+        families.gauge("unverified_fields", "Fields that could be called neither equal nor different.", &[&SCOPE]);
+    for ScopeReport { scan, findings: open, .. } in observed {
+        let scope = &scan.scope;
+        for kind in FindingKind::ALL {
+            let can_replace = matches!(kind, FindingKind::Drift | FindingKind::Outdated);
+            for replacement in
+                Replacement::ALL.iter().filter(|replacement| can_replace || **replacement == Replacement::None)
+            {
+                let number =
+                    open.iter().filter(|finding| (finding.kind, finding.replacement) == (*kind, *replacement)).count();
+                findings.with_label_values(&labels(scope, &[kind.as_str(), replacement.as_str()])).set(number as f64);
+            }
+        }
+        for difference in open.iter().flat_map(|finding| &finding.differences) {
+            if let Some(remedy) = difference.remedy {
+                differences.with_label_values(&labels(scope, &[&difference.unkeyed(), remedy.as_str()])).inc();
+            }
+        }
+        unverified.with_label_values(&labels(scope, &[]));
+        for status in Status::ALL {
+            resources.with_label_values(&labels(scope, &[ResourceKind::Instance.as_str(), status.as_str()]));
+        }
+    }
+    for checked in report.resources() {
+        let resource = &checked.subject.resource;
+        resources.with_label_values(&labels(&resource.scope, &[resource.kind.as_str(), checked.status.as_str()])).inc();
+        unverified.with_label_values(&labels(&resource.scope, &[])).add(checked.unverified.len() as f64);
+    }
+}
+
+fn owners(families: &Families, observed: &[&ScopeReport]) {
+    let names: &[&[&str]] = &[&SCOPE, &["owner", "kind", "replacement"]];
+    let number = families.gauge("owner_findings", "Open findings of a group, fleet, stack or source.", names);
+    let oldest = families.gauge("owner_oldest_finding_timestamp_seconds", "When the oldest of them opened.", names);
+    let mut by_owner: HashMap<Vec<&str>, (usize, Time)> = HashMap::new();
+    for finding in observed.iter().flat_map(|scope| &scope.findings) {
+        let labels = labels(
+            &finding.subject.resource.scope,
+            &[owner(finding), finding.kind.as_str(), finding.replacement.as_str()],
+        );
+        let (count, since) = by_owner.entry(labels).or_insert((0, finding.since));
+        (*count, *since) = (*count + 1, finding.since.min(*since));
+    }
+    for (labels, (count, since)) in by_owner {
+        number.with_label_values(&labels).set(count as f64);
+        oldest.with_label_values(&labels).set(seconds(since));
+    }
+}
+
+/// The series of single findings, up to the cap. Those of replacements come first.
+fn resources(families: &Families, report: &Report, settings: &MetricSettings) {
+    let tags: Vec<&str> = settings.tag_labels.keys().map(String::as_str).collect();
+    let since =
+        families.gauge("finding_since_timestamp_seconds", "When an open finding opened.", &[&SCOPE, &FINDING, &tags]);
+    let needed = families.gauge(
+        "replacement_needed",
+        "1 for a finding that takes, or may take, a replacement.",
+        &[&SCOPE, &FINDING, &tags, &["reason"]],
+    );
+    let mut findings = report.findings();
+    findings.sort_by_key(|finding| finding.replacement);
+    let replacements =
+        findings.iter().filter(|finding| finding.replacement != Replacement::None).map(|finding| (finding, true));
+    let mut series = replacements.chain(findings.iter().map(|finding| (finding, false)));
+    for (finding, is_replacement) in series.by_ref().take(settings.max_series) {
+        let (resource, (source, address)) = (&finding.subject.resource, finding.subject.key().2.unwrap_or_default());
+        let id = resource.id.as_deref().unwrap_or_default();
+        let mut values = labels(
+            &resource.scope,
+            &[finding.kind.as_str(), resource.kind.as_str(), id, source, address, owner(finding)],
+        );
+        values.extend(
+            settings.tag_labels.values().map(|key| finding.tags.get(key.as_str()).map_or("", |value| value.as_str())),
+        );
+        if is_replacement {
+            values.push(finding.replacement.as_str());
+            needed.with_label_values(&values).set(1.0);
+        } else {
+            since.with_label_values(&values).set(seconds(finding.since));
+        }
+    }
+    let dropped = families.gauge("series_dropped", "Per-resource series left out because of metrics.max_series.", &[]);
+    dropped.with_label_values::<&str>(&[]).set(series.count() as f64);
+}

@@ -1,0 +1,135 @@
+//! The daemon's one loop. It starts scans, never two of a scope at once, and publishes each as it ends.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tokio::sync::{mpsc, watch};
+use tokio::task::{Id, JoinSet, block_in_place};
+
+use super::{MetricSettings, Published, metrics};
+use crate::model::{Finding, Problem, Problems, Report, Scope};
+use crate::scan::{Job, Plan, Scanned, Scanner};
+
+struct Worker {
+    scanner: Arc<Scanner>,
+    report: Report,
+    scans: JoinSet<anyhow::Result<Scanned>>,
+    running: HashMap<Id, Scope>,
+    /// The newest scan that came due for a scope while it was being scanned.
+    waiting: HashMap<Scope, Job>,
+}
+
+pub async fn run(
+    scanner: Arc<Scanner>,
+    report: Report,
+    mut requests: mpsc::Receiver<()>,
+    publish: watch::Sender<Arc<Published>>,
+    settings: MetricSettings,
+) {
+    let mut worker =
+        Worker { scanner, report, scans: JoinSet::new(), running: HashMap::new(), waiting: HashMap::new() };
+    let mut planning = JoinSet::new();
+    loop {
+        tokio::select! {
+            Some(()) = requests.recv(), if planning.is_empty() => {
+                let scanner = worker.scanner.clone();
+                planning.spawn(async move { scanner.plan().await });
+                continue;
+            }
+            Some(plan) = planning.join_next() => match plan {
+                Ok(plan) => worker.planned(plan),
+                Err(error) => tracing::error!("the scan could not be planned: {error}"),
+            },
+            Some(ended) = worker.scans.join_next_with_id() => {
+                // Scans that ended together are published together.
+                let mut next = Some(ended);
+                while let Some(ended) = next {
+                    match ended {
+                        Ok((id, result)) => worker.ended(id, result),
+                        Err(error) => worker.ended(error.id(), Err(error.into())),
+                    }
+                    next = worker.scans.try_join_next_with_id();
+                }
+            }
+            else => return,
+        }
+        let metrics = block_in_place(|| metrics::of_report(&worker.report, &settings));
+        publish.send_replace(Arc::new(Published { report: worker.report.clone(), metrics }));
+    }
+}
+
+impl Worker {
+    fn planned(&mut self, Plan { overview, jobs }: Plan) {
+        log_new(&overview.problems, Some(&self.report.overview.problems));
+        self.report.scopes.retain(|scope, _| overview.scopes.contains(scope));
+        self.report.overview = overview;
+        self.waiting.clear();
+        jobs.into_iter().for_each(|job| self.start(job));
+    }
+
+    fn start(&mut self, job: Job) {
+        let (scope, scanner) = (job.scope.clone(), self.scanner.clone());
+        if self.running.values().any(|running| *running == scope) {
+            tracing::debug!(%scope, "its last scan is still running, so this one waits");
+            self.waiting.insert(scope, job);
+        } else {
+            self.running.insert(self.scans.spawn(async move { scanner.run(job).await }).id(), scope);
+        }
+    }
+
+    fn ended(&mut self, id: Id, result: anyhow::Result<Scanned>) {
+        let Some(scope) = self.running.remove(&id) else { return };
+        match result {
+            Ok(scanned) => {
+                log_scan(&scanned, self.report.scopes.get(&scope).map(|last| &last.scan.problems));
+                if self.report.overview.scopes.contains(&scope) {
+                    self.report.scopes.insert(scope.clone(), scanned.report);
+                }
+            }
+            Err(error) => {
+                tracing::error!(%scope, "the scan failed: {error:#}");
+                if let Some(last) = self.report.scopes.get_mut(&scope) {
+                    Arc::make_mut(last).scan.problems.errors = vec![Problem::of(&scope, format!("{error:#}"))];
+                }
+            }
+        }
+        if let Some(job) = self.waiting.remove(&scope) {
+            self.start(job);
+        }
+    }
+}
+
+/// Errors are logged at each scan; a warning only when it first appears.
+fn log_new(problems: &Problems, before: Option<&Problems>) {
+    for error in &problems.errors {
+        tracing::error!(error = error.to_string(), "incomplete");
+    }
+    let known: std::collections::BTreeSet<_> = before.iter().flat_map(|before| &before.warnings).collect();
+    for warning in problems.warnings.iter().filter(|warning| !known.contains(warning)) {
+        tracing::warn!(warning = warning.to_string(), "warning");
+    }
+}
+
+fn log_scan(Scanned { report, opened, resolved }: &Scanned, before: Option<&Problems>) {
+    let scan = &report.scan;
+    let log = |finding: &Finding, resolution: Option<&str>, event: &str| {
+        let subject = &finding.subject;
+        tracing::info!(
+            scope = %scan.scope,
+            finding = finding.id.as_str(),
+            kind = finding.kind.as_str(),
+            resource = subject.resource.id.as_deref(),
+            address = subject.declared.as_ref().map(|declared| declared.address.as_str()),
+            owner = subject.owner.as_ref().map(|owner| owner.name.as_str()),
+            replacement = finding.replacement.as_str(),
+            resolution,
+            detail = finding.message,
+            "{event}"
+        );
+    };
+    log_new(&scan.problems, before);
+    opened.iter().filter(|finding| finding.reason.is_none()).for_each(|finding| log(finding, None, "finding opened"));
+    resolved.iter().for_each(|(finding, resolution)| log(finding, Some(resolution.as_str()), "finding resolved"));
+    let seconds = (scan.finished_at - scan.started_at).as_seconds_f64();
+    tracing::info!(scope = %scan.scope, resources = report.resources.len(), findings = report.findings.len(), api_calls = scan.api_calls, seconds, "scan finished");
+}

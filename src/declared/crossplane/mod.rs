@@ -1,0 +1,193 @@
+//! Crossplane managed resources: provider-aws's and upjet's.
+
+mod object;
+mod references;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use compact_str::format_compact;
+use rayon::prelude::*;
+
+use crate::document::Node;
+use crate::model::table::{instance, template};
+use crate::model::{Declaration, Format, Identity, KEY_SEPARATOR, Place, Policy, Problems, ResourceKind, Str, nearest};
+use crate::shape::{Part, Reader};
+pub(super) use object::{Object, collect};
+use references::Siblings;
+
+const SPEC_KEYS: &[&str] = &[
+    "forProvider",
+    "initProvider",
+    "deletionPolicy",
+    "managementPolicies",
+    "managementPolicy",
+    "providerConfigRef",
+    "providerRef",
+    "publishConnectionDetailsTo",
+    "writeConnectionSecretToRef",
+];
+
+/// Keys of `forProvider` that say which resource is meant, or steer the provider.
+fn settings(format: Format, kind: ResourceKind) -> &'static [&'static str] {
+    match (format, kind) {
+        (Format::Crossplane, ResourceKind::Instance) => &["region"],
+        (Format::Crossplane, ResourceKind::Template) => &["region", "launchTemplateData", "resourceType"],
+        (Format::Crossplane, _) => {
+            &["region", "launchTemplateData", "launchTemplateId", "sourceVersion", "resolveAlias"]
+        }
+        (_, ResourceKind::Instance) => {
+            &["region", "forceDestroy", "getPasswordData", "userDataReplaceOnChange", "tagsAll"]
+        }
+        (_, ResourceKind::Template) => &["region", "updateDefaultVersion", "namePrefix", "tagsAll"],
+        _ => &[
+            "region",
+            "terminateInstances",
+            "fleetState",
+            "fleetInstanceSet",
+            "fulfilledCapacity",
+            "fulfilledOnDemandCapacity",
+            "tagsAll",
+        ],
+    }
+}
+
+/// Pairs files with their cluster copies, follows references, and reads each object of ours.
+pub(super) fn link(objects: Vec<Object>, problems: &mut Problems) -> Vec<Arc<Declaration>> {
+    let mut copies: HashMap<_, Vec<&Object>> = HashMap::new();
+    for copy in objects.iter().filter(|object| object.from_cluster) {
+        copies.entry(copy.key()).or_default().push(copy);
+    }
+    let copy_of = |object: &Object| {
+        let same_region = |copy: &&&Object| copy.region() == object.region();
+        let mut fitting = copies.get(&object.key()).filter(|_| !object.from_cluster)?.iter().filter(same_region);
+        fitting.next().filter(|first| fitting.all(|other| other.external_name == first.external_name)).copied()
+    };
+    let in_files: HashSet<_> = objects
+        .iter()
+        .filter(|object| copy_of(object).is_some())
+        .map(|object| (object.key(), object.region()))
+        .collect();
+    let wanted =
+        objects.iter().filter(|object| !(object.from_cluster && in_files.contains(&(object.key(), object.region()))));
+    let wanted: Vec<(&Object, Option<&Object>)> = wanted.map(|object| (object, copy_of(object))).collect();
+    let siblings = Siblings::new(&wanted);
+    let read = wanted.par_iter().filter_map(|(object, copy)| {
+        let mut problems = Problems::default();
+        Some((Arc::new(declaration(object, *copy, object.resource_kind()?, &siblings, &mut problems)), problems))
+    });
+    let (declarations, more): (Vec<_>, Vec<_>) = read.unzip();
+    more.into_iter().for_each(|more| problems.append(more));
+    declarations
+}
+
+fn declaration(
+    object: &Object,
+    copy: Option<&Object>,
+    kind: ResourceKind,
+    siblings: &Siblings,
+    problems: &mut Problems,
+) -> Declaration {
+    let (context, format) = (&object.context, object.format);
+    let type_name = format_compact!("{} {}", object.api_version, object.kind);
+    let mut declaration = context.declaration(format, kind, type_name, object.address(), object.line);
+    check_spec(object, problems);
+    declaration.place =
+        Place { account: siblings.account(object), region: object.region().map(Str::from) }.or(&declaration.place);
+    declaration.policy = policy(object, copy, problems);
+
+    let written = &object.spec["forProvider"];
+    declaration.body = context.options.keep_bodies.then(|| Arc::new(written.clone()));
+    let properties = siblings.resolve(object, copy);
+    let mut reader = Reader::declared(format, &context.file, settings(format, kind), &context.options.digester);
+    match (format, kind) {
+        (_, ResourceKind::Instance) => reader.read(Part::Instance, &properties),
+        (_, ResourceKind::Fleet) => reader.read(Part::Fleet, &properties),
+        (Format::Crossplane, _) => {
+            reader.read(Part::Template, &properties).read(Part::Data, &properties["launchTemplateData"])
+        }
+        _ => reader.read(Part::TemplateWithData, &properties),
+    };
+    context.fill(&mut declaration, reader, problems);
+
+    let external = object.external_name.as_deref().or(copy.and_then(|copy| copy.external_name.as_deref()));
+    declaration.identity = identity(&declaration, external, &properties);
+    if kind == ResourceKind::Version {
+        // These name and tag the template, which is not this object's to declare.
+        declaration.fields.retain(|entry| ![template::NAME, template::TAGS].contains(&entry.path.field));
+    }
+    declaration
+}
+
+fn check_spec(object: &Object, problems: &mut Problems) {
+    let say = |line, message: &str| object.context.problem(line, format!("{}: {message}", object.address()));
+    for (key, value) in object.spec.entries().iter().filter(|(key, _)| !SPEC_KEYS.contains(&key.as_str())) {
+        let hint = nearest(key, SPEC_KEYS.iter().copied())
+            .map_or("does it belong under `forProvider`?".into(), |guess| format!("did you mean `{guess}`?"));
+        problems.warnings.push(say(value.line, &format!("`spec.{key}` is not a field that fleetdrift knows; {hint}")));
+    }
+    if object.name.is_empty() {
+        problems.errors.push(say(object.line, "metadata.name is missing"));
+    }
+    if object.spec["forProvider"].is_null() {
+        problems.errors.push(say(object.line, "spec.forProvider is missing"));
+    }
+    let region = &object.spec["forProvider"]["region"];
+    if !region.is_null() && object.region().is_none_or(|region| !crate::model::is_region(region)) {
+        problems.errors.push(say(region.line, "region must be the name of a region, such as us-east-1"));
+    }
+}
+
+fn policy(object: &Object, copy: Option<&Object>, problems: &mut Problems) -> Policy {
+    const ACTIONS: [&str; 6] = ["*", "Observe", "Create", "Update", "Delete", "LateInitialize"];
+    let listed = &object.spec["managementPolicies"];
+    let known = |item: &Node| item.text().is_some_and(|action| ACTIONS.contains(&action));
+    let valid = listed.entries().is_empty() && listed.text().is_none() && listed.items().iter().all(known);
+    if !valid {
+        let message = format!("{}: managementPolicies must be a list of {}", object.address(), ACTIONS.join(", "));
+        problems.errors.push(object.context.problem(listed.line, message));
+    }
+    let allows = |action| {
+        listed.is_null() || !valid || listed.items().iter().any(|item| [Some("*"), Some(action)].contains(&item.text()))
+    };
+    let observes_only = (allows("Observe") && !allows("Create") && !allows("Update"))
+        || object.spec["managementPolicy"].text() == Some("ObserveOnly");
+    let either = |test: fn(&Object) -> bool| test(object) || copy.is_some_and(test);
+    let paused = either(|object| object.paused).then(|| "the object is paused".to_owned());
+    let properties = &object.spec["forProvider"];
+    Policy {
+        owns_only: observes_only.then(|| "Crossplane only observes it".to_owned()),
+        busy: either(|object| object.deleting).then(|| "Crossplane is deleting it".to_owned()),
+        frozen: paused.or((!allows("Update")).then(|| "its managementPolicies lack Update".to_owned())),
+        extra_tags_drift: object.format == Format::Upjet,
+        inherits: properties["sourceVersion"].word().is_some(),
+        user_data_replaces: properties["userDataReplaceOnChange"].flag() == Some(true),
+    }
+}
+
+fn identity(declaration: &Declaration, external: Option<&str>, properties: &Node) -> Identity {
+    let fields = &declaration.fields;
+    let unnamed = |more: &str| {
+        Identity::None(format!(
+            "it has no crossplane.io/external-name annotation{more}; add the annotation, or also give the cluster's copy of it"
+        ))
+    };
+    match (declaration.kind, external) {
+        (ResourceKind::Version, _) => match (fields.text(template::NAME).or(properties["launchTemplateId"].word()), external) {
+            (Some(template), number) => Identity::Version { template: template.into(), number: number.and_then(|number| number.parse().ok()) },
+            (None, _) => Identity::None("its template is not named, or is a reference that cannot be resolved; also give the LaunchTemplate's manifest".into()),
+        },
+        // The annotation starts out as the object's own name, so the declared name is the surer one.
+        (ResourceKind::Template, _) if declaration.at.format == Format::Crossplane || external.is_none() => {
+            let name = fields.text(template::NAME).or(external);
+            name.map_or_else(|| unnamed(" and no name"), |name| Identity::Name { name: name.into(), created: external == Some(name) })
+        }
+        (_, Some(id)) => Identity::Id(id.into()),
+        (ResourceKind::Instance, None) => {
+            let at_launch = || fields.keyed_text(instance::LAUNCH_TAGS, &format!("instance{KEY_SEPARATOR}Name"));
+            let name = fields.keyed_text(instance::TAGS, "Name").or_else(at_launch);
+            name.map_or_else(|| unnamed(" and no Name tag"), |name| Identity::NameTag(name.into()))
+        }
+        (_, None) => unnamed(""),
+    }
+}

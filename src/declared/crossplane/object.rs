@@ -1,0 +1,124 @@
+//! Tells a Crossplane object from other Kubernetes manifests, and keeps what is needed of it.
+
+use compact_str::format_compact;
+
+use crate::declared::{Context, Found};
+use crate::document::Node;
+use crate::model::{Format, ResourceKind, Str};
+
+const EXTERNAL_NAME: &str = "crossplane.io/external-name";
+/// Each provider's API groups end in one of these.
+const FAMILIES: [(&str, Format); 3] =
+    [("aws.crossplane.io", Format::Crossplane), ("aws.upbound.io", Format::Upjet), ("aws.m.upbound.io", Format::Upjet)];
+const KINDS: [(Format, &str, ResourceKind); 6] = [
+    (Format::Crossplane, "Instance", ResourceKind::Instance),
+    (Format::Crossplane, "LaunchTemplate", ResourceKind::Template),
+    (Format::Crossplane, "LaunchTemplateVersion", ResourceKind::Version),
+    (Format::Upjet, "Instance", ResourceKind::Instance),
+    (Format::Upjet, "LaunchTemplate", ResourceKind::Template),
+    (Format::Upjet, "Fleet", ResourceKind::Fleet),
+];
+
+/// A resource of ours, or one that ours may refer to.
+pub(in crate::declared) struct Object<'a> {
+    pub context: Context<'a>,
+    pub line: u32,
+    pub family: &'static str,
+    pub format: Format,
+    pub api_version: Str,
+    pub kind: Str,
+    /// Empty unless the kind is namespaced.
+    pub namespace: Str,
+    pub name: Str,
+    pub labels: Node,
+    pub external_name: Option<Str>,
+    pub from_cluster: bool,
+    pub paused: bool,
+    pub deleting: bool,
+    pub spec: Node,
+}
+
+pub(in crate::declared) fn collect<'a>(mut node: Node, context: &Context<'a>, found: &mut Found<'a>) {
+    let (api_version, kind) = (node["apiVersion"].text().unwrap_or_default(), node["kind"].text().unwrap_or_default());
+    let group = api_version.split('/').next().unwrap_or_default();
+    let ours = resource_kind(group, kind).is_some();
+    if !ours && !node["spec"]["forProvider"].is_null() {
+        found.problems.warnings.extend(slip(group, kind).map(|message| context.problem(node.line, message)));
+    }
+    let Some(&(family, format)) = FAMILIES.iter().find(|(family, _)| group.ends_with(family)) else { return };
+    let (metadata, text) = (&node["metadata"], |node: &Node| Str::from(node.text().unwrap_or_default()));
+    let annotations = &metadata["annotations"];
+    if ours {
+        found.ours += 1;
+        for (keys, meant) in
+            [(node.entries(), "metadata"), (metadata.entries(), "annotations"), (annotations.entries(), EXTERNAL_NAME)]
+        {
+            let slips = keys.iter().filter(|(key, _)| key != meant && is_near(key, meant));
+            found.problems.warnings.extend(slips.map(|(key, value)| {
+                context.problem(value.line, format!("`{key}` has no effect; did you mean `{meant}`?"))
+            }));
+        }
+    }
+    found.objects.push(Object {
+        context: context.clone(),
+        line: node.line,
+        family,
+        format,
+        api_version: api_version.into(),
+        kind: kind.into(),
+        namespace: if family.contains(".m.") { text(&metadata["namespace"]) } else { Str::default() },
+        name: text(&metadata["name"]),
+        labels: metadata["labels"].clone(),
+        external_name: annotations[EXTERNAL_NAME].word().map(|name| name.trim().into()),
+        from_cluster: !metadata["uid"].is_null() || !node["status"].entries().is_empty(),
+        paused: annotations["crossplane.io/paused"].flag() == Some(true),
+        deleting: !metadata["deletionTimestamp"].is_null(),
+        spec: node.take("spec"),
+    });
+}
+
+fn resource_kind(group: &str, kind: &str) -> Option<ResourceKind> {
+    let (_, format) = FAMILIES.iter().find(|(family, _)| group.strip_prefix("ec2.") == Some(family))?;
+    KINDS.iter().find(|row| (row.0, row.1) == (*format, kind)).map(|row| row.2)
+}
+
+fn is_near(written: &str, meant: &str) -> bool {
+    written.len().abs_diff(meant.len()) <= 2
+        && strsim::osa_distance(&written.to_lowercase(), &meant.to_lowercase()) <= 2
+}
+
+/// A managed resource that is nearly one of ours is more likely a typo than another kind.
+fn slip(group: &str, kind: &str) -> Option<String> {
+    if group.is_empty() || kind.is_empty() {
+        return Some("passed over: it has spec.forProvider, but no `apiVersion` or no `kind`".into());
+    }
+    let mut ours = FAMILIES
+        .iter()
+        .flat_map(|(family, format)| KINDS.iter().filter(move |row| row.0 == *format).map(move |row| (family, row.1)));
+    let (service, rest) = group.split_once('.')?;
+    let (family, meant) = ours
+        .find(|(family, meant)| service.eq_ignore_ascii_case("ec2") && is_near(rest, family) && is_near(kind, meant))?;
+    Some(format!("passed over: {group} {kind} is not a kind that fleetdrift knows; did you mean ec2.{family} {meant}?"))
+}
+
+impl Object<'_> {
+    pub fn resource_kind(&self) -> Option<ResourceKind> {
+        resource_kind(self.api_version.split('/').next()?, &self.kind)
+    }
+
+    /// What makes a file and a cluster copy one object.
+    pub fn key(&self) -> (&str, &str, &str, &str) {
+        (self.api_version.split('/').next().unwrap_or_default(), &self.kind, &self.namespace, &self.name)
+    }
+
+    pub fn address(&self) -> Str {
+        match self.namespace.as_str() {
+            "" => format_compact!("{}/{}", self.kind, self.name),
+            namespace => format_compact!("{}/{namespace}/{}", self.kind, self.name),
+        }
+    }
+
+    pub fn region(&self) -> Option<&str> {
+        self.spec["forProvider"]["region"].word().map(str::trim)
+    }
+}

@@ -1,0 +1,377 @@
+//! Judges the members of groups and fleets by what their owner would launch today.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
+
+use super::expect::{Expected, Layer, is_device, on_instance};
+use super::fleets::{GROUP_TEMPLATE, LAUNCH_TEMPLATE, MIXED_TEMPLATE};
+use super::instance::Launch;
+use super::templates::{DEFAULT_ALIAS, TemplateRef, Version};
+use super::{Judge, Sheet, owner};
+use crate::model::table::instance::*;
+use crate::model::table::{fleet, group, launch, template};
+use crate::model::{Estate, Fields, FindingKind, Lineage, Need, OwnerKind, Path, ResourceKind, Status, Table, Value};
+
+/// A group or fleet, and the ways in which it can launch an instance.
+pub struct Launcher<'a> {
+    pub kind: OwnerKind,
+    pub name: &'a str,
+    fields: &'a Fields,
+    options: Vec<LaunchOption<'a>>,
+    /// Its members are all in service, on one version.
+    settled: bool,
+}
+
+#[derive(Clone, Copy)]
+struct LaunchOption<'a> {
+    template: TemplateRef<'a>,
+    overrides: &'a Fields,
+}
+
+pub struct Launchers<'a> {
+    by_name: HashMap<(OwnerKind, &'a str), Launcher<'a>>,
+    by_member: HashMap<&'a str, (OwnerKind, &'a str)>,
+}
+
+pub fn launchers(estate: &Estate) -> impl Iterator<Item = Launcher<'_>> {
+    let reference = |fields, parts| TemplateRef::read(fields, parts).and_then(Result::ok);
+    let options = move |template: Option<_>, overrides| {
+        let overrides = Some(Value::records(overrides))
+            .filter(|all| !all.is_empty())
+            .unwrap_or(std::slice::from_ref(Fields::EMPTY));
+        overrides.iter().filter_map(move |overrides| {
+            Some(LaunchOption { template: reference(overrides, LAUNCH_TEMPLATE).or(template)?, overrides })
+        })
+    };
+    let groups = estate.all(ResourceKind::Group).iter().map(move |(name, fields)| {
+        let template = reference(fields, GROUP_TEMPLATE).or(reference(fields, MIXED_TEMPLATE));
+        let versions = fields.each(group::MEMBER_VERSION);
+        let settled = fields.each(group::MEMBER_STATE).iter().all(|state| state.value.text() == Some("InService"))
+            && versions.iter().all(|version| version.value == versions[0].value);
+        Launcher {
+            kind: OwnerKind::Group,
+            name,
+            fields,
+            options: options(template, fields.value(group::OVERRIDES)).collect(),
+            settled,
+        }
+    });
+    let alive = |fields: &Fields| {
+        !fields.is_true(template::LOST) && !fields.text(fleet::STATE).is_some_and(|state| state.starts_with("deleted"))
+    };
+    let fleets =
+        estate.all(ResourceKind::Fleet).iter().filter(move |(_, fields)| alive(fields)).map(move |(name, fields)| {
+            let configs = fields.value(fleet::CONFIGS).records().iter();
+            let options = configs
+                .flat_map(|config| options(reference(config, LAUNCH_TEMPLATE), config.value(launch::OVERRIDES)))
+                .collect();
+            Launcher { kind: OwnerKind::Fleet, name, fields, options, settled: true }
+        });
+    groups.chain(fleets)
+}
+
+impl<'a> Launcher<'a> {
+    /// The id or name of each template that it launches from, and the version as it asks for it.
+    pub fn templates(&self) -> BTreeSet<(&'a str, &'a str)> {
+        self.options.iter().map(|option| (option.template.id_or_name, option.template.version)).collect()
+    }
+
+    fn is_instant(&self) -> bool {
+        self.fields.text(fleet::TYPE) == Some("instant")
+    }
+}
+
+impl<'a> Launchers<'a> {
+    pub fn new(estate: &'a Estate) -> Self {
+        let by_name: HashMap<_, _> =
+            launchers(estate).map(|launcher| ((launcher.kind, launcher.name), launcher)).collect();
+        let mut by_member = HashMap::new();
+        for (owner, launcher) in &by_name {
+            let in_group = launcher.fields.each(group::MEMBER_STATE).iter().map(|entry| &entry.path.key);
+            by_member.extend(
+                in_group.chain(launcher.fields.value(fleet::MEMBERS).members()).map(|id| (id.as_str(), *owner)),
+            );
+        }
+        Self { by_name, by_member }
+    }
+
+    /// The group or fleet whose own answer lists this instance.
+    pub fn listing(&self, instance: &str) -> Option<(OwnerKind, &'a str)> {
+        self.by_member.get(instance).copied()
+    }
+
+    pub fn use_default_of(&self, judge: &Judge, template: &str) -> bool {
+        let mut options =
+            self.by_name.values().filter(|launcher| !launcher.is_instant()).flat_map(|launcher| &launcher.options);
+        options.any(|option| {
+            option.template.version == DEFAULT_ALIAS && judge.template_id(option.template.id_or_name) == Some(template)
+        })
+    }
+}
+
+impl<'a> Judge<'a> {
+    /// Judges an instance that no declaration describes. `owned` says that one at least owns it.
+    pub fn undeclared(&'a self, id: &'a str, live: &'a Fields, owned: bool) -> Option<Sheet<'a>> {
+        let mut sheet = Sheet::new(self, ResourceKind::Instance, Some(id), None);
+        sheet.subject.owner = owner::of(id, live, &self.launchers);
+        let starting = live.text(STATE) == Some("pending");
+        match sheet.subject.owner.clone() {
+            Some(owner) if matches!(owner.kind, OwnerKind::Group | OwnerKind::Fleet) => {
+                let kind = if owner.kind == OwnerKind::Group { ResourceKind::Group } else { ResourceKind::Fleet };
+                let name = self.estate.all(kind).get_key_value(&owner.name).map(|(name, _)| name.as_str());
+                match name.and_then(|name| self.launchers.by_name.get(&(owner.kind, name))) {
+                    _ if starting => sheet.cannot_compare("it is starting"),
+                    Some(launcher) => sheet.member(launcher),
+                    None => {
+                        sheet.needs.extend(name.is_none().then(|| Need::Again(kind, owner.name.clone())));
+                        let gone = || format!("its {} {} was not found", kind.noun(), owner.name).into();
+                        sheet.cannot_compare(self.estate.unlisted(kind).cloned().unwrap_or_else(gone));
+                    }
+                }
+            }
+            _ if owned => return None,
+            Some(owner) if owner.kind == OwnerKind::Stack => {
+                sheet.not_compared(format!("not compared: the template of stack {} was not given", owner.name))
+            }
+            Some(owner) => sheet.not_compared(format!("not compared: {} launches and replaces it", owner.name)),
+            None if starting => sheet.cannot_compare("it is starting"),
+            None if self.terms.sources_broken => sheet.unknown("a source that may declare it could not be read whole"),
+            None => {
+                sheet.raise(
+                    FindingKind::Unmanaged,
+                    Status::Unmanaged,
+                    "no declaration, stack, group, fleet or controller owns it".into(),
+                );
+            }
+        }
+        Some(sheet)
+    }
+}
+
+impl<'a> Sheet<'a> {
+    fn not_compared(&mut self, reason: String) {
+        self.unverified(crate::model::EVERY_FIELD, reason);
+    }
+
+    fn member(&mut self, launcher: &'a Launcher<'a>) {
+        let state = launcher.fields.keyed_text(group::MEMBER_STATE, self.id()).unwrap_or_default();
+        if ["Pending", "Terminat", "Detach"].iter().any(|word| state.contains(word)) {
+            return self.cannot_compare(format!("its group has it as {state}"));
+        }
+        if launcher.fields.text(group::STATUS).is_some_and(|status| status.starts_with("Delete")) {
+            return self.cannot_compare("its group is being deleted");
+        }
+        let options = self.fitting_options(launcher);
+        let Some(first) = options.first() else {
+            let configuration =
+                launcher.fields.text(group::LAUNCH_CONFIGURATION).map(|name| format!("launch configuration {name}"));
+            return self.not_compared(format!(
+                "not compared: its owner launches from {}",
+                configuration.as_deref().unwrap_or("no known template")
+            ));
+        };
+        let version = match self.version(&first.template) {
+            Ok(version) => version,
+            Err(reason) => return self.cannot_compare(reason),
+        };
+        let launch = self.trace_launch(&version, Some(launcher.fields));
+        let mut today = Expected::of(&[(version.data, Layer::Template)], self.live);
+        let overrides: Vec<_> =
+            options.iter().filter(|option| option.template == first.template).map(|option| option.overrides).collect();
+        self.overrule(&mut today, launcher, &overrides);
+
+        let resized = launcher
+            .fields
+            .keyed_text(group::MEMBER_TYPE, self.id())
+            .is_some_and(|launched| Some(launched) != self.live.text(TYPE));
+        let instant = launcher.is_instant();
+        self.compare_instance(today, &launch, &|path, kind| match path.field {
+            TYPE if resized => Some(Ok(FindingKind::Drift)),
+            _ if instant && may_be_overridden(path, kind) => {
+                Some(Err("an instant fleet's request may have overridden it, which cannot be read"))
+            }
+            _ => None,
+        });
+        if launcher.kind == OwnerKind::Group && self.has(FindingKind::Outdated) {
+            self.needs.push(Need::Rollout { settled: launcher.settled, group: launcher.name.into() });
+            if let Some(lineage) = &mut self.lineage {
+                lineage.rollout = self.judge.estate.rollouts.get(launcher.name).cloned();
+            }
+        }
+    }
+
+    /// The owner's options that best explain this member: by its type, then its template, then its place.
+    fn fitting_options(&self, launcher: &Launcher<'a>) -> Vec<LaunchOption<'a>> {
+        let (judge, live) = (self.judge, self.live);
+        let launched = self.launched_from(Some(launcher.fields));
+        let template_of = |option: &LaunchOption| judge.template_id(option.template.id_or_name);
+        let number_of = |option: &LaunchOption| {
+            option.template.number(judge.estate.get(ResourceKind::Template, template_of(option)?))
+        };
+        let allows = |option: &LaunchOption, own, field| {
+            option.overrides.text(own).is_none_or(|value| Some(value) == live.text(field))
+        };
+        let tests: [&dyn Fn(&LaunchOption) -> bool; 5] = [
+            &|option| allows(option, TYPE, TYPE),
+            &|option| template_of(option) == launched.map(|(template, _)| template),
+            &|option| allows(option, launch::SUBNET, SUBNET) && allows(option, launch::ZONE, ZONE),
+            &|option| option.overrides.text(TYPE).is_some_and(|name| Some(name) == live.text(TYPE)),
+            &|option| number_of(option) == launched.map(|(_, number)| number),
+        ];
+        let mut options = launcher.options.clone();
+        for test in tests {
+            if options.len() > 1 && options.iter().any(test) {
+                options.retain(test);
+            }
+        }
+        options
+    }
+
+    /// Lays the owner's own choices over its template's.
+    fn overrule(&mut self, today: &mut Expected<'a>, launcher: &Launcher<'a>, overrides: &[&'a Fields]) {
+        let on_member = |path: &Path| match path.field {
+            launch::SUBNET => Some(SUBNET.into()),
+            launch::ZONE => Some(ZONE.into()),
+            launch::ZONE_ID => Some(ZONE_ID.into()),
+            _ => on_instance(path, self.live),
+        };
+        let paths: BTreeSet<&Path> = overrides.iter().flat_map(|one| one.entries()).map(|entry| &entry.path).collect();
+        for (path, own) in paths.into_iter().filter_map(|path| Some((on_member(path)?, path))) {
+            // An option that leaves it to the template, which leaves it open, allows any value.
+            let choice = |one: &&'a Fields| {
+                one.at(own).map(Cow::Borrowed).or_else(|| today.0.get(&path).map(|want| want.values[0].clone()))
+            };
+            match overrides.iter().map(choice).collect::<Option<Vec<_>>>() {
+                Some(mut values) => {
+                    values.dedup();
+                    today.overrule(path, values);
+                }
+                None => drop(today.0.remove(&path)),
+            }
+        }
+        let fields = launcher.fields;
+        let texts = |field| {
+            fields
+                .value(field)
+                .members()
+                .iter()
+                .map(|member| Cow::Owned(Value::Text(member.clone())))
+                .collect::<Vec<_>>()
+        };
+        for (field, values) in [(ZONE, texts(group::ZONES)), (SUBNET, texts(group::SUBNETS))] {
+            if !values.is_empty() {
+                today.0.remove(&ZONE.into());
+                today.overrule(field.into(), values);
+            }
+        }
+        if let Some(placement) = fields.entry(group::PLACEMENT_GROUP, "") {
+            today.overrule(PLACEMENT_GROUP.into(), vec![Cow::Borrowed(&placement.value)]);
+        }
+        let propagates =
+            |key| fields.entry(group::PROPAGATES, key).is_some_and(|entry| entry.value == Value::Flag(true));
+        for tag in
+            fields.each(group::TAGS).iter().filter(|tag| propagates(&tag.path.key) && !tag.path.key.starts_with("aws:"))
+        {
+            today.overrule(Path::new(TAGS, &tag.path.key), vec![Cow::Borrowed(&tag.value)]);
+        }
+
+        let chooses_market = launcher.kind == OwnerKind::Fleet
+            || fields.text(group::MIXED_ID).or(fields.text(group::MIXED_NAME)).is_some();
+        let by_requirements = overrides
+            .iter()
+            .any(|one| one.entries().iter().any(|entry| entry.path.field.table() == Table::Requirements));
+        let type_overridden = today.0.get(&TYPE.into()).is_some_and(|want| want.layer == Layer::Owner);
+        today.0.retain(|path, _| match path.field {
+            TYPE => !by_requirements,
+            field if field.table() == Table::Requirements => !by_requirements && !type_overridden,
+            field => !(chooses_market && field.name.starts_with("InstanceMarketOptions.")),
+        });
+        if by_requirements {
+            self.unverified(Path::from(TYPE), "its owner picks types by instance requirements");
+        }
+    }
+
+    /// From its tags, else from its group's list.
+    fn launched_from(&self, group: Option<&'a Fields>) -> Option<(&'a str, u64)> {
+        let listed = || {
+            group?
+                .keyed_text(group::MEMBER_TEMPLATE, self.id())
+                .zip(group?.keyed_text(group::MEMBER_VERSION, self.id()))
+        };
+        let (template, version) = self.live.text(TEMPLATE_ID).zip(self.live.text(TEMPLATE_VERSION)).or_else(listed)?;
+        Some((template, version.parse().ok()?))
+    }
+
+    /// Finds the version that the instance launched from, and notes its lineage.
+    pub fn trace_launch(&mut self, today: &Version, group: Option<&'a Fields>) -> Launch<'a> {
+        let launched = self.launched_from(group);
+        let name = self
+            .judge
+            .estate
+            .get(ResourceKind::Template, &today.template)
+            .and_then(|fields| fields.text(template::NAME));
+        self.lineage = Some(Lineage {
+            template_id: today.template.clone(),
+            template_name: name.map(Into::into),
+            current_version: today.number,
+            launched_template_id: launched.map(|(template, _)| template.into()),
+            launched_version: launched.map(|(_, number)| number),
+            rollout: None,
+            command: None,
+        });
+        match launched.map(|(template, number)| self.version_data(template, number)) {
+            Some(Ok(Some(data))) => Launch::Known(Expected::of(&[(data, Layer::Template)], self.live)),
+            Some(Err(_)) => {
+                self.blind = true;
+                Launch::Unread
+            }
+            _ => Launch::Lost,
+        }
+    }
+
+    /// The AWS CLI command that would have the owner launch this member afresh.
+    pub fn command(&self, kind: FindingKind, replaces: bool) -> Option<String> {
+        let (owner, id, region) =
+            (self.subject.owner.as_ref()?, quoted(self.id()), quoted(&self.subject.resource.scope.region));
+        let maintains = || {
+            self.judge
+                .estate
+                .get(ResourceKind::Fleet, &owner.name)
+                .is_some_and(|fields| fields.text(fleet::TYPE) == Some("maintain"))
+        };
+        Some(match (owner.kind, kind) {
+            (OwnerKind::Group, FindingKind::Outdated) => {
+                format!(
+                    "aws autoscaling start-instance-refresh --region {region} --auto-scaling-group-name {}",
+                    quoted(&owner.name)
+                )
+            }
+            (OwnerKind::Group, _) if replaces => format!(
+                "aws autoscaling terminate-instance-in-auto-scaling-group --region {region} --no-should-decrement-desired-capacity --instance-id {id}"
+            ),
+            (OwnerKind::Fleet, _) if maintains() && (replaces || kind == FindingKind::Outdated) => {
+                format!("aws ec2 terminate-instances --region {region} --instance-ids {id}")
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// Four overrides of an instant fleet are never returned. The others may not be either, but they cannot explain a
+/// member that equals its launch version.
+fn may_be_overridden(path: &Path, kind: FindingKind) -> bool {
+    let never_returned =
+        [KEY_PAIR, PROFILE, USER_DATA].contains(&path.field) || path.field.name.starts_with("MetadataOptions.");
+    let others = [TYPE, IMAGE, SUBNET, TAGS].contains(&path.field)
+        || is_device(path)
+        || path.field.name.starts_with("Placement.");
+    never_returned || (others && kind == FindingKind::Drift)
+}
+
+/// As one word of a POSIX shell.
+fn quoted(word: &str) -> Cow<'_, str> {
+    match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/".contains(c)) {
+        true => word.into(),
+        false => format!("'{}'", word.replace('\'', r"'\''")).into(),
+    }
+}

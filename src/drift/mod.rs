@@ -1,0 +1,178 @@
+//! Binds, compares and judges. Pure: no I/O and no clock. What it lacks, it returns as [`Need`]s, and the caller
+//! fetches those and asks again.
+
+mod bind;
+mod expect;
+mod fleets;
+mod history;
+mod ignore;
+mod instance;
+mod lifecycle;
+mod members;
+mod observe;
+mod on_apply;
+mod owner;
+mod remedy;
+mod sheet;
+mod templates;
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::model::table::{instance as field, template};
+use crate::model::{Checked, Declaration, Estate, Fields, Finding, Need, Path, ResourceKind, Time};
+use bind::Binding;
+pub use history::{TemplateHistory, VersionChange, find_template, find_version, template_history, version_changes};
+pub use ignore::{Rule, silence};
+pub use lifecycle::{Outcome, Past, settle};
+use sheet::Sheet;
+
+/// A declaration that may belong to the scope.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Claim {
+    pub declaration: Arc<Declaration>,
+    /// It can be in no other scope that is scanned. Otherwise only an exact id binds it.
+    pub sure: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Terms {
+    pub now: Time,
+    /// Members' per-instance attributes are wanted too.
+    pub deep: bool,
+    /// A source could not be read whole, so an instance without a known owner may still have one.
+    pub sources_broken: bool,
+}
+
+/// What was found of one resource, for one declaration or owner.
+pub struct Verdict {
+    pub checked: Checked,
+    pub findings: Vec<Finding>,
+    /// Fields that were seen equal.
+    pub equal: Vec<Path>,
+    /// Not all that is expected of it could be worked out, so silence on a field proves nothing.
+    pub blind: bool,
+    /// The live resource was seen.
+    pub seen: bool,
+}
+
+pub struct Judgement {
+    pub verdicts: Vec<Verdict>,
+    pub needs: BTreeSet<Need>,
+}
+
+/// The estate, indexed.
+struct Judge<'a> {
+    estate: &'a Estate,
+    terms: Terms,
+    templates_by_name: HashMap<&'a str, &'a str>,
+    launchers: members::Launchers<'a>,
+}
+
+pub fn judge(estate: &Estate, claims: &[Claim], terms: Terms) -> Judgement {
+    let names = estate
+        .all(ResourceKind::Template)
+        .iter()
+        .filter_map(|(id, fields)| Some((fields.text(template::NAME)?, id.as_str())));
+    let judge = Judge { estate, terms, templates_by_name: names.collect(), launchers: members::Launchers::new(estate) };
+    let mut needs = BTreeSet::new();
+    let bindings = bind::all(&judge, claims, &mut needs);
+
+    let mut claimants: HashMap<(ResourceKind, &str), Vec<&Declaration>> = HashMap::new();
+    for (declaration, binding) in &bindings {
+        if let Binding::To { id, .. } = binding {
+            claimants.entry((declaration.kind, id)).or_default().push(declaration);
+        }
+    }
+    let declared =
+        bindings.par_iter().flat_map_iter(|(declaration, binding)| judge.declared(declaration, binding, &claimants));
+    // A claim that declares nothing leaves a member to its group or fleet.
+    let is_declared = |id: &str| {
+        let claims = claimants.get(&(ResourceKind::Instance, id)).map_or(&[][..], Vec::as_slice);
+        (!claims.is_empty(), claims.iter().any(|claim| claim.policy.owns_only.is_none()))
+    };
+    let undeclared =
+        estate.all(ResourceKind::Instance).par_iter().filter(|(_, live)| !is_gone(live)).filter_map(|(id, live)| {
+            let (owned, compared) = is_declared(id);
+            (!compared).then(|| judge.undeclared(id, live, owned))?
+        });
+    let sheets: Vec<(Verdict, Vec<Need>)> = declared.chain(undeclared).map(Sheet::finish).collect();
+
+    let (mut verdicts, more): (Vec<_>, Vec<_>) = sheets.into_iter().unzip();
+    needs.extend(more.into_iter().flatten());
+    tell_twins_apart(&mut verdicts);
+    Judgement { verdicts, needs }
+}
+
+impl<'a> Judge<'a> {
+    fn declared(
+        &'a self,
+        declaration: &'a Declaration,
+        binding: &Binding,
+        claimants: &HashMap<(ResourceKind, &str), Vec<&Declaration>>,
+    ) -> Vec<Sheet<'a>> {
+        let kind = declaration.kind;
+        let (id, version) = match binding {
+            Binding::To { id, version } => (id, *version),
+            Binding::Not(unbound) => return vec![Sheet::not_bound(self, declaration, unbound)],
+        };
+        let mut sheet = Sheet::new(self, kind, Some(id), Some(declaration));
+        let rivals = claimants[&(kind, id.as_str())]
+            .iter()
+            .filter(|other| !std::ptr::eq(**other, declaration) && other.policy.owns_only.is_none());
+        let rivals: Vec<_> = rivals.take(3).map(|other| format!("{} in {}", other.at.address, other.at.file)).collect();
+        if let Some(reason) = &declaration.policy.owns_only {
+            sheet.note(reason.clone());
+            return vec![sheet];
+        }
+        if !rivals.is_empty() {
+            sheet.note(format!("conflict: also declared by {}", rivals.join(" and ")));
+        }
+        if let Some(reason) = &declaration.policy.busy {
+            sheet.cannot_compare(reason.as_str());
+            return vec![sheet];
+        }
+        match kind {
+            ResourceKind::Instance => sheet.declared_instance(declaration),
+            ResourceKind::Template | ResourceKind::Version => return sheet.declared_template(declaration, id, version),
+            ResourceKind::Fleet | ResourceKind::Group => sheet.declared_launcher(declaration),
+        }
+        vec![sheet]
+    }
+}
+
+fn is_gone(instance: &Fields) -> bool {
+    matches!(instance.text(field::STATE), Some("terminated" | "shutting-down"))
+}
+
+/// Two declarations of one source can share an address, as overlays do. Where they also share a resource, the later
+/// ones are numbered, so that every key stays unique.
+fn tell_twins_apart(verdicts: &mut [Verdict]) {
+    let mut counts: HashMap<_, usize> = HashMap::new();
+    let twins = verdicts.iter().enumerate().filter_map(|(at, verdict)| {
+        let count = counts.entry(verdict.checked.subject.key()).or_default();
+        *count += 1;
+        (*count > 1).then_some((at, *count))
+    });
+    for (at, number) in twins.collect::<Vec<_>>() {
+        let Verdict { checked, findings, .. } = &mut verdicts[at];
+        if let Some(declared) = &mut checked.subject.declared {
+            declared.address += &format!(" ({number})");
+        }
+        for finding in findings {
+            (finding.id, finding.subject) = (checked.subject.digest(finding.kind.as_str()), checked.subject.clone());
+        }
+    }
+}
+
+/// The instances that have a finding and are not in the listing. They are asked for once more before it closes.
+pub fn vanished<'a>(estate: &Estate, open: impl Iterator<Item = &'a Finding>) -> BTreeSet<Need> {
+    let resources =
+        open.map(|finding| &finding.subject.resource).filter(|resource| resource.kind == ResourceKind::Instance);
+    let absent = resources
+        .filter_map(|resource| resource.id.as_ref())
+        .filter(|id| estate.get(ResourceKind::Instance, id).is_none());
+    absent.map(|id| Need::Again(ResourceKind::Instance, id.clone())).collect()
+}

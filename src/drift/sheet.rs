@@ -1,0 +1,212 @@
+//! Gathers what is found of one resource, and turns it into a verdict.
+
+use std::sync::Arc;
+
+use super::bind::Unbound;
+use super::{Judge, Verdict};
+use crate::model::table::{fleet, group, instance, template};
+use crate::model::{
+    Action, Checked, Declaration, Difference, EVERY_FIELD, Entry, FieldId, Fields, Finding, FindingKind, Kind, Lineage,
+    Need, Path, Resource, ResourceKind, Status, Subject, Unverified, Value, split_version_id,
+};
+
+pub struct Sheet<'a> {
+    pub judge: &'a Judge<'a>,
+    pub declaration: Option<&'a Declaration>,
+    /// Empty when there is no live resource.
+    pub live: &'a Fields,
+    pub subject: Subject,
+    pub lineage: Option<Lineage>,
+    pub needs: Vec<Need>,
+    pub blind: bool,
+    status: Status,
+    note: Option<String>,
+    findings: Vec<Finding>,
+    differences: Vec<(FindingKind, Difference)>,
+    unverified: Vec<Unverified>,
+    equal: Vec<Path>,
+}
+
+/// A field that differs, before it is judged.
+pub struct Mismatch<'a> {
+    pub kind: FindingKind,
+    pub path: &'a Path,
+    pub expected: &'a Value,
+    pub live: &'a Value,
+    /// The declaration's entry that asks for it: its own, or its reference to a launch template.
+    pub asked_by: Option<&'a Entry>,
+    /// The value comes from a launch template, not from the declaration.
+    pub inherited: bool,
+}
+
+pub fn tags_field(kind: ResourceKind) -> FieldId {
+    match kind {
+        ResourceKind::Instance => instance::TAGS,
+        ResourceKind::Template | ResourceKind::Version => template::TAGS,
+        ResourceKind::Fleet => fleet::TAGS,
+        ResourceKind::Group => group::TAGS,
+    }
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(
+        judge: &'a Judge<'a>,
+        kind: ResourceKind,
+        id: Option<&str>,
+        declaration: Option<&'a Declaration>,
+    ) -> Self {
+        let live = id.and_then(|id| match kind {
+            ResourceKind::Version => judge.estate.get(ResourceKind::Template, split_version_id(id)?.0),
+            _ => judge.estate.get(kind, id),
+        });
+        let live = live.unwrap_or(Fields::EMPTY);
+        let name = live.text(template::NAME).or(live.keyed_text(tags_field(kind), "Name")).map(Into::into);
+        let resource = Resource { kind, id: id.map(Into::into), scope: judge.estate.scope.clone(), name };
+        let (declared, owner) =
+            declaration.map(|declaration| (declaration.at.clone(), declaration.owner.clone())).unzip();
+        Self {
+            judge,
+            declaration,
+            live,
+            subject: Subject { resource, declared, owner },
+            lineage: None,
+            needs: Vec::new(),
+            blind: false,
+            status: Status::InSync,
+            note: None,
+            findings: Vec::new(),
+            differences: Vec::new(),
+            unverified: Vec::new(),
+            equal: Vec::new(),
+        }
+    }
+
+    pub fn not_bound(judge: &'a Judge<'a>, declaration: &'a Declaration, why: &Unbound) -> Self {
+        let id = match why {
+            Unbound::Missing { id, .. } => Some(id.as_str()),
+            Unbound::Unseen { id, .. } => id.as_deref(),
+            Unbound::Ambiguous { .. } => None,
+        };
+        let mut sheet = Self::new(judge, declaration.kind, id, Some(declaration));
+        match (why, &declaration.policy.busy) {
+            (Unbound::Unseen { reason, .. }, _) => sheet.unknown(reason.clone()),
+            (_, Some(reason)) => sheet.cannot_compare(reason.as_str()),
+            (Unbound::Missing { message, .. }, _) => {
+                sheet.raise(FindingKind::Missing, Status::Missing, message.clone());
+            }
+            (Unbound::Ambiguous { message, candidates }, _) => {
+                sheet.raise(FindingKind::Unbound, Status::Unbound, message.clone()).candidates = candidates.clone();
+            }
+        }
+        sheet
+    }
+
+    pub fn id(&self) -> &str {
+        self.subject.resource.id.as_deref().unwrap_or_default()
+    }
+
+    pub fn note(&mut self, note: String) {
+        self.note = Some(note);
+    }
+
+    pub fn raise(&mut self, kind: FindingKind, status: Status, message: String) -> &mut Finding {
+        self.status = status;
+        self.findings.push_mut(Finding::new(kind, self.subject.clone(), message, self.judge.terms.now))
+    }
+
+    pub fn unknown(&mut self, reason: impl Into<Arc<str>>) {
+        self.status = Status::Unknown;
+        self.cannot_compare(reason);
+    }
+
+    pub fn cannot_compare(&mut self, reason: impl Into<Arc<str>>) {
+        self.blind = true;
+        self.unverified(EVERY_FIELD, reason);
+    }
+
+    pub fn unverified(&mut self, field: impl ToString, reason: impl Into<Arc<str>>) {
+        self.unverified.push(Unverified { field: field.to_string(), reason: reason.into() });
+    }
+
+    pub fn equal(&mut self, path: &Path) {
+        self.equal.push(path.clone());
+    }
+
+    /// Lists the declaration's gaps as unverified.
+    pub fn list_gaps(&mut self, declaration: &Declaration) {
+        for gap in &declaration.gaps {
+            self.blind = true;
+            self.unverified(&gap.field, gap.reason.clone());
+        }
+    }
+
+    pub fn differ(&mut self, mismatch: Mismatch) {
+        let Mismatch { kind, path, expected, live, asked_by, inherited } = mismatch;
+        let (remedy, mut basis) = self.remedy(&mismatch);
+        let on_apply = self.declaration.map(|declaration| self.on_apply(declaration, &mismatch, remedy));
+        if let Some((_, why)) = &on_apply {
+            basis = format!("{basis}; {why}");
+        }
+        let origin = asked_by.and_then(|entry| entry.origin.as_ref());
+        let spelling =
+            self.written_as(&mismatch).map(|written| asked_by.map_or(path, |entry| &entry.path).spelt(&written.path));
+        let difference = Difference {
+            field: path.to_string(),
+            expected: expected.shown(),
+            live: live.shown(),
+            remedy: Some(remedy),
+            on_apply: on_apply.map(|(action, _)| action),
+            basis,
+            line: origin.map(|origin| origin.line).filter(|line| *line > 0),
+            accept: spelling
+                .as_ref()
+                .filter(|_| kind == FindingKind::Drift && !inherited)
+                .map(|spelling| accepting(spelling, &mismatch)),
+            spelling,
+            seen_at: self.judge.estate.seen_at.get(&(self.id().into(), path.field)).copied(),
+            stale: false,
+            texts: Value::secret_texts(expected, live),
+        };
+        self.differences.push((kind, difference));
+    }
+
+    pub fn has(&self, kind: FindingKind) -> bool {
+        self.differences.iter().any(|(other, _)| *other == kind)
+    }
+
+    pub fn finish(mut self) -> (Verdict, Vec<Need>) {
+        for kind in [FindingKind::Drift, FindingKind::Outdated] {
+            let differences: Vec<_> =
+                self.differences.extract_if(.., |(other, _)| *other == kind).map(|(_, one)| one).collect();
+            if !differences.is_empty() {
+                let mut finding = Finding::new(kind, self.subject.clone(), String::new(), self.judge.terms.now);
+                let replaces = differences.iter().any(|difference| difference.remedy == Some(Action::Replace));
+                finding.lineage =
+                    self.lineage.clone().map(|lineage| Lineage { command: self.command(kind, replaces), ..lineage });
+                finding.set_differences(differences);
+                self.findings.push(finding);
+            }
+        }
+        for finding in &mut self.findings {
+            let tags = self.live.each(tags_field(self.subject.resource.kind)).iter();
+            finding.tags = tags.filter_map(|tag| Some((tag.path.key.clone(), tag.value.text()?.into()))).collect();
+        }
+        self.unverified.sort_by(|a, b| a.field.cmp(&b.field));
+        self.unverified.dedup_by(|a, b| a.field == b.field);
+        let checked =
+            Checked { subject: self.subject, status: self.status, unverified: self.unverified, note: self.note };
+        let seen = checked.status != Status::Unknown && !self.live.entries().is_empty() && !super::is_gone(self.live);
+        (Verdict { checked, findings: self.findings, equal: self.equal, blind: self.blind, seen }, self.needs)
+    }
+}
+
+fn accepting(spelling: &str, mismatch: &Mismatch) -> String {
+    match (mismatch.live, mismatch.path.field.kind) {
+        (Value::None, _) => format!("remove {spelling}"),
+        (_, Kind::UserData) => format!("copy the live user data into {spelling}"),
+        (live, Kind::Profile) if spelling.to_lowercase().ends_with(".arn") => {
+            format!("set {spelling} to the ARN of {}", live.shown())
+        }
+        (live, _) => format!("set {spelling} to {}", live.shown()),
+    }
+}

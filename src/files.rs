@@ -1,0 +1,136 @@
+//! Finds and reads input files, within a limit.
+
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::model::Problem;
+
+const MAX_FILE_MIB: u64 = 512;
+
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// A file, or a folder that is searched in depth.
+    Path(PathBuf),
+    /// Already read, with its name: standard input, or a file of the demo.
+    Bytes(Arc<str>, Arc<[u8]>),
+}
+
+pub struct File {
+    /// The path as the user would type it.
+    pub name: Arc<str>,
+    /// With symlinks resolved.
+    pub path: PathBuf,
+    /// Named by the user, rather than found in a folder.
+    pub named: bool,
+    bytes: Option<Arc<[u8]>>,
+}
+
+impl Input {
+    /// A PATH argument, where `-` is standard input.
+    pub fn argument(path: &Path) -> Result<Self, Problem> {
+        if path != Path::new("-") {
+            return Ok(Self::Path(path.into()));
+        }
+        let name = "stdin".into();
+        let bytes = read_limited(std::io::stdin(), 0).map_err(|error| unreadable(&name, &error))?;
+        Ok(Self::Bytes(name, bytes.into()))
+    }
+
+    pub fn name(&self) -> Arc<str> {
+        match self {
+            Self::Path(path) => path.to_string_lossy().into(),
+            Self::Bytes(name, _) => name.clone(),
+        }
+    }
+
+    /// For an input that must be one file.
+    pub fn read(&self) -> Result<Vec<u8>, Problem> {
+        self.named_file().read()
+    }
+
+    fn named_file(&self) -> File {
+        let (path, bytes) = match self {
+            Self::Bytes(name, bytes) => (PathBuf::from(&**name), Some(bytes.clone())),
+            // A pipe, as from `<(kubectl get …)`, has no canonical path.
+            Self::Path(path) => (path.canonicalize().unwrap_or(path.clone()), None),
+        };
+        File { name: self.name(), path, named: true, bytes }
+    }
+
+    /// The file itself, or those in the folder that have one of these extensions, in name order.
+    pub fn files(&self, extensions: &[&str]) -> Vec<Result<File, Problem>> {
+        match self {
+            Self::Path(path) if path.is_dir() => walk(path, extensions),
+            _ => vec![Ok(self.named_file())],
+        }
+    }
+}
+
+impl File {
+    pub fn extension(&self) -> String {
+        self.path.extension().map_or(String::new(), |extension| extension.to_string_lossy().to_lowercase())
+    }
+
+    pub fn read(&self) -> Result<Vec<u8>, Problem> {
+        let from_disk = || std::fs::File::open(&self.path).and_then(|file| read_limited(&file, file.metadata()?.len()));
+        self.bytes
+            .as_ref()
+            .map_or_else(from_disk, |bytes| Ok(bytes.to_vec()))
+            .map_err(|error| unreadable(&self.name, &error))
+    }
+}
+
+/// Reads everything, up to the limit for one file. `expected` is the size, where it is known.
+pub fn read_limited(reader: impl Read, expected: u64) -> std::io::Result<Vec<u8>> {
+    let limit = MAX_FILE_MIB << 20;
+    let mut bytes = Vec::new();
+    if expected <= limit {
+        bytes.reserve(expected as usize + 1);
+        if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit {
+            return Ok(bytes);
+        }
+    }
+    Err(std::io::Error::other(format!("it is larger than the limit of {MAX_FILE_MIB} MiB")))
+}
+
+pub fn unreadable(name: &Arc<str>, error: &std::io::Error) -> Problem {
+    let cure = match error.kind() {
+        ErrorKind::NotFound => "; check the path",
+        ErrorKind::PermissionDenied => "; let the user that runs fleetdrift read it",
+        _ => "",
+    };
+    Problem::at(name, 0, format!("cannot be read: {error}{cure}"))
+}
+
+/// Hidden entries are passed over, which also keeps a mounted ConfigMap from being read twice.
+fn walk(folder: &Path, extensions: &[&str]) -> Vec<Result<File, Problem>> {
+    // Resolved once, so that a symlink swapped in mid-walk cannot mix two checkouts.
+    let root = folder.canonicalize().unwrap_or(folder.into());
+    let file = |path: &Path| {
+        let shown = folder.join(path.strip_prefix(&root).unwrap_or(path));
+        File {
+            name: shown.strip_prefix(".").unwrap_or(&shown).to_string_lossy().into(),
+            path: path.into(),
+            named: false,
+            bytes: None,
+        }
+    };
+    let is_wanted = |file: &File| extensions.contains(&file.extension().as_str());
+    let is_shown = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules")
+    };
+    let entries =
+        walkdir::WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
+    let found = entries.filter_map(|entry| match entry {
+        Ok(entry) => entry.file_type().is_file().then(|| file(entry.path())).filter(is_wanted).map(Ok),
+        Err(error) => {
+            let (file, cause) = (file(error.path()?), error.io_error()?);
+            // A dangling link hides something only if it is named like a file of ours.
+            let matters = cause.kind() != ErrorKind::NotFound || (is_wanted(&file) && !file.extension().is_empty());
+            matters.then(|| Err(unreadable(&file.name, cause)))
+        }
+    });
+    found.collect()
+}

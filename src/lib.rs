@@ -1,0 +1,16 @@
+//! fleetdrift compares a compute estate with what was declared for it, and never changes either.
+//!
+//! The library exists for the binary and its tests, and has no stable interface. `ARCHITECTURE.md` is the map.
+
+pub mod cli;
+pub mod daemon;
+pub mod declared;
+pub mod document;
+pub mod drift;
+pub mod files;
+pub mod live;
+pub mod model;
+pub mod report;
+pub mod scan;
+pub mod shape;
+pub mod store;

@@ -1,0 +1,148 @@
+//! How any call is made: paced, retried, counted and paged.
+
+use std::collections::HashSet;
+use std::error::Error;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use aws_config::SdkConfig;
+use aws_sdk_ec2::config::http::HttpResponse;
+use aws_sdk_ec2::config::interceptors::AfterDeserializationInterceptorContextRef;
+use aws_sdk_ec2::config::{ConfigBag, Intercept, RuntimeComponents};
+use aws_sdk_ec2::error::{BoxError, ProvideErrorMetadata, SdkError};
+
+use super::failure::Failure;
+use super::shapes::{Page, ToNode};
+use crate::live::normalise::{self, Item};
+use crate::live::{Meter, Outcome};
+use crate::model::{Call, Digester, Scope};
+
+const ATTEMPTS: u32 = 6;
+const FIRST_BACKOFF: Duration = Duration::from_millis(100);
+
+pub struct Api {
+    pub config: SdkConfig,
+    pub ec2: aws_sdk_ec2::Client,
+    pub autoscaling: aws_sdk_autoscaling::Client,
+    pub scope: Scope,
+    pub calls: AtomicU64,
+    meter: Arc<Meter>,
+    digester: Digester,
+}
+
+pub type Answer = Result<Vec<Item>, Failure>;
+
+/// The SDK's XML reader takes the end of its input for the end of a list, so an answer that was cut short would
+/// pass for a complete listing.
+#[derive(Debug)]
+pub struct WholeXml;
+
+impl Intercept for WholeXml {
+    fn name(&self) -> &'static str {
+        "WholeXml"
+    }
+
+    fn read_after_deserialization(
+        &self,
+        context: &AfterDeserializationInterceptorContextRef<'_>,
+        _: &RuntimeComponents,
+        _: &mut ConfigBag,
+    ) -> Result<(), BoxError> {
+        let response = context.response();
+        let last_tag =
+            response.body().bytes().and_then(|body| body.trim_ascii_end().rsplit(|byte| *byte == b'<').next());
+        match last_tag {
+            Some(tag) if response.status().is_success() && !(tag.starts_with(b"/") && tag.ends_with(b"Response>")) => {
+                Err("the answer was cut short".into())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Api {
+    pub fn new(config: SdkConfig, scope: Scope, meter: Arc<Meter>, digester: Digester) -> Self {
+        let ec2 =
+            aws_sdk_ec2::Client::from_conf(aws_sdk_ec2::config::Builder::from(&config).interceptor(WholeXml).build());
+        let autoscaling = aws_sdk_autoscaling::Client::from_conf(
+            aws_sdk_autoscaling::config::Builder::from(&config).interceptor(WholeXml).build(),
+        );
+        Self { config, ec2, autoscaling, scope, calls: AtomicU64::new(0), meter, digester }
+    }
+
+    pub async fn call<T, E, F>(&self, call: Call, send: impl Fn() -> F) -> Result<T, Failure>
+    where
+        F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
+        E: ProvideErrorMetadata + Error + 'static,
+    {
+        let mut attempt = 1;
+        loop {
+            self.meter.admit(&self.scope, call).await;
+            let result = send().await.map_err(|error| Failure::of(call, &error));
+            self.calls.fetch_add(1, Ordering::Relaxed);
+            self.meter.count(
+                &self.scope,
+                call,
+                result.as_ref().map_or_else(|failure| failure.outcome, |_| Outcome::Ok),
+            );
+            match result {
+                Err(failure) if failure.transient && attempt < ATTEMPTS => {
+                    tracing::debug!(scope = %self.scope, attempt, "{}", failure.message);
+                    let patience = if failure.outcome == Outcome::Throttled { 3 } else { 1 };
+                    tokio::time::sleep(
+                        (FIRST_BACKOFF * patience * (1 << attempt)).mul_f64(0.25 + fastrand::f64() / 2.0),
+                    )
+                    .await;
+                    attempt += 1;
+                }
+                result => return result,
+            }
+        }
+    }
+
+    /// Every page of a listing. Only a missing token ends it: a page can be empty and still have one.
+    pub async fn pages<T, E, F>(&self, call: Call, send: impl Fn(Option<String>) -> F) -> Answer
+    where
+        F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
+        E: ProvideErrorMetadata + Error + 'static,
+        T: Page + Send + 'static,
+    {
+        let (mut token, mut tokens, mut pages) = (None, HashSet::new(), Vec::new());
+        loop {
+            let page = self.call(call, || send(token.clone())).await?;
+            token = page.token().filter(|token| !token.is_empty()).map(str::to_owned);
+            let digester = self.digester;
+            // Normalised while the next page is on its way.
+            pages.push(tokio::task::spawn_blocking(move || items(&page, &digester)));
+            match &token {
+                None => break,
+                Some(token) if !tokens.insert(token.clone()) => {
+                    return Err(Failure::lasting(format!(
+                        "{call} gave the same page token twice, so its listing never ends"
+                    )));
+                }
+                Some(_) => {}
+            }
+        }
+        let mut all = Vec::new();
+        for page in pages {
+            all.extend(
+                page.await.map_err(|error| Failure::lasting(format!("{call}'s answer could not be read: {error}")))?,
+            );
+        }
+        Ok(all)
+    }
+
+    pub fn items(&self, answer: &impl ToNode) -> Vec<Item> {
+        items(answer, &self.digester)
+    }
+}
+
+fn items(answer: &impl ToNode, digester: &Digester) -> Vec<Item> {
+    normalise::answer(&answer.to_node(), digester)
+        .into_iter()
+        .flat_map(|(_, items)| items)
+        .map(|(_, item)| item)
+        .collect()
+}

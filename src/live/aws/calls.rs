@@ -1,0 +1,89 @@
+//! Every call that fleetdrift makes, with its page size and filters.
+
+use aws_sdk_ec2::types::{Filter, InstanceAttributeName};
+
+use super::api::{Answer, Api};
+use super::failure::Failure;
+use crate::model::{Call, FieldId, Str};
+
+/// EC2 takes this many values in one filter.
+pub const FILTER_VALUES: usize = 200;
+
+fn strings(values: &[impl ToString]) -> Option<Vec<String>> {
+    (!values.is_empty()).then(|| values.iter().map(ToString::to_string).collect())
+}
+
+impl Api {
+    pub async fn identity(&self) -> Result<Str, Failure> {
+        let sts = aws_sdk_sts::Client::new(&self.config);
+        let answer = self.call(Call::Identity, || sts.get_caller_identity().send()).await?;
+        answer.account().map(Str::from).ok_or_else(|| Failure::lasting("GetCallerIdentity named no account".into()))
+    }
+
+    /// A filter, unlike a list of ids, does not fail on an id that is gone.
+    pub async fn instances(&self, filter: Option<(&str, &[Str])>) -> Answer {
+        let literal = |value: &Str| value.replace('\\', r"\\").replace('*', r"\*").replace('?', r"\?");
+        let filter = filter.map(|(name, values)| {
+            vec![Filter::builder().name(name).set_values(Some(values.iter().map(literal).collect())).build()]
+        });
+        let request =
+            self.ec2.describe_instances().max_results(1000).include_managed_resources(true).set_filters(filter);
+        self.pages(Call::Instances, |token| request.clone().set_next_token(token).send()).await
+    }
+
+    pub async fn volumes(&self) -> Answer {
+        let request = self.ec2.describe_volumes().max_results(500).include_managed_resources(true);
+        self.pages(Call::Volumes, |token| request.clone().set_next_token(token).send()).await
+    }
+
+    pub async fn attribute(&self, instance: &str, field: FieldId) -> Answer {
+        let name = InstanceAttributeName::from((field.name[..1].to_lowercase() + &field.name[1..]).as_str());
+        let request = self.ec2.describe_instance_attribute().instance_id(instance).attribute(name);
+        Ok(self.items(&self.call(Call::Attribute, || request.clone().send()).await?))
+    }
+
+    /// Without ids, only `unlimited` instances would come back.
+    pub async fn credits(&self, instances: &[Str]) -> Answer {
+        let request = self.ec2.describe_instance_credit_specifications().set_instance_ids(strings(instances));
+        self.pages(Call::Credits, |token| request.clone().set_next_token(token).send()).await
+    }
+
+    pub async fn templates(&self) -> Answer {
+        let request = self.ec2.describe_launch_templates().max_results(200).include_managed_resources(true);
+        self.pages(Call::Templates, |token| request.clone().set_next_token(token).send()).await
+    }
+
+    /// With no versions, all of the template's. With no template, EC2 takes only `$Latest` and `$Default`.
+    pub async fn versions(&self, template: Option<&str>, versions: &[Str]) -> Answer {
+        let request = self.ec2.describe_launch_template_versions().max_results(200).include_managed_resources(true);
+        let request = request.set_launch_template_id(template.map(str::to_owned)).set_versions(strings(versions));
+        self.pages(Call::Versions, |token| request.clone().set_next_token(token).send()).await
+    }
+
+    /// An instant fleet comes back only when it is asked for by id.
+    pub async fn fleets(&self, ids: &[Str]) -> Answer {
+        let request = self.ec2.describe_fleets().set_fleet_ids(strings(ids));
+        self.pages(Call::Fleets, |token| request.clone().set_next_token(token).send()).await
+    }
+
+    pub async fn groups(&self) -> Answer {
+        let request = self.autoscaling.describe_auto_scaling_groups().max_records(100);
+        self.pages(Call::Groups, |token| request.clone().set_next_token(token).send()).await
+    }
+
+    /// The newest comes first, and only that one can be running.
+    pub async fn refreshes(&self, group: &str) -> Answer {
+        let request = self.autoscaling.describe_instance_refreshes().auto_scaling_group_name(group).max_records(1);
+        Ok(self.items(&self.call(Call::Refreshes, || request.clone().send()).await?))
+    }
+
+    pub async fn parameters(&self, names: &[Str]) -> Answer {
+        let request = aws_sdk_ssm::Client::new(&self.config).get_parameters().set_names(strings(names));
+        Ok(self.items(&self.call(Call::Parameters, || request.clone().send()).await?))
+    }
+
+    pub async fn aliases(&self) -> Answer {
+        let request = aws_sdk_kms::Client::new(&self.config).list_aliases().limit(100);
+        self.pages(Call::Aliases, |token| request.clone().set_marker(token).send()).await
+    }
+}

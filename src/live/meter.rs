@@ -1,0 +1,77 @@
+//! Paces and counts API calls, by scope and action. It outlives scans, as the account's rate limits do.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::model::{Call, Scope, words};
+
+words! {
+    Outcome {
+        Ok = "ok",
+        NotFound = "not_found",
+        Throttled = "throttled",
+        Denied = "denied",
+        Error = "error",
+    }
+}
+
+pub struct Meter {
+    /// The part of each documented rate that may be used; 0 switches pacing off.
+    share: f64,
+    /// When each bucket will be full again.
+    full_at: Mutex<HashMap<(Scope, Call), Instant>>,
+    counts: Mutex<BTreeMap<(Scope, Call, Outcome), u64>>,
+}
+
+/// Burst, and refill a second. EC2 and SSM document theirs; the others get a cautious guess.
+fn limit(call: Call) -> (f64, f64) {
+    match call {
+        Call::Parameters => (40.0, 40.0),
+        Call::Groups | Call::Refreshes => (60.0, 10.0),
+        _ => (100.0, 20.0),
+    }
+}
+
+impl Meter {
+    pub fn new(share: f64) -> Self {
+        Self { share, full_at: Mutex::default(), counts: Mutex::default() }
+    }
+
+    /// Waits until one more such call is within our share of the rate.
+    pub async fn admit(&self, scope: &Scope, call: Call) {
+        if self.share <= 0.0 {
+            return;
+        }
+        let (burst, refill) = limit(call);
+        let (each, now) = (Duration::from_secs_f64(1.0 / (refill * self.share)), Instant::now());
+        let wait = {
+            let mut buckets = self.full_at.lock().expect("no holder panics");
+            let full_at = buckets.entry((scope.clone(), call)).or_insert(now);
+            *full_at = now.max(*full_at) + each;
+            (*full_at - now).saturating_sub(each.mul_f64((burst * self.share).max(1.0)))
+        };
+        if !wait.is_zero() {
+            tokio::time::sleep(wait).await;
+        }
+    }
+
+    pub fn count(&self, scope: &Scope, call: Call, outcome: Outcome) {
+        *self.counts.lock().expect("no holder panics").entry((scope.clone(), call, outcome)).or_default() += 1;
+    }
+
+    /// Moves the calls made before an account was known to its scope.
+    pub fn rename(&self, from: &Scope, to: &Scope) {
+        let mut counts = self.counts.lock().expect("no holder panics");
+        let moved: Vec<_> = counts.extract_if(.., |(scope, ..), _| scope == from).collect();
+        for ((_, call, outcome), number) in moved {
+            *counts.entry((to.clone(), call, outcome)).or_default() += number;
+        }
+    }
+
+    pub fn counts(&self) -> BTreeMap<(Scope, Call, Outcome), u64> {
+        self.counts.lock().expect("no holder panics").clone()
+    }
+}

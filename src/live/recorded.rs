@@ -1,0 +1,129 @@
+//! `--live`: answers that the AWS CLI printed, in place of the cloud.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::assembly::Assembly;
+use super::normalise::{self, Item};
+use crate::document::{self, Node};
+use crate::files::Input;
+use crate::model::{Call, Digester, Estate, Place, Problem, ResourceKind};
+
+struct Answer {
+    file: Arc<str>,
+    call: Call,
+    items: Vec<(Place, Item)>,
+}
+
+/// One estate for each scope that the recordings show. `declared` are the places that the declarations and options
+/// name, for what the recordings leave open.
+pub fn load(inputs: &[Input], declared: &BTreeSet<Place>, digester: &Digester) -> (Vec<Estate>, Vec<Problem>) {
+    let (mut answers, mut errors) = (Vec::new(), Vec::new());
+    for input in inputs {
+        let files = input
+            .files(&["json"])
+            .into_par_iter()
+            .map(|file| file.and_then(|file| read(&file.name, &file.read()?, digester)));
+        let files: Vec<Result<Vec<Answer>, Problem>> = files.collect();
+        if files.iter().all(|file| file.as_ref().is_ok_and(Vec::is_empty)) {
+            let cure =
+                "holds no recorded answer; record one with: aws ec2 describe-instances --output json > instances.json";
+            errors.push(Problem::at(&input.name(), 0, cure));
+        }
+        files.into_iter().for_each(|file| file.map_or_else(|error| errors.push(error), |more| answers.extend(more)));
+    }
+    let places = places(&answers, declared, &mut errors);
+    let mut in_folder: BTreeMap<&Path, BTreeSet<usize>> = BTreeMap::new();
+    let admitted = |hint: &Place| (0..places.len()).filter(|at| hint.admits(&places[*at].scope())).collect::<Vec<_>>();
+    let folders: Vec<_> =
+        answers.iter().map(|answer| Path::new(&*answer.file).parent().unwrap_or(Path::new("")).to_owned()).collect();
+    for (answer, folder) in answers.iter().zip(&folders) {
+        let hints: BTreeSet<_> =
+            answer.items.iter().map(|(place, _)| place).filter(|place| place.account.is_some()).collect();
+        in_folder.entry(folder).or_default().extend(hints.into_iter().flat_map(admitted));
+    }
+
+    let mut shares: Vec<(BTreeSet<Call>, Vec<Item>)> = vec![Default::default(); places.len()];
+    for (Answer { file, call, items }, folder) in answers.into_iter().zip(&folders) {
+        let beside = folder.ancestors().find_map(|folder| in_folder.get(folder).filter(|scopes| !scopes.is_empty()));
+        let homes = |hint: &Place| {
+            Vec::from_iter(admitted(hint).into_iter().filter(|at| beside.is_none_or(|beside| beside.contains(at))))
+        };
+        if let ([only], true) = (&homes(&Place::default())[..], items.is_empty()) {
+            shares[*only].0.insert(call);
+        }
+        for (hint, item) in items {
+            // Volumes and attributes find their instance by its id, so they do no harm in another scope.
+            let homes = if places.len() == 1 { vec![0] } else { homes(&hint) };
+            if homes.len() > 1 && !matches!(item, Item::Volume(..) | Item::Detail(..)) {
+                errors.push(Problem::at(&file, 0, "does not say which account and region it is of; keep each scope's recordings in a folder of their own"));
+                break;
+            }
+            for (at, item) in homes.iter().zip(std::iter::repeat_n(item, homes.len())) {
+                shares[*at].0.insert(call);
+                shares[*at].1.push(item);
+            }
+        }
+    }
+    let estate = |(place, (calls, items)): (&Place, (BTreeSet<Call>, Vec<Item>))| {
+        let mut estate = Estate::new(place.scope());
+        // What a file that could not be read held is not known to be gone.
+        estate.recorded = errors.is_empty();
+        let absent = Call::ALL.iter().filter(|call| !calls.contains(call));
+        estate.unseen =
+            absent.map(|call| (*call, format!("no answer of {} was recorded", call.permission()).into())).collect();
+        Assembly::default().add(&mut estate, items);
+        estate
+    };
+    (places.iter().zip(shares).map(estate).collect(), errors)
+}
+
+fn read(name: &Arc<str>, bytes: &[u8], digester: &Digester) -> Result<Vec<Answer>, Problem> {
+    let text = document::decode(bytes);
+    let refuse = |line, why: &str| {
+        Problem::at(name, line, format!("cannot be parsed: {why}; record it again with --output json"))
+    };
+    let bodies: Result<Vec<Node>, Problem> = match name.ends_with(".yaml") {
+        true => document::parse(&text).map(|body| body.map_err(|error| refuse(error.line, &error.message))).collect(),
+        false if text.trim().is_empty() => Err(refuse(0, "it is empty, as after a command that failed")),
+        // Several answers can follow each other in one file, as `>>` leaves them.
+        false => serde_json::Deserializer::from_str(&text)
+            .into_iter()
+            .map(|body| body.map_err(|error| refuse(error.line() as u32, &error.to_string())))
+            .collect(),
+    };
+    let bodies = bodies?;
+    let answers = bodies.iter().flat_map(|body| normalise::answer(body, digester));
+    Ok(answers.map(|(call, items)| Answer { file: name.clone(), call, items }).collect())
+}
+
+fn places(answers: &[Answer], declared: &BTreeSet<Place>, errors: &mut Vec<Problem>) -> Vec<Place> {
+    let hints = || answers.iter().flat_map(|answer| &answer.items);
+    let of = |wanted: &dyn Fn(&Place, &Item) -> bool| {
+        hints().filter(|(place, item)| wanted(place, item)).map(|(place, _)| place).collect::<BTreeSet<_>>()
+    };
+    let is_whole = |place: &Place| place.account.is_some() && place.region.is_some();
+    let whole = of(&|place, item| {
+        is_whole(place) && matches!(item, Item::Resource(ResourceKind::Instance | ResourceKind::Group, ..))
+    });
+    if !whole.is_empty() || answers.is_empty() {
+        return whole.into_iter().cloned().collect();
+    }
+    let recorded = of(&|_, _| true);
+    let mut only = |what: &str, part: fn(&Place) -> Option<crate::model::Str>| {
+        let named: BTreeSet<_> = recorded.iter().copied().filter_map(part).collect();
+        let mut named = if named.is_empty() { declared.iter().filter_map(part).collect() } else { named };
+        if named.len() > 1 {
+            let all = Vec::from_iter(named.iter().map(|name| name.as_str())).join(", ");
+            errors.push(Problem::new(format!("the recordings do not say which {what} they are of ({all}); add a recording of describe-instances, or give --region")));
+        }
+        named.pop_first()
+    };
+    vec![Place {
+        account: only("account", |place| place.account.clone()),
+        region: only("region", |place| place.region.clone()),
+    }]
+}

@@ -1,0 +1,8 @@
+//! The `fleetdrift` binary.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    fleetdrift::cli::main()
+}

@@ -1,0 +1,158 @@
+//! What someone wants of one resource, whatever format said it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Fields, Format, Owner, Place, ResourceKind, Str};
+use crate::document::Node;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Declaration {
+    #[serde(flatten)]
+    pub at: Declared,
+    /// Its type, in the format's own words.
+    #[serde(rename = "type")]
+    pub type_name: Str,
+    pub kind: ResourceKind,
+    pub owner: Owner,
+    pub place: Place,
+    pub identity: Identity,
+    pub fields: Fields,
+    pub gaps: Vec<Gap>,
+    pub policy: Policy,
+    /// Its properties as written, kept only to be held against a specification. They may hold secrets.
+    #[serde(skip)]
+    pub body: Option<Arc<Node>>,
+}
+
+/// Where a declaration stands. Its source and address name it; the file and line only help to find it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Declared {
+    pub source: Str,
+    pub format: Format,
+    pub address: Str,
+    pub file: Arc<str>,
+    pub line: u32,
+}
+
+/// What ties a declaration to a live resource.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Identity {
+    Id(Str),
+    /// The one instance that has this `Name` tag.
+    NameTag(Str),
+    /// A launch template's name. `created` once its tool has recorded that it exists.
+    Name {
+        name: Str,
+        created: bool,
+    },
+    /// A version of the template with this id or name.
+    Version {
+        template: Str,
+        number: Option<u64>,
+    },
+    /// Nothing does, for this reason.
+    None(String),
+}
+
+/// Something declared that cannot be compared: a field that we do not know, or a block that could not be worked out.
+/// It covers every field whose name starts with `field`, and `*` covers them all.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    pub field: String,
+    pub reason: Arc<str>,
+    /// The field that a misspelt one was probably meant to be.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meant: Option<String>,
+}
+
+pub const EVERY_FIELD: &str = "*";
+
+/// Whether `field` is `outer` or lies inside it.
+pub fn within(field: &str, outer: &str) -> bool {
+    outer == EVERY_FIELD
+        || field.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+impl Gap {
+    pub fn covers(&self, field: &str) -> bool {
+        within(field, self.meant.as_ref().unwrap_or(&self.field))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Policy {
+    /// It owns its resource and declares nothing, for this reason.
+    pub owns_only: Option<String>,
+    /// Its tool is deleting or changing the resource right now, so nothing new is raised.
+    pub busy: Option<String>,
+    /// Its tool applies no change, for this reason.
+    pub frozen: Option<String>,
+    /// Its tool's own check counts tags that it did not declare.
+    pub extra_tags_drift: bool,
+    /// A template version that inherits from another: only what it says is compared.
+    pub inherits: bool,
+    pub user_data_replaces: bool,
+}
+
+/// An error or a warning, with as much as is known of where it lies.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Problem {
+    pub scope: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Str>,
+    pub file: Option<Arc<str>>,
+    pub line: Option<u32>,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+
+    pub fn at(file: &Arc<str>, line: u32, message: impl Into<String>) -> Self {
+        Self { file: Some(file.clone()), line: (line > 0).then_some(line), ..Self::new(message) }
+    }
+
+    pub fn of(scope: impl fmt::Display, message: impl Into<String>) -> Self {
+        Self { scope: Some(scope.to_string()), ..Self::new(message) }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match (&self.file, self.line, &self.scope) {
+            (Some(file), Some(line), _) => write!(formatter, "{file}:{line}: ")?,
+            (Some(file), None, _) => write!(formatter, "{file}: ")?,
+            (None, _, Some(scope)) => write!(formatter, "{scope}: ")?,
+            (None, _, None) => {}
+        }
+        formatter.write_str(&self.message)
+    }
+}
+
+/// Errors make a job incomplete; warnings do not.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Problems {
+    pub errors: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+}
+
+impl Problems {
+    pub fn append(&mut self, mut more: Self) {
+        self.errors.append(&mut more.errors);
+        self.warnings.append(&mut more.warnings);
+    }
+
+    pub fn sort(&mut self) {
+        for list in [&mut self.errors, &mut self.warnings] {
+            list.sort();
+            list.dedup();
+        }
+    }
+}

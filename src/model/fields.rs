@@ -1,0 +1,196 @@
+//! A resource's values, sorted by path.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, FieldId, Kind, Str, Value, spelling};
+
+/// Stands between the keys of a path that passes through several lists.
+pub const KEY_SEPARATOR: char = '\u{1f}';
+
+/// A field, with a key for each list on the way to it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Path {
+    pub field: FieldId,
+    pub key: Str,
+}
+
+impl Path {
+    pub fn new(field: FieldId, key: &str) -> Self {
+        Self { field, key: key.into() }
+    }
+
+    /// The device name or index that it starts with.
+    pub fn outer_key(&self) -> &str {
+        self.key.split(KEY_SEPARATOR).next().unwrap_or_default()
+    }
+
+    /// `pattern`, which is the field's name or a spelling of it, with this path's keys filled in.
+    pub fn spelt(&self, pattern: &str) -> String {
+        let pattern = if self.field.kind == Kind::Tag {
+            pattern.rsplit_once('.').map_or(pattern, |(list, _)| list)
+        } else {
+            pattern
+        };
+        spelling::fill(pattern, self.key.split(KEY_SEPARATOR))
+    }
+}
+
+impl From<FieldId> for Path {
+    fn from(field: FieldId) -> Self {
+        Self::new(field, "")
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.spelt(self.field.name))
+    }
+}
+
+/// A field's path in one format, and what that format's tool does when it changes.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spelling {
+    pub path: String,
+    pub on_apply: Option<Action>,
+}
+
+/// Where and how a declaration writes a value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub line: u32,
+    #[serde(flatten)]
+    pub spelling: Arc<Spelling>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub path: Path,
+    pub value: Value,
+    pub origin: Option<Origin>,
+}
+
+impl Entry {
+    pub fn new(path: impl Into<Path>, value: Value) -> Self {
+        Self { path: path.into(), value, origin: None }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Fields(Vec<Entry>);
+
+/// Of two entries for one path the later wins, except that sets are joined.
+impl From<Vec<Entry>> for Fields {
+    fn from(mut entries: Vec<Entry>) -> Self {
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        for run in entries.chunk_by_mut(|a, b| a.path == b.path).filter(|run| run.len() > 1) {
+            if run[0].path.field.kind == Kind::Set {
+                let unknown =
+                    run.iter().map(|entry| &entry.value).find(|value| matches!(value, Value::Unknown(_))).cloned();
+                run[0].value =
+                    unknown.unwrap_or_else(|| Value::set(run.iter().flat_map(|entry| entry.value.members()).cloned()));
+            } else if let Some(last) = run.iter().rposition(|entry| entry.value != Value::None) {
+                run.swap(0, last);
+            }
+        }
+        entries.dedup_by(|a, b| a.path == b.path);
+        entries.shrink_to_fit();
+        Self(entries)
+    }
+}
+
+impl Fields {
+    pub const EMPTY: &Self = &Self(Vec::new());
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.0
+    }
+
+    pub fn into_entries(self) -> Vec<Entry> {
+        self.0
+    }
+
+    fn position(&self, field: FieldId, key: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|entry| entry.path.field.cmp(&field).then_with(|| entry.path.key.as_str().cmp(key)))
+    }
+
+    pub fn entry(&self, field: FieldId, key: &str) -> Option<&Entry> {
+        self.position(field, key).ok().map(|at| &self.0[at])
+    }
+
+    pub fn at(&self, path: &Path) -> Option<&Value> {
+        self.entry(path.field, &path.key).map(|entry| &entry.value)
+    }
+
+    /// The value of a field that has no key.
+    pub fn value(&self, field: FieldId) -> &Value {
+        self.entry(field, "").map_or(&Value::None, |entry| &entry.value)
+    }
+
+    pub fn text(&self, field: FieldId) -> Option<&str> {
+        self.keyed_text(field, "")
+    }
+
+    pub fn keyed_text(&self, field: FieldId, key: &str) -> Option<&str> {
+        self.entry(field, key)?.value.text()
+    }
+
+    pub fn whole_number(&self, field: FieldId) -> Option<u64> {
+        match self.value(field) {
+            Value::Number(number) => Some(*number as u64),
+            _ => None,
+        }
+    }
+
+    pub fn is_true(&self, field: FieldId) -> bool {
+        *self.value(field) == Value::Flag(true)
+    }
+
+    /// The entries of one field, whatever their keys.
+    pub fn each(&self, field: FieldId) -> &[Entry] {
+        let rest = &self.0[self.0.partition_point(|entry| entry.path.field < field)..];
+        &rest[..rest.partition_point(|entry| entry.path.field == field)]
+    }
+
+    pub fn insert(&mut self, entry: Entry) {
+        match self.position(entry.path.field, &entry.path.key) {
+            Ok(at) => self.0[at] = entry,
+            Err(at) => self.0.insert(at, entry),
+        }
+    }
+
+    pub fn extend(&mut self, more: impl IntoIterator<Item = Entry>) {
+        self.0.extend(more);
+        *self = std::mem::take(&mut self.0).into();
+    }
+
+    pub fn retain(&mut self, keep: impl FnMut(&Entry) -> bool) {
+        self.0.retain(keep);
+    }
+
+    /// As reports show it.
+    pub fn shown(&self) -> serde_json::Value {
+        self.0.iter().map(|entry| (entry.path.to_string(), entry.value.shown())).collect()
+    }
+}
+
+/// Stored as `[field, key, value]`, with the origin after it where there is one.
+impl Serialize for Entry {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.origin {
+            Some(origin) => (self.path.field, &self.path.key, &self.value, origin).serialize(serializer),
+            None => (self.path.field, &self.path.key, &self.value).serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Fields {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Stored(FieldId, Str, Value, #[serde(default)] Option<Origin>);
+        let entry = |Stored(field, key, value, origin)| Entry { path: Path { field, key }, value, origin };
+        Ok(Vec::deserialize(deserializer)?.into_iter().map(entry).collect::<Vec<_>>().into())
+    }
+}

@@ -1,0 +1,46 @@
+//! Resources, fields, values and findings, and the field tables. No I/O and no SDK types.
+
+mod declaration;
+mod estate;
+mod field;
+mod fields;
+mod finding;
+mod report;
+mod scope;
+mod secret;
+pub mod spelling;
+pub mod table;
+mod time;
+mod value;
+mod words;
+
+pub use declaration::*;
+pub use estate::*;
+pub use field::*;
+pub use fields::*;
+pub use finding::*;
+pub use report::*;
+pub use scope::*;
+pub use secret::*;
+pub use time::*;
+pub use value::*;
+pub use words::*;
+
+pub use crate::document::Str;
+
+/// The candidate that `name` is most likely a slip for.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).take(100).collect::<String>().to_lowercase();
+    let name = fold(name);
+    let scored =
+        candidates.into_iter().map(|other| (strsim::normalized_damerau_levenshtein(&name, &fold(other)), other));
+    scored.filter(|(score, _)| *score >= 0.55).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| other)
+}
+
+/// `1 instance`, `2 instances`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A pattern in which `*` stands for any text, and everything else for itself.
+pub type Glob = wildmatch::WildMatchPattern<'*', '\0'>;

@@ -1,0 +1,105 @@
+//! The one report type: what the scopes share, and each scope's last scan.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Checked, Finding, Problem, Problems, Scope, Str, Time};
+
+#[derive(Clone, Default)]
+pub struct Report {
+    pub overview: Arc<Overview>,
+    /// A scope of the overview that is not here has not been scanned yet.
+    pub scopes: BTreeMap<Scope, Arc<ScopeReport>>,
+}
+
+/// What belongs to no one scope.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Overview {
+    pub scopes: Vec<Scope>,
+    /// Whether each source was read whole.
+    pub sources: BTreeMap<Str, bool>,
+    /// Declarations that no scanned scope is sure to hold.
+    pub unplaced: Vec<Checked>,
+    #[serde(flatten)]
+    pub problems: Problems,
+}
+
+#[derive(Clone)]
+pub struct ScopeReport {
+    pub scan: Scan,
+    pub resources: Vec<Checked>,
+    pub findings: Vec<Finding>,
+    pub ignored: Vec<Finding>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Scan {
+    #[serde(flatten)]
+    pub scope: Scope,
+    pub started_at: Time,
+    pub finished_at: Time,
+    pub last_success_at: Option<Time>,
+    /// This scan or an earlier one saw the estate. Until then, having no findings means nothing.
+    pub observed: bool,
+    pub api_calls: u64,
+    #[serde(flatten)]
+    pub problems: Problems,
+}
+
+impl Report {
+    pub fn scans(&self) -> impl Iterator<Item = &Scan> {
+        self.scopes.values().map(|scope| &scope.scan)
+    }
+
+    pub fn errors(&self) -> Vec<Problem> {
+        let pending = self.overview.scopes.iter().filter(|scope| !self.scopes.contains_key(scope));
+        let scans = self.scans().flat_map(|scan| &scan.problems.errors);
+        let errors = self.overview.problems.errors.iter().chain(scans).cloned();
+        errors.chain(pending.map(|scope| Problem::of(scope, "its first scan has not finished"))).collect()
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = &Problem> {
+        self.overview.problems.warnings.iter().chain(self.scans().flat_map(|scan| &scan.problems.warnings))
+    }
+
+    pub fn resources(&self) -> Vec<&Checked> {
+        let mut resources: Vec<&Checked> = self.scopes.values().flat_map(|scope| &scope.resources).collect();
+        if !self.overview.unplaced.is_empty() {
+            let placed: HashSet<_> = resources
+                .iter()
+                .filter_map(|one| one.subject.declared.as_ref())
+                .map(|at| (&at.address, &at.file, at.line))
+                .collect();
+            let is_placed = |one: &Checked| {
+                one.subject.declared.as_ref().is_some_and(|at| placed.contains(&(&at.address, &at.file, at.line)))
+            };
+            resources.extend(self.overview.unplaced.iter().filter(|one| !is_placed(one)));
+        }
+        resources
+    }
+
+    /// Worst first.
+    pub fn findings(&self) -> Vec<&Finding> {
+        let mut findings: Vec<&Finding> = self.scopes.values().flat_map(|scope| &scope.findings).collect();
+        findings.sort_by_key(|finding| finding.rank());
+        findings
+    }
+
+    pub fn ignored(&self) -> impl Iterator<Item = &Finding> {
+        self.scopes.values().flat_map(|scope| &scope.ignored)
+    }
+}
+
+impl ScopeReport {
+    /// Puts it in the one order that a fresh scan and a stored one share.
+    pub fn sorted(mut self) -> Self {
+        self.resources.sort_by(|a, b| a.subject.place().cmp(&b.subject.place()));
+        for findings in [&mut self.findings, &mut self.ignored] {
+            findings.sort_by(|a, b| (a.subject.place(), a.kind).cmp(&(b.subject.place(), b.kind)));
+        }
+        self
+    }
+}

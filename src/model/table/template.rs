@@ -1,0 +1,33 @@
+//! What a launch template and its versions have besides their data.
+
+use crate::model::Action::{Ignore, InPlace, NewVersion, Replace};
+use crate::model::Kind::*;
+use crate::model::Seen::In;
+use crate::model::{ABSENT, Call, DERIVED, Field, SAME, fact, field};
+
+super::ids! { Template:
+    NAME = "LaunchTemplateName",
+    TAGS = "Tags[Key].Value",
+    DESCRIPTION = "VersionDescription",
+    DEFAULT = "DefaultVersionNumber",
+    LATEST = "LatestVersionNumber",
+    CREATED = "CreateTime",
+    CREATOR = "CreatedBy",
+    DELETED = "Deleted",
+    LOST = "Lost",
+}
+
+#[rustfmt::skip]
+pub(super) const ROWS: &[Field] = &[
+    field("LaunchTemplateName", Text, In(Call::Templates, SAME), (Replace, "EC2 cannot rename a template")).xp(SAME, Ignore).tf("name", Replace),
+    field("Tags[Key].Value", Tag, In(Call::Templates, SAME), (InPlace, "CreateTags and DeleteTags change it at any time")).optional()
+        .xp("tags[key].value|tagSpecifications[].tags[key].value", Ignore).cfn("TagSpecifications[].Tags[Key].Value").tf(SAME, InPlace),
+    field("VersionDescription", Text, In(Call::Versions, SAME), (NewVersion, "versions are immutable")).optional().xp(SAME, Ignore).tf("description", NewVersion),
+    field("DefaultVersionNumber", Number, In(Call::Templates, SAME), (InPlace, "ModifyLaunchTemplate moves it")).xp(ABSENT, Ignore).cfn(ABSENT).tf("default_version", InPlace),
+    fact("LatestVersionNumber", Number, In(Call::Templates, SAME)),
+    fact("CreateTime", Time, In(Call::Versions, SAME)),
+    fact("CreatedBy", Text, In(Call::Versions, SAME)),
+    // A version that is gone but remembered, and one that was gone before it was ever read.
+    fact("Deleted", Flag, In(Call::Versions, DERIVED)),
+    fact("Lost", Flag, In(Call::Versions, DERIVED)),
+];

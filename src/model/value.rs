@@ -1,0 +1,105 @@
+//! A field's value, and when two values are the same.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Fields, Kind, Secret, Str};
+
+/// What reports show in place of user data.
+pub const HIDDEN: &str = "(hidden)";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Value {
+    Secret(Arc<Secret>),
+    /// Blocks in no particular order, such as a fleet's overrides.
+    Records(Box<[Fields]>),
+    /// It could not be worked out or read, for this reason.
+    Unknown(Arc<str>),
+    /// Known to be unset.
+    #[serde(untagged)]
+    None,
+    #[serde(untagged)]
+    Flag(bool),
+    #[serde(untagged)]
+    Number(f64),
+    #[serde(untagged)]
+    Text(Str),
+    /// Sorted, without repeats.
+    #[serde(untagged)]
+    Set(Box<[Str]>),
+}
+
+impl Value {
+    pub fn set(members: impl IntoIterator<Item = Str>) -> Self {
+        let mut members: Vec<Str> = members.into_iter().collect();
+        members.sort_unstable();
+        members.dedup();
+        if members.is_empty() { Self::None } else { Self::Set(members.into()) }
+    }
+
+    pub fn unknown(reason: impl Into<Arc<str>>) -> Self {
+        Self::Unknown(reason.into())
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn members(&self) -> &[Str] {
+        match self {
+            Self::Set(members) => members,
+            _ => &[],
+        }
+    }
+
+    pub fn records(&self) -> &[Fields] {
+        match self {
+            Self::Records(records) => records,
+            _ => &[],
+        }
+    }
+
+    /// Whether two known values of a field mean the same, however each is spelt.
+    pub fn same(&self, other: &Self, kind: Kind) -> bool {
+        let (Self::Text(a), Self::Text(b)) = (self, other) else { return self == other };
+        let letters = |text: &Str| text.to_lowercase().replace(['-', '_'], "");
+        let key_id = |text| str::rsplit_once(text, ":key/").map_or(text, |(_, id)| id);
+        a == b
+            || match kind {
+                Kind::Word => letters(a) == letters(b),
+                Kind::Profile => a.eq_ignore_ascii_case(b),
+                Kind::Key => key_id(a) == key_id(b),
+                _ => false,
+            }
+    }
+
+    /// The texts of two user data values, if they were kept.
+    pub fn secret_texts(a: &Self, b: &Self) -> Option<(String, String)> {
+        match (a, b) {
+            (Self::Secret(a), Self::Secret(b)) => a.text.clone().zip(b.text.clone()),
+            (Self::Secret(a), Self::None) => Some((a.text.clone()?, String::new())),
+            (Self::None, Self::Secret(b)) => Some((String::new(), b.text.clone()?)),
+            _ => None,
+        }
+    }
+
+    /// As reports show it.
+    pub fn shown(&self) -> serde_json::Value {
+        match self {
+            Self::None | Self::Unknown(_) => json!(null),
+            Self::Flag(flag) => json!(flag),
+            Self::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => json!(*number as i64),
+            Self::Number(number) => json!(number),
+            Self::Text(text) => json!(text),
+            Self::Set(members) => json!(members),
+            Self::Secret(_) => json!(HIDDEN),
+            Self::Records(records) => records.iter().map(Fields::shown).collect(),
+        }
+    }
+}

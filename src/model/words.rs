@@ -1,0 +1,157 @@
+//! The closed sets of words that reports, metrics and options share.
+
+/// An enum whose variants each have one public spelling, ordered as they are listed.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)+ }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)+
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant,)+];
+
+            pub const fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)+
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.pad(self.as_str())
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                let found = Self::ALL.iter().copied().find(|word| word.as_str() == text);
+                found.ok_or_else(|| format!("{text:?} is not one of {}", [$($word,)+].join(", ")))
+            }
+        }
+    };
+}
+pub(crate) use words;
+
+words! {
+    ResourceKind {
+        Instance = "instance",
+        Template = "launch_template",
+        Version = "launch_template_version",
+        Fleet = "fleet",
+        Group = "auto_scaling_group",
+    }
+}
+
+words! {
+    /// Most urgent first.
+    FindingKind {
+        Missing = "missing",
+        Drift = "drift",
+        Outdated = "outdated",
+        Unbound = "unbound",
+        SpecChange = "spec_change",
+        Unmanaged = "unmanaged",
+    }
+}
+
+words! {
+    Status {
+        InSync = "in_sync",
+        /// Equal as far as it could be verified.
+        Partial = "partial",
+        Drifted = "drifted",
+        Outdated = "outdated",
+        Missing = "missing",
+        Unbound = "unbound",
+        Unmanaged = "unmanaged",
+        /// Its scope, or its listing, was not read.
+        Unknown = "unknown",
+    }
+}
+
+words! {
+    /// What it takes to change a field (the first five, least disruptive first), or what a tool does about it.
+    Action {
+        InPlace = "in_place",
+        Restart = "restart",
+        NewVersion = "new_version",
+        Reimage = "reimage",
+        Replace = "replace",
+        MayReplace = "may_replace",
+        Ignore = "ignore",
+        Refuse = "refuse",
+    }
+}
+
+words! {
+    /// Most urgent first.
+    Replacement {
+        Required = "required",
+        ByTool = "by_tool",
+        Possible = "possible",
+        None = "none",
+    }
+}
+
+words! {
+    /// Why a finding closed.
+    Resolution {
+        Equal = "equal",
+        Undeclared = "undeclared",
+        Gone = "gone",
+        /// The resource is now bound, owned, or the subject of another kind of finding.
+        Superseded = "superseded",
+    }
+}
+
+words! {
+    Format {
+        Crossplane = "crossplane",
+        Upjet = "upjet",
+        CloudFormation = "cloudformation",
+        Terraform = "terraform",
+    }
+}
+
+words! {
+    OwnerKind {
+        Source = "source",
+        Stack = "stack",
+        Group = "auto_scaling_group",
+        Fleet = "fleet",
+        Controller = "controller",
+    }
+}
+
+impl ResourceKind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Instance => "instance",
+            Self::Template => "launch template",
+            Self::Version => "launch template version",
+            Self::Fleet => "fleet",
+            Self::Group => "Auto Scaling group",
+        }
+    }
+}
+
+impl Format {
+    /// upjet's kinds are Terraform's resources in camelCase.
+    pub fn is_terraform(self) -> bool {
+        matches!(self, Self::Terraform | Self::Upjet)
+    }
+
+    /// The tool that applies this format.
+    pub fn tool(self) -> &'static str {
+        match self {
+            Self::Crossplane | Self::Upjet => "Crossplane",
+            Self::CloudFormation => "CloudFormation",
+            Self::Terraform => "Terraform",
+        }
+    }
+}

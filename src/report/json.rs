@@ -1,0 +1,58 @@
+//! The JSON report.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::Summary;
+use crate::model::{Checked, Finding, Problem, Report, Scope, Time};
+
+#[derive(Serialize)]
+struct Body<'a> {
+    schema: u32,
+    complete: bool,
+    started_at: Option<Time>,
+    finished_at: Option<Time>,
+    summary: Summary,
+    errors: Vec<Problem>,
+    warnings: Vec<&'a Problem>,
+    scopes: Vec<ScopeLine<'a>>,
+    resources: Vec<&'a Checked>,
+    findings: Vec<&'a Finding>,
+    ignored: Vec<&'a Finding>,
+}
+
+#[derive(Serialize)]
+struct ScopeLine<'a> {
+    #[serde(flatten)]
+    scope: &'a Scope,
+    success: bool,
+    finished_at: Time,
+    last_success_at: Option<Time>,
+    api_calls: u64,
+}
+
+pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let errors = report.errors();
+    let scopes = report.scans().map(|scan| ScopeLine {
+        scope: &scan.scope,
+        success: scan.problems.errors.is_empty(),
+        finished_at: scan.finished_at,
+        last_success_at: scan.last_success_at,
+        api_calls: scan.api_calls,
+    });
+    let body = Body {
+        schema: 1,
+        complete: errors.is_empty(),
+        started_at: report.scans().map(|scan| scan.started_at).min(),
+        finished_at: report.scans().map(|scan| scan.finished_at).max(),
+        summary: Summary::of(report),
+        errors,
+        warnings: report.warnings().collect(),
+        scopes: scopes.collect(),
+        resources: report.resources(),
+        findings: report.findings(),
+        ignored: report.ignored().collect(),
+    };
+    super::write_json(&body, out)
+}

@@ -1,0 +1,206 @@
+//! One scope: read, judge, settle against the last scan, and store.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tokio::task::block_in_place;
+
+use super::plan::{Cloud, Job};
+use super::{Scanner, last_good, now};
+use crate::drift::{self, Past, Terms};
+use crate::live::aws::Session;
+use crate::live::{Memory, Reading};
+use crate::model::{
+    Call, Estate, FieldId, Finding, Need, Problem, Problems, Resolution, ResourceKind, Scan, Scope, ScopeReport, Seen,
+    Str, Time,
+};
+use crate::store::{Commit, Store};
+
+pub struct Scanned {
+    pub report: Arc<ScopeReport>,
+    pub opened: Vec<Finding>,
+    pub resolved: Vec<(Finding, Resolution)>,
+}
+
+/// What was read of a scope.
+struct Sight {
+    estate: Estate,
+    problems: Problems,
+    readings: HashMap<(Str, FieldId), Reading>,
+    api_calls: u64,
+}
+
+impl Sight {
+    fn of(estate: Estate) -> Self {
+        Self { estate, problems: Problems::default(), readings: HashMap::new(), api_calls: 0 }
+    }
+
+    fn none(scope: &Scope, reason: &str) -> Self {
+        let mut sight = Self::of(Estate::new(scope.clone()));
+        sight.estate.unseen = Call::ALL.iter().map(|call| (*call, "its scope could not be read".into())).collect();
+        sight.problems.errors.push(Problem::of(scope, reason));
+        sight
+    }
+}
+
+impl Scanner {
+    /// Fails only if the database cannot be read, since then nothing can be said about what was open.
+    pub async fn run(&self, job: Job) -> Result<Scanned> {
+        let _slot = self.slots.acquire().await?;
+        let Job { scope, cloud, mut claims, loaded, planned_at } = job;
+        let unreadable = "cannot read the database";
+        let (mut last, mut open, mut memory, mut held) = Default::default();
+        if let Some(store) = &self.store {
+            (last, open, memory) = store.recall(&scope).await.context(unreadable)?;
+            if loaded.is_blind() {
+                held = last_good::restore(&mut claims, store.claims(&scope).await.context(unreadable)?, &loaded);
+            }
+        }
+        let (last, open, held): (Option<Scan>, Vec<Finding>, Vec<Problem>) = (last, open, held);
+        let sources_broken = !held.is_empty() || loaded.blind_spots.values().any(|spots| spots.broken);
+        let terms = Terms { now: now(), deep: self.settings.deep, sources_broken };
+
+        let mut verdicts = Vec::new();
+        let look = |estate: &Estate| {
+            let judgement = block_in_place(|| drift::judge(estate, &claims, terms));
+            verdicts = judgement.verdicts;
+            judgement.needs.into_iter().chain(drift::vanished(estate, open.iter())).collect()
+        };
+        let Sight { mut estate, mut problems, readings, api_calls } =
+            self.read(&scope, cloud, memory, terms.now, look).await;
+        problems.warnings.extend(held);
+        problems.sort();
+
+        let was_open: HashSet<Str> = open.iter().map(|finding| finding.id.clone()).collect();
+        let mut past = Past { findings: open, resources: Vec::new() };
+        if let Some(store) = &self.store {
+            if estate.unlisted(ResourceKind::Instance).is_some() {
+                past.resources = store.checked(&scope).await.context(unreadable)?;
+            }
+            keep_unread_volumes(store, &mut estate).await.context(unreadable)?;
+        }
+        let outcome = block_in_place(|| drift::settle(verdicts, past, &estate, &self.settings.ignore, terms.now));
+        let mut known = was_open;
+        let opened = outcome
+            .findings
+            .iter()
+            .chain(&outcome.ignored)
+            .filter(|finding| self.store.is_some() && known.insert(finding.id.clone()));
+        let opened: Vec<Finding> = opened.cloned().collect();
+
+        let (finished_at, whole) = (now(), problems.errors.is_empty());
+        let last_success_at = last.as_ref().and_then(|last| last.last_success_at);
+        let scan = Scan {
+            scope,
+            started_at: planned_at,
+            finished_at,
+            last_success_at: if whole { Some(finished_at) } else { last_success_at },
+            observed: whole
+                || estate.unlisted(ResourceKind::Instance).is_none()
+                || last.is_some_and(|last| last.observed),
+            api_calls,
+            problems,
+        };
+        let mut report =
+            ScopeReport { scan, resources: outcome.resources, findings: outcome.findings, ignored: outcome.ignored }
+                .sorted();
+        let (resolved, readings) = (outcome.resolved, (whole || !readings.is_empty()).then_some(&readings));
+        if let Some(store) = &self.store
+            && let Err(error) = store
+                .commit(Commit {
+                    report: &report,
+                    estate: &estate,
+                    claims: &claims,
+                    opened: &opened,
+                    resolved: &resolved,
+                    readings,
+                })
+                .await
+        {
+            report.scan.last_success_at = last_success_at;
+            report
+                .scan
+                .problems
+                .errors
+                .push(Problem::of(&report.scan.scope, format!("cannot write to the database: {error}")));
+        }
+        Ok(Scanned { report: Arc::new(report), opened, resolved })
+    }
+
+    /// Reads the scope, and then whatever `look` asks for, until it asks for nothing new. `look` sees the final estate.
+    async fn read(
+        &self,
+        scope: &Scope,
+        cloud: Cloud,
+        mut memory: Memory,
+        now: Time,
+        mut look: impl FnMut(&Estate) -> BTreeSet<Need>,
+    ) -> Sight {
+        let settings = &self.settings;
+        let sight = match cloud {
+            Cloud::Unreachable(reason) => Sight::none(scope, &reason),
+            Cloud::Recorded(mut estate) => {
+                memory.recall(&mut estate);
+                Sight::of(*estate)
+            }
+            Cloud::Aws(account) => {
+                let read = async {
+                    let budget = (!settings.deep).then_some(settings.attribute_budget);
+                    let mut session = Session::open(&account, &scope.region, memory, budget, now).await;
+                    while session.fetch(look(&session.estate)).await {}
+                    Sight {
+                        api_calls: session.calls(),
+                        estate: session.estate,
+                        problems: session.problems,
+                        readings: session.readings,
+                    }
+                };
+                let deadline = if settings.deep { std::time::Duration::MAX } else { settings.deadline };
+                match tokio::time::timeout(deadline, read).await {
+                    Ok(sight) => return sight,
+                    Err(_) => Sight::none(
+                        scope,
+                        &format!(
+                            "it was not read within {}; raise scan.deadline",
+                            humantime::format_duration(deadline)
+                        ),
+                    ),
+                }
+            }
+        };
+        look(&sight.estate);
+        sight
+    }
+
+    /// Each scope's estate, with what `needs` asks for. Nothing is judged or stored.
+    pub async fn estates(&self, needs: impl Fn(&Estate) -> BTreeSet<Need>) -> Result<(Vec<Estate>, Problems)> {
+        let (mut estates, mut problems) = (Vec::new(), Problems::default());
+        for (scope, cloud) in self.clouds(&self.load(), &mut problems).await {
+            let memory = match &self.store {
+                Some(store) => store.recall(&scope).await?.2,
+                None => Memory::default(),
+            };
+            let sight = self.read(&scope, cloud, memory, now(), &needs).await;
+            problems.append(sight.problems);
+            estates.push(sight.estate);
+        }
+        Ok((estates, problems))
+    }
+}
+
+/// A failed listing of volumes must not look, in the snapshots, like a change to every instance.
+async fn keep_unread_volumes(store: &Store, estate: &mut Estate) -> Result<()> {
+    if estate.unseen.contains_key(&Call::Volumes) && estate.unlisted(ResourceKind::Instance).is_none() {
+        for (id, last) in store.snapshots(&estate.scope, ResourceKind::Instance).await? {
+            if let Some(instance) = estate.all_mut(ResourceKind::Instance).get_mut(&id) {
+                instance.extend(
+                    last.into_entries()
+                        .into_iter()
+                        .filter(|entry| matches!(entry.path.field.seen, Seen::In(Call::Volumes, _))),
+                );
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! Writes. A scope's scan becomes visible in one transaction.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use sqlx::{QueryBuilder, SqliteConnection};
+
+use super::Store;
+use super::records::{self, ROWS_A_STATEMENT, Record};
+use crate::drift::Claim;
+use crate::live::{NORMALISER, Reading};
+use crate::model::{Estate, FieldId, Finding, Overview, Resolution, ResourceKind, ScopeReport, Str, Time};
+
+pub struct Commit<'a> {
+    pub report: &'a ScopeReport,
+    pub estate: &'a Estate,
+    pub claims: &'a [Claim],
+    pub opened: &'a [Finding],
+    pub resolved: &'a [(Finding, Resolution)],
+    /// `None` leaves the stored ones as they are.
+    pub readings: Option<&'a HashMap<(Str, FieldId), Reading>>,
+}
+
+impl Commit<'_> {
+    fn series(&self) -> Vec<(&'static str, Vec<Record>)> {
+        let findings = |findings: &[Finding]| {
+            findings.par_iter().map(|finding| Record::new(finding.id.clone(), finding)).collect()
+        };
+        let mut series = vec![
+            (records::DECLARATION, self.claims.par_iter().map(Record::by_content).collect()),
+            (
+                records::CHECKED,
+                self.report.resources.par_iter().map(|one| Record::new(one.subject.digest(""), one)).collect(),
+            ),
+            (records::FINDING, findings(&self.report.findings)),
+            (records::IGNORED, findings(&self.report.ignored)),
+        ];
+        // What was not listed is not known to have changed.
+        for kind in ResourceKind::ALL.iter().filter(|kind| self.estate.unlisted(**kind).is_none()) {
+            let snapshots = self.estate.all(*kind).par_iter().map(|(id, fields)| Record::new(id.clone(), fields));
+            series.push((kind.as_str(), snapshots.collect()));
+        }
+        series
+    }
+}
+
+impl Store {
+    pub async fn commit_overview(&self, overview: &Overview, at: Time) -> Result<()> {
+        let mut db = self.writer.begin_with("BEGIN IMMEDIATE").await?;
+        records::write(
+            &mut db,
+            records::SHARED,
+            records::OVERVIEW,
+            &[Record::new("", overview)],
+            at.timestamp_millis(),
+        )
+        .await?;
+        Ok(db.commit().await?)
+    }
+
+    pub async fn commit(&self, commit: Commit<'_>) -> Result<()> {
+        let (scan, series) = (&commit.report.scan, tokio::task::block_in_place(|| commit.series()));
+        let mut db = self.writer.begin_with("BEGIN IMMEDIATE").await?;
+        let names = [&scan.scope.provider, &scan.scope.account, &scan.scope.region].map(|name| name.as_str());
+        let add = "INSERT OR IGNORE INTO scopes (provider, account, region) VALUES (?, ?, ?)";
+        sqlx::query(add).bind(names[0]).bind(names[1]).bind(names[2]).execute(&mut *db).await?;
+        let scope = super::read::scope_id(&mut db, &scan.scope).await?;
+        // Ranges must not run backwards, even if the clock does.
+        let last: Option<i64> =
+            sqlx::query_scalar("SELECT max(at) FROM scans WHERE scope_id = ?").bind(scope).fetch_one(&mut *db).await?;
+        let at = scan.finished_at.timestamp_millis().max(last.map_or(0, |last| last + 1));
+
+        let body = serde_json::to_string(scan)?;
+        sqlx::query("INSERT INTO scans VALUES (?, ?, ?, ?)")
+            .bind(scope)
+            .bind(at)
+            .bind(NORMALISER)
+            .bind(body)
+            .execute(&mut *db)
+            .await?;
+        for (name, records) in &series {
+            records::write(&mut db, scope, name, records, at).await?;
+        }
+        for (finding, resolution) in commit.resolved {
+            let close =
+                "UPDATE findings SET resolved_at = ?, resolution = ? WHERE finding_id = ? AND resolved_at IS NULL";
+            sqlx::query(close).bind(at).bind(resolution.as_str()).bind(finding.id.as_str()).execute(&mut *db).await?;
+        }
+        for chunk in commit.opened.chunks(ROWS_A_STATEMENT) {
+            let mut open = QueryBuilder::new(
+                "INSERT INTO findings (scope_id, finding_id, kind, resource_kind, resource_id, opened_at) ",
+            );
+            open.push_values(chunk, |mut row, finding| {
+                let resource = &finding.subject.resource;
+                row.push_bind(scope).push_bind(finding.id.as_str()).push_bind(finding.kind.as_str());
+                row.push_bind(resource.kind.as_str())
+                    .push_bind(resource.id.as_deref())
+                    .push_bind(finding.since.timestamp_millis());
+            });
+            open.build().persistent(false).execute(&mut *db).await?;
+        }
+        if let Some(readings) = commit.readings {
+            write_readings(&mut db, scope, readings).await?;
+        }
+        Ok(db.commit().await?)
+    }
+}
+
+async fn write_readings(
+    db: &mut SqliteConnection,
+    scope: i64,
+    readings: &HashMap<(Str, FieldId), Reading>,
+) -> Result<()> {
+    let mut stored: HashMap<String, String> = super::read::stored_readings(db, scope).await?.into_iter().collect();
+    for (key, reading) in readings {
+        let (key, body) = (serde_json::to_string(key)?, serde_json::to_string(reading)?);
+        if stored.remove(&key).as_ref() != Some(&body) {
+            sqlx::query("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)")
+                .bind(scope)
+                .bind(key)
+                .bind(body)
+                .execute(&mut *db)
+                .await?;
+        }
+    }
+    for key in stored.into_keys() {
+        sqlx::query("DELETE FROM readings WHERE scope_id = ? AND key = ?")
+            .bind(scope)
+            .bind(key)
+            .execute(&mut *db)
+            .await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! Reads. Each runs in one transaction, so it sees only whole scans.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::de::DeserializeOwned;
+use sqlx::SqliteConnection;
+
+use super::Store;
+use super::records::{self, NOW, SHARED};
+use crate::drift::Claim;
+use crate::live::{Memory, NORMALISER};
+use crate::model::table::template;
+use crate::model::{Checked, Fields, Finding, Overview, Report, ResourceKind, Scan, Scope, ScopeReport, Str, Time};
+
+/// -1, which has no records, for a scope that was never stored.
+pub async fn scope_id(db: &mut SqliteConnection, scope: &Scope) -> Result<i64> {
+    let query = sqlx::query_scalar("SELECT id FROM scopes WHERE provider = ? AND account = ? AND region = ?");
+    let query = query.bind(scope.provider.as_str()).bind(scope.account.as_str()).bind(scope.region.as_str());
+    Ok(query.fetch_optional(db).await?.unwrap_or(-1))
+}
+
+pub async fn stored_readings(db: &mut SqliteConnection, scope: i64) -> Result<Vec<(String, String)>> {
+    Ok(sqlx::query_as("SELECT key, body FROM readings WHERE scope_id = ?").bind(scope).fetch_all(db).await?)
+}
+
+/// The last scan up to `at`, and its normaliser.
+async fn scan(db: &mut SqliteConnection, scope: i64, at: i64) -> Result<Option<(Scan, i64)>> {
+    let query = "SELECT body, normaliser FROM scans WHERE scope_id = ? AND at <= ? ORDER BY at DESC LIMIT 1";
+    let row: Option<(String, i64)> = sqlx::query_as(query).bind(scope).bind(at).fetch_optional(db).await?;
+    row.map(|(body, normaliser)| Ok((serde_json::from_str(&body)?, normaliser))).transpose()
+}
+
+impl Store {
+    /// The report as it stood at `at`, or now. `None` before the first scan.
+    pub async fn report(&self, at: Option<Time>) -> Result<Option<Report>> {
+        let (mut db, at) = (self.reader.begin().await?, at.map_or(NOW, |at| at.timestamp_millis()));
+        let Some(overview) = records::contents::<Overview>(&mut db, SHARED, records::OVERVIEW, at).await?.pop() else {
+            return Ok(None);
+        };
+        let mut report = Report { overview: Arc::new(overview), ..Report::default() };
+        for scope in &report.overview.scopes {
+            let id = scope_id(&mut db, scope).await?;
+            let Some((scan, _)) = scan(&mut db, id, at).await? else { continue };
+            let resources = records::contents(&mut db, id, records::CHECKED, at).await?;
+            let findings = records::contents(&mut db, id, records::FINDING, at).await?;
+            let ignored = records::contents(&mut db, id, records::IGNORED, at).await?;
+            report.scopes.insert(scope.clone(), Arc::new(ScopeReport { scan, resources, findings, ignored }.sorted()));
+        }
+        Ok(Some(report))
+    }
+
+    /// The scopes of the last report.
+    pub async fn scopes(&self) -> Result<Vec<Scope>> {
+        let overview =
+            records::contents::<Overview>(&mut *self.reader.acquire().await?, SHARED, records::OVERVIEW, NOW)
+                .await?
+                .pop();
+        Ok(overview.map(|overview| overview.scopes).unwrap_or_default())
+    }
+
+    /// A scope's last scan, its open findings (ignored ones too), and what need not be read again.
+    pub async fn recall(&self, scope: &Scope) -> Result<(Option<Scan>, Vec<Finding>, Memory)> {
+        let mut db = self.reader.begin().await?;
+        let id = scope_id(&mut db, scope).await?;
+        let Some((scan, normaliser)) = scan(&mut db, id, NOW).await? else { return Ok(Default::default()) };
+        let mut findings = records::contents(&mut db, id, records::FINDING, NOW).await?;
+        findings.extend(records::contents::<Finding>(&mut db, id, records::IGNORED, NOW).await?);
+        let mut memory = Memory {
+            versions: records::read(&mut db, id, ResourceKind::Version.as_str(), NOW).await?,
+            ..Memory::default()
+        };
+        if normaliser == NORMALISER {
+            memory.fleets = records::read(&mut db, id, ResourceKind::Fleet.as_str(), NOW).await?;
+            for (key, body) in stored_readings(&mut db, id).await? {
+                memory.readings.insert(serde_json::from_str(&key)?, serde_json::from_str(&body)?);
+            }
+        } else {
+            // Whatever can be read again is, in today's form.
+            memory.versions.retain(|(_, fields)| fields.is_true(template::DELETED));
+        }
+        Ok((Some(scan), findings, memory))
+    }
+
+    async fn current<T: DeserializeOwned + Send>(&self, scope: &Scope, series: &str) -> Result<Vec<(Str, T)>> {
+        let mut db = self.reader.begin().await?;
+        let id = scope_id(&mut db, scope).await?;
+        records::read(&mut db, id, series, NOW).await
+    }
+
+    /// The declarations that the scope's last scan used.
+    pub async fn claims(&self, scope: &Scope) -> Result<Vec<Claim>> {
+        Ok(self.current(scope, records::DECLARATION).await?.into_iter().map(|(_, claim)| claim).collect())
+    }
+
+    pub async fn checked(&self, scope: &Scope) -> Result<Vec<Checked>> {
+        Ok(self.current(scope, records::CHECKED).await?.into_iter().map(|(_, checked)| checked).collect())
+    }
+
+    pub async fn snapshots(&self, scope: &Scope, kind: ResourceKind) -> Result<Vec<(Str, Fields)>> {
+        self.current(scope, kind.as_str()).await
+    }
+}
