@@ -162,6 +162,10 @@ fn instance(node: &Node, reader: &mut Reader) -> Fields {
     if let Some(state) = node["Monitoring"]["State"].text() {
         add(MONITORING, "", Value::Flag(matches!(state, "enabled" | "pending")));
     }
+    let placement = &node["Placement"];
+    if placement["Tenancy"].text() == Some("host") && placement["HostId"].word().is_none() {
+        add(HOST, "", Value::unknown("an instance that is not running is on no host"));
+    }
     for tag in node["Tags"].items() {
         match tag["Key"].text() {
             Some("aws:ec2launchtemplate:id") => add(TEMPLATE_ID, "", text(&tag["Value"])),

@@ -24,6 +24,7 @@ super::ids! { Instance:
     ZONE = "Placement.AvailabilityZone",
     ZONE_ID = "Placement.AvailabilityZoneId",
     PLACEMENT_GROUP = "Placement.GroupName",
+    HOST = "Placement.HostId",
     TENANCY = "Placement.Tenancy",
     TAGS = "Tags[Key].Value",
     LAUNCH_TAGS = "TagSpecifications[ResourceType].Tags[Key].Value",
@@ -141,8 +142,8 @@ pub(super) const ROWS: &[Field] = &[
     field("Placement.GroupName", Text, LISTED, PLACEMENT).optional().xp(SAME, Ignore).cfn("PlacementGroupName").tf("placement_group", Replace),
     field("Placement.GroupId", Text, LISTED, PLACEMENT).tf("placement_group_id", Replace),
     field("Placement.PartitionNumber", Number, LISTED, PLACEMENT).optional().xp(SAME, Ignore).tf("placement_partition_number", Replace),
-    field("Placement.HostId", Text, LISTED, PLACEMENT).xp(SAME, Ignore).cfn("HostId").tf("host_id", Replace),
-    field("Placement.HostResourceGroupArn", Text, LISTED, PLACEMENT).xp(SAME, Ignore).cfn("HostResourceGroupArn").tf("host_resource_group_arn", Replace),
+    field("Placement.HostId", Text, LISTED, PLACEMENT).optional().xp(SAME, Ignore).cfn("HostId").tf("host_id", Replace),
+    field("Placement.HostResourceGroupArn", Text, LISTED, PLACEMENT).optional().xp(SAME, Ignore).cfn("HostResourceGroupArn").tf("host_resource_group_arn", Replace),
     field("Placement.Affinity", Word, LISTED, PLACEMENT).xp(SAME, Ignore).cfn("Affinity"),
     field("Placement.SpreadDomain", Text, Never("EC2 reserves it for future use"), FIXED).xp(SAME, Ignore),
 

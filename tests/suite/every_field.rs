@@ -1,0 +1,177 @@
+//! Properties that hold for every row of the field tables, on documents built from the rows themselves.
+
+use fleetdrift::model::spelling::steps;
+use fleetdrift::model::{Call, FieldId, Format, Kind, Path, Seen, Table};
+use fleetdrift::shape::{Dialect, Part};
+use serde_json::{Value, json};
+
+use crate::store::column;
+use crate::support::binary::{Sandbox, findings, unverified};
+use crate::support::cloud::Cloud;
+use crate::support::estate::{Estate, merge};
+
+/// The key that every sample gives an item of this list.
+fn key_of(list_key: &str) -> Value {
+    match list_key.to_lowercase().replace('_', "").as_str() {
+        "deviceindex" => json!(0),
+        "devicename" => json!("/dev/xvda"),
+        "resourcetype" => json!("volume"),
+        _ => json!("one"),
+    }
+}
+
+/// A value of the field's kind: one for `variant` 0, another for 1.
+fn sample(field: FieldId, variant: usize, in_list: bool) -> Value {
+    let word = ["one", "two"][variant];
+    match field.kind {
+        Kind::Flag => json!(variant == 0),
+        Kind::Number if field.name.ends_with("CardIndex") => json!(0),
+        Kind::Number => json!(variant + 1),
+        Kind::Time => json!(format!("2027-01-0{}T00:00:00Z", variant + 1)),
+        Kind::Set | Kind::Sequence if !in_list => json!([word]),
+        Kind::UserData => json!(["b25l", "dHdv"][variant]),
+        Kind::Marker if field.name.ends_with("NoDevice") => json!(""),
+        _ => json!(word),
+    }
+}
+
+/// A document in `dialect` that sets every field of `part`, with `changed` set otherwise.
+pub fn document(dialect: Dialect, part: Part, changed: Option<FieldId>) -> Value {
+    let mut root = json!({});
+    for (field, path, _) in part.spellings(dialect) {
+        if field.fact
+            || field.kind == Kind::Records
+            || (field.kind == Kind::Marker && !field.name.ends_with("NoDevice"))
+        {
+            continue;
+        }
+        let mut node = &mut root;
+        for step in steps(&path) {
+            node = &mut node[step.name];
+            if let Some(key) = step.bracket.filter(|key| !key.starts_with('=')) {
+                if node.is_null() {
+                    *node = if key.is_empty() { json!([{}]) } else { json!([{key: key_of(key)}]) };
+                }
+                node = &mut node[0];
+            }
+        }
+        *node = sample(field, usize::from(changed == Some(field)), path.contains("[]") && !path.ends_with("Types"));
+    }
+    root
+}
+
+#[test]
+fn the_sdk_and_recordings_give_the_same_snapshots() {
+    let mut estate = Estate::default();
+    let mut data = document(Dialect::Answer(Call::Versions), Part::Data, None);
+    // The two requirement types share one list of members, and Auto Scaling's lacks this one.
+    merge(&mut data, json!({"InstanceRequirements": {"RequireEncryptionInTransit": null}}));
+    estate.add_version("web", data);
+    estate.launch("i-a", document(Dialect::Answer(Call::Instances), Part::Instance, None));
+    estate.change("i-a", json!({"Placement": {"AvailabilityZone": "us-east-1a"}}));
+    let mut volume = document(Dialect::Answer(Call::Volumes), Part::Instance, None);
+    volume["VolumeId"] = json!("one");
+    estate.volumes.insert("one".into(), volume);
+    let mut fleet = document(Dialect::Answer(Call::Fleets), Part::Fleet, None);
+    let overrides = json!([{"InstanceType": "t3.small", "SubnetId": "one", "MaxPrice": "0.050000", "WeightedCapacity": 2.0, "Priority": 1.5}]);
+    merge(
+        &mut fleet,
+        json!({"FleetId": "fleet-a", "LaunchTemplateConfigs": [{"LaunchTemplateSpecification": {"LaunchTemplateId": "lt-web", "Version": "1"}, "Overrides": overrides}]}),
+    );
+    estate.fleets.insert("fleet-a".into(), fleet);
+    let mut group = document(Dialect::Answer(Call::Groups), Part::Group, None);
+    group["VPCZoneIdentifier"] = json!("one,two");
+    estate.add_group("one", group);
+
+    let cloud = Cloud::start(estate.clone());
+    let sandbox = Sandbox::with(&cloud.url);
+    estate.record(&sandbox.path("live"));
+    let [from_sdk, recorded] = ["", "--live live"].map(|arguments| {
+        sandbox.json(&format!("check --db fleetdrift.db {arguments}"), 0);
+        let entries = "SELECT series || value FROM records JOIN contents USING (hash), json_each(body)
+                       WHERE valid_to IS NULL AND series NOT IN ('overview', 'checked', 'finding')";
+        std::collections::BTreeSet::from_iter(column::<String>(&sandbox, entries))
+    });
+    assert!(recorded.len() > 250);
+    assert_eq!(Vec::from_iter(from_sdk.symmetric_difference(&recorded)), [""; 0]);
+}
+
+#[test]
+fn every_field_of_template_data_is_compared() {
+    let fields = Part::Data.spellings(Dialect::Declared(Format::Crossplane)).into_iter().map(|(field, ..)| field);
+    // A list's key and a marker have no other value to take.
+    let is_key = |field: &FieldId| {
+        steps(field.name).any(|step| step.bracket.is_some_and(|key| field.name.ends_with(&format!(".{key}"))))
+    };
+    let fields: std::collections::BTreeSet<_> = fields
+        .filter(|field| field.kind != Kind::Marker && !is_key(field) && !field.name.ends_with("CardIndex"))
+        .collect();
+    let (mut estate, mut manifests, mut expected) = (Estate::default(), Vec::new(), Vec::new());
+    for (number, changed) in fields.into_iter().map(Some).chain([None]).enumerate() {
+        let name = format!("t{number}");
+        estate.add_version(&name, document(Dialect::Answer(Call::Versions), Part::Data, None));
+        let properties = json!({"launchTemplateName": name, "launchTemplateData": document(Dialect::Declared(Format::Crossplane), Part::Data, changed)});
+        manifests.push(json!({"apiVersion": "ec2.aws.crossplane.io/v1alpha1", "kind": "LaunchTemplate", "metadata": {"name": name}, "spec": {"forProvider": properties}}));
+        expected.extend(changed.map(|field| {
+            let keys =
+                steps(field.name).filter_map(|step| step.bracket).map(|key| key_of(key).to_string().replace('"', ""));
+            format!("drift lt-{name} {}", Path::new(field, &Vec::from_iter(keys).join("\u{1f}")))
+        }));
+    }
+    let sandbox = Sandbox::offline();
+    estate.record(&sandbox.write("all.json", json!(manifests).to_string()).path("live"));
+    let report = sandbox.json("check all.json --live live", 1);
+    expected.sort();
+    assert!(expected.len() > 100);
+    assert_eq!((findings(&report), unverified(&report)), (expected, vec![]));
+}
+
+#[test]
+fn every_declared_field_of_an_instance_differs_or_is_unverified_when_live_has_another_value() {
+    let mut estate = Estate::default();
+    estate.launch("i-a", json!({}));
+    let cloud = Cloud::start(estate);
+    let sandbox = Sandbox::with(&cloud.url);
+    let dialect = Dialect::Declared(Format::Crossplane);
+    let mut properties = document(dialect, Part::Instance, None);
+    let unlike_live = json!({"cpuOptions": {"coreCount": 9}, "launchTemplate": null});
+    merge(&mut properties, unlike_live);
+    properties["blockDeviceMappings"][0]["ebs"]["deleteOnTermination"] = json!(false);
+    properties["networkInterfaces"][0]["deleteOnTermination"] = json!(false);
+    let metadata = json!({"name": "a", "annotations": {"crossplane.io/external-name": "i-a"}});
+    sandbox.write("a.json", json!({"apiVersion": "ec2.aws.crossplane.io/v1alpha1", "kind": "Instance", "metadata": metadata, "spec": {"forProvider": properties}}).to_string());
+    let report = sandbox.json("check a.json", 1);
+    let spellings = Vec::from_iter(
+        report["findings"][0]["differences"].as_array().unwrap().iter().map(|one| one["field"].as_str().unwrap()),
+    )
+    .join(" ");
+    let accounted = format!("{spellings} {}", unverified(&report).join(" "));
+    for (field, ..) in
+        Part::Instance.spellings(dialect).into_iter().filter(|(field, ..)| !field.name.starts_with("LaunchTemplate."))
+    {
+        let name = Path::from(field).spelt(
+            field
+                .name
+                .rsplit("].")
+                .find(|piece| *piece != "Value" && !field.name.contains(&format!("[].{piece}")))
+                .unwrap(),
+        );
+        let name = if name == "Groups" { "SecurityGroupIds" } else { &name };
+        let (verified, observable) = (spellings.contains(name), !matches!(field.seen, Seen::Never(_)));
+        assert!(
+            accounted.contains(name)
+                && (verified
+                    || !observable
+                    || ["InstanceInitiatedShutdownBehavior", "Placement.Affinity", "Primary"].contains(&name)),
+            "{field:?} as {name} in {accounted}"
+        );
+    }
+}
+
+#[test]
+fn a_name_is_used_once_in_its_table() {
+    for table in Table::ALL {
+        let names: std::collections::BTreeSet<_> = table.ids().map(|field| field.name.to_lowercase()).collect();
+        assert_eq!(names.len(), table.ids().count(), "{table}");
+    }
+}

@@ -1,0 +1,152 @@
+//! A cloud that misbehaves: an incomplete read never yields `missing` or a clean exit, and changes no finding.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::check::one_instance;
+use crate::support::binary::{Sandbox, findings, manifest, unverified};
+use crate::support::cloud::{Cloud, Fault};
+use crate::support::estate::tags;
+use crate::support::generate;
+
+const ALWAYS: std::ops::Range<usize> = 0..usize::MAX;
+
+fn paged() -> (Cloud, Sandbox, Vec<String>) {
+    let planted = generate::declared_instances(90, 3);
+    let cloud = Cloud::start(planted.estate);
+    cloud.limit_pages_to(40);
+    let sandbox = Sandbox::with(&cloud.url);
+    sandbox.write("all.yaml", planted.manifests);
+    (cloud, sandbox, planted.findings)
+}
+
+#[test]
+fn passing_faults_are_retried() {
+    let (cloud, sandbox, planted) = paged();
+    for fault in [Fault::Throttled, Fault::ServerError, Fault::Truncated] {
+        cloud.fail("DescribeInstances", fault.clone(), 2..4);
+        assert_eq!(findings(&sandbox.json("check all.yaml", 1)), planted, "{fault:?}");
+        assert_eq!(cloud.take_calls()["DescribeInstances"], 6, "{fault:?}");
+    }
+}
+
+#[test]
+fn a_listing_that_fails_on_a_later_page_calls_nothing_missing() {
+    let (cloud, sandbox, _) = paged();
+    for (fault, words) in [
+        (Fault::Denied, "allow ec2:DescribeInstances"),
+        (Fault::Expired, "expired"),
+        (Fault::RepeatedToken, "same page token"),
+        (Fault::Truncated, "cut short"),
+    ] {
+        cloud.heal();
+        cloud.fail("DescribeInstances", fault, 2..usize::MAX);
+        let report = sandbox.json("check all.yaml", 2);
+        assert!(report["errors"][0]["message"].as_str().unwrap().contains(words), "{}", report["errors"]);
+        assert_eq!((findings(&report).len(), &report["summary"]["resources"]["unknown"]), (0, &json!(90)));
+    }
+}
+
+#[test]
+fn with_volumes_denied_the_rest_is_still_found() {
+    let (cloud, sandbox) = one_instance();
+    cloud.fail("DescribeVolumes", Fault::Denied, ALWAYS);
+    sandbox.write(
+        "web.yaml",
+        manifest(
+            "Instance",
+            "web",
+            "i-a",
+            "keyName: new, blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 1}}]",
+        ),
+    );
+    let report = sandbox.json("check web.yaml", 2);
+    assert_eq!(findings(&report), ["drift i-a KeyName"]);
+    assert!(unverified(&report)[0].contains("ec2:DescribeVolumes"));
+}
+
+#[test]
+fn what_one_listing_overlooks_is_asked_for_again_in_batches_that_ec2_accepts() {
+    let (cloud, sandbox) = one_instance();
+    cloud.edit(|estate| estate.change("i-a", json!({"Tags": tags(&[("Name", "web")])})));
+    for (id, properties) in [("i-a", ""), ("", "tags: [{key: Name, value: web}]")] {
+        cloud.fail("DescribeInstances", Fault::Overlook("i-a"), 0..1);
+        assert_eq!(
+            sandbox.write("web.yaml", manifest("Instance", "web", id, properties)).json("check web.yaml", 0)["resources"]
+                [0]["status"],
+            "in_sync"
+        );
+    }
+    let gone: String =
+        (0..201).map(|number| manifest("Instance", &format!("n{number}"), &format!("i-{number}"), "")).collect();
+    assert_eq!(sandbox.write("web.yaml", gone).json("check web.yaml", 1)["summary"]["findings"]["missing"], 201);
+    cloud.fail("DescribeInstances", Fault::Denied, 1..usize::MAX);
+    assert_eq!(sandbox.json("check web.yaml", 2)["summary"]["findings"]["missing"], 0);
+}
+
+#[test]
+fn a_scope_that_hangs_ends_at_its_deadline() {
+    let (cloud, sandbox) = one_instance();
+    cloud.fail("DescribeInstances", Fault::Slow(Duration::from_secs(3600)), ALWAYS);
+    sandbox.write("short.toml", "[scan]\ndeadline = '1s'").run("check --config short.toml").refused(&["scan.deadline"]);
+}
+
+#[test]
+fn no_run_of_faults_opens_or_resolves_a_finding() {
+    let mut planted = generate::group_members(2, 3, 5);
+    planted.estate.launch("i-a", json!({}));
+    planted.estate.launch("i-stray", json!({}));
+    planted.estate.add_member("i-edited", "group0", 2, json!({"ImageId": "ami-00000003", "KeyName": "mine"}));
+    let declared = "keyName: new, disableAPITermination: true, blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 60}}]";
+    let manifests = manifest("Instance", "a", "i-a", declared)
+        + &manifest("Instance", "gone", "i-gone", "")
+        + &manifest("Instance", "lost", "", "tags: [{key: Name, value: lost}]")
+        + &manifest("LaunchTemplateVersion", "v2", "2", "launchTemplateName: group1");
+    let cloud = Cloud::start(planted.estate);
+    let sandbox = Sandbox::with(&cloud.url);
+    let daemon = sandbox.write("infra/all.yaml", &manifests).serve("infra");
+    let ages = |report: &serde_json::Value| {
+        Vec::from_iter(
+            report["findings"].as_array().unwrap().iter().map(|one| (one["id"].clone(), one["since"].clone())),
+        )
+    };
+    let first = daemon.scan();
+    assert_eq!(
+        first["summary"]["findings"],
+        json!({"missing": 1, "drift": 3, "outdated": 2, "unbound": 1, "spec_change": 0, "unmanaged": 1})
+    );
+
+    let mut random = fastrand::Rng::with_seed(11);
+    let actions = [
+        "GetCallerIdentity",
+        "DescribeInstances",
+        "DescribeVolumes",
+        "DescribeInstanceAttribute",
+        "DescribeLaunchTemplates",
+        "DescribeLaunchTemplateVersions",
+        "DescribeAutoScalingGroups",
+        "DescribeFleets",
+    ];
+    for round in 0..40 {
+        cloud.heal();
+        for action in actions.into_iter().filter(|_| random.u8(..5) == 0).collect::<Vec<_>>() {
+            cloud.fail(action, random.choice([Fault::Denied, Fault::Expired]).unwrap(), random.usize(..2)..usize::MAX);
+        }
+        cloud.fail("DescribeInstances", Fault::Overlook(random.choice(["i-a", "i-stray", "i-edited"]).unwrap()), 0..1);
+        match random.u8(..8) {
+            0 => std::fs::remove_file(sandbox.write("infra/all.yaml", "").path("infra/all.yaml")).unwrap(),
+            1 => drop(sandbox.write("infra/all.yaml", "")),
+            2 => drop(sandbox.write("infra/all.yaml", &manifests[..manifests.find("volumeSize").unwrap()])),
+            _ => drop(sandbox.write("infra/all.yaml", &manifests)),
+        }
+        let report = daemon.scan();
+        assert_eq!(
+            (findings(&report), ages(&report)),
+            (findings(&first), ages(&first)),
+            "round {round}: {}",
+            report["errors"]
+        );
+    }
+    assert_eq!((daemon.events("finding opened").len(), daemon.events("finding resolved").len()), (8, 0));
+}

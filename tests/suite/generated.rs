@@ -1,0 +1,156 @@
+//! Files that must agree with the code. `BLESS=1 cargo test generated` writes the generated ones afresh.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use fleetdrift::model::{Call, FieldId, Format, Kind, Seen, Table, spelling};
+use fleetdrift::shape::{Dialect, Part};
+use serde_json::Value;
+
+use crate::support::binary::Sandbox;
+use crate::support::estate::Estate;
+
+fn read(name: &str) -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap_or_default()
+}
+
+pub fn assert_current(name: &str, content: &str) {
+    if std::env::var_os("BLESS").is_some() {
+        std::fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join(name), content).unwrap();
+    }
+    assert!(read(name) == content, "{name} is stale; run this test again with BLESS=1");
+}
+
+fn compared_as(field: FieldId) -> String {
+    let kind = match field.kind {
+        Kind::Text => "text",
+        Kind::Word => "word",
+        Kind::Flag => "flag",
+        Kind::Number => "number",
+        Kind::Time => "time",
+        Kind::Profile => "name or ARN",
+        Kind::Key => "key id, ARN or alias",
+        Kind::Set => "set",
+        Kind::Sequence => "ordered list",
+        Kind::Tag => "exact text",
+        Kind::UserData => "secret digest",
+        Kind::Marker => "presence",
+        Kind::Records => "unordered blocks",
+    };
+    format!("{kind}{}", if field.floor { ", at least" } else { "" })
+}
+
+#[test]
+fn the_fields_page_is_current() {
+    let mut page = "# Fields\n\nGenerated from the field tables by `BLESS=1 cargo test generated`.\n\n\
+        A *word* is compared whatever its case and hyphens. *At least* means that a live resource may have more than was declared, as \
+        controllers add to it. A field whose *seen by* is a reason is unverified on that resource. The *remedy* is the usual one; \
+        [findings](findings.md) says when the values change it. A format's column has its spelling, and in parentheses what its tool does on a \
+        change, where that is a built-in rule. upjet's spelling is Terraform's in camelCase.\n"
+        .to_owned();
+    let sections: [(&str, Part, &[Table], &[Format]); 6] = [
+        (
+            "Instances",
+            Part::Instance,
+            &[Table::Instance],
+            &[Format::Crossplane, Format::CloudFormation, Format::Terraform],
+        ),
+        (
+            "Launch template data",
+            Part::Data,
+            &[Table::Instance, Table::Requirements],
+            &[Format::Crossplane, Format::Terraform],
+        ),
+        (
+            "Launch templates",
+            Part::Template,
+            &[Table::Template],
+            &[Format::Crossplane, Format::CloudFormation, Format::Terraform],
+        ),
+        ("Fleets", Part::Fleet, &[Table::Fleet], &[Format::CloudFormation, Format::Terraform]),
+        ("Launch configurations and overrides", Part::Launch, &[Table::Launch], &[Format::Terraform]),
+        ("Auto Scaling groups", Part::Group, &[Table::Group], &[Format::CloudFormation, Format::Terraform]),
+    ];
+    for (title, part, tables, formats) in sections {
+        let whole = matches!(part, Part::Data | Part::Launch);
+        let note = if whole { "Always read whole. CloudFormation spells these as EC2 does.\n\n" } else { "" };
+        let heads = ["Field", "Compared as"]
+            .into_iter()
+            .chain(["Seen by", "Remedy"].into_iter().filter(|_| !whole))
+            .chain(formats.iter().map(|format| format.tool()));
+        let heads: Vec<_> = heads.collect();
+        write!(page, "\n## {title}\n\n{note}| {} |\n|{}\n", heads.join(" | "), "---|".repeat(heads.len())).unwrap();
+        let spellings: Vec<_> = formats.iter().map(|format| part.spellings(Dialect::Declared(*format))).collect();
+        for field in
+            tables.iter().flat_map(|table| table.ids()).filter(|field| !field.fact && (field.in_data || !whole))
+        {
+            let shown = |path: &str| {
+                format!(
+                    "`{}`",
+                    spelling::unkeyed(if field.kind == Kind::Tag { path.rsplit_once('.').unwrap().0 } else { path })
+                )
+            };
+            let mut cells = vec![shown(field.name.split("[].").next().unwrap()), compared_as(field)];
+            if !whole {
+                let seen = match field.seen {
+                    Seen::In(call, _) => call.as_str(),
+                    Seen::Never(reason) => reason,
+                };
+                cells.extend([seen.to_owned(), field.remedy.to_string()]);
+            }
+            for all in &spellings {
+                let own = all.iter().filter(|(other, ..)| *other == field);
+                cells.push(
+                    Vec::from_iter(own.map(|(_, path, action)| {
+                        shown(path) + &action.map_or(String::new(), |action| format!(" ({action})"))
+                    }))
+                    .join(", "),
+                );
+            }
+            writeln!(page, "| {} |", cells.join(" | ")).unwrap();
+        }
+    }
+    assert_current("docs/fields.md", &page);
+}
+
+#[test]
+fn the_iam_policy_allows_exactly_the_calls_in_the_code() {
+    let policy: Value = serde_json::from_str(&read("config/iam-policy.json")).unwrap();
+    let statements = policy["Statement"].as_array().unwrap().iter();
+    let mut allowed: Vec<_> = statements
+        .flat_map(|statement| statement["Action"].as_array().unwrap())
+        .map(|action| action.as_str().unwrap())
+        .collect();
+    // Anyone may ask who they are, and a fleet's members are read only from recordings.
+    let mut made: Vec<_> = Call::ALL
+        .iter()
+        .filter(|call| ![Call::Identity, Call::FleetMembers].contains(call))
+        .map(|call| call.permission())
+        .collect();
+    allowed.sort_unstable();
+    made.sort();
+    assert_eq!(allowed, made);
+    assert!(
+        Call::ALL.iter().all(|call| ["Describe", "Get", "List"].iter().any(|verb| call.as_str().starts_with(verb)))
+    );
+}
+
+#[test]
+fn the_example_config_works_as_it_is_and_with_every_setting_switched_on() {
+    let (sandbox, example) = (Sandbox::offline(), read("config/fleetdrift.toml"));
+    Estate::default().record(&sandbox.path("recordings"));
+    sandbox.write("as-is.toml", &example).json("check --config as-is.toml --live recordings", 0);
+    let switched_on =
+        example.lines().map(|line| line.strip_prefix('#').filter(|rest| !rest.starts_with(' ')).unwrap_or(line));
+    let run =
+        sandbox.write("on.toml", Vec::from_iter(switched_on).join("\n")).run("validate --config on.toml --format json");
+    let validation: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:?}"));
+    assert!(
+        validation["errors"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|error| error["message"].as_str().unwrap().contains("cannot be read")),
+        "{validation}"
+    );
+}

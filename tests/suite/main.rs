@@ -1,0 +1,17 @@
+//! The real binary over real HTTP and real SQLite. One test binary, because each would link the SDK again.
+//!
+//! Tests marked `#[ignore]` need `../shared` or real servers; `.ci/run` provides both and runs them.
+
+mod bad_input;
+mod check;
+mod crossplane;
+mod daemon;
+mod every_field;
+mod faults;
+mod generated;
+mod lineage;
+mod moto;
+mod shared;
+mod store;
+mod support;
+mod text;

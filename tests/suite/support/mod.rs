@@ -1,0 +1,8 @@
+//! What the tests and benchmarks share: a loopback AWS, estates to put in it, and the real binary to run against it.
+
+pub mod binary;
+pub mod cloud;
+pub mod estate;
+pub mod generate;
+mod services;
+mod xml;

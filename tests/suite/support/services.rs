@@ -1,0 +1,152 @@
+//! What each AWS call answers, with the limits and refusals that the real ones have.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::estate::{ACCOUNT, Estate};
+
+pub struct Request {
+    pub action: String,
+    pub region: String,
+    /// The query protocols' parameters.
+    pub form: BTreeMap<String, String>,
+    /// The JSON protocols' body.
+    pub json: Value,
+}
+
+/// The error is a code.
+type Answer = Result<Value, &'static str>;
+
+impl Request {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.form.get(name).map(String::as_str)
+    }
+
+    fn list(&self, name: &str) -> Vec<&str> {
+        (1..).map_while(|number| self.get(&format!("{name}.{number}"))).collect()
+    }
+
+    /// One page of `items`. A listing of several pages has an empty second one, as EC2's can.
+    fn page<T>(&self, key: &str, items: impl Iterator<Item = T>, most: usize, show: impl Fn(T) -> Value) -> Answer {
+        let size = self
+            .get("MaxResults")
+            .or(self.get("MaxRecords"))
+            .map_or(most, |size| size.parse::<usize>().unwrap().min(most));
+        let start: usize = match self.get("NextToken") {
+            Some("empty") => return Ok(json!({key: [], "NextToken": size.to_string()})),
+            Some(token) => token.parse().map_err(|_| "InvalidParameterValue")?,
+            None => 0,
+        };
+        let mut rest = items.skip(start);
+        let page: Vec<Value> = rest.by_ref().take(size).map(show).collect();
+        let token = rest.next().map(|_| if start == 0 { "empty".to_owned() } else { (start + size).to_string() });
+        Ok(json!({key: page, "NextToken": token}))
+    }
+}
+
+pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
+    let page = |key, items: &mut dyn Iterator<Item = &Value>, most: usize| {
+        request.page(key, items, most.min(page_size), Value::clone)
+    };
+    match request.action.as_str() {
+        "GetCallerIdentity" => Ok(json!({"Account": ACCOUNT})),
+        "DescribeInstances" => instances(estate, request, page_size),
+        "DescribeVolumes" => page("Volumes", &mut estate.volumes.values(), 500),
+        "DescribeInstanceAttribute" => {
+            let (id, name) = (request.get("InstanceId").unwrap(), request.get("Attribute").unwrap());
+            let name = name[..1].to_uppercase() + &name[1..];
+            estate.instances.get(id).ok_or("InvalidInstanceID.NotFound")?;
+            let unset = name.starts_with("Disable").then_some(json!(false));
+            Ok(
+                json!({"InstanceId": id, &name: {"Value": estate.attributes.get(&(id.into(), name.clone())).cloned().or(unset)}}),
+            )
+        }
+        "DescribeInstanceCreditSpecifications" => {
+            let ids = request.list("InstanceId");
+            if ids.len() > 1000 || request.get("MaxResults").is_some() {
+                return Err("InvalidParameterCombination");
+            }
+            let credits = |id: &&str| json!({"InstanceId": id, "CpuCredits": estate.attributes.get(&(id.to_string(), "CpuCredits".into())).unwrap_or(&json!("standard"))});
+            Ok(json!({"InstanceCreditSpecifications": Value::from_iter(ids.iter().map(credits))}))
+        }
+        "DescribeLaunchTemplates" => page("LaunchTemplates", &mut estate.templates.values(), 200),
+        "DescribeLaunchTemplateVersions" => {
+            page("LaunchTemplateVersions", &mut versions(estate, request)?.into_iter(), 200)
+        }
+        "DescribeFleets" => match &request.list("FleetId")[..] {
+            [] => page("Fleets", &mut estate.fleets.values().filter(|fleet| fleet["Type"] != "instant"), 1000),
+            ids => Ok(
+                json!({"Fleets": ids.iter().map(|id| estate.fleets.get(*id).cloned()).collect::<Option<Value>>().ok_or("InvalidFleetId.NotFound")?}),
+            ),
+        },
+        "DescribeAutoScalingGroups" => page("AutoScalingGroups", &mut estate.groups.values(), 100),
+        "DescribeInstanceRefreshes" => Ok(
+            json!({"InstanceRefreshes": Value::from_iter(estate.refreshes.get(request.get("AutoScalingGroupName").unwrap()).cloned())}),
+        ),
+        "GetParameters" => {
+            let names =
+                request.json["Names"].as_array().filter(|names| names.len() <= 10).ok_or("ValidationException")?;
+            let found = names
+                .iter()
+                .filter_map(|name| Some(json!({"Name": name, "Value": estate.parameters.get(name.as_str()?)?})));
+            Ok(json!({"Parameters": Value::from_iter(found)}))
+        }
+        "ListAliases" => Ok(
+            json!({"Aliases": Value::from_iter(estate.aliases.iter().map(|(name, key)| json!({"AliasName": name, "TargetKeyId": key})))}),
+        ),
+        _ => Err("InvalidAction"),
+    }
+}
+
+fn instances(estate: &Estate, request: &Request, page_size: usize) -> Answer {
+    let values = request.list("Filter.1.Value");
+    if values.len() > 200 {
+        return Err("FilterLimitExceeded");
+    }
+    let is_given = |value: &Value| value.as_str().is_some_and(|text| values.contains(&text));
+    let passes = |instance: &&Value| match request.get("Filter.1.Name") {
+        None => true,
+        Some("instance-id") => is_given(&instance["InstanceId"]),
+        Some("tag:Name") => {
+            instance["Tags"].as_array().unwrap().iter().any(|tag| tag["Key"] == "Name" && is_given(&tag["Value"]))
+        }
+        Some(other) => panic!("no such filter: {other}"),
+    };
+    request.page("Reservations", estate.instances.values().filter(passes), page_size.min(1000), Estate::reservation)
+}
+
+fn versions<'a>(estate: &'a Estate, request: &Request) -> Result<Vec<&'a Value>, &'static str> {
+    let find = |template: &Value, version: &str| {
+        let number = match version {
+            "$Latest" => template["LatestVersionNumber"].as_u64(),
+            "$Default" => template["DefaultVersionNumber"].as_u64(),
+            number => number.parse().ok(),
+        };
+        let id = template["LaunchTemplateId"].as_str().unwrap();
+        number
+            .and_then(|number| estate.versions.get(&(id.into(), number)))
+            .ok_or("InvalidLaunchTemplateId.VersionNotFound")
+    };
+    let wanted = request.list("LaunchTemplateVersion");
+    let Some(id) = request.get("LaunchTemplateId") else {
+        if wanted.is_empty() || wanted.iter().any(|version| !version.starts_with('$')) {
+            return Err("MissingParameter");
+        }
+        return estate
+            .templates
+            .values()
+            .flat_map(|template| wanted.iter().map(|version| find(template, version)))
+            .collect();
+    };
+    let template = estate.templates.get(id).ok_or("InvalidLaunchTemplateId.NotFound")?;
+    match wanted.is_empty() {
+        true => Ok(estate
+            .versions
+            .range((id.to_owned(), 0)..(id.to_owned(), u64::MAX))
+            .rev()
+            .map(|(_, version)| version)
+            .collect()),
+        false => wanted.iter().map(|version| find(template, version)).collect(),
+    }
+}
