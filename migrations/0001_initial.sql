@@ -68,3 +68,16 @@ CREATE TABLE readings (
     body     TEXT NOT NULL,
     PRIMARY KEY (scope_id, key)
 ) STRICT, WITHOUT ROWID;
+
+-- Each version of a specification that a URL has served, as it was downloaded.
+CREATE TABLE spec_versions (
+    id            INTEGER PRIMARY KEY,
+    url           TEXT NOT NULL,
+    version       TEXT NOT NULL,
+    date          TEXT,
+    -- 1 if it was accepted as a baseline. The last such is the baseline, else the URL's first version.
+    accepted      INTEGER NOT NULL DEFAULT 0,
+    etag          TEXT,
+    last_modified TEXT,
+    body          BLOB NOT NULL
+) STRICT;

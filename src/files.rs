@@ -49,6 +49,16 @@ impl Input {
         self.named_file().read()
     }
 
+    /// Changes when the name or content of any of its files does. `None` if one cannot be read, or read twice.
+    pub fn fingerprint(&self, extensions: &[&str]) -> Option<blake3::Hash> {
+        let mut hasher = blake3::Hasher::new();
+        for file in self.files(extensions) {
+            let file = file.ok().filter(|file| file.bytes.is_some() || file.path.is_file())?;
+            hasher.update(file.name.as_bytes()).update(blake3::hash(&file.read().ok()?).as_bytes());
+        }
+        Some(hasher.finalize())
+    }
+
     fn named_file(&self) -> File {
         let (path, bytes) = match self {
             Self::Bytes(name, bytes) => (PathBuf::from(&**name), Some(bytes.clone())),

@@ -13,4 +13,5 @@ pub mod model;
 pub mod report;
 pub mod scan;
 pub mod shape;
+pub mod spec;
 pub mod store;

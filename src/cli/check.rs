@@ -29,7 +29,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
         !args.show_user_data || args.output.format == Format::Text,
         "--show-user-data works only with --format text"
     );
-    let verdict = args.output.verdict(&config);
+    let verdict = args.output.verdict(&config.gates());
     let settings = Settings { keep_user_data: args.show_user_data, ..args.scan.settings(config)? };
     let store = match &args.db {
         Some(path) => Some(Store::open(path).await?),

@@ -14,7 +14,7 @@ use super::options::Gate;
 use crate::daemon::Schedule;
 use crate::document;
 use crate::files::Input;
-use crate::model::{Problem, Str, is_account, is_region};
+use crate::model::{FindingKind, Problem, Str, is_account, is_region};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -23,6 +23,8 @@ pub struct Config {
     pub listen: Option<Parsed<Address>>,
     pub allowed_hosts: Vec<String>,
     pub schedule: Option<Parsed<Schedule>>,
+    pub spec_schedule: Option<Parsed<Schedule>>,
+    pub specs: Vec<String>,
     pub regions: Vec<Parsed<Region>>,
     pub profile: Option<String>,
     pub live: Vec<PathBuf>,
@@ -82,7 +84,18 @@ impl Config {
         for path in sources.chain(&mut config.db).chain(&mut config.live) {
             *path = folder.join(&*path);
         }
+        for spec in config.specs.iter_mut().filter(|spec| !spec.contains("://")) {
+            *spec = folder.join(&*spec).to_string_lossy().into_owned();
+        }
         Ok(config)
+    }
+
+    /// What fails a report, unless a flag says otherwise.
+    pub fn gates(&self) -> Vec<Gate> {
+        let by_default = [FindingKind::Drift, FindingKind::Missing, FindingKind::Unbound, FindingKind::Outdated];
+        self.fail_on
+            .as_ref()
+            .map_or(by_default.map(Gate::Kind).into(), |gates| gates.iter().map(|gate| gate.0).collect())
     }
 }
 

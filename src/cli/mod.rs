@@ -8,6 +8,7 @@ mod options;
 mod output;
 mod report;
 mod serve;
+mod spec;
 mod validate;
 mod versions;
 
@@ -58,6 +59,9 @@ enum Command {
     Versions(versions::Args),
     /// Read declarations with no cloud, and report mistakes with file and line
     Validate(validate::Args),
+    /// Diff versions of a resource specification, and see whom a change hits
+    #[command(subcommand)]
+    Spec(spec::Command),
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +95,7 @@ async fn run(cli: Cli) -> Result<Exit> {
         Command::Serve(args) => serve::run(args, config()?).await,
         Command::Report(args) => report::run(args, config()?).await,
         Command::Versions(args) => versions::run(args, config()?).await,
-        Command::Validate(args) => validate::run(args, config()?),
+        Command::Validate(args) => validate::run(args, config()?).await,
+        Command::Spec(command) => spec::run(command, config()?).await,
     }
 }

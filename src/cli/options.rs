@@ -13,9 +13,20 @@ use crate::declared::Source;
 use crate::files::Input;
 use crate::model::{FindingKind, Place, Replacement, Report, Str};
 use crate::report::Format;
-use crate::scan::Settings;
+use crate::scan::{Settings, SpecSource};
 
-pub const DEFAULT_DB: &str = "fleetdrift.db";
+#[derive(clap::Args)]
+pub struct Db {
+    /// [default: fleetdrift.db]
+    #[arg(long, value_name = "FILE", env = "FLEETDRIFT_DB")]
+    db: Option<PathBuf>,
+}
+
+impl Db {
+    pub fn path(self, config: &mut Config) -> PathBuf {
+        self.db.or(config.db.take()).unwrap_or("fleetdrift.db".into())
+    }
+}
 
 /// Where live state comes from.
 #[derive(clap::Args, Default)]
@@ -38,6 +49,10 @@ pub struct Scan {
     /// Declarations: files, folders, or - for standard input [default: the config's sources]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// A specification's file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first
+    /// is the baseline for spec_change [default: the built-in rules]
+    #[arg(long = "spec", value_name = "PATH", env = "FLEETDRIFT_SPEC")]
+    pub specs: Vec<String>,
     #[command(flatten)]
     pub cloud: Cloud,
     /// Read every declared per-instance attribute, and members' too, however many calls it takes
@@ -89,11 +104,8 @@ impl FromStr for Gate {
 
 impl Output {
     /// How a report turns into an exit status.
-    pub(super) fn verdict(&self, config: &Config) -> impl Fn(&Report) -> Exit + use<> {
-        let by_default =
-            [FindingKind::Drift, FindingKind::Missing, FindingKind::Unbound, FindingKind::Outdated].map(Gate::Kind);
-        let configured = config.fail_on.as_ref().map(|gates| gates.iter().map(|gate| gate.0).collect());
-        let gates = self.fail_on.clone().or(configured).unwrap_or(by_default.into());
+    pub(super) fn verdict(&self, by_default: &[Gate]) -> impl Fn(&Report) -> Exit + use<> {
+        let gates = self.fail_on.clone().unwrap_or(by_default.into());
         move |report| {
             let findings = || report.scopes.values().flat_map(|scope| &scope.findings);
             let fails = |gate: &Gate| match gate {
@@ -113,7 +125,7 @@ impl Output {
 
 impl Scan {
     pub fn settings(self, config: Config) -> Result<Settings> {
-        let (Self { paths, cloud, deep }, defaults) = (self, Settings::default());
+        let (Self { paths, specs, cloud, deep }, defaults) = (self, Settings::default());
         fn either<T>(flags: Vec<T>, file: impl IntoIterator<Item = T>) -> Vec<T> {
             if flags.is_empty() { file.into_iter().collect() } else { flags }
         }
@@ -139,6 +151,7 @@ impl Scan {
                 .into_iter()
                 .map(|(name, account)| (name, account.0))
                 .collect(),
+            specs: either(specs, config.specs).iter().map(|spec| spec_source(spec)).collect::<Result<_>>()?,
             ignore: config.ignore.into_iter().map(|rule| rule.0).collect(),
             deep: deep || config.scan.deep,
             attribute_budget: config.scan.attribute_budget.unwrap_or(defaults.attribute_budget),
@@ -151,6 +164,15 @@ impl Scan {
 
 pub fn input(path: &Path) -> Result<Input> {
     Input::argument(path).map_err(|problem| anyhow!("{problem}"))
+}
+
+pub fn spec_source(argument: &str) -> Result<SpecSource> {
+    match argument.split_once("://") {
+        Some(("http" | "https", _)) => Ok(SpecSource::Url(
+            argument.parse().map_err(|error| anyhow!("a specification's URL is not valid: {error}"))?,
+        )),
+        _ => Ok(SpecSource::Files(input(Path::new(argument))?)),
+    }
 }
 
 /// A source that has no name takes the last part of its path, or the whole path where two would clash.

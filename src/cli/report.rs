@@ -1,7 +1,5 @@
 //! `report`: the stored report, now or as it was.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result};
 
 use super::config::Config;
@@ -17,16 +15,15 @@ pub struct Args {
     /// As it was then: RFC 3339, a date, or how long ago, such as 2h
     #[arg(long, value_name = "TIME", value_parser = |text: &str| parse_time(text, now()))]
     at: Option<Time>,
-    /// [default: fleetdrift.db]
-    #[arg(long, value_name = "FILE", env = "FLEETDRIFT_DB")]
-    db: Option<PathBuf>,
+    #[command(flatten)]
+    db: options::Db,
     #[command(flatten)]
     output: options::Output,
 }
 
-pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
-    let verdict = args.output.verdict(&config);
-    let db = args.db.or(config.db).unwrap_or(options::DEFAULT_DB.into());
+pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
+    let verdict = args.output.verdict(&config.gates());
+    let db = args.db.path(&mut config);
     let store = Store::open_read_only(&db).await?;
     let report = store.report(args.at).await.with_context(|| format!("cannot read the database {}", db.display()))?;
     store.close().await;

@@ -1,12 +1,12 @@
 //! `serve`: the daemon.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
+
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::config::{Address, Config};
+use super::config::{Address, Config, Parsed};
 use super::{Exit, options};
 use crate::daemon::{self, Access, MetricSettings, Schedule};
 use crate::files::Input;
@@ -15,9 +15,8 @@ use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// [default: fleetdrift.db]
-    #[arg(long, value_name = "FILE", env = "FLEETDRIFT_DB")]
-    db: Option<PathBuf>,
+    #[command(flatten)]
+    db: options::Db,
     #[command(flatten)]
     daemon: Daemon,
     #[command(flatten)]
@@ -32,6 +31,9 @@ pub struct Daemon {
     /// A duration such as 30s, or cron of five or six fields, in UTC [default: 5m]
     #[arg(long, env = "FLEETDRIFT_SCHEDULE")]
     schedule: Option<Schedule>,
+    /// How often to ask each --spec URL for a new version [default: 6h]
+    #[arg(long, value_name = "SCHEDULE", env = "FLEETDRIFT_SPEC_SCHEDULE")]
+    spec_schedule: Option<Schedule>,
 }
 
 impl Daemon {
@@ -41,15 +43,16 @@ impl Daemon {
             .ok()
             .map(|token| token.trim().to_owned())
             .filter(|token| !token.is_empty());
+        let schedule = |flag: Option<Schedule>, file: Option<Parsed<Schedule>>, minutes| {
+            flag.or(file.map(|file| file.0)).unwrap_or(Schedule::Every(Duration::from_mins(minutes)))
+        };
         Ok(daemon::Settings {
             listen: self
                 .listen
                 .or(config.listen.take().map(|listen| listen.0))
                 .map_or(SocketAddr::from((Ipv4Addr::LOCALHOST, 9753)), |listen| listen.0),
-            schedule: self
-                .schedule
-                .or(config.schedule.take().map(|schedule| schedule.0))
-                .unwrap_or(Schedule::Every(Duration::from_secs(300))),
+            schedule: schedule(self.schedule, config.schedule.take(), 5),
+            spec_schedule: schedule(self.spec_schedule, config.spec_schedule.take(), 6 * 60),
             metrics: MetricSettings::new(max_series, &config.metrics.tag_labels)
                 .map_err(|why| anyhow!("metrics.tag_labels: {why}"))?,
             access: Access { token, allowed_hosts: std::mem::take(&mut config.allowed_hosts) },
@@ -59,7 +62,7 @@ impl Daemon {
 
 pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
     let daemon = args.daemon.settings(&mut config)?;
-    let db = args.db.or(config.db.take()).unwrap_or(options::DEFAULT_DB.into());
+    let db = args.db.path(&mut config);
     let settings = args.scan.settings(config)?;
     // With no earlier scan to stand on, a path that is not there is a slip rather than a passing fault.
     for input in settings.sources.iter().map(|source| &source.input).chain(&settings.live).filter(|_| !db.exists()) {

@@ -19,6 +19,9 @@ pub struct Args {
     paths: Vec<PathBuf>,
     #[arg(long, default_value = "text", value_parser = options::one_of(&[Format::Text, Format::Json], Format::as_str))]
     format: Format,
+    /// Also hold them against this specification's file, folder or URL; repeatable
+    #[arg(long = "spec", value_name = "PATH", env = "FLEETDRIFT_SPEC")]
+    specs: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -37,17 +40,17 @@ struct Listed<'a> {
     type_name: &'a str,
 }
 
-pub(super) fn run(args: Args, config: Config) -> Result<Exit> {
-    let settings = options::Scan { paths: args.paths, ..Default::default() }.settings(config)?;
+pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
+    let settings = options::Scan { paths: args.paths, specs: args.specs, ..Default::default() }.settings(config)?;
     ensure!(!settings.sources.is_empty(), "give a PATH to validate, or a --config that has sources");
-    let loaded = Scanner::new(settings, None).load();
-    let resources = loaded.declarations.iter().map(|one| Listed { at: &one.at, type_name: &one.type_name }).collect();
-    let validation = Validation { schema: 1, resources, problems: &loaded.problems };
+    let (declarations, problems) = Scanner::new(settings, None).validate().await;
+    let resources = declarations.iter().map(|one| Listed { at: &one.at, type_name: &one.type_name }).collect();
+    let validation = Validation { schema: 1, resources, problems: &problems };
     output::print(
         |pen| if args.format == Format::Json { write_json(&validation, pen.out) } else { text(&validation, pen) },
     )?;
-    output::complain_of(args.format == Format::Text, &loaded.problems.errors, loaded.problems.warnings.iter());
-    Ok(if loaded.problems.errors.is_empty() { Exit::Clean } else { Exit::Incomplete })
+    output::complain_of(args.format == Format::Text, &problems.errors, problems.warnings.iter());
+    Ok(if problems.errors.is_empty() { Exit::Clean } else { Exit::Incomplete })
 }
 
 fn text(Validation { resources, problems, .. }: &Validation, pen: &mut Pen) -> std::io::Result<()> {

@@ -84,6 +84,10 @@ pub fn of_report(report: &Report, settings: &MetricSettings) -> String {
     for (name, whole) in &report.overview.sources {
         sources.with_label_values(&[name]).set(f64::from(*whole));
     }
+    let specs = families.gauge("spec_info", "The specification in force for each family.", &[&["family", "version"]]);
+    for (family, version) in &report.overview.specs {
+        specs.with_label_values(&[family.as_str(), version]).set(1.0);
+    }
     scans(&families, report);
     // Zeros for a scope that was never seen would read as all clear.
     let observed: Vec<&ScopeReport> =
@@ -154,12 +158,20 @@ fn owners(families: &Families, observed: &[&ScopeReport]) {
     let names: &[&[&str]] = &[&SCOPE, &["owner", "kind", "replacement"]];
     let number = families.gauge("owner_findings", "Open findings of a group, fleet, stack or source.", names);
     let oldest = families.gauge("owner_oldest_finding_timestamp_seconds", "When the oldest of them opened.", names);
+    let stricter = families.gauge(
+        "owner_breaking_spec_changes",
+        "Declarations that a stricter specification touches.",
+        &[&SCOPE, &["owner"]],
+    );
     let mut by_owner: HashMap<Vec<&str>, (usize, Time)> = HashMap::new();
     for finding in observed.iter().flat_map(|scope| &scope.findings) {
         let labels = labels(
             &finding.subject.resource.scope,
             &[owner(finding), finding.kind.as_str(), finding.replacement.as_str()],
         );
+        if finding.differences.iter().any(|difference| difference.breaking == Some(true)) {
+            stricter.with_label_values(&labels[..=SCOPE.len()]).inc();
+        }
         let (count, since) = by_owner.entry(labels).or_insert((0, finding.since));
         (*count, *since) = (*count + 1, finding.since.min(*since));
     }

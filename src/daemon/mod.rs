@@ -22,6 +22,8 @@ pub use schedule::Schedule;
 pub struct Settings {
     pub listen: SocketAddr,
     pub schedule: Schedule,
+    /// For the URLs of specifications.
+    pub spec_schedule: Schedule,
     pub metrics: MetricSettings,
     pub access: Access,
 }
@@ -35,7 +37,7 @@ struct Published {
 
 /// Runs until SIGTERM or Ctrl-C. `listening` is told the address once it is bound.
 pub async fn serve(scanner: Arc<Scanner>, settings: Settings, listening: impl FnOnce(SocketAddr)) -> Result<()> {
-    let Settings { listen, schedule, metrics, access } = settings;
+    let Settings { listen, schedule, spec_schedule, metrics, access } = settings;
     let stop = stop_signal()?;
     let listener = tokio::net::TcpListener::bind(listen)
         .await
@@ -48,7 +50,15 @@ pub async fn serve(scanner: Arc<Scanner>, settings: Settings, listening: impl Fn
     // One slot: requests that arrive while one waits are the same request.
     let (request_scan, requests) = mpsc::channel(1);
     request_scan.try_send(())?;
-    let mut scheduler = schedule.start(request_scan.clone()).await?;
+    let (request_refresh, mut refreshes) = mpsc::channel(1);
+    let schedulers = [schedule.start(request_scan.clone()).await?, spec_schedule.start(request_refresh).await?];
+    let refresh_specs = async {
+        while refreshes.recv().await.is_some() {
+            if scanner.refresh_specs().await {
+                request_scan.try_send(()).ok();
+            }
+        }
+    };
     let address = listener.local_addr()?;
     tracing::info!(%address, %schedule, "listening");
     if !listen.ip().is_loopback() && access.token.is_none() {
@@ -58,7 +68,7 @@ pub async fn serve(scanner: Arc<Scanner>, settings: Settings, listening: impl Fn
 
     let routes = http::routes(http::Shared {
         published,
-        request_scan,
+        request_scan: request_scan.clone(),
         scanner: scanner.clone(),
         access,
         public: !listen.ip().is_loopback(),
@@ -69,11 +79,14 @@ pub async fn serve(scanner: Arc<Scanner>, settings: Settings, listening: impl Fn
     );
     // Dropping the worker abandons its scans; one that is being stored rolls back whole.
     tokio::select! {
-        () = worker::run(scanner.clone(), stored, requests, publish, metrics) => {}
-        () = stop => tracing::info!("stopping"),
-    }
+            () = worker::run(scanner.clone(), stored, requests, publish, metrics) => {}
+            () = refresh_specs => {}
+    () = stop => tracing::info!("stopping"),
+        }
     drain.send(()).ok();
-    scheduler.shutdown().await.ok();
+    for mut scheduler in schedulers {
+        scheduler.shutdown().await.ok();
+    }
     tokio::time::timeout(Duration::from_secs(2), server).await.ok();
     tokio::time::timeout(Duration::from_secs(5), store.close()).await.ok();
     Ok(())

@@ -66,10 +66,10 @@ impl Schedule {
         }
     }
 
-    /// The scheduler has no guard against overlap, so its job only asks for a scan.
-    pub async fn start(&self, request_scan: mpsc::Sender<()>) -> Result<JobScheduler> {
+    /// The scheduler has no guard against overlap, so its job only sends a request, for one worker to act on.
+    pub async fn start(&self, request: mpsc::Sender<()>) -> Result<JobScheduler> {
         let scheduler = JobScheduler::new().await?;
-        let job = scheduler.add(self.job(move || request_scan.try_send(()).unwrap_or(()))?).await?;
+        let job = scheduler.add(self.job(move || request.try_send(()).unwrap_or(()))?).await?;
         scheduler
             .clone()
             .next_tick_for_job(job)

@@ -46,6 +46,11 @@ pub struct Loaded {
 }
 
 impl Loaded {
+    /// Every declaration, as far as it can be worked out with no cloud.
+    pub fn offline(&self) -> Vec<Arc<Declaration>> {
+        self.declarations.clone()
+    }
+
     /// Whether more may be declared than could be read.
     pub fn is_blind(&self) -> bool {
         self.blind_spots.values().any(|spots| spots.broken || spots.empty || !spots.files.is_empty())

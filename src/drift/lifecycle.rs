@@ -149,7 +149,10 @@ fn reunite(verdict: &mut Verdict, old: Finding) -> Option<(Finding, Resolution)>
     let moved = old.differences.iter().any(|difference| differs(&difference.field));
     // Seeing the resource at all settles `missing` and `unbound`; only an owner settles `unmanaged`.
     let still_unseen = match old.kind {
-        FindingKind::Missing | FindingKind::Unbound => verdict.blind && verdict.findings.is_empty() && !verdict.seen,
+        FindingKind::Missing | FindingKind::Unbound => {
+            verdict.blind && !verdict.seen && verdict.findings.iter().all(|new| new.kind == FindingKind::SpecChange)
+        }
+        FindingKind::SpecChange => verdict.spec_blind,
         FindingKind::Unmanaged => verdict.blind && verdict.checked.subject.owner.is_none(),
         _ => !carried.is_empty(),
     };
@@ -170,6 +173,7 @@ fn reunite(verdict: &mut Verdict, old: Finding) -> Option<(Finding, Resolution)>
         }
         None => {
             let resolution = match verdict.checked.status {
+                _ if old.kind == FindingKind::SpecChange => Resolution::Superseded,
                 Status::Missing => Resolution::Gone,
                 _ if old.differences.is_empty() || moved => Resolution::Superseded,
                 _ if old

@@ -23,6 +23,7 @@ use rayon::prelude::*;
 
 use crate::model::table::{instance as field, template};
 use crate::model::{Checked, Declaration, Estate, Fields, Finding, Need, Path, ResourceKind, Time};
+use crate::spec::Catalog;
 use bind::Binding;
 pub use history::{TemplateHistory, VersionChange, find_template, find_version, template_history, version_changes};
 pub use ignore::{Rule, silence};
@@ -56,6 +57,8 @@ pub struct Verdict {
     pub blind: bool,
     /// The live resource was seen.
     pub seen: bool,
+    /// Its declaration could not be held against the specifications.
+    pub spec_blind: bool,
 }
 
 pub struct Judgement {
@@ -66,17 +69,24 @@ pub struct Judgement {
 /// The estate, indexed.
 struct Judge<'a> {
     estate: &'a Estate,
+    catalog: &'a Catalog,
     terms: Terms,
     templates_by_name: HashMap<&'a str, &'a str>,
     launchers: members::Launchers<'a>,
 }
 
-pub fn judge(estate: &Estate, claims: &[Claim], terms: Terms) -> Judgement {
+pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, terms: Terms) -> Judgement {
     let names = estate
         .all(ResourceKind::Template)
         .iter()
         .filter_map(|(id, fields)| Some((fields.text(template::NAME)?, id.as_str())));
-    let judge = Judge { estate, terms, templates_by_name: names.collect(), launchers: members::Launchers::new(estate) };
+    let judge = Judge {
+        estate,
+        catalog,
+        terms,
+        templates_by_name: names.collect(),
+        launchers: members::Launchers::new(estate),
+    };
     let mut needs = BTreeSet::new();
     let bindings = bind::all(&judge, claims, &mut needs);
 
@@ -127,6 +137,7 @@ impl<'a> Judge<'a> {
             sheet.note(reason.clone());
             return vec![sheet];
         }
+        sheet.spec_changes(declaration);
         if !rivals.is_empty() {
             sheet.note(format!("conflict: also declared by {}", rivals.join(" and ")));
         }

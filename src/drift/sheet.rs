@@ -19,6 +19,7 @@ pub struct Sheet<'a> {
     pub lineage: Option<Lineage>,
     pub needs: Vec<Need>,
     pub blind: bool,
+    spec_blind: bool,
     status: Status,
     note: Option<String>,
     findings: Vec<Finding>,
@@ -72,6 +73,7 @@ impl<'a> Sheet<'a> {
             lineage: None,
             needs: Vec::new(),
             blind: false,
+            spec_blind: false,
             status: Status::InSync,
             note: None,
             findings: Vec::new(),
@@ -88,6 +90,11 @@ impl<'a> Sheet<'a> {
             Unbound::Ambiguous { .. } => None,
         };
         let mut sheet = Self::new(judge, declaration.kind, id, Some(declaration));
+        match why {
+            // Its finding is filed under a resource that is not known just now.
+            Unbound::Unseen { id: None, .. } if !judge.estate.recorded => sheet.spec_blind = true,
+            _ => sheet.spec_changes(declaration),
+        }
         match (why, &declaration.policy.busy) {
             (Unbound::Unseen { reason, .. }, _) => sheet.unknown(reason.clone()),
             (_, Some(reason)) => sheet.cannot_compare(reason.as_str()),
@@ -132,6 +139,13 @@ impl<'a> Sheet<'a> {
         self.equal.push(path.clone());
     }
 
+    pub fn spec_changes(&mut self, declaration: &Declaration) {
+        let differences = self.judge.catalog.impact(declaration);
+        self.spec_blind = differences.is_none();
+        self.differences
+            .extend(differences.into_iter().flatten().map(|difference| (FindingKind::SpecChange, difference)));
+    }
+
     /// Lists the declaration's gaps as unverified.
     pub fn list_gaps(&mut self, declaration: &Declaration) {
         for gap in &declaration.gaps {
@@ -165,6 +179,7 @@ impl<'a> Sheet<'a> {
             spelling,
             seen_at: self.judge.estate.seen_at.get(&(self.id().into(), path.field)).copied(),
             stale: false,
+            breaking: None,
             texts: Value::secret_texts(expected, live),
         };
         self.differences.push((kind, difference));
@@ -175,14 +190,17 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn finish(mut self) -> (Verdict, Vec<Need>) {
-        for kind in [FindingKind::Drift, FindingKind::Outdated] {
+        for kind in [FindingKind::Drift, FindingKind::Outdated, FindingKind::SpecChange] {
             let differences: Vec<_> =
                 self.differences.extract_if(.., |(other, _)| *other == kind).map(|(_, one)| one).collect();
             if !differences.is_empty() {
                 let mut finding = Finding::new(kind, self.subject.clone(), String::new(), self.judge.terms.now);
                 let replaces = differences.iter().any(|difference| difference.remedy == Some(Action::Replace));
-                finding.lineage =
-                    self.lineage.clone().map(|lineage| Lineage { command: self.command(kind, replaces), ..lineage });
+                finding.lineage = self
+                    .lineage
+                    .clone()
+                    .filter(|_| kind != FindingKind::SpecChange)
+                    .map(|lineage| Lineage { command: self.command(kind, replaces), ..lineage });
                 finding.set_differences(differences);
                 self.findings.push(finding);
             }
@@ -196,7 +214,17 @@ impl<'a> Sheet<'a> {
         let checked =
             Checked { subject: self.subject, status: self.status, unverified: self.unverified, note: self.note };
         let seen = checked.status != Status::Unknown && !self.live.entries().is_empty() && !super::is_gone(self.live);
-        (Verdict { checked, findings: self.findings, equal: self.equal, blind: self.blind, seen }, self.needs)
+        (
+            Verdict {
+                checked,
+                findings: self.findings,
+                equal: self.equal,
+                blind: self.blind,
+                seen,
+                spec_blind: self.spec_blind,
+            },
+            self.needs,
+        )
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fields, Format, Owner, Place, ResourceKind, Str};
+use super::{Fields, Format, Owner, Place, Resource, ResourceKind, Str, Subject};
 use crate::document::Node;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,9 +22,26 @@ pub struct Declaration {
     pub fields: Fields,
     pub gaps: Vec<Gap>,
     pub policy: Policy,
-    /// Its properties as written, kept only to be held against a specification. They may hold secrets.
+    /// Kept only to be held against a specification. It may hold secrets, so it is never stored.
     #[serde(skip)]
-    pub body: Option<Arc<Node>>,
+    pub body: Option<Arc<Body>>,
+}
+
+/// A declaration as it is written.
+#[derive(Debug)]
+pub struct Body {
+    pub properties: Node,
+    /// The attributes of it that its template reads, each with a line.
+    pub attributes: Vec<(Str, u32)>,
+}
+
+impl Declaration {
+    /// What it is about, as far as it says itself.
+    pub fn subject(&self) -> Subject {
+        let id = if let Identity::Id(id) = &self.identity { Some(id.clone()) } else { None };
+        let resource = Resource { kind: self.kind, id, scope: self.place.scope(), name: None };
+        Subject { resource, declared: Some(self.at.clone()), owner: Some(self.owner.clone()) }
+    }
 }
 
 /// Where a declaration stands. Its source and address name it; the file and line only help to find it.

@@ -127,7 +127,8 @@ pub struct Lineage {
     pub command: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// Of a `spec_change`, `expected` is the rule as it was and `live` the rule as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
     pub field: String,
     pub expected: serde_json::Value,
@@ -147,6 +148,9 @@ pub struct Difference {
     pub seen_at: Option<Time>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
+    /// For a `spec_change`: the rule got stricter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub breaking: Option<bool>,
     /// Expected and live user data, for `--show-user-data` alone.
     #[serde(skip)]
     pub texts: Option<(String, String)>,

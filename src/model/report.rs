@@ -23,6 +23,11 @@ pub struct Overview {
     pub sources: BTreeMap<Str, bool>,
     /// Declarations that no scanned scope is sure to hold.
     pub unplaced: Vec<Checked>,
+    /// The family and version of each specification in force.
+    pub specs: Vec<(Str, String)>,
+    /// No live state was wanted.
+    #[serde(skip)]
+    pub offline: bool,
     #[serde(flatten)]
     pub problems: Problems,
 }

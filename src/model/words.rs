@@ -104,7 +104,7 @@ words! {
         Equal = "equal",
         Undeclared = "undeclared",
         Gone = "gone",
-        /// The resource is now bound, owned, or the subject of another kind of finding.
+        /// The resource is now bound, owned or the subject of another kind of finding, or the baseline has moved.
         Superseded = "superseded",
     }
 }

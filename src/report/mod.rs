@@ -2,6 +2,7 @@
 
 mod entries;
 mod json;
+pub mod spec;
 pub mod style;
 mod summary;
 mod text;

@@ -21,13 +21,20 @@ pub struct Safe<T>(pub T);
 
 impl<T: Display> Display for Safe<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(Escaping(formatter), "{}", self.0)
+    }
+}
+
+struct Escaping<W>(W);
+
+impl<W: fmt::Write> fmt::Write for Escaping<W> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
         let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        let text = self.0.to_string();
         if !text.contains(is_unsafe) {
-            return formatter.write_str(&text);
+            return self.0.write_str(text);
         }
         text.chars().try_for_each(|c| {
-            if is_unsafe(c) { write!(formatter, "{}", c.escape_default()) } else { formatter.write_char(c) }
+            if is_unsafe(c) { write!(self.0, "{}", c.escape_default()) } else { self.0.write_char(c) }
         })
     }
 }
@@ -41,8 +48,10 @@ pub struct Pen<'a> {
 impl Pen<'_> {
     pub fn line(&mut self, pieces: &[(Style, &dyn Display)]) -> io::Result<()> {
         for (style, text) in pieces {
-            let style = if self.colour { *style } else { PLAIN };
-            write!(self.out, "{style}{}{style:#}", Safe(text))?;
+            match self.colour {
+                true => write!(self.out, "{style}{}{style:#}", Safe(text))?,
+                false => write!(self.out, "{}", Safe(text))?,
+            }
         }
         self.blank()
     }

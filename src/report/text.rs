@@ -11,7 +11,7 @@ use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, YELLOW, plain, some_
 use super::{Look, Summary};
 use crate::model::{
     Action, Checked, Difference, EVERY_FIELD, Finding, FindingKind, OwnerKind, Replacement, Report, Status, Subject,
-    count,
+    UNKNOWN, count,
 };
 
 const MOST_REASONS: usize = 8;
@@ -76,9 +76,16 @@ impl Text<'_> {
             Replacement::Required => ", replacement required",
             Replacement::ByTool => ", its tool would replace it",
             Replacement::Possible => ", its tool may replace it",
+            Replacement::None if finding.differences.iter().any(|one| one.breaking == Some(true)) => {
+                ", the specification got stricter"
+            }
+            Replacement::None if finding.kind == FindingKind::SpecChange => ", the specification got looser",
             Replacement::None => "",
         };
-        let kind = format!("{:<9} ", finding.kind.as_str().to_uppercase().replace('_', " "));
+        let kind = format!(
+            "{:<9} ",
+            if finding.kind == FindingKind::SpecChange { "SPEC".into() } else { finding.kind.as_str().to_uppercase() }
+        );
         self.pen.line(&[(colour, &kind), (BOLD, &name), (PLAIN, &about), (colour, &replacement)])?;
         self.pen.line(&[(DIM, &"  "), (DIM, &self.context(entry))])?;
         if finding.differences.is_empty() {
@@ -135,7 +142,8 @@ impl Text<'_> {
                 .push(format!("template {}{versions}", lineage.template_name.as_ref().unwrap_or(&lineage.template_id)));
         }
         let scope = &subject.resource.scope;
-        parts.push(format!("{} {}", scope.account, scope.region));
+        let known = Vec::from_iter([scope.account.as_str(), &scope.region].into_iter().filter(|part| *part != UNKNOWN));
+        parts.extend((!known.is_empty()).then(|| known.join(" ")));
         let since = entry.findings.iter().map(|finding| finding.since).min();
         let older =
             since.filter(|since| self.report.scopes.get(scope).is_some_and(|scope| *since < scope.scan.started_at));
@@ -154,10 +162,15 @@ impl Text<'_> {
     fn field(&mut self, finding: &Finding, same: &[&Difference], of: usize) -> io::Result<()> {
         let first = same[0];
         let mut notes = Vec::new();
-        if let Some((declared, spelling)) = finding.subject.declared.as_ref().zip(first.spelling.as_ref()) {
-            let at = first.line.map_or(String::new(), |line| format!("{}:{line} ", declared.file));
-            notes.extend((first.line.is_some() || *spelling != first.field).then(|| format!("{at}{spelling}")));
-        }
+        let at = finding
+            .subject
+            .declared
+            .as_ref()
+            .zip(first.line)
+            .map(|(declared, line)| format!("{}:{line}", declared.file));
+        let written =
+            Vec::from_iter(at.into_iter().chain(first.spelling.clone().filter(|spelling| *spelling != first.field)));
+        notes.extend((!written.is_empty()).then(|| written.join(" ")));
         notes.extend((same.len() < of).then(|| format!("on {} of them", same.len())));
         notes.extend(first.seen_at.map(|seen| format!("as read at {}", seen.format("%Y-%m-%d %H:%M UTC"))));
         notes.extend(first.stale.then(|| "stale".to_owned()));
@@ -304,6 +317,9 @@ impl Text<'_> {
         let statuses: Vec<_> = statuses.map(|(status, number)| format!("{number} {}", word(*status))).collect();
         let total = count(summary.resources.values().sum(), "resource");
         let mut line = if statuses.is_empty() { total } else { format!("{total}: {}", statuses.join(", ")) };
+        if self.report.overview.offline {
+            line = format!("{} read", count(summary.resources.values().sum(), "declaration"));
+        }
         let replaced = &summary.replacement;
         for (number, what) in [
             (replaced[&Replacement::Required], "to replace"),

@@ -1,8 +1,11 @@
 //! The pipeline that `check`, `serve` and `demo` share: plan the scopes, then scan and store each on its own.
 
+mod download;
+mod impact;
 mod last_good;
 mod plan;
 mod run;
+mod specs;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,10 +20,12 @@ use crate::declared::Source;
 use crate::drift::Rule;
 use crate::files::Input;
 use crate::live::Meter;
-use crate::model::{Digester, Report, Str, Time};
+use crate::model::{Declaration, Digester, Problem, Problems, Report, Str, Time};
+use crate::spec::Catalog;
 use crate::store::Store;
 pub use plan::{Job, Plan};
 pub use run::Scanned;
+pub use specs::{SpecSource, stored_spec};
 
 const SCOPES_AT_ONCE: usize = 16;
 
@@ -33,6 +38,7 @@ pub struct Settings {
     pub regions: Vec<Str>,
     pub profile: Option<String>,
     pub provider_configs: BTreeMap<Str, Str>,
+    pub specs: Vec<SpecSource>,
     pub ignore: Vec<Rule>,
     pub deep: bool,
     /// Per-instance calls a scope and scan, unless `deep`.
@@ -51,6 +57,7 @@ impl Default for Settings {
             regions: Vec::new(),
             profile: None,
             provider_configs: BTreeMap::new(),
+            specs: Vec::new(),
             ignore: Vec::new(),
             deep: false,
             attribute_budget: 400,
@@ -66,6 +73,7 @@ pub struct Scanner {
     pub store: Option<Store>,
     pub meter: Arc<Meter>,
     digester: Digester,
+    library: specs::Library,
     slots: Semaphore,
 }
 
@@ -74,17 +82,44 @@ pub fn now() -> Time {
     chrono::Utc::now().trunc_subsecs(3)
 }
 
+/// A warning for each type that the given specifications say nothing of.
+fn uncovered(catalog: &Catalog, declarations: &[Arc<Declaration>]) -> Vec<Problem> {
+    let uncovered = declarations.iter().filter(|one| !catalog.is_empty() && !catalog.blind && !catalog.covers(one));
+    let types: std::collections::BTreeSet<_> = uncovered.map(|one| &one.type_name).collect();
+    types
+        .into_iter()
+        .map(|name| Problem::new(format!("no specification that was given has {name}, so it is not held against one")))
+        .collect()
+}
+
 impl Scanner {
     pub fn new(settings: Settings, store: Option<Store>) -> Arc<Self> {
         let key = store.as_ref().map_or_else(Digester::random, |store| store.digester);
         let digester = Digester { keep_text: settings.keep_user_data, ..key };
         Arc::new(Self {
             meter: Arc::new(Meter::new(settings.rate_share)),
+            library: specs::Library::new(&settings.specs),
             settings,
             store,
             digester,
             slots: Semaphore::new(SCOPES_AT_ONCE),
         })
+    }
+
+    /// Asks each specification's URL for a new version. Returns whether a scan would now say something else.
+    pub async fn refresh_specs(&self) -> bool {
+        self.library.refresh(self.store.as_ref()).await
+    }
+
+    /// Reads the declarations with no cloud, and holds them against the specifications.
+    pub async fn validate(&self) -> (Vec<Arc<Declaration>>, Problems) {
+        let loaded = self.load(!self.settings.specs.is_empty());
+        let (declarations, mut problems) = (loaded.offline(), loaded.problems);
+        let (catalog, _) = self.library.catalog(None, &mut problems).await;
+        problems.errors.extend(declarations.iter().flat_map(|declaration| catalog.violations(declaration, false)));
+        problems.warnings.extend(uncovered(&catalog, &declarations));
+        problems.sort();
+        (declarations, problems)
     }
 
     /// One scan of every scope.

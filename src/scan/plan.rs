@@ -11,9 +11,9 @@ use crate::drift::Claim;
 use crate::live::aws::{self, Account};
 use crate::live::recorded;
 use crate::model::{
-    Checked, Declaration, EVERY_FIELD, Estate, Identity, Overview, Place, Problem, Problems, Resource, Scope, Status,
-    Str, Subject, Time, Unverified,
+    Checked, Declaration, EVERY_FIELD, Estate, Overview, Place, Problem, Problems, Scope, Status, Str, Time, Unverified,
 };
+use crate::spec::Catalog;
 
 pub struct Plan {
     pub overview: Arc<Overview>,
@@ -26,6 +26,7 @@ pub struct Job {
     pub(super) cloud: Cloud,
     pub(super) claims: Vec<Claim>,
     pub(super) loaded: Arc<Loaded>,
+    pub(super) catalog: Arc<Catalog>,
     pub(super) planned_at: Time,
 }
 
@@ -37,21 +38,32 @@ pub(super) enum Cloud {
 }
 
 impl Scanner {
-    pub fn load(&self) -> Loaded {
+    pub(super) fn load(&self, keep_bodies: bool) -> Loaded {
         let options = declared::Options {
             digester: self.digester,
             provider_configs: self.settings.provider_configs.clone(),
-            keep_bodies: false,
+            keep_bodies,
         };
         block_in_place(|| declared::load(&self.settings.sources, &options))
     }
 
     pub async fn plan(&self) -> Plan {
-        let (planned_at, mut loaded) = (now(), self.load());
+        let (planned_at, mut loaded) = (now(), self.load(!self.settings.specs.is_empty()));
         let mut problems = std::mem::take(&mut loaded.problems);
         let clouds = self.clouds(&loaded, &mut problems).await;
-        let loaded = Arc::new(loaded);
-        let job = |(scope, cloud)| Job { scope, cloud, claims: Vec::new(), loaded: loaded.clone(), planned_at };
+        let (catalog, specs_whole) = self.library.catalog(self.store.as_ref(), &mut problems).await;
+        problems
+            .errors
+            .extend(loaded.declarations.iter().flat_map(|declaration| catalog.violations(declaration, true)));
+        let (loaded, catalog) = (Arc::new(loaded), Arc::new(catalog));
+        let job = |(scope, cloud)| Job {
+            scope,
+            cloud,
+            claims: Vec::new(),
+            loaded: loaded.clone(),
+            catalog: catalog.clone(),
+            planned_at,
+        };
         let mut jobs: Vec<Job> = clouds.into_iter().map(job).collect();
         let scopes: Vec<Scope> = jobs.iter().map(|job| job.scope.clone()).collect();
 
@@ -86,9 +98,13 @@ impl Scanner {
                 rule.reason
             )));
         }
-        let sources =
-            loaded.blind_spots.iter().map(|(name, spots)| (name.clone(), !spots.broken && !spots.empty)).collect();
-        let mut overview = Overview { scopes, sources, unplaced, problems };
+        let sources = loaded
+            .blind_spots
+            .iter()
+            .map(|(name, spots)| (name.clone(), !spots.broken && !spots.empty))
+            .chain(specs_whole)
+            .collect();
+        let mut overview = Overview { scopes, sources, unplaced, problems, specs: catalog.in_force(), offline: false };
         if let Some(store) = &self.store
             && let Err(error) = store.commit_overview(&overview, planned_at).await
         {
@@ -180,10 +196,8 @@ fn unknown(declaration: &Declaration, unscanned: bool) -> Checked {
         true => "its account or region is not scanned",
         false => "it could be in several of the scanned scopes, and no exact id places it in one",
     };
-    let id = if let Identity::Id(id) = &declaration.identity { Some(id.clone()) } else { None };
-    let resource = Resource { kind: declaration.kind, id, scope: declaration.place.scope(), name: None };
     Checked {
-        subject: Subject { resource, declared: Some(declaration.at.clone()), owner: Some(declaration.owner.clone()) },
+        subject: declaration.subject(),
         status: Status::Unknown,
         unverified: vec![Unverified { field: EVERY_FIELD.into(), reason: reason.into() }],
         note: None,

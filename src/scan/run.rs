@@ -48,7 +48,7 @@ impl Scanner {
     /// Fails only if the database cannot be read, since then nothing can be said about what was open.
     pub async fn run(&self, job: Job) -> Result<Scanned> {
         let _slot = self.slots.acquire().await?;
-        let Job { scope, cloud, mut claims, loaded, planned_at } = job;
+        let Job { scope, cloud, mut claims, loaded, catalog, planned_at } = job;
         let unreadable = "cannot read the database";
         let (mut last, mut open, mut memory, mut held) = Default::default();
         if let Some(store) = &self.store {
@@ -63,7 +63,7 @@ impl Scanner {
 
         let mut verdicts = Vec::new();
         let look = |estate: &Estate| {
-            let judgement = block_in_place(|| drift::judge(estate, &claims, terms));
+            let judgement = block_in_place(|| drift::judge(estate, &claims, &catalog, terms));
             verdicts = judgement.verdicts;
             judgement.needs.into_iter().chain(drift::vanished(estate, open.iter())).collect()
         };
@@ -176,7 +176,7 @@ impl Scanner {
     /// Each scope's estate, with what `needs` asks for. Nothing is judged or stored.
     pub async fn estates(&self, needs: impl Fn(&Estate) -> BTreeSet<Need>) -> Result<(Vec<Estate>, Problems)> {
         let (mut estates, mut problems) = (Vec::new(), Problems::default());
-        for (scope, cloud) in self.clouds(&self.load(), &mut problems).await {
+        for (scope, cloud) in self.clouds(&self.load(false), &mut problems).await {
             let memory = match &self.store {
                 Some(store) => store.recall(&scope).await?.2,
                 None => Memory::default(),

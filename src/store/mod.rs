@@ -3,6 +3,7 @@
 mod commit;
 mod read;
 mod records;
+mod specs;
 
 use std::fs::{File, OpenOptions, TryLockError};
 use std::path::Path;
@@ -14,6 +15,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 
 use crate::model::Digester;
 pub use commit::Commit;
+pub use specs::SpecVersion;
 
 static MIGRATOR: Migrator = sqlx::migrate!();
 const APPLICATION_ID: i64 = 0x666c_6472;
@@ -65,13 +67,22 @@ impl Store {
 
     /// Opens the database for reading, which a running daemon does not mind.
     pub async fn open_read_only(path: &Path) -> Result<Self> {
+        Self::open_existing(path, true).await
+    }
+
+    /// Opens the database for a small write that no scan conflicts with.
+    pub async fn open_beside_daemon(path: &Path) -> Result<Self> {
+        Self::open_existing(path, false).await
+    }
+
+    async fn open_existing(path: &Path, read_only: bool) -> Result<Self> {
         let open = async {
             if !path.exists() {
                 bail!(
                     "it does not exist; `fleetdrift serve` and `fleetdrift check --db` write one, and --db names another"
                 );
             }
-            let reader = pool(SqliteConnectOptions::new().filename(path).read_only(true), 1);
+            let reader = pool(SqliteConnectOptions::new().filename(path).read_only(read_only), 1);
             if check_format(&reader).await?.is_none() {
                 bail!("it holds no scan yet");
             }

@@ -11,7 +11,9 @@ use rayon::prelude::*;
 
 use crate::document::Node;
 use crate::model::table::{instance, template};
-use crate::model::{Declaration, Format, Identity, KEY_SEPARATOR, Place, Policy, Problems, ResourceKind, Str, nearest};
+use crate::model::{
+    Body, Declaration, Format, Identity, KEY_SEPARATOR, Place, Policy, Problems, ResourceKind, Str, nearest,
+};
 use crate::shape::{Part, Reader};
 pub(super) use object::{Object, collect};
 use references::Siblings;
@@ -96,8 +98,11 @@ fn declaration(
         Place { account: siblings.account(object), region: object.region().map(Str::from) }.or(&declaration.place);
     declaration.policy = policy(object, copy, problems);
 
-    let written = &object.spec["forProvider"];
-    declaration.body = context.options.keep_bodies.then(|| Arc::new(written.clone()));
+    let body = || Body {
+        properties: Node::map(object.line, vec![("spec".into(), object.spec.clone())]),
+        attributes: Vec::new(),
+    };
+    declaration.body = context.options.keep_bodies.then(|| Arc::new(body()));
     let properties = siblings.resolve(object, copy);
     let mut reader = Reader::declared(format, &context.file, settings(format, kind), &context.options.digester);
     match (format, kind) {

@@ -1,0 +1,56 @@
+//! The versions of specifications that URLs have served.
+
+use anyhow::Result;
+
+use super::Store;
+
+/// What is known of a stored version without its content.
+#[derive(Clone, sqlx::FromRow)]
+pub struct SpecVersion {
+    pub id: i64,
+    pub url: String,
+    pub version: String,
+    pub date: Option<String>,
+    pub accepted: bool,
+    pub etag: Option<String>,
+    pub last_modified: Option<String>,
+}
+
+impl Store {
+    /// Oldest first.
+    pub async fn spec_versions(&self) -> Result<Vec<SpecVersion>> {
+        let query = "SELECT id, url, version, date, accepted, etag, last_modified FROM spec_versions ORDER BY id";
+        Ok(sqlx::query_as(query).fetch_all(&self.reader).await?)
+    }
+
+    pub async fn spec_body(&self, id: i64) -> Result<Vec<u8>> {
+        Ok(sqlx::query_scalar("SELECT body FROM spec_versions WHERE id = ?").bind(id).fetch_one(&self.reader).await?)
+    }
+
+    /// Its `id` and `accepted` are not used.
+    pub async fn add_spec_version(&self, version: &SpecVersion, body: &[u8]) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO spec_versions (url, version, date, etag, last_modified, body) VALUES (?, ?, ?, ?, ?, ?)",
+        );
+        let query = query
+            .bind(&version.url)
+            .bind(&version.version)
+            .bind(&version.date)
+            .bind(&version.etag)
+            .bind(&version.last_modified);
+        query.bind(body).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    /// For the same content, served afresh.
+    pub async fn update_spec_validators(&self, version: &SpecVersion) -> Result<()> {
+        let query = sqlx::query("UPDATE spec_versions SET etag = ?, last_modified = ? WHERE id = ?");
+        query.bind(&version.etag).bind(&version.last_modified).bind(version.id).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    pub async fn accept_spec_version(&self, id: i64) -> Result<()> {
+        sqlx::query("UPDATE spec_versions SET accepted = 1 WHERE id = ?").bind(id).execute(&self.writer).await?;
+        Ok(())
+    }
+}
