@@ -23,7 +23,11 @@ pub struct File {
     pub path: PathBuf,
     /// Named by the user, rather than found in a folder.
     pub named: bool,
-    bytes: Option<Arc<[u8]>>,
+    /// JSON from an API, whose lines mean nothing to anyone.
+    pub generated: bool,
+    /// Its ETag, if it was fetched. One whose version is already known comes with no content.
+    pub version: Option<String>,
+    pub bytes: Option<Arc<[u8]>>,
 }
 
 impl Input {
@@ -65,7 +69,7 @@ impl Input {
             // A pipe, as from `<(kubectl get …)`, has no canonical path.
             Self::Path(path) => (path.canonicalize().unwrap_or(path.clone()), None),
         };
-        File { name: self.name(), path, named: true, bytes }
+        File { name: self.name(), path, named: true, generated: false, version: None, bytes }
     }
 
     /// The file itself, or those in the folder that have one of these extensions, in name order.
@@ -78,6 +82,10 @@ impl Input {
 }
 
 impl File {
+    pub fn fetched(name: Arc<str>, bytes: Arc<[u8]>, version: Option<String>) -> Self {
+        Self { path: PathBuf::from(&*name), name, named: false, generated: false, version, bytes: Some(bytes) }
+    }
+
     pub fn extension(&self) -> String {
         self.path.extension().map_or(String::new(), |extension| extension.to_string_lossy().to_lowercase())
     }
@@ -91,17 +99,19 @@ impl File {
     }
 }
 
-/// Reads everything, up to the limit for one file. `expected` is the size, where it is known.
-pub fn read_limited(reader: impl Read, expected: u64) -> std::io::Result<Vec<u8>> {
-    let limit = MAX_FILE_MIB << 20;
-    let mut bytes = Vec::new();
-    if expected <= limit {
-        bytes.reserve(expected as usize + 1);
-        if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit {
-            return Ok(bytes);
-        }
+pub fn check_size(bytes: u64) -> std::io::Result<()> {
+    if bytes <= MAX_FILE_MIB << 20 {
+        Ok(())
+    } else {
+        Err(std::io::Error::other(format!("it is larger than the limit of {MAX_FILE_MIB} MiB")))
     }
-    Err(std::io::Error::other(format!("it is larger than the limit of {MAX_FILE_MIB} MiB")))
+}
+
+/// Reads everything, up to the limit for one file. `expected` is the size, where it is known.
+fn read_limited(reader: impl Read, expected: u64) -> std::io::Result<Vec<u8>> {
+    check_size(expected)?;
+    let mut bytes = Vec::with_capacity(expected as usize + 1);
+    check_size(reader.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes)? as u64).map(|()| bytes)
 }
 
 pub fn unreadable(name: &Arc<str>, error: &std::io::Error) -> Problem {
@@ -123,6 +133,8 @@ fn walk(folder: &Path, extensions: &[&str]) -> Vec<Result<File, Problem>> {
             name: shown.strip_prefix(".").unwrap_or(&shown).to_string_lossy().into(),
             path: path.into(),
             named: false,
+            generated: false,
+            version: None,
             bytes: None,
         }
     };

@@ -10,6 +10,7 @@ pub mod drift;
 pub mod files;
 pub mod live;
 pub mod model;
+pub mod remote;
 pub mod report;
 pub mod scan;
 pub mod shape;

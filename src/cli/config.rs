@@ -25,6 +25,7 @@ pub struct Config {
     pub schedule: Option<Parsed<Schedule>>,
     pub spec_schedule: Option<Parsed<Schedule>>,
     pub specs: Vec<String>,
+    pub stacks: Vec<Str>,
     pub regions: Vec<Parsed<Region>>,
     pub profile: Option<String>,
     pub live: Vec<PathBuf>,
@@ -64,6 +65,7 @@ pub struct Crossplane {
 pub struct Source {
     pub name: Option<Str>,
     pub path: PathBuf,
+    pub stack: Option<Str>,
     pub account: Option<Account>,
     pub region: Option<Parsed<Region>>,
 }
@@ -80,7 +82,11 @@ impl Config {
                 error.span().map_or(0, |span| 1 + text.bytes().take(span.start).filter(|byte| *byte == b'\n').count());
             refuse(Problem::at(&input.name(), line as u32, error.message().trim().replace('\n', "; ")))
         })?;
-        let sources = config.sources.iter_mut().map(|source| &mut source.path);
+        let sources = config
+            .sources
+            .iter_mut()
+            .map(|source| &mut source.path)
+            .filter(|path| !path.to_string_lossy().contains("://"));
         for path in sources.chain(&mut config.db).chain(&mut config.live) {
             *path = folder.join(&*path);
         }

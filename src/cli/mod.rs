@@ -8,6 +8,7 @@ mod options;
 mod output;
 mod report;
 mod serve;
+mod sources;
 mod spec;
 mod validate;
 mod versions;

@@ -1,17 +1,17 @@
 //! Options that several commands share, and how they combine with the config file.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::Exit;
 use super::config::{Config, Region};
-use crate::declared::Source;
+use super::sources::{self, Listed};
+
 use crate::files::Input;
-use crate::model::{FindingKind, Place, Replacement, Report, Str};
+use crate::model::{FindingKind, Place, Replacement, Report};
 use crate::report::Format;
 use crate::scan::{Settings, SpecSource};
 
@@ -46,9 +46,12 @@ pub struct Cloud {
 /// What a scan compares.
 #[derive(clap::Args, Default)]
 pub struct Scan {
-    /// Declarations: files, folders, or - for standard input [default: the config's sources]
+    /// Declarations: files, folders, - for standard input, s3://BUCKET/KEY* or k8s://[CONTEXT] [default: the config's sources]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// A CloudFormation stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable
+    #[arg(long = "stack", value_name = "NAME[=TEMPLATE]", env = "FLEETDRIFT_STACK")]
+    pub stacks: Vec<String>,
     /// A specification's file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first
     /// is the baseline for spec_change [default: the built-in rules]
     #[arg(long = "spec", value_name = "PATH", env = "FLEETDRIFT_SPEC")]
@@ -125,20 +128,33 @@ impl Output {
 
 impl Scan {
     pub fn settings(self, config: Config) -> Result<Settings> {
-        let (Self { paths, specs, cloud, deep }, defaults) = (self, Settings::default());
+        let (Self { paths, stacks, specs, cloud, deep }, defaults) = (self, Settings::default());
         fn either<T>(flags: Vec<T>, file: impl IntoIterator<Item = T>) -> Vec<T> {
             if flags.is_empty() { file.into_iter().collect() } else { flags }
         }
-        let unnamed = paths.into_iter().map(|path| (None, path, Place::default())).collect();
-        let configured = config.sources.into_iter().map(|source| {
-            (
-                source.name,
-                source.path,
-                Place { account: source.account.map(|id| id.0), region: source.region.map(|region| region.0.0) },
-            )
-        });
+        let given = !paths.is_empty() || !stacks.is_empty();
+        let mut stacks = stacks
+            .iter()
+            .map(|stack| stack.split_once('=').map_or((stack.as_str(), None), |(name, file)| (name, Some(file))))
+            .collect::<Vec<_>>();
+        let with_file = stacks.extract_if(.., |(_, file)| file.is_some());
+        let mut listed = Vec::from_iter(with_file.map(|(name, file)| Listed {
+            name: Some(name.into()),
+            stack: Some(name.into()),
+            ..Listed::at(file.unwrap_or_default().into())
+        }));
+        listed.extend(paths.into_iter().map(Listed::at));
+        if !given {
+            listed.extend(config.sources.into_iter().map(|source| Listed {
+                name: source.name.or(source.stack.clone()),
+                place: Place { account: source.account.map(|id| id.0), region: source.region.map(|region| region.0.0) },
+                path: source.path,
+                stack: source.stack,
+            }));
+        }
         Ok(Settings {
-            sources: sources(either(unnamed, configured))?,
+            sources: sources::named(listed)?,
+            stacks: if given { stacks.into_iter().map(|(name, _)| name.into()).collect() } else { config.stacks },
             live: either(cloud.live, config.live).iter().map(|path| input(path)).collect::<Result<_>>()?,
             regions: either(cloud.regions, config.regions.into_iter().map(|region| region.0))
                 .into_iter()
@@ -173,27 +189,4 @@ pub fn spec_source(argument: &str) -> Result<SpecSource> {
         )),
         _ => Ok(SpecSource::Files(input(Path::new(argument))?)),
     }
-}
-
-/// A source that has no name takes the last part of its path, or the whole path where two would clash.
-fn sources(mut listed: Vec<(Option<Str>, PathBuf, Place)>) -> Result<Vec<Source>> {
-    let mut seen = HashSet::new();
-    listed.retain(|(name, path, _)| seen.insert((name.clone(), path.clone())));
-    let short = |path: &Path| match std::path::absolute(path).ok().as_deref().and_then(Path::file_name) {
-        _ if path == Path::new("-") => Str::from("stdin"),
-        last => last.unwrap_or(path.as_os_str()).to_string_lossy().into(),
-    };
-    let wished: Vec<Str> = listed.iter().map(|(name, path, _)| name.clone().unwrap_or_else(|| short(path))).collect();
-    let mut seen = HashSet::new();
-    let clashing: HashSet<&Str> = wished.iter().filter(|name| !seen.insert(*name)).collect();
-    let mut taken = HashSet::new();
-    let source = |((name, path, place), wished): ((Option<Str>, PathBuf, Place), &Str)| {
-        let name = name
-            .unwrap_or_else(|| if clashing.contains(wished) { path.to_string_lossy().into() } else { wished.clone() });
-        if !taken.insert(name.clone()) {
-            bail!("two sources are named {name}; give each a name of its own");
-        }
-        Ok(Source { name, input: input(&path)?, place })
-    };
-    listed.into_iter().zip(&wished).map(source).collect()
 }

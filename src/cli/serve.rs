@@ -10,7 +10,7 @@ use super::config::{Address, Config, Parsed};
 use super::{Exit, options};
 use crate::daemon::{self, Access, MetricSettings, Schedule};
 use crate::files::Input;
-use crate::scan::Scanner;
+use crate::scan::{Origin, Scanner};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -65,7 +65,11 @@ pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
     let db = args.db.path(&mut config);
     let settings = args.scan.settings(config)?;
     // With no earlier scan to stand on, a path that is not there is a slip rather than a passing fault.
-    for input in settings.sources.iter().map(|source| &source.input).chain(&settings.live).filter(|_| !db.exists()) {
+    let files = settings
+        .sources
+        .iter()
+        .filter_map(|source| if let Origin::Files(input) = &source.origin { Some(input) } else { None });
+    for input in files.chain(&settings.live).filter(|_| !db.exists()) {
         ensure!(
             !matches!(input, Input::Path(path) if !path.exists()),
             "{} does not exist; check the path",

@@ -12,7 +12,7 @@ use super::{Exit, output};
 use crate::model::{FindingKind, Str, nearest};
 use crate::report::spec::{Page, SpecFormat};
 use crate::report::style::PLAIN;
-use crate::scan::{Scanner, SpecSource, stored_spec};
+use crate::scan::{Scanner, Settings, SpecSource, stored_spec};
 use crate::spec::{self, Catalog, Spec};
 use crate::store::Store;
 
@@ -89,8 +89,8 @@ pub(super) async fn run(command: Command, mut config: Config) -> Result<Exit> {
             let verdict = output.verdict(&[Gate::Kind(FindingKind::SpecChange)]);
             let settings = options::Scan { paths, ..Default::default() }.settings(config)?;
             ensure!(!settings.sources.is_empty(), "give the PATH of the declarations, or a --config that has sources");
-            let report = Scanner::new(settings, None)
-                .impact(&Catalog::in_order(pair(&old, &new).await?.map(Arc::new).into(), false));
+            let catalog = Catalog::in_order(pair(&old, &new).await?.map(Arc::new).into(), false);
+            let report = Scanner::new(Settings { keep_bodies: true, ..settings }, None).impact(&catalog).await;
             output::print_report(&report, &output)?;
             Ok(verdict(&report))
         }

@@ -84,6 +84,14 @@ pub fn of_report(report: &Report, settings: &MetricSettings) -> String {
     for (name, whole) in &report.overview.sources {
         sources.with_label_values(&[name]).set(f64::from(*whole));
     }
+    let of_stacks =
+        report.resources().into_iter().filter_map(|one| one.subject.declared.as_ref()).map(|declared| &declared.source);
+    for name in of_stacks.filter(|name| !report.overview.sources.contains_key(*name)) {
+        sources.with_label_values(&[name]).set(1.0);
+    }
+    for name in report.scans().flat_map(|scan| &scan.broken_sources) {
+        sources.with_label_values(&[name]).set(0.0);
+    }
     let specs = families.gauge("spec_info", "The specification in force for each family.", &[&["family", "version"]]);
     for (family, version) in &report.overview.specs {
         specs.with_label_values(&[family.as_str(), version]).set(1.0);

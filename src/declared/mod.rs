@@ -1,34 +1,42 @@
 //! Declared state: one adapter a format, from files into the model. It knows nothing of the cloud or of SQL.
 
+pub mod cloudformation;
 mod crossplane;
+mod file;
+mod template;
+mod terraform;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::document::{self, Node};
-use crate::files::{File, Input};
+use crate::files::File;
 use crate::model::{
     Declaration, Declared, Digester, Fields, Format, Identity, Owner, OwnerKind, Place, Policy, Problem, Problems,
     ResourceKind, Str,
 };
 use crate::shape::Reader;
+pub use file::EXTENSIONS;
+use file::Found;
 
-/// In a folder, other files are not opened.
-const EXTENSIONS: &[&str] = &["yaml", "yml", "json", "template", "txt", ""];
-/// A file that has one of these is meant for us, so it must parse.
-const MARKERS: &[&str] = &["aws.crossplane.io", "aws.upbound.io", "aws.m.upbound.io"];
-
-#[derive(Clone, Debug)]
-pub struct Source {
+#[derive(Clone, Debug, Default)]
+pub struct SourceInfo {
     pub name: Str,
-    pub input: Input,
     /// The account and region of declarations that do not say.
     pub place: Place,
+    /// The stack that its template is for.
+    pub stack: Option<Str>,
 }
 
-#[derive(Clone)]
+/// A source and the files that it has now.
+pub struct Listing {
+    pub source: Arc<SourceInfo>,
+    /// As the user gave it.
+    pub path: Arc<str>,
+    pub files: Vec<Result<File, Problem>>,
+}
+
 pub struct Options {
     pub digester: Digester,
     /// The account of each Crossplane `providerConfigRef`.
@@ -37,24 +45,33 @@ pub struct Options {
     pub keep_bodies: bool,
 }
 
+/// What each file held at the last load, so that one that has not changed is not parsed again.
 #[derive(Default)]
+pub struct Cache(HashMap<(Str, Arc<str>), (String, Found)>);
+
+impl Cache {
+    /// The version of each of a source's files that is known.
+    pub fn versions(&self, source: &str) -> HashMap<Arc<str>, String> {
+        self.0
+            .iter()
+            .filter(|((of, _), _)| of == source)
+            .map(|((_, file), (version, _))| (file.clone(), version.clone()))
+            .collect()
+    }
+}
+
 pub struct Loaded {
     pub declarations: Vec<Arc<Declaration>>,
+    /// These need their stacks to become declarations.
+    pub templates: Vec<cloudformation::Template>,
+    /// What the templates declare as far as it can be worked out with no stack.
+    pub undeployed: Vec<Arc<Declaration>>,
+    /// The stacks that were named with a template.
+    pub named_stacks: BTreeSet<Str>,
     pub problems: Problems,
     /// By source name.
     pub blind_spots: BTreeMap<Str, BlindSpots>,
-}
-
-impl Loaded {
-    /// Every declaration, as far as it can be worked out with no cloud.
-    pub fn offline(&self) -> Vec<Arc<Declaration>> {
-        self.declarations.clone()
-    }
-
-    /// Whether more may be declared than could be read.
-    pub fn is_blind(&self) -> bool {
-        self.blind_spots.values().any(|spots| spots.broken || spots.empty || !spots.files.is_empty())
-    }
+    options: Arc<Options>,
 }
 
 /// Where a source may declare more than could be read.
@@ -68,129 +85,85 @@ pub struct BlindSpots {
     pub files: BTreeSet<Arc<str>>,
 }
 
+impl Loaded {
+    /// Every declaration, as far as it can be worked out with no cloud.
+    pub fn offline(&self) -> Vec<Arc<Declaration>> {
+        let is_planned =
+            |one: &&Arc<Declaration>| !(one.at.format == Format::Terraform && one.policy.owns_only.is_some());
+        self.declarations.iter().filter(is_planned).chain(&self.undeployed).cloned().collect()
+    }
+
+    /// Whether more may be declared than could be read.
+    pub fn is_blind(&self) -> bool {
+        self.blind_spots.values().any(|spots| spots.broken || spots.empty || !spots.files.is_empty())
+    }
+}
+
 /// What an adapter needs to know about the file that it reads.
 #[derive(Clone)]
-struct Context<'a> {
-    source: &'a Source,
+struct Context {
+    source: Arc<SourceInfo>,
     file: Arc<str>,
-    options: &'a Options,
+    options: Arc<Options>,
 }
 
-/// What files hold, before references between them are followed.
-#[derive(Default)]
-struct Found<'a> {
-    objects: Vec<crossplane::Object<'a>>,
-    problems: Problems,
-    /// Source and file.
-    unparsed: Vec<(Str, Arc<str>)>,
-    /// How many things of ours were seen.
-    ours: usize,
-}
-
-pub fn load(sources: &[Source], options: &Options) -> Loaded {
-    let (mut loaded, mut found, mut seen) = (Loaded::default(), Found::default(), HashSet::new());
-    for source in sources {
-        let files = source.input.files(EXTENSIONS).into_iter();
-        // A file that two paths lead to belongs to the first.
-        let files: Vec<_> = files.map(|file| file.map(|file| seen.insert(file.path.clone()).then_some(file))).collect();
-        let read = |file: Result<Option<File>, Problem>| match file? {
-            Some(file) => Ok(Context { source, file: file.name.clone(), options }.read(&file.read()?, &file)),
-            None => Ok(Found { ours: 1, ..Found::default() }),
+/// A file that two sources lead to belongs to the first.
+pub fn load(listings: Vec<Listing>, options: &Arc<Options>, cache: &mut Cache) -> Loaded {
+    let (mut found, mut seen, mut fresh) = (Found::default(), HashSet::new(), Cache::default());
+    let (mut blind_spots, mut named_stacks) = (BTreeMap::<Str, BlindSpots>::new(), BTreeSet::new());
+    for Listing { source, path, mut files } in listings {
+        blind_spots.entry(source.name.clone()).or_default().empty = files.is_empty();
+        named_stacks.extend(source.stack.clone());
+        let listed = files.len();
+        // One template can be the template of several stacks.
+        files
+            .retain(|file| file.as_ref().map_or(true, |file| seen.insert(file.path.clone()) || source.stack.is_some()));
+        let shared = files.len() < listed;
+        let read = |file: Result<File, Problem>| {
+            let file = file?;
+            let (key, context) = (
+                (source.name.clone(), file.name.clone()),
+                Context { source: source.clone(), file: file.name.clone(), options: options.clone() },
+            );
+            let read = context.read_unless_known(&file, cache.0.get(&key))?;
+            Ok((key, read))
         };
-        loaded.blind_spots.entry(source.name.clone()).or_default().empty = files.is_empty();
-        let in_files =
-            files.into_par_iter().map(|file| read(file).unwrap_or_else(|problem| Found::failed(source, problem)));
-        let mut in_source = in_files.reduce(Found::default, Found::join);
-        if in_source.ours == 0 && in_source.problems.errors.is_empty() {
-            let message = "declares no instance, launch template, fleet or group that fleetdrift reads";
-            in_source.problems.warnings.push(Problem::at(&source.input.name(), 0, message));
+        let mut in_source = Found::default();
+        for result in files.into_par_iter().map(read).collect::<Vec<Result<_, Problem>>>() {
+            match result {
+                Ok((key, (version, in_file))) => {
+                    in_source.append(in_file.clone());
+                    fresh.0.insert(key, (version, in_file));
+                }
+                Err(problem) => {
+                    in_source.problems.errors.push(Problem { source: Some(source.name.clone()), ..problem })
+                }
+            }
         }
-        found = found.join(in_source);
+        if !shared {
+            in_source.say_if_empty(&source, &path);
+        }
+        found.append(in_source);
     }
-    loaded.problems = found.problems;
-    loaded.declarations = crossplane::link(found.objects, &mut loaded.problems);
-    for (source, file) in found.unparsed {
-        loaded.blind_spots.entry(source).or_default().files.insert(file);
+    *cache = fresh;
+
+    let Found { objects, mut declarations, mut templates, assemblies, mut undeployed, mut problems, unparsed, .. } =
+        found;
+    declarations.extend(crossplane::link(&objects, &mut problems));
+    cloudformation::bind_assemblies(&mut templates, &mut undeployed, &assemblies);
+    problems.sort();
+    for (source, file) in unparsed {
+        blind_spots.entry(source).or_default().files.insert(file);
     }
-    loaded.problems.sort();
-    for error in &loaded.problems.errors {
-        let spots = loaded.blind_spots.entry(error.source.clone().unwrap_or_default()).or_default();
+    for error in &problems.errors {
+        let spots = blind_spots.entry(error.source.clone().unwrap_or_default()).or_default();
         spots.broken = true;
         spots.files.extend(error.file.clone());
     }
-    loaded
+    Loaded { declarations, templates, undeployed, named_stacks, problems, blind_spots, options: options.clone() }
 }
 
-impl<'a> Found<'a> {
-    fn failed(source: &Source, problem: Problem) -> Self {
-        let errors = vec![Problem { source: Some(source.name.clone()), ..problem }];
-        Self { problems: Problems { errors, warnings: Vec::new() }, ..Self::default() }
-    }
-
-    fn join(mut self, mut other: Self) -> Self {
-        self.objects.append(&mut other.objects);
-        self.problems.append(other.problems);
-        self.unparsed.append(&mut other.unparsed);
-        self.ours += other.ours;
-        self
-    }
-}
-
-impl<'a> Context<'a> {
-    /// A file of some other kind is passed over, unless the user named it.
-    fn read(&self, bytes: &[u8], file: &File) -> Found<'a> {
-        let text = document::decode(bytes);
-        let marked = MARKERS.iter().any(|marker| text.contains(marker));
-        let extension = (!file.named).then(|| file.extension());
-        if !marked && extension.as_deref().is_some_and(|extension| !matches!(extension, "yaml" | "yml" | "json")) {
-            return Found::default();
-        }
-        let read = |mut found: Found<'a>, document: Result<Node, document::SyntaxError>| {
-            match document {
-                Ok(node) => self.document(node, &mut found),
-                Err(error) => {
-                    let templated = text.lines().nth(error.line as usize - 1).is_some_and(|line| line.contains("{{"));
-                    let cure = if templated {
-                        "; if this is a template, render it first: helm template … | fleetdrift check -"
-                    } else {
-                        ""
-                    };
-                    found
-                        .problems
-                        .errors
-                        .push(self.problem(error.line, format!("cannot be parsed: {}{cure}", error.message)));
-                }
-            }
-            found
-        };
-        let mut found = document::parse(&text).fold(Found::default, read).reduce(Found::default, Found::join);
-        let foreign = || match extension.as_deref() {
-            None => false,
-            Some("yaml" | "yml") => !marked && ["{{", "{%", "apiVersion"].iter().any(|sign| text.contains(sign)),
-            Some(_) => !marked,
-        };
-        if text.trim().is_empty() || !found.problems.errors.is_empty() {
-            found.unparsed.push((self.source.name.clone(), self.file.clone()));
-            if foreign() {
-                let passed_over =
-                    |error: Problem| Problem { message: format!("passed over; it {}", error.message), ..error };
-                found.problems.warnings.extend(found.problems.errors.drain(..).take(1).map(passed_over));
-            }
-        }
-        found
-    }
-
-    fn document(&self, mut node: Node, found: &mut Found<'a>) {
-        if node["kind"].text().is_some_and(|kind| kind.ends_with("List")) {
-            node = node.take("items");
-        }
-        if node.items().is_empty() {
-            crossplane::collect(node, self, found);
-        } else {
-            node.into_items().into_iter().for_each(|item| self.document(item, found));
-        }
-    }
-
+impl Context {
     fn problem(&self, line: u32, message: impl Into<String>) -> Problem {
         Problem { source: Some(self.source.name.clone()), ..Problem::at(&self.file, line, message) }
     }

@@ -5,11 +5,17 @@ use std::fmt;
 use compact_str::ToCompactString;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::{Data, Node};
+use super::{Data, Node, SyntaxError};
 
 impl<'de> Deserialize<'de> for Node {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Tree)
+    }
+}
+
+impl From<serde_json::Error> for SyntaxError {
+    fn from(error: serde_json::Error) -> Self {
+        Self { line: error.line() as u32, message: error.to_string() }
     }
 }
 

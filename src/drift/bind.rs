@@ -74,6 +74,7 @@ impl Binder<'_> {
             Identity::None(reason) => {
                 return Err(ambiguous(format!("nothing ties it to a live {}: {reason}", kind.noun())));
             }
+            Identity::Unseen(reason) => return Err(Unbound::Unseen { id: None, reason: reason.clone() }),
             Identity::Id(id) => self.by_id(kind, id)?,
             Identity::NameTag(name) => self.by_name_tag(name)?,
             Identity::Name { name, created } => match self.template(name)? {

@@ -7,7 +7,7 @@ use super::observe::{Likeness, compare, is_from_ssm};
 use super::sheet::{Mismatch, Sheet, tags_field};
 use super::templates::TemplateRef;
 use crate::model::table::instance::*;
-use crate::model::{Declaration, Entry, FindingKind, Path, Value};
+use crate::model::{Declaration, Entry, Fields, FindingKind, Format, Path, Value};
 
 /// How far back an instance's launch can be traced.
 pub enum Launch<'a> {
@@ -36,7 +36,8 @@ impl<'a> Sheet<'a> {
                 match reference.and_then(|reference| Ok((self.version(&reference)?, reference.floats()))) {
                     Ok((version, floats)) => {
                         let launch = if floats { self.trace_launch(&version, None) } else { Launch::Irrelevant };
-                        (Expected::of(&[(version.data, Layer::Template), own], self.live), launch)
+                        let today = self.over_template(declaration, version.data, &launch);
+                        (today, launch)
                     }
                     Err(reason) => {
                         self.blind = true;
@@ -46,6 +47,16 @@ impl<'a> Sheet<'a> {
                 }
             }
         };
+        if declaration.at.format == Format::Terraform
+            && today.value(&TYPE.into()).is_some_and(|wanted| wanted != self.live.value(TYPE))
+        {
+            // State records these as the type gave them, so they say nothing once the type differs.
+            today.0.retain(|path, _| {
+                !["CpuOptions.", "CreditSpecification.", "EbsOptimized"]
+                    .iter()
+                    .any(|name| path.field.name.starts_with(name))
+            });
+        }
         if !declaration.gaps.is_empty() {
             // What could not be read of the declaration may overrule the template.
             today.0.retain(|path, want| {
@@ -60,6 +71,21 @@ impl<'a> Sheet<'a> {
         self.compare_instance(today, &launch, &|_, _| None);
     }
 
+    /// The template's data with the declaration's own fields laid over it.
+    fn over_template(&self, declaration: &'a Declaration, data: &'a Fields, launch: &Launch) -> Expected<'a> {
+        let (template, own) = ((data, Layer::Template), (&declaration.fields, Layer::Declaration));
+        let (true, Launch::Known(launch)) = (declaration.policy.last_seen, launch) else {
+            return Expected::of(&[template, own], self.live);
+        };
+        // What was last seen includes all that the launch version gave it, which is not the declaration's own.
+        let (mut today, mut own) = (Expected::of(&[template], self.live), Expected::of(&[own], self.live));
+        own.0.retain(|path, want| {
+            launch.value(path).is_none_or(|given| !given.same(&want.values[0], path.field.kind) && !is_from_ssm(given))
+        });
+        today.0.append(&mut own.0);
+        today
+    }
+
     /// Raises the live tags that are not expected, where the declaring tool would.
     pub fn extra_tags(&mut self, declaration: &Declaration, is_expected: impl Fn(&Path) -> bool) {
         const CROSSPLANE: [&str; 3] = ["crossplane-kind", "crossplane-name", "crossplane-providerconfig"];
@@ -69,7 +95,7 @@ impl<'a> Sheet<'a> {
         for Entry { path, value, .. } in self.live.each(tags_field(declaration.kind)) {
             let reserved =
                 path.key.starts_with("aws:") || path.key.starts_with("acs:") || CROSSPLANE.contains(&path.key.as_str());
-            if !reserved && !is_expected(path) {
+            if !reserved && !declaration.policy.tolerated_tags.contains(&path.key) && !is_expected(path) {
                 self.differ(Mismatch {
                     kind: FindingKind::Drift,
                     path,

@@ -2,6 +2,7 @@
 //! fetches those and asks again.
 
 mod bind;
+mod cloudformation;
 mod expect;
 mod fleets;
 mod history;

@@ -46,7 +46,10 @@ impl Sheet<'_> {
                 }
                 action => (UPJET, action),
             },
-            Format::CloudFormation => ("CloudFormation", Action::MayReplace),
+            Format::CloudFormation => {
+                let (action, rule) = self.by_cloudformation(declaration, mismatch);
+                return (action, format!("CloudFormation {}: {rule}", does(action)));
+            }
         };
         (action, format!("{tool} {}", does(action)))
     }

@@ -156,6 +156,10 @@ impl<'a> Sheet<'a> {
 
     pub fn differ(&mut self, mismatch: Mismatch) {
         let Mismatch { kind, path, expected, live, asked_by, inherited } = mismatch;
+        if self.may_be_garbled(&mismatch) {
+            return self
+                .unverified(path, "CloudFormation returns text beyond ASCII as ?, so what was deployed is not known");
+        }
         let (remedy, mut basis) = self.remedy(&mismatch);
         let on_apply = self.declaration.map(|declaration| self.on_apply(declaration, &mismatch, remedy));
         if let Some((_, why)) = &on_apply {
@@ -174,7 +178,7 @@ impl<'a> Sheet<'a> {
             line: origin.map(|origin| origin.line).filter(|line| *line > 0),
             accept: spelling
                 .as_ref()
-                .filter(|_| kind == FindingKind::Drift && !inherited)
+                .filter(|_| kind == FindingKind::Drift && !inherited && (origin.is_some() || *expected == Value::None))
                 .map(|spelling| accepting(spelling, &mismatch)),
             spelling,
             seen_at: self.judge.estate.seen_at.get(&(self.id().into(), path.field)).copied(),

@@ -19,6 +19,7 @@ impl Assembly {
             Item::Resource(..) => 1,
             _ => 2,
         });
+        let mut of_stacks = Vec::new();
         for item in items {
             match item {
                 Item::Volume(id, entries) => drop(self.volumes.insert(id, entries)),
@@ -38,10 +39,12 @@ impl Assembly {
                     estate.all_mut(ResourceKind::Template).insert(id, fields);
                 }
                 Item::TemplateHint(..) => {}
+                Item::Stack(item) => of_stacks.push(item),
                 Item::Resolved(name, value) => drop(estate.resolved.insert(name, value)),
                 Item::Rollout(group, rollout) => drop(estate.rollouts.insert(group, rollout)),
             }
         }
+        super::stacks::add(estate, of_stacks, None);
     }
 
     fn attach_volumes(&self, instance: &mut Fields) {

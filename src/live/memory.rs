@@ -1,16 +1,18 @@
 //! What earlier scans read and need not, or cannot, be read again.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::table::{fleet, instance, template};
-use crate::model::{Call, Entry, Estate, FieldId, Fields, ResourceKind, Str, Time, Value, split_version_id};
+use crate::model::{Call, Entry, Estate, FieldId, Fields, ResourceKind, Stack, Str, Time, Value, split_version_id};
 
 #[derive(Default)]
 pub struct Memory {
     pub versions: Vec<(Str, Fields)>,
     pub fleets: Vec<(Str, Fields)>,
+    /// With their resources and templates. These are remembered only in memory.
+    pub stacks: BTreeMap<Str, Stack>,
     pub readings: HashMap<(Str, FieldId), Reading>,
 }
 

@@ -30,7 +30,9 @@ pub struct Meter {
 fn limit(call: Call) -> (f64, f64) {
     match call {
         Call::Parameters => (40.0, 40.0),
-        Call::Groups | Call::Refreshes => (60.0, 10.0),
+        Call::Groups | Call::Refreshes | Call::Stacks | Call::StackResources | Call::StackTemplate | Call::Exports => {
+            (60.0, 10.0)
+        }
         _ => (100.0, 20.0),
     }
 }

@@ -6,6 +6,7 @@ mod memory;
 mod meter;
 mod normalise;
 pub mod recorded;
+mod stacks;
 
 pub use memory::{Memory, Reading};
 pub use meter::{Meter, Outcome};

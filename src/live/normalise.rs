@@ -1,5 +1,6 @@
 //! API-shaped answers into fields. The SDK's responses and the CLI's JSON both come through here.
 
+use super::stacks::{self, StackItem};
 use crate::document::Node;
 use crate::model::table::instance::*;
 use crate::model::table::{fleet, template};
@@ -20,10 +21,11 @@ pub enum Item {
     TemplateHint(Str, Str, u64, bool),
     Resolved(Str, Value),
     Rollout(Str, Rollout),
+    Stack(StackItem),
 }
 
 /// The top-level key of each call's answer.
-const KEYS: [(&str, Call); 11] = [
+const KEYS: [(&str, Call); 15] = [
     ("Reservations", Call::Instances),
     ("Volumes", Call::Volumes),
     ("InstanceCreditSpecifications", Call::Credits),
@@ -35,6 +37,10 @@ const KEYS: [(&str, Call); 11] = [
     ("InstanceRefreshes", Call::Refreshes),
     ("Parameters", Call::Parameters),
     ("Aliases", Call::Aliases),
+    ("Stacks", Call::Stacks),
+    ("StackResources", Call::StackResources),
+    ("StackResourceSummaries", Call::StackResources),
+    ("Exports", Call::Exports),
 ];
 
 /// Each call that this is an answer of, with what it says and where each thing is.
@@ -49,7 +55,10 @@ pub fn answer(body: &Node, digester: &Digester) -> Vec<(Call, Vec<(Place, Item)>
     });
     let attributes =
         body["InstanceId"].word().map(|id| (Call::Attribute, vec![(Place::default(), attributes(id, body, digester))]));
-    listings.chain(attributes).collect()
+    let template = body
+        .get("TemplateBody")
+        .map(|body| (Call::StackTemplate, vec![(Place::default(), Item::Stack(stacks::template(body)))]));
+    listings.chain(attributes).chain(template).collect()
 }
 
 fn listed(call: Call, node: &Node, body: &Node, reader: &mut Reader, items: &mut Vec<(Place, Item)>) -> Option<()> {
@@ -113,9 +122,13 @@ fn listed(call: Call, node: &Node, body: &Node, reader: &mut Reader, items: &mut
             return None;
         }
         Call::Aliases => Item::Resolved(text("AliasName")?, Value::Text(text("TargetKeyId")?)),
+        Call::Stacks => Item::Stack(stacks::stack(node)?),
+        Call::StackResources => Item::Stack(stacks::resource(node)?),
+        Call::Exports => Item::Stack(stacks::export(node)?),
         _ => return None,
     };
-    let arn = ["AutoScalingGroupARN", "AliasArn"].into_iter().find_map(|key| node[key].text());
+    let arn =
+        ["AutoScalingGroupARN", "AliasArn", "StackId", "ExportingStackId"].into_iter().find_map(|key| node[key].text());
     items.push((arn.map_or_else(|| zone(&node["AvailabilityZone"]), Place::of_arn), item));
     None
 }
@@ -215,6 +228,7 @@ fn public_address(instance: &Node, interface: &Node) -> Value {
         }
         (Some(_), Some("amazon")) => Value::Flag(true),
         (Some(_), _) => Value::unknown("an Elastic IP hides whether it was given a public address"),
+        (None, _) if !association.is_null() => Value::unknown("its association names no public address"),
         (None, _) if instance["NetworkInterfaces"].items().len() > 1 => {
             Value::unknown("with several interfaces, a public address is lost at the first stop")
         }

@@ -107,7 +107,8 @@ fn places(answers: &[Answer], declared: &BTreeSet<Place>, errors: &mut Vec<Probl
     };
     let is_whole = |place: &Place| place.account.is_some() && place.region.is_some();
     let whole = of(&|place, item| {
-        is_whole(place) && matches!(item, Item::Resource(ResourceKind::Instance | ResourceKind::Group, ..))
+        is_whole(place)
+            && matches!(item, Item::Resource(ResourceKind::Instance | ResourceKind::Group, ..) | Item::Stack(_))
     });
     if !whole.is_empty() || answers.is_empty() {
         return whole.into_iter().cloned().collect();

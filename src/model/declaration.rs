@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fields, Format, Owner, Place, Resource, ResourceKind, Str, Subject};
+use super::{Action, Fields, Format, Owner, Place, Resource, ResourceKind, Str, Subject};
 use crate::document::Node;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,6 +71,8 @@ pub enum Identity {
         template: Str,
         number: Option<u64>,
     },
+    /// Its stack would say, and could not be read.
+    Unseen(Arc<str>),
     /// Nothing does, for this reason.
     None(String),
 }
@@ -105,7 +107,7 @@ impl Gap {
 pub struct Policy {
     /// It owns its resource and declares nothing, for this reason.
     pub owns_only: Option<String>,
-    /// Its tool is deleting or changing the resource right now, so nothing new is raised.
+    /// It cannot be compared just now, as while its tool is changing it, so nothing new is raised.
     pub busy: Option<String>,
     /// Its tool applies no change, for this reason.
     pub frozen: Option<String>,
@@ -114,6 +116,15 @@ pub struct Policy {
     /// A template version that inherits from another: only what it says is compared.
     pub inherits: bool,
     pub user_data_replaces: bool,
+    /// Tags that it does not declare, and that are no drift: its stack's, or those that other resources declare.
+    pub tolerated_tags: Vec<Str>,
+    /// Its values are what its tool last saw, not what anyone wrote.
+    pub last_seen: bool,
+    /// Its text came through CloudFormation's API, so a `?` may stand for another character.
+    pub garbled: bool,
+    pub garbled_user_data: bool,
+    /// What its tool does to a group when what the group launches changes, if more than update it.
+    pub on_launch_change: Option<Action>,
 }
 
 /// An error or a warning, with as much as is known of where it lies.

@@ -7,7 +7,7 @@ use compact_str::format_compact;
 use serde::{Deserialize, Serialize};
 
 use super::table::template;
-use super::{Call, FieldId, Fields, ResourceKind, Scope, Str, Time, Value};
+use super::{Call, FieldId, Fields, ResourceKind, Scope, Stack, Str, Time, Value};
 
 #[derive(Clone, Debug)]
 pub struct Estate {
@@ -23,6 +23,9 @@ pub struct Estate {
     pub resolved: HashMap<Str, Value>,
     /// By group name.
     pub rollouts: HashMap<Str, Rollout>,
+    /// By name. Read only when some template needs them.
+    pub stacks: BTreeMap<Str, Stack>,
+    pub exports: HashMap<Str, Str>,
     /// When each per-instance attribute that an earlier scan read was seen.
     pub seen_at: HashMap<(Str, FieldId), Time>,
 }
@@ -30,6 +33,10 @@ pub struct Estate {
 /// Something that the listings do not give and a comparison wants.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
+    Stacks,
+    StackResources(Str),
+    StackTemplate(Str),
+    Exports,
     /// A second look for a resource that its listing lacked, by id or name.
     Again(ResourceKind, Str),
     /// A second look for an instance with this `Name` tag.
@@ -87,6 +94,8 @@ impl Estate {
             answered: BTreeSet::new(),
             resolved: HashMap::new(),
             rollouts: HashMap::new(),
+            stacks: BTreeMap::new(),
+            exports: HashMap::new(),
             seen_at: HashMap::new(),
         }
     }

@@ -49,6 +49,12 @@ words! {
         Refreshes = "DescribeInstanceRefreshes",
         Parameters = "GetParameters",
         Aliases = "ListAliases",
+        Stacks = "DescribeStacks",
+        StackResources = "ListStackResources",
+        StackTemplate = "GetTemplate",
+        Exports = "ListExports",
+        ListObjects = "ListObjectsV2",
+        GetObject = "GetObject",
     }
 }
 
@@ -60,6 +66,9 @@ impl Call {
             Self::Groups | Self::Refreshes => "autoscaling",
             Self::Parameters => "ssm",
             Self::Aliases => "kms",
+            Self::Stacks | Self::StackResources | Self::StackTemplate | Self::Exports => "cloudformation",
+            Self::ListObjects => return "s3:ListBucket".to_owned(),
+            Self::GetObject => "s3",
             _ => "ec2",
         };
         format!("{service}:{self}")

@@ -1,6 +1,6 @@
 //! The one report type: what the scopes share, and each scope's last scan.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,8 @@ pub struct Overview {
     pub unplaced: Vec<Checked>,
     /// The family and version of each specification in force.
     pub specs: Vec<(Str, String)>,
+    /// The stacks that were asked for, by name or pattern.
+    pub stacks: Vec<Str>,
     /// No live state was wanted.
     #[serde(skip)]
     pub offline: bool,
@@ -50,6 +52,12 @@ pub struct Scan {
     /// This scan or an earlier one saw the estate. Until then, having no findings means nothing.
     pub observed: bool,
     pub api_calls: u64,
+    /// Those of the overview's `stacks` that are in this scope, or may be.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub stacks: BTreeSet<Str>,
+    /// The deployed templates that could not be read whole, by stack.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub broken_sources: BTreeSet<Str>,
     #[serde(flatten)]
     pub problems: Problems,
 }
@@ -63,7 +71,18 @@ impl Report {
         let pending = self.overview.scopes.iter().filter(|scope| !self.scopes.contains_key(scope));
         let scans = self.scans().flat_map(|scan| &scan.problems.errors);
         let errors = self.overview.problems.errors.iter().chain(scans).cloned();
-        errors.chain(pending.map(|scope| Problem::of(scope, "its first scan has not finished"))).collect()
+        let mut errors: Vec<_> =
+            errors.chain(pending.map(|scope| Problem::of(scope, "its first scan has not finished"))).collect();
+        if !self.scopes.is_empty() && self.scopes.len() == self.overview.scopes.len() {
+            let nowhere =
+                self.overview.stacks.iter().filter(|name| self.scans().all(|scan| !scan.stacks.contains(*name)));
+            errors.extend(nowhere.map(|name| {
+                Problem::new(format!(
+                    "no stack in the scanned scopes is named {name}; check the name, --region and --profile"
+                ))
+            }));
+        }
+        errors
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &Problem> {

@@ -35,14 +35,15 @@ pub fn render(report: &Report, look: Look, out: &mut dyn Write) -> io::Result<()
     text.summary()
 }
 
-/// `Instance/web`, or the id where nothing declares it.
-fn title(subject: &Subject) -> &str {
-    subject
-        .declared
-        .as_ref()
-        .map(|declared| &declared.address)
-        .or(subject.resource.id.as_ref())
-        .map_or("", |name| name.as_str())
+/// `Instance/web` or `stack/Web`, or the id where nothing declares it.
+fn title(subject: &Subject) -> String {
+    match (&subject.declared, &subject.owner) {
+        (Some(declared), Some(owner)) if owner.kind == OwnerKind::Stack => {
+            format!("{}/{}", owner.name, declared.address)
+        }
+        (Some(declared), _) => declared.address.to_string(),
+        (None, _) => subject.resource.id.as_deref().unwrap_or_default().to_owned(),
+    }
 }
 
 fn takes(remedy: Action) -> &'static str {
@@ -69,7 +70,7 @@ impl Text<'_> {
         let grave = finding.kind == FindingKind::Missing || finding.replacement == Replacement::Required;
         let colour = if grave { RED } else { YELLOW }.bold();
         let (name, about) = match (entry.members, &subject.owner) {
-            (Some(members), Some(owner)) => (owner.name.as_str(), format!(": {}", entry.headline(members))),
+            (Some(members), Some(owner)) => (owner.name.to_string(), format!(": {}", entry.headline(members))),
             _ => (title(subject), subject.resource.id.as_ref().map_or(String::new(), |id| format!(" ({id})"))),
         };
         let replacement = match finding.replacement {
@@ -229,7 +230,7 @@ impl Text<'_> {
 
     /// Folded by reason, the commonest first.
     fn unverified(&mut self, resources: &[&Checked]) -> io::Result<()> {
-        let mut by_reason: BTreeMap<&str, (BTreeSet<&str>, BTreeSet<&str>)> = BTreeMap::new();
+        let mut by_reason: BTreeMap<&str, (BTreeSet<&str>, BTreeSet<String>)> = BTreeMap::new();
         for (checked, unverified) in
             resources.iter().flat_map(|checked| checked.unverified.iter().map(move |one| (checked, one)))
         {
@@ -267,7 +268,7 @@ impl Text<'_> {
     }
 
     fn ignored(&mut self) -> io::Result<()> {
-        let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        let mut by_reason: BTreeMap<&str, Vec<String>> = BTreeMap::new();
         for finding in self.report.ignored() {
             by_reason.entry(finding.reason.as_deref().unwrap_or_default()).or_default().push(title(&finding.subject));
         }

@@ -10,8 +10,8 @@ use crate::model::{
 use crate::spec::Catalog;
 
 impl Scanner {
-    pub fn impact(&self, catalog: &Catalog) -> Report {
-        let (at, loaded) = (now(), self.load(true));
+    pub async fn impact(&self, catalog: &Catalog) -> Report {
+        let (at, loaded) = (now(), self.load(false).await);
         let (mut problems, mut scopes) = (loaded.problems.clone(), BTreeMap::<Scope, ScopeReport>::new());
         let declarations = loaded.offline();
         for declaration in &declarations {
@@ -23,6 +23,8 @@ impl Scanner {
                 last_success_at: None,
                 observed: false,
                 api_calls: 0,
+                stacks: Default::default(),
+                broken_sources: Default::default(),
                 problems: Problems::default(),
             };
             let report = scopes.entry(scope).or_insert(ScopeReport {

@@ -5,26 +5,28 @@ mod impact;
 mod last_good;
 mod plan;
 mod run;
+mod sources;
 mod specs;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use chrono::SubsecRound;
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, Semaphore};
 use tokio::task::JoinSet;
 
-use crate::declared::Source;
+use crate::declared;
 use crate::drift::Rule;
 use crate::files::Input;
 use crate::live::Meter;
-use crate::model::{Declaration, Digester, Problem, Problems, Report, Str, Time};
+use crate::model::{Declaration, Digester, Problem, Problems, Report, Scope, Stack, Str, Time};
 use crate::spec::Catalog;
 use crate::store::Store;
 pub use plan::{Job, Plan};
 pub use run::Scanned;
+pub use sources::{Origin, Source};
 pub use specs::{SpecSource, stored_spec};
 
 const SCOPES_AT_ONCE: usize = 16;
@@ -32,6 +34,8 @@ const SCOPES_AT_ONCE: usize = 16;
 #[derive(Clone)]
 pub struct Settings {
     pub sources: Vec<Source>,
+    /// Names and patterns of stacks whose deployed templates are wanted.
+    pub stacks: Vec<Str>,
     /// Recorded answers, in place of the cloud.
     pub live: Vec<Input>,
     /// Empty for those that the declarations name.
@@ -47,12 +51,15 @@ pub struct Settings {
     /// For reading one scope, unless `deep`.
     pub deadline: Duration,
     pub keep_user_data: bool,
+    /// Keep declarations as they are written, even with no specification in `specs`.
+    pub keep_bodies: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
             sources: Vec::new(),
+            stacks: Vec::new(),
             live: Vec::new(),
             regions: Vec::new(),
             profile: None,
@@ -64,6 +71,7 @@ impl Default for Settings {
             rate_share: 0.5,
             deadline: Duration::from_secs(600),
             keep_user_data: false,
+            keep_bodies: false,
         }
     }
 }
@@ -72,7 +80,10 @@ pub struct Scanner {
     settings: Settings,
     pub store: Option<Store>,
     pub meter: Arc<Meter>,
-    digester: Digester,
+    options: Arc<declared::Options>,
+    parsed: Mutex<declared::Cache>,
+    /// Each scope's stacks as they were last read.
+    stacks: Mutex<HashMap<Scope, BTreeMap<Str, Stack>>>,
     library: specs::Library,
     slots: Semaphore,
 }
@@ -96,12 +107,17 @@ impl Scanner {
     pub fn new(settings: Settings, store: Option<Store>) -> Arc<Self> {
         let key = store.as_ref().map_or_else(Digester::random, |store| store.digester);
         let digester = Digester { keep_text: settings.keep_user_data, ..key };
+        let keep_bodies = settings.keep_bodies || !settings.specs.is_empty();
+        let options =
+            Arc::new(declared::Options { digester, provider_configs: settings.provider_configs.clone(), keep_bodies });
         Arc::new(Self {
             meter: Arc::new(Meter::new(settings.rate_share)),
             library: specs::Library::new(&settings.specs),
             settings,
             store,
-            digester,
+            options,
+            parsed: Mutex::default(),
+            stacks: Mutex::default(),
             slots: Semaphore::new(SCOPES_AT_ONCE),
         })
     }
@@ -113,7 +129,7 @@ impl Scanner {
 
     /// Reads the declarations with no cloud, and holds them against the specifications.
     pub async fn validate(&self) -> (Vec<Arc<Declaration>>, Problems) {
-        let loaded = self.load(!self.settings.specs.is_empty());
+        let loaded = self.load(false).await;
         let (declarations, mut problems) = (loaded.offline(), loaded.problems);
         let (catalog, _) = self.library.catalog(None, &mut problems).await;
         problems.errors.extend(declarations.iter().flat_map(|declaration| catalog.violations(declaration, false)));

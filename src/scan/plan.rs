@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tokio::task::block_in_place;
 
 use super::{Scanner, now};
-use crate::declared::{self, Loaded};
+use crate::declared::Loaded;
 use crate::drift::Claim;
 use crate::live::aws::{self, Account};
 use crate::live::recorded;
@@ -27,6 +27,8 @@ pub struct Job {
     pub(super) claims: Vec<Claim>,
     pub(super) loaded: Arc<Loaded>,
     pub(super) catalog: Arc<Catalog>,
+    /// All that are scanned.
+    pub(super) scopes: Arc<[Scope]>,
     pub(super) planned_at: Time,
 }
 
@@ -38,34 +40,30 @@ pub(super) enum Cloud {
 }
 
 impl Scanner {
-    pub(super) fn load(&self, keep_bodies: bool) -> Loaded {
-        let options = declared::Options {
-            digester: self.digester,
-            provider_configs: self.settings.provider_configs.clone(),
-            keep_bodies,
-        };
-        block_in_place(|| declared::load(&self.settings.sources, &options))
-    }
-
     pub async fn plan(&self) -> Plan {
-        let (planned_at, mut loaded) = (now(), self.load(!self.settings.specs.is_empty()));
-        let mut problems = std::mem::take(&mut loaded.problems);
+        let (planned_at, loaded) = (now(), self.load(self.settings.live.is_empty()).await);
+        let mut problems = loaded.problems.clone();
         let clouds = self.clouds(&loaded, &mut problems).await;
         let (catalog, specs_whole) = self.library.catalog(self.store.as_ref(), &mut problems).await;
-        problems
-            .errors
-            .extend(loaded.declarations.iter().flat_map(|declaration| catalog.violations(declaration, true)));
+        problems.errors.extend(
+            loaded
+                .declarations
+                .iter()
+                .chain(&loaded.undeployed)
+                .flat_map(|declaration| catalog.violations(declaration, true)),
+        );
         let (loaded, catalog) = (Arc::new(loaded), Arc::new(catalog));
+        let scopes: Arc<[Scope]> = clouds.iter().map(|(scope, _)| scope.clone()).collect();
         let job = |(scope, cloud)| Job {
             scope,
             cloud,
             claims: Vec::new(),
             loaded: loaded.clone(),
             catalog: catalog.clone(),
+            scopes: scopes.clone(),
             planned_at,
         };
         let mut jobs: Vec<Job> = clouds.into_iter().map(job).collect();
-        let scopes: Vec<Scope> = jobs.iter().map(|job| job.scope.clone()).collect();
 
         let (mut unplaced, mut homeless) = (Vec::new(), 0);
         for declaration in &loaded.declarations {
@@ -77,7 +75,18 @@ impl Scanner {
             }
             homes.into_iter().for_each(|job| job.claims.push(Claim { declaration: declaration.clone(), sure }));
         }
-        if homeless > 0 && homeless == loaded.declarations.len() && !scopes.is_empty() {
+        for declaration in
+            loaded.undeployed.iter().filter(|one| scopes.iter().filter(|scope| one.place.admits(scope)).count() != 1)
+        {
+            let unscanned = !scopes.iter().any(|scope| declaration.place.admits(scope));
+            homeless += usize::from(unscanned);
+            unplaced.push(unknown(declaration, unscanned));
+        }
+        if homeless > 0
+            && homeless == loaded.declarations.len() + loaded.undeployed.len()
+            && self.settings.stacks.is_empty()
+            && !scopes.is_empty()
+        {
             let list = |scopes: BTreeSet<String>| Vec::from_iter(scopes).join(", ");
             let declared = list(
                 unplaced.iter().map(|one| one.subject.resource.scope.to_string().replace("/unknown", "/*")).collect(),
@@ -104,7 +113,15 @@ impl Scanner {
             .map(|(name, spots)| (name.clone(), !spots.broken && !spots.empty))
             .chain(specs_whole)
             .collect();
-        let mut overview = Overview { scopes, sources, unplaced, problems, specs: catalog.in_force(), offline: false };
+        let mut overview = Overview {
+            scopes: scopes.to_vec(),
+            stacks: self.settings.stacks.iter().chain(&loaded.named_stacks).cloned().collect(),
+            sources,
+            unplaced,
+            problems,
+            specs: catalog.in_force(),
+            offline: false,
+        };
         if let Some(store) = &self.store
             && let Err(error) = store.commit_overview(&overview, planned_at).await
         {
@@ -122,6 +139,8 @@ impl Scanner {
         };
         let mut places: BTreeSet<Place> =
             loaded.declarations.iter().map(|declaration| declaration.place.clone()).collect();
+        places.extend(loaded.templates.iter().map(|template| template.place().clone()));
+        places.extend((!settings.stacks.is_empty()).then(Place::default));
         if blind {
             // What cannot be read now may still be declared where it was.
             places.extend(stored.iter().map(|scope| Place { account: None, region: Some(scope.region.clone()) }));
@@ -138,7 +157,8 @@ impl Scanner {
         let (clouds, failure) = match settings.live.is_empty() {
             true => self.aws(&places).await,
             false => {
-                let (mut estates, errors) = block_in_place(|| recorded::load(&settings.live, &places, &self.digester));
+                let (mut estates, errors) =
+                    block_in_place(|| recorded::load(&settings.live, &places, &self.options.digester));
                 problems.errors.extend(errors);
                 let recorded = Vec::from_iter(estates.iter().map(|estate| estate.scope.to_string())).join(", ");
                 estates.retain(|estate| settings.regions.is_empty() || settings.regions.contains(&estate.scope.region));
@@ -178,7 +198,7 @@ impl Scanner {
         let Some(first) = default.clone().or(named) else {
             return (Vec::new(), "no region is known; give --region, or set AWS_REGION".to_owned());
         };
-        let account = match Account::identify(config, &first, self.meter.clone(), self.digester).await {
+        let account = match Account::identify(config, &first, self.meter.clone(), self.options.digester).await {
             Ok(account) => Arc::new(account),
             Err(problem) => return (Vec::new(), problem.message),
         };
@@ -194,7 +214,7 @@ impl Scanner {
 fn unknown(declaration: &Declaration, unscanned: bool) -> Checked {
     let reason = match unscanned {
         true => "its account or region is not scanned",
-        false => "it could be in several of the scanned scopes, and no exact id places it in one",
+        false => "it could be in several of the scanned scopes, and no exact id or stack places it in one",
     };
     Checked {
         subject: declaration.subject(),

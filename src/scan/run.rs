@@ -8,7 +8,8 @@ use tokio::task::block_in_place;
 
 use super::plan::{Cloud, Job};
 use super::{Scanner, last_good, now};
-use crate::drift::{self, Past, Terms};
+use crate::declared::cloudformation::{self, Deployed, Template};
+use crate::drift::{self, Claim, Past, Terms};
 use crate::live::aws::Session;
 use crate::live::{Memory, Reading};
 use crate::model::{
@@ -48,27 +49,57 @@ impl Scanner {
     /// Fails only if the database cannot be read, since then nothing can be said about what was open.
     pub async fn run(&self, job: Job) -> Result<Scanned> {
         let _slot = self.slots.acquire().await?;
-        let Job { scope, cloud, mut claims, loaded, catalog, planned_at } = job;
+        let Job { scope, cloud, claims: planned, loaded, catalog, scopes, planned_at } = job;
         let unreadable = "cannot read the database";
-        let (mut last, mut open, mut memory, mut held) = Default::default();
-        if let Some(store) = &self.store {
-            (last, open, memory) = store.recall(&scope).await.context(unreadable)?;
-            if loaded.is_blind() {
-                held = last_good::restore(&mut claims, store.claims(&scope).await.context(unreadable)?, &loaded);
-            }
-        }
-        let (last, open, held): (Option<Scan>, Vec<Finding>, Vec<Problem>) = (last, open, held);
-        let sources_broken = !held.is_empty() || loaded.blind_spots.values().any(|spots| spots.broken);
-        let terms = Terms { now: now(), deep: self.settings.deep, sources_broken };
+        let (last, open, mut memory) = match &self.store {
+            Some(store) => store.recall(&scope).await.context(unreadable)?,
+            None => Default::default(),
+        };
+        let has_stacks = !loaded.templates.is_empty() || !self.settings.stacks.is_empty();
+        let stored = match self.store.as_ref().filter(|_| has_stacks || loaded.is_blind()) {
+            Some(store) => store.claims(&scope).await.context(unreadable)?,
+            None => Vec::new(),
+        };
+        memory.stacks = self.stacks.lock().await.get(&scope).cloned().unwrap_or_default();
 
-        let mut verdicts = Vec::new();
+        let (started, (mut verdicts, mut claims, mut deployed, mut held)) = (now(), Default::default());
+        let is_only_scope =
+            |template: &Template| scopes.iter().filter(|scope| template.place().admits(scope)).count() == 1;
         let look = |estate: &Estate| {
-            let judgement = block_in_place(|| drift::judge(estate, &claims, &catalog, terms));
-            verdicts = judgement.verdicts;
-            judgement.needs.into_iter().chain(drift::vanished(estate, open.iter())).collect()
+            block_in_place(|| {
+                deployed = cloudformation::deployed(&loaded, &self.settings.stacks, estate, &is_only_scope);
+                let of_stacks = deployed
+                    .declarations
+                    .drain(..)
+                    .map(|declaration| Claim { declaration: Arc::new(declaration), sure: true });
+                claims = Vec::from_iter(planned.iter().cloned().chain(of_stacks));
+                held = last_good::restore(&mut claims, &stored, &loaded, deployed.unread.as_ref());
+                let sources_broken = !held.is_empty() || loaded.blind_spots.values().any(|spots| spots.broken);
+                let judgement = drift::judge(
+                    estate,
+                    &claims,
+                    &catalog,
+                    Terms { now: started, deep: self.settings.deep, sources_broken },
+                );
+                verdicts = judgement.verdicts;
+                judgement
+                    .needs
+                    .into_iter()
+                    .chain(drift::vanished(estate, open.iter()))
+                    .chain(deployed.needs.clone())
+                    .collect()
+            })
         };
         let Sight { mut estate, mut problems, readings, api_calls } =
-            self.read(&scope, cloud, memory, terms.now, look).await;
+            self.read(&scope, cloud, memory, started, look).await;
+        if estate.answered.contains(&Need::Stacks) {
+            self.stacks.lock().await.insert(scope.clone(), std::mem::take(&mut estate.stacks));
+        }
+        let Deployed { problems: mut of_stacks, matched, sources, .. } = deployed;
+        // A template's own faults were found when it was read.
+        of_stacks.errors.retain(|error| !loaded.problems.errors.contains(error));
+        of_stacks.warnings.retain(|warning| !loaded.problems.warnings.contains(warning));
+        problems.append(of_stacks);
         problems.warnings.extend(held);
         problems.sort();
 
@@ -80,7 +111,7 @@ impl Scanner {
             }
             keep_unread_volumes(store, &mut estate).await.context(unreadable)?;
         }
-        let outcome = block_in_place(|| drift::settle(verdicts, past, &estate, &self.settings.ignore, terms.now));
+        let outcome = block_in_place(|| drift::settle(verdicts, past, &estate, &self.settings.ignore, started));
         let mut known = was_open;
         let opened = outcome
             .findings
@@ -100,6 +131,8 @@ impl Scanner {
                 || estate.unlisted(ResourceKind::Instance).is_none()
                 || last.is_some_and(|last| last.observed),
             api_calls,
+            stacks: matched,
+            broken_sources: sources.into_iter().filter(|(_, whole)| !whole).map(|(name, _)| name).collect(),
             problems,
         };
         let mut report =
@@ -176,7 +209,7 @@ impl Scanner {
     /// Each scope's estate, with what `needs` asks for. Nothing is judged or stored.
     pub async fn estates(&self, needs: impl Fn(&Estate) -> BTreeSet<Need>) -> Result<(Vec<Estate>, Problems)> {
         let (mut estates, mut problems) = (Vec::new(), Problems::default());
-        for (scope, cloud) in self.clouds(&self.load(false), &mut problems).await {
+        for (scope, cloud) in self.clouds(&self.load(self.settings.live.is_empty()).await, &mut problems).await {
             let memory = match &self.store {
                 Some(store) => store.recall(&scope).await?.2,
                 None => Memory::default(),

@@ -2,6 +2,7 @@
 
 use chrono::{DateTime, SecondsFormat};
 
+use super::Part;
 use crate::document::{Data, Node, Str};
 use crate::model::{Digester, FieldId, Kind, Value};
 
@@ -58,14 +59,14 @@ fn list(kind: Kind, items: &[Node]) -> Result<Option<Value>, String> {
         .then(|| if kind == Kind::Set { Value::set(members) } else { Value::Text(members.join(", ").into()) }))
 }
 
-/// Terraform has no "unset": it writes a zero value instead. Only `""` on the resource itself means "none".
-pub fn is_unset_in_terraform(field: FieldId, node: &Node, in_data: bool) -> bool {
+/// Terraform has no "unset": it writes a zero value instead. Only `""` on an instance means "none".
+pub fn is_unset_in_terraform(field: FieldId, node: &Node, part: Part) -> bool {
     match field.kind {
         Kind::Marker => is_blank(node),
         Kind::Number => !field.literal && is_blank(node),
-        Kind::Flag => in_data && !field.literal && is_blank(node),
+        Kind::Flag => matches!(part, Part::TemplateWithData | Part::Launch) && !field.literal && is_blank(node),
         Kind::Tag => false,
-        _ => in_data && node.text() == Some(""),
+        _ => part != Part::Instance && node.text() == Some(""),
     }
 }
 

@@ -28,7 +28,8 @@ pub struct Reader<'a> {
     file: Option<&'a Arc<str>>,
     /// Keys that are no fields of the resource, such as outputs and a tool's own settings.
     passed_over: &'a [&'a str],
-    in_data: bool,
+    /// What is being read.
+    part: Part,
     keys: Vec<Str>,
     pub entries: Vec<Entry>,
     pub gaps: Vec<Gap>,
@@ -43,7 +44,7 @@ impl<'a> Reader<'a> {
             digester,
             file: None,
             passed_over: &[],
-            in_data: false,
+            part: Part::Instance,
             keys: Vec::new(),
             entries: Vec::new(),
             gaps: Vec::new(),
@@ -62,7 +63,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(&mut self, part: Part, node: &Node) -> &mut Self {
-        self.in_data = matches!(part, Part::Data | Part::TemplateWithData);
+        self.part = part;
         self.walk(outline::of(self.dialect, part), node);
         self
     }
@@ -158,7 +159,12 @@ impl<'a> Reader<'a> {
             return self.walk(child, value);
         }
         let Some(file) = self.file else { return };
-        let unset = self.dialect == Dialect::Declared(Format::Terraform) && leaf::is_blank(value);
+        if let (true, Data::Unknown(reason)) = (name.starts_with("Fn::"), &value.data) {
+            // A macro or a loop may add any property here.
+            return self.gap(parent, reason.clone());
+        }
+        let unset = self.dialect == Dialect::Declared(Format::Terraform)
+            && (leaf::is_blank(value) || matches!(value.data, Data::Unknown(_)));
         if unset || parent.list_key.as_deref() == Some(name) || self.passed_over.contains(&name) {
             return;
         }
@@ -179,7 +185,7 @@ impl<'a> Reader<'a> {
         let value = match (&node.data, leaf.field.kind) {
             (Data::Unknown(reason), _) => Ok(Some(Value::Unknown(reason.clone()))),
             (Data::List(items), Kind::Records) => Ok(self.records(items)),
-            _ if self.is_terraform() && leaf::is_unset_in_terraform(leaf.field, node, self.in_data) => Ok(None),
+            _ if self.is_terraform() && leaf::is_unset_in_terraform(leaf.field, node, self.part) => Ok(None),
             _ => leaf::value(leaf.field, node, self.digester),
         };
         let path = Path { field: leaf.field, key: self.key() };
@@ -198,14 +204,15 @@ impl<'a> Reader<'a> {
     }
 
     fn records(&mut self, items: &[Node]) -> Option<Value> {
-        let outer = (self.take_entries(), std::mem::take(&mut self.keys), std::mem::replace(&mut self.in_data, true));
+        let outer =
+            (self.take_entries(), std::mem::take(&mut self.keys), std::mem::replace(&mut self.part, Part::Launch));
         let (gaps, shape) = (self.gaps.len(), outline::of(self.dialect, Part::Launch));
         let mut records: Vec<crate::model::Fields> = Vec::new();
         for item in items.iter().filter(|item| !item.is_null()) {
             self.single(shape, item);
             records.push(self.take_entries().into());
         }
-        (self.entries, self.keys, self.in_data) = outer;
+        (self.entries, self.keys, self.part) = outer;
         // Records are matched whole, so one that is known only in part leaves the list unknown.
         if let Some(gap) = self.gaps.drain(gaps..).next() {
             return Some(Value::Unknown(gap.reason));

@@ -46,8 +46,14 @@ Reservations:
         Tags: [*in-web, *from-web, {Key: "aws:ec2launchtemplate:version", Value: "6"}]
       - &node {<<: *small, InstanceId: i-05eb61837c5df90ab, Tags: [{Key: karpenter.sh/nodepool, Value: default}]}
       - {<<: *node, InstanceId: i-06fc72948d6e0a1bc}
+      - <<: *small
+        InstanceId: i-070d83a59e7f1b2cd
+        BlockDeviceMappings: [{DeviceName: /dev/xvda, Ebs: {VolumeId: vol-04f9c7d36e208ba51}}]
+        Tags: [{Key: Name, Value: search-indexer}]
+      - {<<: *small, InstanceId: i-081e94b6af802c3de, SourceDestCheck: true, Tags: [{Key: Name, Value: nat}]}
 ---
 Volumes:
+  - {VolumeId: vol-04f9c7d36e208ba51, Size: 100, VolumeType: gp3, Encrypted: true}
   - {VolumeId: vol-03e8b6c25d1f7a940, Size: 50, VolumeType: gp3, Encrypted: false}
 ---
 InstanceId: i-0a41c7e9d2b35f601
@@ -69,4 +75,18 @@ AutoScalingGroups:
     LaunchTemplate: {LaunchTemplateId: lt-08f3a6d1e9c2b7405, Version: $Latest}
     VPCZoneIdentifier: subnet-07d2e5b81c4a3f960
 ---
-Fleets: []
+Fleets:
+  - FleetId: fleet-3d1c9a70-52be-4f68-a4c1-8e07b6d2f935
+    FleetState: active
+    Type: maintain
+    TargetCapacitySpecification: {TotalTargetCapacity: 0, DefaultTargetCapacityType: spot}
+---
+Stacks:
+  - StackName: search
+    StackId: arn:aws:cloudformation:eu-west-1:111122223333:stack/search/7b2e4c10
+    StackStatus: UPDATE_COMPLETE
+    Parameters: [{ParameterKey: Capacity, ParameterValue: "0"}]
+---
+StackResourceSummaries:
+  - {LogicalResourceId: Indexer, ResourceType: "AWS::EC2::Instance", PhysicalResourceId: i-070d83a59e7f1b2cd}
+  - {LogicalResourceId: Workers, ResourceType: "AWS::EC2::EC2Fleet", PhysicalResourceId: fleet-3d1c9a70-52be-4f68-a4c1-8e07b6d2f935}

@@ -5,11 +5,11 @@ use anyhow::Result;
 use super::config::Config;
 use super::{Exit, options, output, serve};
 use crate::daemon;
-use crate::declared::Source;
+use crate::declared::SourceInfo;
 use crate::files::Input;
-use crate::model::Place;
+
 use crate::report::style::{BOLD, CYAN, PLAIN};
-use crate::scan::{Scanner, Settings};
+use crate::scan::{Origin, Scanner, Settings, Source, SpecSource};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -32,8 +32,17 @@ macro_rules! file {
 pub(super) async fn run(args: Args) -> Result<Exit> {
     let mut config: Config = toml::from_str(include_str!("fleetdrift.toml"))?;
     let daemon = args.daemon.settings(&mut config)?;
+    let source = |name: &str, input| Source {
+        info: SourceInfo { name: name.into(), ..SourceInfo::default() }.into(),
+        origin: Origin::Files(input),
+    };
     let settings = Settings {
-        sources: vec![Source { name: "platform".into(), input: file!("crossplane.yaml"), place: Place::default() }],
+        sources: vec![
+            source("platform", file!("crossplane.yaml")),
+            source("search", file!("search.yaml")),
+            source("network", file!("network.tfstate")),
+        ],
+        specs: [file!("ec2fleet-1.0.json"), file!("ec2fleet-2.0.json")].map(SpecSource::Files).into(),
         live: vec![file!("live.yaml")],
         ..options::Scan::default().settings(config)?
     };

@@ -55,7 +55,8 @@ fn settings(format: Format, kind: ResourceKind) -> &'static [&'static str] {
 }
 
 /// Pairs files with their cluster copies, follows references, and reads each object of ours.
-pub(super) fn link(objects: Vec<Object>, problems: &mut Problems) -> Vec<Arc<Declaration>> {
+pub(super) fn link(objects: &[Arc<Object>], problems: &mut Problems) -> Vec<Arc<Declaration>> {
+    let objects: Vec<&Object> = objects.iter().map(Arc::as_ref).collect();
     let mut copies: HashMap<_, Vec<&Object>> = HashMap::new();
     for copy in objects.iter().filter(|object| object.from_cluster) {
         copies.entry(copy.key()).or_default().push(copy);
@@ -72,7 +73,7 @@ pub(super) fn link(objects: Vec<Object>, problems: &mut Problems) -> Vec<Arc<Dec
         .collect();
     let wanted =
         objects.iter().filter(|object| !(object.from_cluster && in_files.contains(&(object.key(), object.region()))));
-    let wanted: Vec<(&Object, Option<&Object>)> = wanted.map(|object| (object, copy_of(object))).collect();
+    let wanted: Vec<(&Object, Option<&Object>)> = wanted.map(|object| (*object, copy_of(object))).collect();
     let siblings = Siblings::new(&wanted);
     let read = wanted.par_iter().filter_map(|(object, copy)| {
         let mut problems = Problems::default();
@@ -167,6 +168,7 @@ fn policy(object: &Object, copy: Option<&Object>, problems: &mut Problems) -> Po
         extra_tags_drift: object.format == Format::Upjet,
         inherits: properties["sourceVersion"].word().is_some(),
         user_data_replaces: properties["userDataReplaceOnChange"].flag() == Some(true),
+        ..Policy::default()
     }
 }
 

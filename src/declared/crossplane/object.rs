@@ -1,8 +1,11 @@
 //! Tells a Crossplane object from other Kubernetes manifests, and keeps what is needed of it.
 
+use std::sync::Arc;
+
 use compact_str::format_compact;
 
-use crate::declared::{Context, Found};
+use crate::declared::Context;
+use crate::declared::file::Found;
 use crate::document::Node;
 use crate::model::{Format, ResourceKind, Str};
 
@@ -20,8 +23,8 @@ const KINDS: [(Format, &str, ResourceKind); 6] = [
 ];
 
 /// A resource of ours, or one that ours may refer to.
-pub(in crate::declared) struct Object<'a> {
-    pub context: Context<'a>,
+pub(in crate::declared) struct Object {
+    pub context: Context,
     pub line: u32,
     pub family: &'static str,
     pub format: Format,
@@ -38,7 +41,7 @@ pub(in crate::declared) struct Object<'a> {
     pub spec: Node,
 }
 
-pub(in crate::declared) fn collect<'a>(mut node: Node, context: &Context<'a>, found: &mut Found<'a>) {
+pub(in crate::declared) fn collect(mut node: Node, context: &Context, found: &mut Found) {
     let (api_version, kind) = (node["apiVersion"].text().unwrap_or_default(), node["kind"].text().unwrap_or_default());
     let group = api_version.split('/').next().unwrap_or_default();
     let ours = resource_kind(group, kind).is_some();
@@ -49,7 +52,7 @@ pub(in crate::declared) fn collect<'a>(mut node: Node, context: &Context<'a>, fo
     let (metadata, text) = (&node["metadata"], |node: &Node| Str::from(node.text().unwrap_or_default()));
     let annotations = &metadata["annotations"];
     if ours {
-        found.ours += 1;
+        found.has_ours = true;
         for (keys, meant) in
             [(node.entries(), "metadata"), (metadata.entries(), "annotations"), (annotations.entries(), EXTERNAL_NAME)]
         {
@@ -59,7 +62,7 @@ pub(in crate::declared) fn collect<'a>(mut node: Node, context: &Context<'a>, fo
             }));
         }
     }
-    found.objects.push(Object {
+    found.objects.push(Arc::new(Object {
         context: context.clone(),
         line: node.line,
         family,
@@ -74,7 +77,7 @@ pub(in crate::declared) fn collect<'a>(mut node: Node, context: &Context<'a>, fo
         paused: annotations["crossplane.io/paused"].flag() == Some(true),
         deleting: !metadata["deletionTimestamp"].is_null(),
         spec: node.take("spec"),
-    });
+    }));
 }
 
 fn resource_kind(group: &str, kind: &str) -> Option<ResourceKind> {
@@ -101,7 +104,7 @@ fn slip(group: &str, kind: &str) -> Option<String> {
     Some(format!("passed over: {group} {kind} is not a kind that fleetdrift knows; did you mean ec2.{family} {meant}?"))
 }
 
-impl Object<'_> {
+impl Object {
     pub fn resource_kind(&self) -> Option<ResourceKind> {
         resource_kind(self.api_version.split('/').next()?, &self.kind)
     }

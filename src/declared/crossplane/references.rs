@@ -41,7 +41,7 @@ const UPJET: &[Reference] = &[
 ];
 
 struct Sibling<'a> {
-    object: &'a Object<'a>,
+    object: &'a Object,
     id: Option<&'a str>,
 }
 
@@ -49,7 +49,7 @@ struct Sibling<'a> {
 pub struct Siblings<'a>(HashMap<(&'a str, &'a str), HashMap<&'a str, Vec<Sibling<'a>>>>);
 
 impl<'a> Siblings<'a> {
-    pub fn new(objects: &[(&'a Object<'a>, Option<&'a Object<'a>>)]) -> Self {
+    pub fn new(objects: &[(&'a Object, Option<&'a Object>)]) -> Self {
         let mut index: HashMap<_, HashMap<_, Vec<_>>> = HashMap::new();
         for (object, copy) in objects.iter().filter(|(object, _)| object.kind != "Instance") {
             let external = object.external_name.as_deref().or(copy.and_then(|copy| copy.external_name.as_deref()));

@@ -1,8 +1,9 @@
 //! Every call that fleetdrift makes, with its page size and filters.
 
+use aws_sdk_cloudformation::types::TemplateStage;
 use aws_sdk_ec2::types::{Filter, InstanceAttributeName};
 
-use super::api::{Answer, Api};
+use super::api::{Answer, Api, WholeXml};
 use super::failure::Failure;
 use crate::model::{Call, FieldId, Str};
 
@@ -80,6 +81,34 @@ impl Api {
     pub async fn parameters(&self, names: &[Str]) -> Answer {
         let request = aws_sdk_ssm::Client::new(&self.config).get_parameters().set_names(strings(names));
         Ok(self.items(&self.call(Call::Parameters, || request.clone().send()).await?))
+    }
+
+    fn cloudformation(&self) -> aws_sdk_cloudformation::Client {
+        aws_sdk_cloudformation::Client::from_conf(
+            aws_sdk_cloudformation::config::Builder::from(&self.config).interceptor(WholeXml).build(),
+        )
+    }
+
+    pub async fn stacks(&self) -> Answer {
+        let request = self.cloudformation().describe_stacks();
+        self.pages(Call::Stacks, |token| request.clone().set_next_token(token).send()).await
+    }
+
+    /// Not DescribeStackResources, which stops at 100.
+    pub async fn stack_resources(&self, stack: &str) -> Answer {
+        let request = self.cloudformation().list_stack_resources().stack_name(stack);
+        self.pages(Call::StackResources, |token| request.clone().set_next_token(token).send()).await
+    }
+
+    /// As it was deployed, with its macros expanded.
+    pub async fn stack_template(&self, stack: &str) -> Answer {
+        let request = self.cloudformation().get_template().stack_name(stack).template_stage(TemplateStage::Processed);
+        Ok(self.items(&self.call(Call::StackTemplate, || request.clone().send()).await?))
+    }
+
+    pub async fn exports(&self) -> Answer {
+        let request = self.cloudformation().list_exports();
+        self.pages(Call::Exports, |token| request.clone().set_next_token(token).send()).await
     }
 
     pub async fn aliases(&self) -> Answer {

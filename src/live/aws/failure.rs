@@ -31,7 +31,7 @@ const REFUSED: [&str; 5] =
     ["AuthFailure", "InvalidClientTokenId", "SignatureDoesNotMatch", "UnrecognizedClientException", "OptInRequired"];
 
 impl Failure {
-    pub fn lasting(message: String) -> Self {
+    pub(super) fn lasting(message: String) -> Self {
         Self { outcome: Outcome::Error, transient: false, message }
     }
 
@@ -79,9 +79,15 @@ impl Failure {
             _ if THROTTLED.contains(&code) => {
                 failure(Outcome::Throttled, true, told("; scan less often, or lower scan.rate_share"))
             }
-            _ if DENIED.contains(&code) => {
-                failure(Outcome::Denied, false, told(&format!("; allow {} in the role's policy", call.permission())))
-            }
+            _ if DENIED.contains(&code) => failure(
+                Outcome::Denied,
+                false,
+                told(&format!(
+                    "; allow {}{} in the role's policy",
+                    call.permission(),
+                    if call == Call::Stacks { " and ListStacks" } else { "" }
+                )),
+            ),
             _ if EXPIRED.contains(&code) => {
                 Self::lasting(told("; the credentials have expired, or this machine's clock is wrong"))
             }

@@ -5,6 +5,7 @@ mod calls;
 mod failure;
 mod session;
 mod shapes;
+mod stacks;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use aws_config::{BehaviorVersion, Region, SdkConfig};
 
 use super::Meter;
 use crate::model::{Digester, Place, Problem, Scope, Str};
+pub use failure::Failure;
 pub use session::Session;
 
 /// Credentials, and the account that they are for.

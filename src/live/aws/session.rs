@@ -19,7 +19,7 @@ use crate::model::{
     Call, Entry, Estate, FieldId, Need, Problem, Problems, ResourceKind, Str, Time, Value, split_version_id, version_id,
 };
 
-const IN_FLIGHT: usize = 12;
+pub(super) const IN_FLIGHT: usize = 12;
 /// Instance refreshes take a call a group, so a scan asks for the likeliest this many.
 const ROLLOUTS_A_SCAN: usize = 30;
 /// Finding the ids that spoil a batch takes further calls; past this many, the rest wait for the next scan.
@@ -30,9 +30,9 @@ pub struct Session {
     pub problems: Problems,
     /// The per-instance attributes that this scan used.
     pub readings: HashMap<(Str, FieldId), Reading>,
-    api: Arc<Api>,
+    pub(super) api: Arc<Api>,
     assembly: Assembly,
-    memory: Memory,
+    pub(super) memory: Memory,
     asked: BTreeSet<Need>,
     /// Per-instance calls that may still be made; `None` for no limit.
     budget: Option<usize>,
@@ -108,8 +108,8 @@ impl Session {
     }
 
     /// A failed look-up that only resolves a value is a warning. Any other failure leaves the scan incomplete.
-    fn fail(&mut self, call: Call, failure: Failure) {
-        let optional = matches!(call, Call::Parameters | Call::Aliases | Call::Refreshes);
+    pub(super) fn fail(&mut self, call: Call, failure: Failure) {
+        let optional = matches!(call, Call::Parameters | Call::Aliases | Call::Refreshes | Call::Exports);
         let problems = if optional { &mut self.problems.warnings } else { &mut self.problems.errors };
         if self.estate.unseen.insert(call, failure.message.as_str().into()).is_none() {
             problems.push(Problem::of(&self.estate.scope, failure.message));
@@ -117,7 +117,7 @@ impl Session {
     }
 
     /// Takes an answer in. Returns whether there was one.
-    fn take(&mut self, call: Call, answer: Answer) -> bool {
+    pub(super) fn take(&mut self, call: Call, answer: Answer) -> bool {
         match answer {
             Ok(items) => self.assembly.add(&mut self.estate, items),
             Err(failure) => {
@@ -131,11 +131,8 @@ impl Session {
     /// Fetches what has not been asked for yet. Returns whether there was any such need.
     pub async fn fetch(&mut self, needs: BTreeSet<Need>) -> bool {
         let mut needs: Vec<Need> = needs.into_iter().filter(|need| !self.asked.contains(need)).collect();
-        // Resources and versions can bring more needs, so those with a budget wait until all are known.
-        if needs
-            .iter()
-            .any(|need| matches!(need, Need::Again(..) | Need::Named(_) | Need::Version(..) | Need::History(_)))
-        {
+        // Other answers can bring more needs, so those with a budget wait until all are known.
+        if needs.iter().any(|need| !matches!(need, Need::Attribute(..) | Need::Rollout { .. } | Need::Credits(_))) {
             needs.retain(|need| !matches!(need, Need::Attribute(..) | Need::Rollout { .. }));
         }
         self.asked.extend(needs.iter().cloned());
@@ -158,6 +155,7 @@ impl Session {
         self.list_again(ResourceKind::Template, templates).await;
         self.list_again(ResourceKind::Group, groups).await;
         self.fleets(fleets).await;
+        self.stacks(&needs).await;
         self.versions(&needs).await;
         self.credits(credits).await;
         for names in parameters.chunks(10) {

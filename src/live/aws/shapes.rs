@@ -3,6 +3,8 @@
 
 use aws_sdk_autoscaling::operation as scaling;
 use aws_sdk_autoscaling::types as auto;
+use aws_sdk_cloudformation::operation as stacks;
+use aws_sdk_cloudformation::types as cfn;
 use aws_sdk_ec2::operation as ops;
 use aws_sdk_ec2::primitives::{DateTime, DateTimeFormat};
 use aws_sdk_ec2::types as ec2;
@@ -81,7 +83,7 @@ macro_rules! pages {
 }
 
 scalars!(plain, to_compact_string: bool, i32, i64, f64);
-scalars!(string, as_str: String,
+scalars!(string, as_str: String, cfn::StackStatus, cfn::ResourceStatus,
     ec2::AcceleratorManufacturer, ec2::AcceleratorName, ec2::AcceleratorType, ec2::AmdSevSnpSpecification,
     ec2::ArchitectureValues, ec2::BareMetal, ec2::BurstablePerformance, ec2::CapacityReservationPreference,
     ec2::CpuManufacturer, ec2::DefaultTargetCapacityType, ec2::DeviceType, ec2::FleetCapacityReservationUsageStrategy,
@@ -113,6 +115,9 @@ pages! {
     ops::describe_fleets::DescribeFleetsOutput => fleets until next_token,
     scaling::describe_auto_scaling_groups::DescribeAutoScalingGroupsOutput => auto_scaling_groups until next_token,
     aws_sdk_kms::operation::list_aliases::ListAliasesOutput => aliases until next_marker,
+    stacks::describe_stacks::DescribeStacksOutput => stacks until next_token,
+    stacks::list_stack_resources::ListStackResourcesOutput => stack_resource_summaries until next_token,
+    stacks::list_exports::ListExportsOutput => exports until next_token,
 }
 
 structs! {
@@ -285,6 +290,14 @@ structs! {
     auto::Instance => { instance_id instance_type lifecycle_state launch_template }
     scaling::describe_instance_refreshes::DescribeInstanceRefreshesOutput => { instance_refreshes }
     auto::InstanceRefresh => { auto_scaling_group_name status percentage_complete }
+
+    cfn::Stack => { stack_name stack_id stack_status parent_id creation_time last_updated_time parameters tags outputs }
+    cfn::Parameter => { parameter_key parameter_value resolved_value }
+    cfn::Tag => { key value }
+    cfn::Output => { output_key output_value }
+    cfn::StackResourceSummary => { logical_resource_id physical_resource_id resource_type resource_status last_updated_timestamp }
+    cfn::Export => { name value }
+    stacks::get_template::GetTemplateOutput => { template_body }
 
     aws_sdk_ssm::operation::get_parameters::GetParametersOutput => { parameters }
     aws_sdk_ssm::types::Parameter => { name arn = "ARN" selector value }

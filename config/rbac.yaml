@@ -1,0 +1,35 @@
+# What `fleetdrift serve k8s://` needs in a cluster: to list Crossplane's EC2 objects and provider configs.
+# Change the namespace to the one that fleetdrift runs in.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: fleetdrift
+  namespace: default
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fleetdrift
+rules:
+  - apiGroups: [ec2.aws.crossplane.io]
+    resources: [instances, launchtemplates, launchtemplateversions]
+    verbs: [list]
+  - apiGroups: [ec2.aws.upbound.io, ec2.aws.m.upbound.io]
+    resources: [instances, launchtemplates, fleets]
+    verbs: [list]
+  - apiGroups: [aws.crossplane.io, aws.upbound.io, aws.m.upbound.io]
+    resources: [providerconfigs, clusterproviderconfigs]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: fleetdrift
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: fleetdrift
+subjects:
+  - kind: ServiceAccount
+    name: fleetdrift
+    namespace: default

@@ -1,0 +1,60 @@
+//! The `manifest.json` of a `cdk.out` folder, which says what stack each template is for.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Template;
+use crate::document::Node;
+use crate::model::{Declaration, Place, Str, is_account, is_region};
+
+#[derive(Clone)]
+pub(in crate::declared) struct Assembly {
+    /// The template's file, named as its own file is.
+    file: String,
+    stack: Str,
+    place: Place,
+}
+
+pub(in crate::declared) fn assemblies(manifest: &Node, file: &Arc<str>) -> Vec<Assembly> {
+    let stacks = manifest["artifacts"]
+        .entries()
+        .iter()
+        .filter(|(_, artifact)| artifact["type"].text() == Some("aws:cloudformation:stack"));
+    let assembly = |(id, artifact): &(Str, Node)| {
+        let (account, region) = artifact["environment"]
+            .text()
+            .and_then(|text| text.strip_prefix("aws://")?.split_once('/'))
+            .unwrap_or_default();
+        Some(Assembly {
+            file: Path::new(&**file)
+                .with_file_name(artifact["properties"]["templateFile"].word()?)
+                .to_string_lossy()
+                .into_owned(),
+            stack: artifact["properties"]["stackName"].word().unwrap_or(id).into(),
+            place: Place {
+                account: is_account(account).then(|| account.into()),
+                region: is_region(region).then(|| region.into()),
+            },
+        })
+    };
+    stacks.filter_map(assembly).collect()
+}
+
+pub(in crate::declared) fn bind_assemblies(
+    templates: &mut [Template],
+    undeployed: &mut [Arc<Declaration>],
+    assemblies: &[Assembly],
+) {
+    let of = |file: &str| assemblies.iter().find(|assembly| assembly.file == file);
+    for declaration in undeployed {
+        if let Some(assembly) = of(&declaration.at.file) {
+            Arc::make_mut(declaration).place = assembly.place.clone().or(&declaration.place);
+        }
+    }
+    for template in templates {
+        if let Some(assembly) = of(&template.context.file) {
+            template.stack = Some(assembly.stack.clone());
+            template.place = assembly.place.clone().or(&template.place);
+        }
+    }
+}

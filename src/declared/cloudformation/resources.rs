@@ -1,0 +1,230 @@
+//! A template's resources into declarations.
+
+use std::sync::Arc;
+
+use super::Template;
+use super::environment::Deployment;
+use crate::declared::template::{Evaluator, call};
+use crate::document::{Data, Node, Str};
+use crate::model::table::instance;
+use crate::model::{
+    Action, Body, Declaration, EVERY_FIELD, Entry, Format, Gap, Identity, Owner, OwnerKind, Path, Problems,
+    ResourceKind, Stack, Value,
+};
+use crate::shape::{Part, Reader};
+
+/// Each type that we compare, with its properties that are no fields.
+const TYPES: [(&str, ResourceKind, &[&str]); 4] = [
+    ("AWS::EC2::Instance", ResourceKind::Instance, &[]),
+    ("AWS::EC2::LaunchTemplate", ResourceKind::Template, &["LaunchTemplateData", "ResourceType"]),
+    ("AWS::EC2::EC2Fleet", ResourceKind::Fleet, &["ResourceType"]),
+    // Scaling moves the desired capacity.
+    ("AWS::AutoScaling::AutoScalingGroup", ResourceKind::Group, &["DesiredCapacity", "Granularity", "Type"]),
+];
+
+pub fn is_compared(type_name: &str) -> bool {
+    TYPES.iter().any(|(name, ..)| *name == type_name)
+}
+
+/// The declarations of a template that has no stack. One under a condition that cannot be decided is among them.
+pub(in crate::declared) fn offline(template: &Template, problems: &mut Problems) -> Vec<Declaration> {
+    instantiate(template, &Deployment::new(&template.body, None, false), problems)
+}
+
+/// Each logical id and its type, and whether it is there whatever the conditions.
+pub fn logical_ids(template: &Template) -> Vec<(Str, Str, bool)> {
+    let deployment = Deployment::new(&template.body, None, false);
+    deployment.use_defaults.set(true);
+    let evaluator = Evaluator::new(&template.body, &deployment);
+    let resources = evaluator.unrolled(&template.body["Resources"]).0.into_iter();
+    resources
+        .filter_map(|(name, resource)| Some((name, resource["Type"].text()?.into(), resource["Condition"].is_null())))
+        .collect()
+}
+
+pub fn instantiate(template: &Template, deployment: &Deployment, problems: &mut Problems) -> Vec<Declaration> {
+    let (context, body, stack) = (&template.context, &*template.body, deployment.live.map(|(_, stack)| stack));
+    let evaluator = Evaluator::new(body, deployment);
+    deployment.use_defaults.set(stack.is_none());
+    let (resources, failure) = evaluator.unrolled(&body["Resources"]);
+    deployment.use_defaults.set(false);
+    if !matches!(body["Resources"].data, Data::Map(_)) {
+        problems.errors.push(context.problem(body.line, "the template has no Resources"));
+    }
+    let failure = failure.or(body["Resources"].get("Fn::Transform").map(|_| "a macro adds them at deployment".into()));
+    problems.warnings.extend(
+        failure.map(|why| context.problem(body["Resources"].line, format!("some resources are not compared: {why}"))),
+    );
+
+    let mut declarations = Vec::new();
+    for (name, resource) in &resources {
+        let type_name = resource["Type"].text().unwrap_or_default();
+        let Some(&(_, kind, passed_over)) = TYPES.iter().find(|(known, ..)| *known == type_name) else {
+            let slip = TYPES.iter().find(|(known, ..)| {
+                type_name.len() < 50 && strsim::osa_distance(&known.to_lowercase(), &type_name.to_lowercase()) <= 2
+            });
+            problems.warnings.extend(slip.map(|(meant, ..)| {
+                context.problem(resource.line, format!("{name}: passed over: did you mean the type {meant}?"))
+            }));
+            continue;
+        };
+        let holds = resource["Condition"].text().map(|condition| evaluator.condition(condition));
+        let deployed = stack.and_then(|stack| stack.resource(name)).filter(|deployed| deployed.type_name == type_name);
+        // Where the condition cannot be decided, the stack shows how it came out.
+        if deployed.is_none() && (holds == Some(Ok(false)) || (stack.is_some() && matches!(holds, Some(Err(_))))) {
+            continue;
+        }
+        let mut declaration =
+            context.declaration(Format::CloudFormation, kind, type_name.into(), name.clone(), resource.line);
+        declaration.place = template.place.clone();
+        evaluator.encoded_garbled.set(false);
+        let mut properties = evaluator.evaluate(&resource["Properties"]);
+        let mut reader =
+            Reader::declared(Format::CloudFormation, &context.file, passed_over, &context.options.digester);
+        declaration.policy.extra_tags_drift =
+            ["Tags", "TagSpecifications"].iter().any(|key| !properties[key].is_null())
+                && stack.is_some_and(|stack| stack.tags.is_some());
+        if let Some(stack) = stack {
+            bind(
+                &mut declaration,
+                stack,
+                deployed.and_then(|deployed| deployed.physical_id.clone()),
+                deployment,
+                &mut reader,
+            );
+        }
+        own_tags_only(&mut properties, &mut reader);
+        match kind {
+            ResourceKind::Instance => reader.read(Part::Instance, &properties),
+            ResourceKind::Fleet => reader.read(Part::Fleet, &properties),
+            ResourceKind::Group => reader.read(Part::Group, &properties),
+            _ => reader.read(Part::Template, &properties).read(Part::Data, &properties["LaunchTemplateData"]),
+        };
+        context.fill(&mut declaration, reader, problems);
+        let policy = &mut declaration.policy;
+        (policy.garbled, policy.garbled_user_data) = (deployment.garbled.get(), evaluator.encoded_garbled.get());
+        policy.on_launch_change = update_policy(&evaluator.evaluate(&resource["UpdatePolicy"]));
+        if let Some(name) = custom_macro(body).filter(|_| !deployment.from_api) {
+            declaration.policy.busy = Some(format!(
+                "the macro {name} may rewrite any of it; give --stack NAME alone, to use the template as it was deployed"
+            ));
+        }
+        let slips = resource
+            .entries()
+            .iter()
+            .filter(|(key, _)| key != "Properties" && crate::model::nearest(key, ["Properties"]).is_some());
+        for (key, value) in slips {
+            let message = format!("`{key}` is not a key of a resource; did you mean `Properties`?");
+            problems.warnings.push(context.problem(value.line, format!("{name}: {message}")));
+            declaration.gaps.push(Gap { field: EVERY_FIELD.into(), reason: message.into(), meant: None });
+        }
+        problems.warnings.extend(
+            deployment
+                .undefined
+                .take()
+                .iter()
+                .map(|unknown| context.problem(resource.line, format!("{name}: the template defines no {unknown}"))),
+        );
+        if context.options.keep_bodies {
+            evaluator.both_branches.set(true);
+            let properties =
+                Some(evaluator.evaluate(&resource["Properties"])).filter(|properties| !properties.is_null());
+            let mut attributes = Vec::new();
+            attributes_read(body, name, &mut attributes);
+            declaration.body = Some(Arc::new(Body {
+                properties: properties.unwrap_or(Node::map(resource.line, Vec::new())),
+                attributes,
+            }));
+            evaluator.both_branches.set(false);
+            deployment.undefined.take();
+        }
+        declarations.push(declaration);
+    }
+    if let Some(why) = evaluator.exhausted() {
+        problems.errors.push(context.problem(0, why));
+        declarations.clear();
+    }
+    declarations
+}
+
+fn bind(declaration: &mut Declaration, stack: &Stack, id: Option<Str>, deployment: &Deployment, reader: &mut Reader) {
+    let not_made = || Identity::None(format!("stack {} does not have it; it is not deployed yet", stack.name));
+    declaration.identity = id.map_or_else(not_made, Identity::Id);
+    declaration.owner = Owner { name: stack.name.clone(), kind: OwnerKind::Stack };
+    declaration.policy.busy = stack.is_busy().then(|| format!("its stack is {}", stack.status));
+    // The stack's tags reach every instance, but other types only in some cases.
+    for (key, value) in stack.tags.iter().flatten() {
+        [key, value].into_iter().for_each(|text| drop(deployment.returned(text)));
+        match declaration.kind {
+            ResourceKind::Instance => {
+                reader.entries.push(Entry::new(Path::new(instance::TAGS, key), Value::Text(value.clone())))
+            }
+            _ => declaration.policy.tolerated_tags.push(key.clone()),
+        }
+    }
+}
+
+/// An instant fleet's `TagSpecifications` can also tag what it launches, which the fleet does not show.
+fn own_tags_only(properties: &mut Node, reader: &mut Reader) {
+    let for_others =
+        |item: &Node| item["ResourceType"].text().is_some_and(|kind| !["fleet", "launch-template"].contains(&kind));
+    if properties["TagSpecifications"].items().iter().any(for_others) {
+        let all = properties.take("TagSpecifications");
+        properties.set(
+            "TagSpecifications",
+            Node::list(all.line, all.into_items().into_iter().filter(|item| !for_others(item)).collect()),
+        );
+        reader.gaps.push(Gap {
+            field: "TagSpecifications".into(),
+            reason: "the tags that it gives other resources are not returned".into(),
+            meant: None,
+        });
+    }
+}
+
+/// What a group's `UpdatePolicy` does when what it launches changes.
+fn update_policy(policy: &Node) -> Option<Action> {
+    match (
+        policy["AutoScalingReplacingUpdate"]["WillReplace"].flag(),
+        &policy["AutoScalingRollingUpdate"].data,
+        &policy.data,
+    ) {
+        (Some(true), ..) => Some(Action::Replace),
+        (_, Data::Null, Data::Null | Data::Map(_))
+            if !matches!(policy["AutoScalingReplacingUpdate"]["WillReplace"].data, Data::Unknown(_)) =>
+        {
+            None
+        }
+        _ => Some(Action::MayReplace),
+    }
+}
+
+/// AWS's own transforms leave the types that we compare as they are.
+fn custom_macro(template: &Node) -> Option<&str> {
+    let transform = &template["Transform"];
+    let names = transform.items().iter().chain([transform]).filter_map(|one| one.text().or(one["Name"].text()));
+    names.into_iter().find(|name| !name.starts_with("AWS::"))
+}
+
+/// The attributes of `resource` that `Fn::GetAtt` or `Fn::Sub` read anywhere under `node`.
+fn attributes_read(node: &Node, resource: &str, found: &mut Vec<(Str, u32)>) {
+    let dotted = |name: &str| {
+        name.trim().strip_prefix(resource)?.strip_prefix('.').map(|attribute| (Str::from(attribute), node.line))
+    };
+    match call(node).map(|(name, argument)| {
+        (name, argument.text().or(argument.items().first().and_then(Node::text)), argument.items())
+    }) {
+        Some(("GetAtt", Some(first), [_, attribute])) if first == resource => {
+            found.extend(attribute.text().map(|name| (name.into(), node.line)))
+        }
+        Some(("GetAtt", Some(whole), _)) => found.extend(dotted(whole)),
+        Some(("Sub", Some(pattern), _)) => {
+            found.extend(pattern.split("${").skip(1).filter_map(|rest| dotted(rest.split_once('}')?.0)))
+        }
+        _ => {}
+    }
+    node.items()
+        .iter()
+        .chain(node.entries().iter().map(|(_, value)| value))
+        .for_each(|child| attributes_read(child, resource, found));
+}

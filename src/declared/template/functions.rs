@@ -1,0 +1,122 @@
+//! The intrinsic functions.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::{Evaluated, Evaluator, Unknown, as_string, call, text};
+use crate::document::{Data, Node, Str};
+
+pub const MACRO: &str = "a macro writes it at deployment";
+
+impl Evaluator<'_> {
+    pub(super) fn function(&self, name: &str, argument: &Node) -> Evaluated {
+        match (name, argument.items()) {
+            ("Ref", _) => self.environment.reference(&self.string(argument)?),
+            ("GetAtt", [resource, attribute @ ..]) => {
+                let attribute = attribute.iter().map(|part| self.string(part)).collect::<Result<Vec<_>, _>>()?;
+                self.environment.attribute(&self.string(resource)?, &attribute.join("."))
+            }
+            ("GetAtt", []) => self.named(&self.string(argument)?),
+            ("ImportValue", _) => self.environment.import(&self.string(argument)?),
+            ("If", [condition, yes, no]) => match self.condition(&self.string(condition)?) {
+                Ok(holds) => self.data(if holds { yes } else { no }),
+                Err(_) if self.both_branches.get() => Ok(union(self.evaluate(yes), self.evaluate(no)).data),
+                Err(reason) => Err(reason),
+            },
+            ("Sub", []) => self.substitute(&self.pattern(argument)?, &Node::default()),
+            ("Sub", [pattern, variables]) => self.substitute(&self.pattern(pattern)?, variables),
+            ("Sub", [pattern]) => self.substitute(&self.pattern(pattern)?, &Node::default()),
+            ("Join", [separator, parts]) => {
+                let (separator, parts) = (self.string(separator)?, self.list(parts)?);
+                self.spend(separator.len() * parts.len() / 64)?;
+                Ok(text(
+                    parts.into_iter().map(|part| as_string(part.data)).collect::<Result<Vec<_>, _>>()?.join(&separator),
+                ))
+            }
+            ("Split", [separator, whole]) => {
+                let (separator, whole) = (self.string(separator)?, self.string(whole)?);
+                self.spend(whole.matches(separator.as_str()).count())?;
+                Ok(Data::List(whole.split(separator.as_str()).map(|part| Node::string(argument.line, part)).collect()))
+            }
+            ("Select", [index, list]) => {
+                let (index, list) = (self.string(index)?.trim().parse().ok(), self.list(list)?);
+                let item = index
+                    .and_then(|index| list.into_iter().nth(index))
+                    .ok_or("Fn::Select's index is not in its list")?;
+                if let Data::Unknown(reason) = item.data { Err(reason) } else { Ok(item.data) }
+            }
+            ("FindInMap", [map, top, second, rest @ ..]) => {
+                let keys = [self.string(map)?, self.string(top)?, self.string(second)?];
+                match (
+                    keys.iter().try_fold(self.mappings, |node, key| node.get(key)),
+                    rest.first().and_then(|more| more.get("DefaultValue")),
+                ) {
+                    (Some(found), _) | (None, Some(found)) => self.data(found),
+                    // Its keys are not quoted, since they may come from parameters.
+                    (None, None) => Err("Fn::FindInMap finds nothing under its keys".into()),
+                }
+            }
+            ("Base64", _) => {
+                let plain = self.string(argument)?;
+                self.encoded_garbled.set(self.encoded_garbled.get() || self.environment.is_garbled(&plain));
+                Ok(text(BASE64_STANDARD.encode(&plain)))
+            }
+            ("Length", _) => Ok(text(self.list(argument)?.len().to_string())),
+            ("Transform", _) => Err(MACRO.into()),
+            ("If" | "Join" | "Split" | "Select" | "FindInMap" | "Sub", _) => {
+                Err(format!("Fn::{name} has the wrong arguments").into())
+            }
+            _ => {
+                Err(format!("fleetdrift does not evaluate {}{name}", if name.contains("::") { "!" } else { "Fn::" })
+                    .into())
+            }
+        }
+    }
+
+    /// A dynamic reference in it is judged after the variables are filled in.
+    fn pattern(&self, node: &Node) -> Result<Str, Unknown> {
+        if call(node).is_some() { self.string(node) } else { as_string(node.data.clone()) }
+    }
+
+    /// `Name`, or `Resource.Attribute`.
+    fn named(&self, name: &str) -> Evaluated {
+        name.split_once('.').map_or_else(
+            || self.environment.reference(name),
+            |(resource, attribute)| self.environment.attribute(resource, attribute),
+        )
+    }
+
+    fn substitute(&self, pattern: &str, variables: &Node) -> Evaluated {
+        let (mut filled, mut rest) = (String::new(), pattern);
+        while let Some((before, (name, after))) =
+            rest.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+        {
+            let value = match (name.strip_prefix('!'), variables.get(name.trim())) {
+                (Some(literal), _) => format!("${{{literal}}}").into(),
+                (_, Some(variable)) => self.string(variable)?,
+                _ => as_string(self.named(name.trim())?)?,
+            };
+            self.spend(1 + value.len() / 64)?;
+            filled.extend([before, &value]);
+            rest = after;
+        }
+        Ok(text(filled + rest))
+    }
+}
+
+/// All that either branch of an undecided `Fn::If` uses.
+fn union(a: Node, b: Node) -> Node {
+    let data = match (a.data, b.data) {
+        (Data::Null, either) | (either, Data::Null) => either,
+        (Data::List(a), Data::List(b)) => Data::List(a.into_iter().chain(b).collect()),
+        (Data::Map(mut a), Data::Map(b)) => {
+            for (key, value) in b {
+                let known = a.iter().position(|(other, _)| *other == key).map(|at| a.swap_remove(at).1);
+                a.push((key, known.map_or(value.clone(), |known| union(known, value))));
+            }
+            Data::Map(a)
+        }
+        (Data::Unknown(_), either) | (either, _) => either,
+    };
+    Node::new(a.line, data)
+}

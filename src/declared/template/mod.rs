@@ -1,0 +1,144 @@
+//! The functions of the template language, evaluated as far as they can be. What cannot be known becomes an unknown
+//! value that says why, and spoils only what is built from it.
+
+mod conditions;
+mod for_each;
+mod functions;
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::document::{Data, Node, Str};
+
+/// Values made, with long text counted by its length. Real templates make some thousands.
+const MOST_VALUES: usize = 2_000_000;
+const DEEPEST: usize = 200;
+
+/// Why a value cannot be known.
+pub type Unknown = Arc<str>;
+/// The value with the data that it stands for; `Data::Null` for "no value".
+pub type Evaluated = Result<Data, Unknown>;
+
+/// What names mean, which depends on the cloud and on the stack.
+pub trait Environment {
+    /// A parameter, a pseudo parameter or a resource.
+    fn reference(&self, name: &str) -> Evaluated;
+    fn attribute(&self, resource: &str, attribute: &str) -> Evaluated;
+    fn import(&self, name: &str) -> Evaluated;
+    /// Whether this text may have lost characters on its way here.
+    fn is_garbled(&self, text: &str) -> bool;
+}
+
+pub struct Evaluator<'a> {
+    environment: &'a dyn Environment,
+    mappings: &'a Node,
+    conditions: HashMap<Str, Node>,
+    decided: RefCell<HashMap<Str, Result<bool, Unknown>>>,
+    /// Where a condition cannot be decided, take both branches: for finding what a template uses.
+    pub both_branches: Cell<bool>,
+    /// Some text that may be garbled went into `Fn::Base64`.
+    pub encoded_garbled: Cell<bool>,
+    budget: Cell<usize>,
+    depth: Cell<usize>,
+}
+
+/// A function's name without `Fn::` or `!`, and its argument.
+pub fn call(node: &Node) -> Option<(&str, &Node)> {
+    let [(key, argument)] = node.entries() else { return None };
+    let name = key.strip_prefix("Fn::").or(key.strip_prefix('!')).or((key == "Ref").then_some("Ref"))?;
+    (!name.starts_with("ForEach::")).then_some((name, argument))
+}
+
+pub fn text(text: impl Into<Str>) -> Data {
+    Data::Scalar { text: text.into(), quoted: true }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(template: &'a Node, environment: &'a dyn Environment) -> Self {
+        let mut evaluator = Self {
+            environment,
+            mappings: &template["Mappings"],
+            conditions: HashMap::new(),
+            decided: RefCell::default(),
+            both_branches: Cell::new(false),
+            encoded_garbled: Cell::new(false),
+            budget: Cell::new(MOST_VALUES),
+            depth: Cell::new(0),
+        };
+        let conditions = evaluator.unrolled(&template["Conditions"]).0;
+        evaluator.conditions = conditions.into_iter().map(|(name, node)| (name, node.into_owned())).collect();
+        evaluator
+    }
+
+    /// The error to give if the template expanded past the limit.
+    pub fn exhausted(&self) -> Option<String> {
+        (self.budget.get() == 0).then(|| {
+            format!("the template expands to more than {MOST_VALUES} values, or is nested more than {DEEPEST} deep")
+        })
+    }
+
+    fn spend(&self, values: usize) -> Result<(), Unknown> {
+        self.budget.set(if self.depth.get() > DEEPEST { 0 } else { self.budget.get().saturating_sub(values) });
+        self.exhausted().map_or(Ok(()), |why| Err(why.into()))
+    }
+
+    fn deeper<T>(&self, work: impl FnOnce() -> Result<T, Unknown>) -> Result<T, Unknown> {
+        self.depth.set(self.depth.get() + 1);
+        let result = self.spend(1).and_then(|()| work());
+        self.depth.set(self.depth.get() - 1);
+        result
+    }
+
+    /// The node with every function replaced by its value. "No value" is left out of lists and maps.
+    pub fn evaluate(&self, node: &Node) -> Node {
+        Node::new(node.line, self.data(node).unwrap_or_else(Data::Unknown))
+    }
+
+    fn data(&self, node: &Node) -> Evaluated {
+        let data = self.deeper(|| match (call(node), &node.data) {
+            (Some((name, argument)), _) => self.function(name, argument),
+            (_, Data::List(items)) => {
+                Ok(Data::List(items.iter().map(|item| self.evaluate(item)).filter(|item| !item.is_null()).collect()))
+            }
+            (_, Data::Map(_)) => {
+                let (entries, failure) = self.unrolled(node);
+                let evaluated = entries.into_iter().map(|(key, value)| match key.as_str() {
+                    "Fn::Transform" => (key, Node::unknown(value.line, functions::MACRO)),
+                    _ => (key, self.evaluate(&value)),
+                });
+                let failure = failure.map(|reason| ("Fn::ForEach".into(), Node::unknown(node.line, reason)));
+                Ok(Data::Map(evaluated.filter(|(_, value)| !value.is_null()).chain(failure).collect()))
+            }
+            (_, Data::Unknown(reason)) => Err(reason.clone()),
+            (_, data) => Ok(data.clone()),
+        })?;
+        match &data {
+            Data::Scalar { text, .. } if text.contains("{{resolve:") => {
+                Err("it holds a dynamic reference, which is resolved only at deployment".into())
+            }
+            Data::Scalar { text, .. } => self.spend(text.len() / 64).map(|()| data),
+            _ => Ok(data),
+        }
+    }
+
+    fn string(&self, node: &Node) -> Result<Str, Unknown> {
+        as_string(self.data(node)?)
+    }
+
+    fn list(&self, node: &Node) -> Result<Vec<Node>, Unknown> {
+        match self.data(node)? {
+            Data::List(items) => Ok(items),
+            _ => Err("a function was given something else where it takes a list".into()),
+        }
+    }
+}
+
+fn as_string(data: Data) -> Result<Str, Unknown> {
+    match data {
+        Data::Scalar { text, .. } => Ok(text),
+        Data::Null => Ok(Str::default()),
+        Data::Unknown(reason) => Err(reason),
+        _ => Err("a function was given a list or map where it takes text".into()),
+    }
+}

@@ -1,0 +1,51 @@
+//! A deployed stack. Its parameters and template can hold secrets, so none of this is ever stored.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Str, Time};
+use crate::document::Node;
+
+/// Each `Option` is `None` until that part has been read.
+#[derive(Clone, Debug, Default)]
+pub struct Stack {
+    pub name: Str,
+    /// Its ARN.
+    pub id: Str,
+    pub status: Str,
+    /// The id of the stack that it is nested in.
+    pub parent: Option<Str>,
+    /// When its last update, or its creation, began.
+    pub changed_at: Option<Time>,
+    pub parameters: BTreeMap<Str, Parameter>,
+    pub tags: Option<Vec<(Str, Str)>>,
+    pub outputs: BTreeMap<Str, Str>,
+    /// By logical id.
+    pub resources: Option<Arc<BTreeMap<Str, StackResource>>>,
+    /// The deployed template, or why it does not parse.
+    pub template: Option<Result<Arc<Node>, String>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub value: Str,
+    /// What an SSM parameter held when the stack was deployed.
+    pub resolved: Option<Str>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StackResource {
+    pub type_name: Str,
+    pub physical_id: Option<Str>,
+    pub changed_at: Option<Time>,
+}
+
+impl Stack {
+    pub fn is_busy(&self) -> bool {
+        self.status.ends_with("_IN_PROGRESS")
+    }
+
+    pub fn resource(&self, logical_id: &str) -> Option<&StackResource> {
+        self.resources.as_ref()?.get(logical_id)
+    }
+}

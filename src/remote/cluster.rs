@@ -1,0 +1,142 @@
+//! `k8s://CONTEXT`: Crossplane's managed resources as the Kubernetes API has them, ids and all.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::http::Request;
+use kube::config::KubeConfigOptions;
+use kube::{Client, Config};
+use serde::Deserialize;
+
+use crate::files::File;
+use crate::model::Problem;
+
+/// Each API group, and what is listed in it. A ProviderConfig can tell the account.
+pub const RESOURCES: [(&str, &[&str]); 6] = [
+    ("ec2.aws.crossplane.io", &["instances", "launchtemplates", "launchtemplateversions"]),
+    ("ec2.aws.upbound.io", &["instances", "launchtemplates", "fleets"]),
+    ("ec2.aws.m.upbound.io", &["instances", "launchtemplates", "fleets"]),
+    ("aws.crossplane.io", &["providerconfigs"]),
+    ("aws.upbound.io", &["providerconfigs"]),
+    ("aws.m.upbound.io", &["providerconfigs", "clusterproviderconfigs"]),
+];
+
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    /// Empty for the kubeconfig's current context, or else the cluster that we run in.
+    pub context: String,
+}
+
+impl std::fmt::Display for Cluster {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "k8s://{}", self.context)
+    }
+}
+
+#[derive(Deserialize)]
+struct Page {
+    metadata: PageMetadata,
+}
+
+#[derive(Deserialize)]
+struct PageMetadata {
+    r#continue: Option<String>,
+}
+
+impl Cluster {
+    /// A file for each page of each listing. Part of a listing is never returned.
+    pub async fn fetch(&self) -> Vec<Result<File, Problem>> {
+        match self.list_all().await {
+            Ok(files) => files.into_iter().map(Ok).collect(),
+            Err(message) => vec![Err(Problem::at(&self.to_string().into(), 0, message))],
+        }
+    }
+
+    async fn connect(&self) -> anyhow::Result<Client> {
+        let mut config = match self.context.as_str() {
+            "" => Config::infer().await?,
+            context => {
+                Config::from_kubeconfig(&KubeConfigOptions { context: Some(context.into()), ..Default::default() })
+                    .await?
+            }
+        };
+        (config.connect_timeout, config.read_timeout) = (Some(Duration::from_secs(10)), Some(Duration::from_secs(60)));
+        Ok(config.try_into()?)
+    }
+
+    async fn list_all(&self) -> Result<Vec<File>, String> {
+        let client = self
+            .connect()
+            .await
+            .map_err(|error| format!("no cluster to connect to: {error}; check KUBECONFIG and the context's name"))?;
+        let served = client.list_api_groups().await.map_err(|error| explain("its API groups", &error))?.groups;
+        let mut files = Vec::new();
+        for (group, plurals) in
+            served.iter().filter_map(|group| Some((group, RESOURCES.iter().find(|(name, _)| *name == group.name)?.1)))
+        {
+            for plural in plurals {
+                let name = format!("{plural}.{}", group.name);
+                // Versions come best first, and not each kind is served in each.
+                for version in &group.versions {
+                    match list(&client, &format!("/apis/{}/{plural}", version.group_version)).await {
+                        Err(kube::Error::Api(status)) if status.code == 404 => continue,
+                        Err(error) => return Err(explain(&name, &error)),
+                        Ok(pages) => files
+                            .extend(pages.into_iter().enumerate().map(|(number, page)| self.file(&name, number, page))),
+                    }
+                    break;
+                }
+            }
+        }
+        if files.is_empty() {
+            Err("the cluster serves none of Crossplane's EC2 kinds; check the context".into())
+        } else {
+            Ok(files)
+        }
+    }
+
+    fn file(&self, resource: &str, page: usize, text: String) -> File {
+        let name = format!("{self}{}{resource}", if self.context.is_empty() { "" } else { "/" });
+        let mut file = File::fetched(name.into(), Arc::from(text.into_bytes()), None);
+        file.path.push(page.to_string());
+        File { generated: true, ..file }
+    }
+}
+
+async fn list(client: &Client, path: &str) -> Result<Vec<String>, kube::Error> {
+    let (mut pages, mut token) = (Vec::new(), None);
+    loop {
+        let parameters = kube::api::ListParams { limit: Some(500), continue_token: token, ..Default::default() };
+        let request: Request<Vec<u8>> =
+            kube::core::Request::new(path).list(&parameters).map_err(kube::Error::BuildRequest)?;
+        let text = client.request_text(request).await?;
+        token = serde_json::from_str::<Page>(&text)
+            .map_err(kube::Error::SerdeError)?
+            .metadata
+            .r#continue
+            .filter(|token| !token.is_empty());
+        pages.push(text);
+        if token.is_none() {
+            return Ok(pages);
+        }
+    }
+}
+
+fn explain(what: &str, error: &kube::Error) -> String {
+    match error {
+        kube::Error::Api(status) if status.code == 403 => {
+            format!("listing {what} is forbidden; grant it as config/rbac.yaml does")
+        }
+        kube::Error::Api(status) if status.code == 401 => {
+            "the cluster refused our credentials; sign in again".to_owned()
+        }
+        kube::Error::Api(status) => format!("listing {what} failed: {}", status.message),
+        other => {
+            let root = std::iter::successors(Some(other as &dyn std::error::Error), |cause| cause.source()).last();
+            format!(
+                "listing {what} failed: {}; check that the cluster can be reached",
+                root.map(ToString::to_string).unwrap_or_default()
+            )
+        }
+    }
+}
