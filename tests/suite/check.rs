@@ -27,6 +27,10 @@ fn exactly_the_planted_drift_is_found_whatever_the_page_size_and_from_recordings
         let (live, recorded) = (sandbox.json("check all.yaml", 1), sandbox.json("check all.yaml --live live", 1));
         assert_eq!(findings(&live), planted.findings);
         assert_eq!(live["resources"], recorded["resources"]);
+        assert_eq!(
+            findings(&sandbox.write("all.tfstate", &planted.state).json("check all.tfstate", 1)),
+            planted.findings
+        );
         assert_eq!(unverified(&live), [""; 0]);
     }
 }

@@ -127,6 +127,8 @@ fn the_iam_policy_allows_exactly_the_calls_in_the_code() {
         .filter(|call| ![Call::Identity, Call::FleetMembers].contains(call))
         .map(|call| call.permission())
         .collect();
+    // DescribeStacks with no name takes this one as well.
+    made.push("cloudformation:ListStacks".into());
     allowed.sort_unstable();
     made.sort();
     assert_eq!(allowed, made);
@@ -153,4 +155,21 @@ fn the_example_config_works_as_it_is_and_with_every_setting_switched_on() {
             .all(|error| error["message"].as_str().unwrap().contains("cannot be read")),
         "{validation}"
     );
+}
+
+#[test]
+fn the_rbac_role_allows_listing_all_that_is_read_and_no_other_verb() {
+    use rayon::prelude::*;
+    let documents: Vec<_> = fleetdrift::document::parse(&read("config/rbac.yaml")).map(Result::unwrap).collect();
+    let rules = documents.iter().flat_map(|document| document["rules"].items());
+    let has = |list: &fleetdrift::document::Node, word: &str| list.items().iter().any(|item| item.text() == Some(word));
+    for (group, plurals) in fleetdrift::remote::cluster::RESOURCES {
+        assert!(
+            plurals.iter().all(|plural| rules
+                .clone()
+                .any(|rule| has(&rule["apiGroups"], group) && has(&rule["resources"], plural))),
+            "{group}"
+        );
+    }
+    assert!(rules.clone().all(|rule| rule["verbs"].items().len() == 1 && has(&rule["verbs"], "list")));
 }

@@ -4,6 +4,8 @@
 
 mod bad_input;
 mod check;
+mod cloudformation;
+mod cluster;
 mod crossplane;
 mod daemon;
 mod every_field;
@@ -12,6 +14,9 @@ mod generated;
 mod lineage;
 mod moto;
 mod shared;
+mod spec;
+mod spec_shared;
 mod store;
 mod support;
+mod terraform;
 mod text;

@@ -11,26 +11,25 @@ use serde_json::Value;
 use crate::support::binary::{Process, Run, Sandbox, eventually, findings, http, manifest};
 use crate::support::cloud::RUNTIME;
 
-pub fn url() -> String {
+fn url() -> String {
     let url = std::env::var("MOTO_URL").expect("MOTO_URL names a running moto");
     assert!(url.starts_with("http://127.0.0.1:"));
     url
 }
 
 /// Each test has a region of its own.
-pub fn moto(region: &'static str) -> SdkConfig {
+fn moto(region: &'static str) -> SdkConfig {
     let loader = aws_config::defaults(BehaviorVersion::latest()).endpoint_url(url()).region(Region::new(region));
     RUNTIME.block_on(loader.credentials_provider(Credentials::new("dummy", "dummy", None, None, "test")).load())
 }
 
-#[macro_export]
 macro_rules! send {
     ($request:expr) => {
-        $crate::support::cloud::RUNTIME.block_on($request.send()).unwrap()
+        RUNTIME.block_on($request.send()).unwrap()
     };
 }
 
-pub fn images(ec2: &aws_sdk_ec2::Client) -> Vec<String> {
+fn images(ec2: &aws_sdk_ec2::Client) -> Vec<String> {
     send!(ec2.describe_images().owners("amazon"))
         .images()
         .iter()
@@ -149,4 +148,59 @@ fn a_group_in_moto_goes_through_a_new_version_and_replacement() {
     }
     assert_eq!(check(0)["summary"]["resources"]["in_sync"], 2);
     assert_eq!(crate::store::sql(&sandbox, "SELECT count(*) FROM findings WHERE resolution = 'gone'"), Some(2));
+}
+
+#[test]
+#[ignore = "needs moto"]
+fn a_stack_in_moto_is_checked_against_its_deployed_template() {
+    let (config, sandbox) = (moto("eu-west-3"), Sandbox::with(&url()));
+    let (ec2, cloudformation) = (aws_sdk_ec2::Client::new(&config), aws_sdk_cloudformation::Client::new(&config));
+    let template = format!(
+        "Parameters: {{Size: {{Type: String, Default: m5.large}}}}\nResources:\n  Web:\n    Type: AWS::EC2::Instance\n    Properties:\n      ImageId: {}\n      \
+         InstanceType: !Ref Size\n      Tags: [{{Key: Name, Value: !Sub '${{AWS::StackName}}-web'}}]\n",
+        images(&ec2)[0]
+    );
+    let size =
+        aws_sdk_cloudformation::types::Parameter::builder().parameter_key("Size").parameter_value("t3.small").build();
+    send!(cloudformation.create_stack().stack_name("shop").template_body(&template).parameters(size));
+    let report = sandbox.json("check --region eu-west-3 --stack sh*", 0);
+    assert_eq!(report["resources"][0]["status"], "in_sync", "{report}");
+
+    let id = report["resources"][0]["resource"]["id"].as_str().unwrap();
+    send!(
+        ec2.modify_instance_attribute()
+            .instance_id(id)
+            .instance_type(AttributeValue::builder().value("t3.large").build())
+    );
+    for arguments in ["--stack shop", "--stack shop=web.yaml", "web.yaml"] {
+        let report = sandbox.write("web.yaml", &template).json(&format!("check --region eu-west-3 {arguments}"), 1);
+        assert_eq!(findings(&report), [format!("drift {id} InstanceType")], "{arguments}");
+    }
+}
+
+#[test]
+#[ignore = "needs moto"]
+fn state_is_read_from_a_bucket_in_moto() {
+    let (config, sandbox) = (moto("us-east-1"), Sandbox::with(&url()));
+    let (ec2, s3) = (aws_sdk_ec2::Client::new(&config), aws_sdk_s3::Client::new(&config));
+    let launched = send!(
+        ec2.run_instances().image_id(&images(&ec2)[0]).instance_type(InstanceType::T3Small).min_count(1).max_count(1)
+    );
+    let id = launched.instances()[0].instance_id().unwrap();
+    send!(s3.create_bucket().bucket("states"));
+    for (key, kind) in [
+        ("env:/prod/app.tfstate", "t3.large"),
+        ("env:/prod/app.tfstate.backup", "t3.nano"),
+        ("other/app.tfstate", "t3.small"),
+    ] {
+        let state = crate::terraform::state(&[("aws_instance", serde_json::json!({"id": id, "instance_type": kind}))]);
+        send!(s3.put_object().bucket("states").key(key).body(state.into_bytes().into()));
+    }
+    assert_eq!(findings(&sandbox.json("check s3://states/env:/*", 1)), [format!("drift {id} InstanceType")]);
+    assert_eq!(sandbox.json("check s3://states/other/app.tfstate", 0)["resources"][0]["status"], "in_sync");
+    let report = sandbox.json("check s3://states/env:/* s3://no-such-bucket/*", 2);
+    assert!(
+        report["errors"][0]["message"].as_str().unwrap().contains("NoSuchBucket") && findings(&report).len() == 1,
+        "{report}"
+    );
 }

@@ -9,7 +9,7 @@ use fleetdrift::shape::{Dialect, Part};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::support::binary::Sandbox;
+use crate::support::binary::{Sandbox, findings, unverified};
 
 pub fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name)
@@ -58,7 +58,7 @@ fn fill(schema: &Node, path: &str, leaves: &mut BTreeSet<String>) -> Value {
 }
 
 /// Holds that a manifest with every property of each served version has no unknown field. Returns the leaves.
-pub fn assert_every_property_has_a_row(file: &str) -> BTreeSet<String> {
+fn assert_every_property_has_a_row(file: &str) -> BTreeSet<String> {
     let mut bytes = std::fs::read(data(&format!("specs/crd/{file}"))).unwrap();
     if file.ends_with(".gz") {
         bytes = std::io::read_to_string(flate2::read::GzDecoder::new(&bytes[..])).unwrap().into();
@@ -100,8 +100,8 @@ fn every_property_of_the_provider_aws_crds_has_a_row_and_no_row_invents_one() {
 fn every_real_declaration_validates_with_its_count() {
     let (sandbox, counts) = (sandbox(), std::fs::read_to_string(data("real/COUNTS.tsv")).unwrap());
     let rows = counts.lines().skip(1).map(|row| row.split('\t').collect::<Vec<_>>());
-    let rows: Vec<_> = rows.filter(|row| row[0].starts_with("crossplane/")).collect();
-    assert!(rows.len() >= 15);
+    let rows: Vec<_> = rows.filter(|row| !row[0].starts_with("ros/")).collect();
+    assert!(rows.len() >= 55);
     for row in rows {
         let validation = sandbox.json(&format!("validate data/real/{}", row[0]), 0);
         let of_type = validation["resources"]
@@ -133,5 +133,128 @@ fn every_real_aws_recording_loads_whole() {
             "SELECT count(*) FROM records WHERE series NOT IN ('overview', 'checked', 'finding')",
         );
         assert_eq!((stored, &report["complete"]), (Some(resources as i64), &json!(true)), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_property_of_each_served_upjet_version_has_a_row() {
+    for folder in ["provider-upjet-aws-v1.0.0", "provider-upjet-aws-v2.6.0"] {
+        names(&format!("specs/crd/{folder}"))
+            .iter()
+            .for_each(|file| assert!(assert_every_property_has_a_row(&format!("{folder}/{file}")).len() > 50));
+    }
+}
+
+/// A value that sets every property of a registry schema that a template can set.
+fn fill_schema(document: &Value, schema: &Value, name: &str) -> Value {
+    let schema = schema["$ref"].as_str().map_or(schema, |pointer| document.pointer(&pointer[1..]).unwrap());
+    match (schema["properties"].as_object(), schema["type"].as_str()) {
+        (Some(properties), _) => {
+            properties.iter().map(|(name, schema)| (name.clone(), fill_schema(document, schema, name))).collect()
+        }
+        (_, Some("array")) => json!([fill_schema(document, &schema["items"], name)]),
+        (_, Some("boolean")) => json!(true),
+        _ if name.starts_with("Valid") => json!("2027-01-01T00:00:00Z"),
+        _ => json!("1"),
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_property_of_the_cloudformation_schemas_has_a_row() {
+    for (folder, file) in names("specs/cfn-schema")
+        .iter()
+        .flat_map(|folder| names(&format!("specs/cfn-schema/{folder}")).into_iter().map(move |file| (folder, file)))
+    {
+        let schema: Value =
+            serde_json::from_slice(&std::fs::read(data(&format!("specs/cfn-schema/{folder}/{file}"))).unwrap())
+                .unwrap();
+        let mut properties = fill_schema(&schema, &schema, "");
+        for pointer in schema["readOnlyProperties"].as_array().unwrap() {
+            properties.as_object_mut().unwrap().remove(pointer.as_str().unwrap().trim_start_matches("/properties/"));
+        }
+        let template = json!({"Resources": {"All": {"Type": schema["typeName"], "Properties": properties}}});
+        let validation = Sandbox::offline().write("all.json", template.to_string()).json("validate all.json", 0);
+        assert_eq!(
+            (&validation["warnings"], validation["resources"].as_array().unwrap().len()),
+            (&json!([]), 1),
+            "{folder}/{file}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_real_pairs_give_their_right_answers() {
+    let sandbox = sandbox();
+    for (pair, resources, unverified_field) in [
+        ("multi-eni", 3, ""),
+        ("stop-protection", 3, "DisableApiTermination"),
+        ("tags-then-stopped", 4, ""),
+        ("asg-launch-template", 3, "*"),
+    ] {
+        let report = sandbox.json(
+            &format!("check data/real/pairs/c7n-{pair}/terraform.tfstate --live data/real/pairs/c7n-{pair}/live"),
+            0,
+        );
+        assert_eq!(findings(&report), [""; 0], "{pair}");
+        assert!(
+            report["resources"].as_array().unwrap().iter().filter(|one| !one["declared"].is_null()).count()
+                >= resources - 1,
+            "{pair}"
+        );
+        assert!(unverified(&report).iter().any(|line| line.contains(unverified_field)), "{pair}");
+    }
+    for (date, code, expected) in [
+        ("2017-05", 0, ""),
+        ("2020-04", 1, "drift i-0bca58e6e540ddc39 Tags[Name]"),
+        ("2020-08", 1, "missing i-0bca58e6e540ddc39"),
+    ] {
+        let pair = "data/real/pairs/manageiq-cfn-three-dates";
+        let report = sandbox.json(&format!("check {pair}/template.json --live {pair}/{date}"), code);
+        assert_eq!(
+            (findings(&report).join(""), report["resources"].as_array().unwrap().len()),
+            (expected.to_owned(), 1)
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_terraform_estate_shows_what_was_changed_by_hand() {
+    let sandbox = sandbox();
+    let check = |file: &str, live: &str| {
+        sandbox.json(&format!("check data/terraform-estate/{file} --live data/terraform-estate/{live}"), 1)
+    };
+    let of_declared = |report: &Value| {
+        findings(
+            &json!({"findings": Value::from_iter(report["findings"].as_array().unwrap().iter().filter(|one| !one["declared"].is_null()).cloned())}),
+        )
+    };
+    let changed = [
+        "drift i-8f3646c8149b038fa BlockDeviceMappings[/dev/sda1].Ebs.VolumeSize,InstanceType,MetadataOptions.HttpPutResponseHopLimit,MetadataOptions.HttpTokens,SecurityGroupIds,Tags[Env],Tags[Owner],Tags[Team]",
+        "drift i-afa9bae4337bcd048 InstanceType,SecurityGroupIds",
+        "drift i-b3692d53f1f9d3485 DisableApiTermination,IamInstanceProfile,MetadataOptions.HttpPutResponseHopLimit",
+        "drift i-f45eb98fa4474ea0b BlockDeviceMappings[/dev/sdf].Ebs.VolumeSize,DisableApiTermination,Tags[Patched]",
+        "drift lt-29f4b01e8e445cb2e DefaultVersionNumber,InstanceType,MetadataOptions.HttpTokens",
+        "missing i-b0e5b48cfbb1c3500",
+    ];
+    for file in ["terraform.tfstate", "state.show.json"] {
+        assert_eq!(
+            (of_declared(&check(file, "before")), of_declared(&check(file, "after"))),
+            (vec![], changed.map(String::from).to_vec()),
+            "{file}"
+        );
+    }
+    // What no Terraform plan showed: edited members, members still on version 1, and a stray instance.
+    let after = check("plan.json", "after");
+    for (start, field) in [
+        ("drift i-bdcf4ff7eefdc3d89", "InstanceType,SecurityGroupIds"),
+        ("outdated i-852ff9e6800e2ee22", "UserData"),
+        ("outdated i-e608b0399ee6c64cd", "SecurityGroupIds"),
+        ("unmanaged i-0b9ee368b9f62288a", ""),
+    ] {
+        assert!(findings(&after).iter().any(|line| line.starts_with(start) && line.contains(field)), "{start}");
     }
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::{Query, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
 use serde_json::json;
 use tokio::runtime::Runtime;
 
@@ -64,8 +65,13 @@ impl Cloud {
             url: format!("http://{}", listener.local_addr().unwrap()),
             world: Arc::new(Mutex::new(World { estate, ..World::default() })),
         };
-        RUNTIME
-            .spawn(axum::serve(listener, axum::Router::new().fallback(serve).with_state(cloud.clone())).into_future());
+        RUNTIME.spawn(
+            axum::serve(
+                listener,
+                axum::Router::new().fallback(axum::routing::post(serve).get(download)).with_state(cloud.clone()),
+            )
+            .into_future(),
+        );
         cloud
     }
 
@@ -136,6 +142,39 @@ async fn serve(State(cloud): State<Cloud>, headers: HeaderMap, body: Bytes) -> (
             (StatusCode::from_u16(status).unwrap(), text.into())
         },
     )
+}
+
+/// S3's listing and conditional read. Calls are counted as `List`, or as the status that a read got.
+async fn download(
+    State(cloud): State<Cloud>,
+    uri: Uri,
+    Query(query): Query<BTreeMap<String, String>>,
+    headers: HeaderMap,
+) -> Response {
+    let (mut world, etag) = (cloud.world(), |bytes: &[u8]| format!("\"{}\"", blake3::hash(bytes)));
+    let objects = &world.estate.objects;
+    let (counted, response) = match (query.get("prefix"), objects.get(uri.path())) {
+        (Some(prefix), _) => {
+            let keys = objects.iter().filter_map(|(path, bytes)| {
+                Some((path.strip_prefix(uri.path().trim_end_matches('/'))?.strip_prefix('/')?, bytes))
+            });
+            let listed = keys
+                .filter(|(key, _)| key.starts_with(prefix))
+                .map(|(key, bytes)| format!("<Contents><Key>{key}</Key><ETag>{}</ETag></Contents>", etag(bytes)));
+            ("List", format!("<ListBucketResult>{}</ListBucketResult>", String::from_iter(listed)).into_response())
+        }
+        (_, Some(bytes)) if headers.get("if-none-match").is_some_and(|given| *given == etag(bytes)) => {
+            ("304", StatusCode::NOT_MODIFIED.into_response())
+        }
+        (_, Some(bytes)) => (
+            "200",
+            ([("etag", etag(bytes)), ("last-modified", "Fri, 03 Apr 2020 10:00:00 GMT".into())], bytes.clone())
+                .into_response(),
+        ),
+        _ => ("403", (StatusCode::FORBIDDEN, "<Error><Code>AccessDenied</Code></Error>").into_response()),
+    };
+    *world.calls.entry(counted.into()).or_default() += 1;
+    response
 }
 
 impl World {

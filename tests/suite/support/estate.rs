@@ -21,6 +21,17 @@ pub struct Estate {
     pub fleets: BTreeMap<String, Value>,
     pub parameters: BTreeMap<String, String>,
     pub aliases: BTreeMap<String, String>,
+    pub stacks: BTreeMap<String, Stack>,
+    pub exports: BTreeMap<String, String>,
+    /// What a GET returns, by path: S3's objects as `/bucket/key`, and any other download.
+    pub objects: BTreeMap<String, Vec<u8>>,
+}
+
+#[derive(Clone)]
+pub struct Stack {
+    pub description: Value,
+    pub resources: Vec<Value>,
+    pub template: String,
 }
 
 /// Maps merge, null deletes, and anything else replaces.
@@ -45,6 +56,10 @@ pub fn tags(pairs: &[(&str, &str)]) -> Value {
 
 pub fn template_id(name: &str) -> String {
     format!("lt-{name}")
+}
+
+pub fn stack_id(name: &str) -> String {
+    format!("arn:aws:cloudformation:{REGION}:{ACCOUNT}:stack/{name}/0")
 }
 
 impl Estate {
@@ -139,6 +154,17 @@ impl Estate {
             "LaunchTemplate": {"LaunchTemplateId": template_id(group), "Version": version.to_string()},
         });
         self.groups.get_mut(group).unwrap()["Instances"].as_array_mut().unwrap().push(listed);
+    }
+
+    /// `resources` are logical ids, types after `AWS::`, and physical ids.
+    pub fn add_stack(&mut self, name: &str, template: &str, resources: &[(&str, &str, &str)], patch: Value) {
+        let mut description = json!({"StackName": name, "StackId": stack_id(name), "StackStatus": "CREATE_COMPLETE", "CreationTime": "2026-11-03T09:00:00Z"});
+        merge(&mut description, patch);
+        let resource = |(logical, kind, physical): &(&str, &str, &str)| json!({"LogicalResourceId": logical, "ResourceType": format!("AWS::{kind}"), "PhysicalResourceId": physical, "ResourceStatus": "CREATE_COMPLETE"});
+        self.stacks.insert(
+            name.into(),
+            Stack { description, resources: resources.iter().map(resource).collect(), template: template.into() },
+        );
     }
 
     pub fn reservation(instance: &Value) -> Value {

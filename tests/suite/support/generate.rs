@@ -4,11 +4,13 @@ use std::fmt::Write;
 
 use serde_json::json;
 
-use super::estate::{Estate, REGION, tags};
+use super::estate::{ACCOUNT, Estate, REGION, tags};
 
 pub struct Planted {
     pub estate: Estate,
     pub manifests: String,
+    /// The same declarations, as Terraform's state.
+    pub state: String,
     /// As `binary::findings` lists them.
     pub findings: Vec<String>,
 }
@@ -16,7 +18,9 @@ pub struct Planted {
 /// Declared instances with one volume each. About one in fifty has drifted in one field.
 pub fn declared_instances(count: usize, seed: u64) -> Planted {
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut planted = Planted { estate: Estate::default(), manifests: String::new(), findings: Vec::new() };
+    let mut planted =
+        Planted { estate: Estate::default(), manifests: String::new(), state: String::new(), findings: Vec::new() };
+    let mut stored = Vec::new();
     for number in 0..count {
         let (id, name, size) = (format!("i-{:017x}", random.u64(..)), format!("node-{number}"), random.u32(8..500));
         let (image, kind) = (
@@ -48,6 +52,16 @@ pub fn declared_instances(count: usize, seed: u64) -> Planted {
         );
         groups.extend(drifted("Security").then(|| "sg-ffffffff".to_owned()));
         random.shuffle(&mut groups);
+        let labels = serde_json::Value::from_iter(pairs.iter().map(|(key, value)| (*key, *value)));
+        stored.push(json!({"index_key": name, "schema_version": 1, "attributes": {
+            "id": id, "arn": format!("arn:aws:ec2:{REGION}:{ACCOUNT}:instance/{id}"), "ami": image, "instance_type": kind, "key_name": "ops",
+            "subnet_id": "subnet-0000000a", "vpc_security_group_ids": groups, "security_groups": [], "tags": labels, "tags_all": labels,
+            "availability_zone": "us-east-1a", "private_ip": "10.0.0.10", "private_dns": "ip-10-0-0-10.ec2.internal", "public_ip": "", "public_dns": "",
+            "instance_state": "running", "iam_instance_profile": "", "monitoring": false, "ebs_optimized": false, "source_dest_check": true,
+            "hibernation": false, "tenancy": "default", "ebs_block_device": [], "ipv6_addresses": [], "secondary_private_ips": [], "timeouts": null,
+            "metadata_options": [{"http_tokens": "required", "http_endpoint": "enabled", "http_put_response_hop_limit": 2}],
+            "root_block_device": [{"device_name": "/dev/xvda", "volume_size": size, "volume_type": "gp3", "iops": 3000, "throughput": 125, "encrypted": false, "kms_key_id": ""}],
+        }}));
         write!(
             planted.manifests,
             "---\napiVersion: ec2.aws.crossplane.io/v1alpha1\nkind: Instance\nmetadata:\n  name: {name}\n  annotations:\n    crossplane.io/external-name: {id}\n\
@@ -62,6 +76,8 @@ pub fn declared_instances(count: usize, seed: u64) -> Planted {
         });
     }
     planted.findings.sort();
+    let resource = json!({"mode": "managed", "type": "aws_instance", "name": "node", "instances": stored});
+    planted.state = format!("{:#}", json!({"version": 4, "terraform_version": "1.9.0", "resources": [resource]}));
     planted
 }
 
@@ -83,5 +99,5 @@ pub fn group_members(groups: usize, members: usize, seed: u64) -> Planted {
         }
     }
     findings.sort();
-    Planted { estate, manifests: String::new(), findings }
+    Planted { estate, manifests: String::new(), state: String::new(), findings }
 }

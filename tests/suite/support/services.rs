@@ -49,6 +49,13 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
     let page = |key, items: &mut dyn Iterator<Item = &Value>, most: usize| {
         request.page(key, items, most.min(page_size), Value::clone)
     };
+    let stack = || {
+        estate
+            .stacks
+            .values()
+            .find(|stack| stack.description["StackId"].as_str() == request.get("StackName"))
+            .ok_or("ValidationError")
+    };
     match request.action.as_str() {
         "GetCallerIdentity" => Ok(json!({"Account": ACCOUNT})),
         "DescribeInstances" => instances(estate, request, page_size),
@@ -95,6 +102,12 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
         "ListAliases" => Ok(
             json!({"Aliases": Value::from_iter(estate.aliases.iter().map(|(name, key)| json!({"AliasName": name, "TargetKeyId": key})))}),
         ),
+        "DescribeStacks" => page("Stacks", &mut estate.stacks.values().map(|stack| &stack.description), 100),
+        "ListStackResources" => page("StackResourceSummaries", &mut stack()?.resources.iter(), 100),
+        "GetTemplate" => Ok(json!({"TemplateBody": stack()?.template.replace(|c: char| !c.is_ascii(), "?")})),
+        "ListExports" => {
+            request.page("Exports", estate.exports.iter(), 100, |(name, value)| json!({"Name": name, "Value": value}))
+        }
         _ => Err("InvalidAction"),
     }
 }
