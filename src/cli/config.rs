@@ -14,7 +14,8 @@ use super::options::Gate;
 use crate::daemon::Schedule;
 use crate::document;
 use crate::files::Input;
-use crate::model::{FindingKind, Problem, Str, is_account, is_region};
+use crate::model::{FindingKind, Problem, Provider, Str, is_account, is_alibaba_region, is_region};
+use crate::scan::Region;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -33,6 +34,7 @@ pub struct Config {
     pub scan: Scan,
     pub metrics: Metrics,
     pub crossplane: Crossplane,
+    pub alibaba: Alibaba,
     #[serde(rename = "source")]
     pub sources: Vec<Source>,
     pub ignore: Vec<IgnoreRule>,
@@ -58,6 +60,15 @@ pub struct Metrics {
 #[serde(default, deny_unknown_fields)]
 pub struct Crossplane {
     pub provider_configs: BTreeMap<Str, Account>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Alibaba {
+    pub profile: Option<String>,
+    pub ecs_endpoint: Option<String>,
+    pub ros_endpoint: Option<String>,
+    pub sts_endpoint: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -114,18 +125,18 @@ impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Parsed<T> {
     }
 }
 
-#[derive(Clone)]
-pub struct Region(pub Str);
-
 impl FromStr for Region {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let name = text.trim();
-        if is_region(name) {
-            Ok(Self(name.into()))
-        } else {
-            Err(format!("{text:?} is not the name of a region, such as us-east-1"))
+        let (provider, name) =
+            text.trim().split_once('/').map_or((None, text.trim()), |(provider, name)| (Some(provider), name));
+        let provider = provider.map(str::parse).transpose()?.or(is_alibaba_region(name).then_some(Provider::Alibaba));
+        match is_region(name) || is_alibaba_region(name) {
+            true => Ok(Self { provider, name: name.into() }),
+            false => Err(format!(
+                "{text:?} is not the name of a region, such as us-east-1, cn-hangzhou or alibaba/ap-southeast-1"
+            )),
         }
     }
 }
@@ -144,7 +155,7 @@ impl FromStr for Address {
     }
 }
 
-/// An AWS account's id, with or without quotes, and with or without the console's hyphens.
+/// An account's id, with or without quotes, and with or without the console's hyphens.
 #[derive(Deserialize)]
 #[serde(try_from = "toml::Value")]
 pub struct Account(pub Str);
@@ -154,7 +165,11 @@ impl TryFrom<toml::Value> for Account {
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
         let id = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().replace('-', ""));
-        if is_account(&id) { Ok(Self(id.into())) } else { Err(format!("{value} is not an account's id of 12 digits")) }
+        if is_account(&id) {
+            Ok(Self(id.into()))
+        } else {
+            Err(format!("{value} is not an account's id of 12 digits, or 16 on Alibaba Cloud"))
+        }
     }
 }
 

@@ -7,13 +7,14 @@ use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::Exit;
-use super::config::{Config, Region};
+use super::config::Config;
 use super::sources::{self, Listed};
 
 use crate::files::Input;
+use crate::live::alibaba::Endpoints;
 use crate::model::{FindingKind, Place, Replacement, Report};
 use crate::report::Format;
-use crate::scan::{Settings, SpecSource};
+use crate::scan::{Region, Settings, SpecSource};
 
 #[derive(clap::Args)]
 pub struct Db {
@@ -35,7 +36,7 @@ pub struct Cloud {
     /// Repeatable [default: the regions that the declarations name, else the SDK's own]
     #[arg(long = "region", value_name = "REGION", env = "FLEETDRIFT_REGION", value_delimiter = ',')]
     regions: Vec<Region>,
-    /// The AWS profile to use
+    /// The AWS profile to use, or the Alibaba Cloud one if only that is scanned
     #[arg(long, env = "FLEETDRIFT_PROFILE")]
     profile: Option<String>,
     /// Recorded `aws … describe-*` answers, in place of the cloud; repeatable
@@ -49,7 +50,7 @@ pub struct Scan {
     /// Declarations: files, folders, - for standard input, s3://BUCKET/KEY* or k8s://[CONTEXT] [default: the config's sources]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// A CloudFormation stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable
+    /// A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable
     #[arg(long = "stack", value_name = "NAME[=TEMPLATE]", env = "FLEETDRIFT_STACK")]
     pub stacks: Vec<String>,
     /// A specification's file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first
@@ -147,20 +148,28 @@ impl Scan {
         if !given {
             listed.extend(config.sources.into_iter().map(|source| Listed {
                 name: source.name.or(source.stack.clone()),
-                place: Place { account: source.account.map(|id| id.0), region: source.region.map(|region| region.0.0) },
+                place: Place {
+                    account: source.account.map(|id| id.0),
+                    region: source.region.map(|region| region.0.name),
+                    ..Place::default()
+                },
                 path: source.path,
                 stack: source.stack,
             }));
         }
+        let endpoint = |own| std::env::var("ALIBABA_CLOUD_ENDPOINT").ok().filter(|url| !url.is_empty()).or(own);
         Ok(Settings {
             sources: sources::named(listed)?,
             stacks: if given { stacks.into_iter().map(|(name, _)| name.into()).collect() } else { config.stacks },
             live: either(cloud.live, config.live).iter().map(|path| input(path)).collect::<Result<_>>()?,
-            regions: either(cloud.regions, config.regions.into_iter().map(|region| region.0))
-                .into_iter()
-                .map(|region| region.0)
-                .collect(),
+            regions: either(cloud.regions, config.regions.into_iter().map(|region| region.0)),
             profile: cloud.profile.or(config.profile),
+            alibaba_profile: config.alibaba.profile,
+            alibaba_endpoints: Endpoints {
+                ecs: endpoint(config.alibaba.ecs_endpoint),
+                ros: endpoint(config.alibaba.ros_endpoint),
+                sts: endpoint(config.alibaba.sts_endpoint),
+            },
             provider_configs: config
                 .crossplane
                 .provider_configs

@@ -58,7 +58,7 @@ pub enum Command {
         #[command(flatten)]
         db: options::Db,
     },
-    /// Print the built-in CloudFormation rules as a specification would give them
+    /// Print the built-in rules as a specification would give them
     Rules {
         path: String,
         /// What findings will call them

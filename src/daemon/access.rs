@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, Method, StatusCode, header};
+use subtle::ConstantTimeEq;
 
 #[derive(Clone, Default)]
 pub struct Access {
@@ -26,8 +27,8 @@ impl Access {
             let bearer = text(header::AUTHORIZATION)
                 .and_then(|value| value.split_once(' '))
                 .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-            // blake3's hashes compare in constant time.
-            if bearer.is_none_or(|(_, given)| blake3::hash(given.trim().as_bytes()) != blake3::hash(token.as_bytes())) {
+
+            if bearer.is_none_or(|(_, given)| given.trim().as_bytes().ct_ne(token.as_bytes()).into()) {
                 return Err((
                     StatusCode::UNAUTHORIZED,
                     "send the daemon's FLEETDRIFT_TOKEN as `Authorization: Bearer …`",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Context, SourceInfo, cloudformation, crossplane, terraform};
+use super::{Context, SourceInfo, crossplane, stacks, terraform};
 use crate::document::{self, Node, SyntaxError};
 use crate::files::File;
 use crate::model::{Declaration, Problem, Problems, Str};
@@ -17,6 +17,8 @@ const MARKERS: &[&str] = &[
     "aws.upbound.io",
     "aws.m.upbound.io",
     "AWS::",
+    "ALIYUN::",
+    "ROSTemplateFormatVersion",
     "AWSTemplateFormatVersion",
     "aws:cloudformation:stack\"",
 ];
@@ -27,8 +29,8 @@ const NOT_STATE: &str = "fleetdrift reads Terraform's state or plan, not its con
 pub(super) struct Found {
     pub declarations: Vec<Arc<Declaration>>,
     pub objects: Vec<Arc<crossplane::Object>>,
-    pub templates: Vec<cloudformation::Template>,
-    pub assemblies: Vec<cloudformation::Assembly>,
+    pub templates: Vec<stacks::Template>,
+    pub assemblies: Vec<stacks::Assembly>,
     pub undeployed: Vec<Arc<Declaration>>,
     pub problems: Problems,
     /// Source and file.
@@ -145,8 +147,8 @@ impl Context {
         }
         if !node.items().is_empty() {
             node.into_items().into_iter().for_each(|item| self.document(item, found));
-        } else if let Some(template) = cloudformation::Template::recognise(&mut node, self) {
-            let declarations = cloudformation::offline(&template, &mut found.problems);
+        } else if let Some(template) = stacks::Template::recognise(&mut node, self) {
+            let declarations = stacks::offline(&template, &mut found.problems);
             // One whose resources could not be listed may still have some of ours.
             if !declarations.is_empty() || !found.problems.warnings.is_empty() {
                 found.has_ours = true;
@@ -154,7 +156,7 @@ impl Context {
             }
             found.undeployed.extend(declarations.into_iter().map(Arc::new));
         } else {
-            found.assemblies.extend(cloudformation::assemblies(&node, &self.file));
+            found.assemblies.extend(stacks::assemblies(&node, &self.file));
             crossplane::collect(node, self, found);
         }
     }

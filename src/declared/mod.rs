@@ -1,8 +1,8 @@
 //! Declared state: one adapter a format, from files into the model. It knows nothing of the cloud or of SQL.
 
-pub mod cloudformation;
 mod crossplane;
 mod file;
+pub mod stacks;
 mod template;
 mod terraform;
 
@@ -63,7 +63,7 @@ impl Cache {
 pub struct Loaded {
     pub declarations: Vec<Arc<Declaration>>,
     /// These need their stacks to become declarations.
-    pub templates: Vec<cloudformation::Template>,
+    pub templates: Vec<stacks::Template>,
     /// What the templates declare as far as it can be worked out with no stack.
     pub undeployed: Vec<Arc<Declaration>>,
     /// The stacks that were named with a template.
@@ -150,7 +150,7 @@ pub fn load(listings: Vec<Listing>, options: &Arc<Options>, cache: &mut Cache) -
     let Found { objects, mut declarations, mut templates, assemblies, mut undeployed, mut problems, unparsed, .. } =
         found;
     declarations.extend(crossplane::link(&objects, &mut problems));
-    cloudformation::bind_assemblies(&mut templates, &mut undeployed, &assemblies);
+    stacks::bind_assemblies(&mut templates, &mut undeployed, &assemblies);
     problems.sort();
     for (source, file) in unparsed {
         blind_spots.entry(source).or_default().files.insert(file);

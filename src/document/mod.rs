@@ -141,6 +141,18 @@ impl Node {
         }
     }
 
+    /// With every single value as text, unless it is a plain number or boolean.
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.data {
+            Data::Null | Data::Unknown(_) => serde_json::Value::Null,
+            Data::Scalar { text, quoted } => {
+                serde_json::from_str(text).ok().filter(|_| !quoted).unwrap_or_else(|| text.as_str().into())
+            }
+            Data::List(items) => items.iter().map(Self::to_json).collect(),
+            Data::Map(entries) => entries.iter().map(|(key, value)| (key.as_str(), value.to_json())).collect(),
+        }
+    }
+
     /// What this is, for messages.
     pub fn shape(&self) -> &'static str {
         match self.data {

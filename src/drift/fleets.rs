@@ -8,7 +8,7 @@ use super::expect::is_device;
 use super::observe::{Likeness, UNREPORTED, compare};
 use super::templates::{DEFAULT_ALIAS, TemplateRef};
 use crate::model::table::{group, instance, launch, template};
-use crate::model::{Declaration, FieldId, Fields, Kind, Path, ResourceKind, Seen, Table, Value};
+use crate::model::{Declaration, Entry, FieldId, Fields, Kind, Path, ResourceKind, Seen, Table, Value};
 
 pub const GROUP_TEMPLATE: [FieldId; 3] = [group::TEMPLATE_ID, group::TEMPLATE_NAME, group::TEMPLATE_VERSION];
 pub const MIXED_TEMPLATE: [FieldId; 3] = [group::MIXED_ID, group::MIXED_NAME, group::MIXED_VERSION];
@@ -18,16 +18,21 @@ impl<'a> Sheet<'a> {
     pub fn declared_launcher(&mut self, declaration: &'a Declaration) {
         self.list_gaps(declaration);
         for entry in declaration.fields.entries() {
-            let live = self.launcher_value(self.live, &entry.path);
-            match (&entry.value, entry.path.field.kind) {
-                (Value::Records(declared), Kind::Records) => {
-                    self.declared_entry(entry, &live, self.compare_records(declared, live.records()))
-                }
-                _ => self.plain(entry, &live),
-            }
+            self.compare_entry(entry, self.live);
         }
         if !self.blind {
             self.extra_tags(declaration, |path| declaration.fields.at(path).is_some());
+        }
+    }
+
+    /// Compares one declared entry with what `live` has in its place.
+    pub fn compare_entry(&mut self, entry: &Entry, live: &Fields) {
+        let live = self.launcher_value(live, &entry.path);
+        match &entry.value {
+            Value::Records(declared) => {
+                self.declared_entry(entry, &live, self.compare_records(declared, live.records(), false))
+            }
+            _ => self.plain(entry, &live),
         }
     }
 
@@ -42,7 +47,8 @@ impl<'a> Sheet<'a> {
             _ if (in_override && !returned) || field == launch::USER_DATA => {
                 Value::unknown(format!("the API does not return an override's {path}"))
             }
-            _ if in_override => Value::None,
+            // Template data is read whole, and so is an override.
+            _ if in_override || field.table() == Table::Ecs => Value::None,
             (_, Seen::Never(reason)) => Value::unknown(reason),
             _ if field.optional || field.kind == Kind::Records => {
                 self.implied_template_part(live, field).unwrap_or(Value::None)
@@ -70,9 +76,9 @@ impl<'a> Sheet<'a> {
         ))
     }
 
-    /// Each declared record must fit a live one of its own, and no live one may be left over.
-    fn compare_records(&self, declared: &[Fields], live: &[Fields]) -> Likeness {
-        if declared.len() != live.len() {
+    /// Each declared record must fit a live one of its own, and unless `more_is_fine` none may be left over.
+    pub fn compare_records(&self, declared: &[Fields], live: &[Fields], more_is_fine: bool) -> Likeness {
+        if declared.len() > live.len() || (declared.len() < live.len() && !more_is_fine) {
             return Likeness::Different;
         }
         let fits: Vec<Vec<Likeness>> =
@@ -93,7 +99,7 @@ impl<'a> Sheet<'a> {
         for entry in declared.entries() {
             let value = self.launcher_value(live, &entry.path);
             let likeness = match &entry.value {
-                Value::Records(records) => self.compare_records(records, value.records()),
+                Value::Records(records) => self.compare_records(records, value.records(), false),
                 expected => compare(&entry.path, expected, &value),
             };
             match likeness {

@@ -31,7 +31,7 @@ pub struct VersionLine {
     pub created_at: Option<Str>,
     pub created_by: Option<Str>,
     pub description: Option<Str>,
-    /// `None` if the instances were not listed.
+    /// `None` if the instances were not listed, or as on ECS do not say where they came from.
     pub instances: Option<usize>,
     pub launched_by: Vec<LaunchedBy>,
     /// The fields that differ from the known version before it.
@@ -119,9 +119,8 @@ pub fn template_history(estate: &Estate, id: &Str, fields: &Fields) -> TemplateH
             created_at: text(template::CREATED),
             created_by: text(template::CREATOR),
             description: text(template::DESCRIPTION),
-            instances: estate
-                .unlisted(ResourceKind::Instance)
-                .is_none()
+            instances: (estate.unlisted(ResourceKind::Instance).is_none()
+                && estate.scope.provider == crate::model::Provider::Aws)
                 .then(|| running.get(&number).copied().unwrap_or(0)),
             launched_by: users.remove(&number).unwrap_or_default(),
             changes: before

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::expect::{Expected, Layer, Want};
 use super::observe::{Likeness, compare, is_from_ssm};
-use super::sheet::{Mismatch, Sheet, tags_field};
+use super::sheet::{Mismatch, Sheet};
 use super::templates::TemplateRef;
 use crate::model::table::instance::*;
 use crate::model::{Declaration, Entry, Fields, FindingKind, Format, Path, Value};
@@ -27,6 +27,9 @@ impl<'a> Sheet<'a> {
     pub fn declared_instance(&mut self, declaration: &'a Declaration) {
         if self.live.text(STATE) == Some("pending") {
             return self.cannot_compare("it is starting");
+        }
+        if declaration.at.format == Format::Ros {
+            return self.ecs_instance(declaration);
         }
         self.list_gaps(declaration);
         let own = (&declaration.fields, Layer::Declaration);
@@ -92,7 +95,7 @@ impl<'a> Sheet<'a> {
         if !declaration.policy.extra_tags_drift {
             return;
         }
-        for Entry { path, value, .. } in self.live.each(tags_field(declaration.kind)) {
+        for Entry { path, value, .. } in self.live.tags() {
             let reserved =
                 path.key.starts_with("aws:") || path.key.starts_with("acs:") || CROSSPLANE.contains(&path.key.as_str());
             if !reserved && !declaration.policy.tolerated_tags.contains(&path.key) && !is_expected(path) {

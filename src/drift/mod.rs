@@ -3,6 +3,7 @@
 
 mod bind;
 mod cloudformation;
+mod ecs;
 mod expect;
 mod fleets;
 mod history;
@@ -149,6 +150,7 @@ impl<'a> Judge<'a> {
         match kind {
             ResourceKind::Instance => sheet.declared_instance(declaration),
             ResourceKind::Template | ResourceKind::Version => return sheet.declared_template(declaration, id, version),
+            ResourceKind::InstanceGroup => sheet.instance_group(declaration),
             ResourceKind::Fleet | ResourceKind::Group => sheet.declared_launcher(declaration),
         }
         vec![sheet]

@@ -54,7 +54,7 @@ impl<'a> Sheet<'a> {
         };
         match call {
             Call::Credits if !burstable() => return unknown("only burstable types have CPU credits"),
-            Call::Credits => self.needs.push(Need::Credits(self.id().into())),
+            Call::Credits => self.needs.push(Need::Batch(call, self.id().into())),
             Call::Attribute if self.declaration.is_some() || self.judge.terms.deep => {
                 self.needs.push(Need::Attribute(self.id().into(), path.field));
             }
@@ -121,10 +121,10 @@ impl<'a> Sheet<'a> {
         let estate = self.judge.estate;
         estate.resolved.get(name).cloned().unwrap_or_else(|| {
             self.needs.push(need(name.into()));
-            let why = estate
-                .unseen
-                .get(&call)
-                .map_or_else(|| format!("{} did not return it", call.permission()), ToString::to_string);
+            let why = estate.unseen.get(&call).map_or_else(
+                || format!("{} did not return it", call.permission(estate.scope.provider)),
+                ToString::to_string,
+            );
             Value::unknown(format!("{name} cannot be resolved: {why}"))
         })
     }

@@ -18,7 +18,7 @@ impl Sheet<'_> {
         }
         let (declaration, field) = (self.declaration?, mismatch.path.field);
         let in_data = declaration.kind != ResourceKind::Instance
-            && matches!(field.table(), Table::Instance | Table::Requirements);
+            && matches!(field.table(), Table::Instance | Table::Requirements | Table::Ecs);
         let (paths, on_apply) = field.spellings(declaration.at.format, in_data, false).into_iter().next()?;
         Some(Arc::new(Spelling { path: paths.split('|').next()?.to_owned(), on_apply }))
     }
@@ -46,6 +46,10 @@ impl Sheet<'_> {
                 }
                 action => (UPJET, action),
             },
+            Format::Ros => {
+                let (action, rule) = self.by_ros(declaration, mismatch, remedy);
+                return (action, format!("ROS {}: {rule}", does(action)));
+            }
             Format::CloudFormation => {
                 let (action, rule) = self.by_cloudformation(declaration, mismatch);
                 return (action, format!("CloudFormation {}: {rule}", does(action)));

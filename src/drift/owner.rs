@@ -3,11 +3,11 @@
 use compact_str::format_compact;
 
 use super::members::Launchers;
-use crate::model::table::instance::{OPERATOR, TAGS};
+use crate::model::table::instance::OPERATOR;
 use crate::model::{Fields, Owner, OwnerKind};
 
 /// The tag that a controller leaves, and what to call that controller. The first that an instance has decides.
-const CONTROLLERS: [(&str, &str); 11] = [
+const CONTROLLERS: [(&str, &str); 14] = [
     ("karpenter.sh/nodepool", "karpenter"),
     ("karpenter.sh/provisioner-name", "karpenter"),
     ("eks:kubernetes-node-pool-name", "eks"),
@@ -19,10 +19,13 @@ const CONTROLLERS: [(&str, &str); 11] = [
     ("AWSBatchServiceTag", "batch"),
     ("aws:ec2spot:fleet-request-id", "spot-fleet"),
     ("aws:ec2:managed-launch", "aws"),
+    ("acs:autoscaling:scalingGroupId", "ess"),
+    ("ack.aliyun.com", "ack"),
+    ("acs:ecs:autoProvisioningGroupId", "auto-provisioning"),
 ];
 
 pub fn of(id: &str, live: &Fields, launchers: &Launchers) -> Option<Owner> {
-    let tag = |key| live.keyed_text(TAGS, key);
+    let tag = |key| live.tag(key);
     let owner = |kind, name: Option<&str>| name.map(|name| Owner { name: name.into(), kind });
     let listed_by = |kind| launchers.listing(id).filter(|owner| owner.0 == kind).map(|owner| owner.1);
     let controller = || {
@@ -34,5 +37,10 @@ pub fn of(id: &str, live: &Fields, launchers: &Launchers) -> Option<Owner> {
     owner(OwnerKind::Group, tag("aws:autoscaling:groupName").or(listed_by(OwnerKind::Group)))
         .or_else(controller)
         .or_else(|| owner(OwnerKind::Fleet, tag("aws:ec2:fleet-id").or(listed_by(OwnerKind::Fleet))))
-        .or_else(|| owner(OwnerKind::Stack, tag("aws:cloudformation:stack-name")))
+        .or_else(|| {
+            owner(
+                OwnerKind::Stack,
+                ["aws:cloudformation:stack-name", "acs:ros:stackName", "acs:ros:stackId"].into_iter().find_map(tag),
+            )
+        })
 }

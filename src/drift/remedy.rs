@@ -10,6 +10,7 @@ impl Sheet<'_> {
     pub fn remedy(&self, mismatch: &Mismatch) -> (Action, String) {
         let field = mismatch.path.field;
         let (action, basis) = match self.subject.resource.kind {
+            ResourceKind::Instance if field.table() == Table::Ecs => self.ecs_remedy(mismatch),
             ResourceKind::Instance => self.on_instance(mismatch),
             ResourceKind::Version if self.declaration.is_some_and(|one| one.kind == ResourceKind::Template) => {
                 (Action::InPlace, "ModifyLaunchTemplate can make the latest version the default")

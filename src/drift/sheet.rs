@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::bind::Unbound;
 use super::{Judge, Verdict};
-use crate::model::table::{fleet, group, instance, template};
+use crate::model::table::{ecs, template};
 use crate::model::{
-    Action, Checked, Declaration, Difference, EVERY_FIELD, Entry, FieldId, Fields, Finding, FindingKind, Kind, Lineage,
-    Need, Path, Resource, ResourceKind, Status, Subject, Unverified, Value, split_version_id,
+    Action, Checked, Declaration, Difference, EVERY_FIELD, Entry, Fields, Finding, FindingKind, Kind, Lineage, Need,
+    Path, Resource, ResourceKind, Status, Subject, Unverified, Value, split_version_id,
 };
 
 pub struct Sheet<'a> {
@@ -40,15 +40,6 @@ pub struct Mismatch<'a> {
     pub inherited: bool,
 }
 
-pub fn tags_field(kind: ResourceKind) -> FieldId {
-    match kind {
-        ResourceKind::Instance => instance::TAGS,
-        ResourceKind::Template | ResourceKind::Version => template::TAGS,
-        ResourceKind::Fleet => fleet::TAGS,
-        ResourceKind::Group => group::TAGS,
-    }
-}
-
 impl<'a> Sheet<'a> {
     pub fn new(
         judge: &'a Judge<'a>,
@@ -61,7 +52,7 @@ impl<'a> Sheet<'a> {
             _ => judge.estate.get(kind, id),
         });
         let live = live.unwrap_or(Fields::EMPTY);
-        let name = live.text(template::NAME).or(live.keyed_text(tags_field(kind), "Name")).map(Into::into);
+        let name = live.text(template::NAME).or(live.text(ecs::NAME)).or(live.tag("Name")).map(Into::into);
         let resource = Resource { kind, id: id.map(Into::into), scope: judge.estate.scope.clone(), name };
         let (declared, owner) =
             declaration.map(|declaration| (declaration.at.clone(), declaration.owner.clone())).unzip();
@@ -210,7 +201,7 @@ impl<'a> Sheet<'a> {
             }
         }
         for finding in &mut self.findings {
-            let tags = self.live.each(tags_field(self.subject.resource.kind)).iter();
+            let tags = self.live.tags().iter();
             finding.tags = tags.filter_map(|tag| Some((tag.path.key.clone(), tag.value.text()?.into()))).collect();
         }
         self.unverified.sort_by(|a, b| a.field.cmp(&b.field));

@@ -184,6 +184,15 @@ impl<'a> Sheet<'a> {
         if let Some(entry) = declaration.fields.entry(DESCRIPTION, "").filter(|_| with_description) {
             self.plain(entry, live.value(DESCRIPTION));
         }
+        if declaration.at.format == Format::Ros {
+            // ECS fills in defaults, so only what is declared is compared.
+            let data = declaration
+                .fields
+                .entries()
+                .iter()
+                .filter(|entry| entry.path.field.table() == Table::Ecs && entry.value != Value::None);
+            return data.for_each(|entry| self.compare_entry(entry, live));
+        }
         for (Change { path, from: expected, to: live }, likeness) in against(declaration, live) {
             let asked_by = declaration.fields.entry(path.field, &path.key);
             self.record(
@@ -206,7 +215,7 @@ impl<'a> Sheet<'a> {
         );
     }
 
-    fn record(&mut self, likeness: Likeness, mismatch: Mismatch) {
+    pub fn record(&mut self, likeness: Likeness, mismatch: Mismatch) {
         match likeness {
             Likeness::Equal => self.equal(mismatch.path),
             Likeness::Unverified(reason) => self.unverified(mismatch.path, reason),

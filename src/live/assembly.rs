@@ -38,13 +38,15 @@ impl Assembly {
                     let fields = hinted_template(estate.get(ResourceKind::Template, &id), name, number, is_default);
                     estate.all_mut(ResourceKind::Template).insert(id, fields);
                 }
-                Item::TemplateHint(..) => {}
+                Item::TemplateHint(..) | Item::Nothing => {}
                 Item::Stack(item) => of_stacks.push(item),
                 Item::Resolved(name, value) => drop(estate.resolved.insert(name, value)),
                 Item::Rollout(group, rollout) => drop(estate.rollouts.insert(group, rollout)),
             }
         }
-        super::stacks::add(estate, of_stacks, None);
+        if !of_stacks.is_empty() {
+            super::stacks::add(estate, of_stacks, None);
+        }
     }
 
     fn attach_volumes(&self, instance: &mut Fields) {

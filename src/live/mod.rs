@@ -1,15 +1,20 @@
-//! Live state, from AWS or from recorded answers, into the model. It knows nothing of declared formats.
+//! Live state, from AWS, Alibaba Cloud or recorded answers, into the model. It knows nothing of declared formats.
 
+pub mod alibaba;
+mod api;
 mod assembly;
 pub mod aws;
 mod memory;
 mod meter;
 mod normalise;
 pub mod recorded;
+mod session;
 mod stacks;
 
+pub use api::{Account, Failure};
 pub use memory::{Memory, Reading};
 pub use meter::{Meter, Outcome};
+pub use session::Session;
 
 /// Goes up whenever the same answer would give other fields, so that an upgrade is not taken for a change.
 pub const NORMALISER: i64 = 1;

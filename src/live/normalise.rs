@@ -1,4 +1,4 @@
-//! API-shaped answers into fields. The SDK's responses and the CLI's JSON both come through here.
+//! API-shaped answers into fields. AWS's SDK responses and the CLI's JSON both come through here.
 
 use super::stacks::{self, StackItem};
 use crate::document::Node;
@@ -22,6 +22,8 @@ pub enum Item {
     Resolved(Str, Value),
     Rollout(Str, Rollout),
     Stack(StackItem),
+    /// Something that was listed, and is of no use but to show that the listing has content.
+    Nothing,
 }
 
 /// The top-level key of each call's answer.

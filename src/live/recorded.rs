@@ -1,4 +1,4 @@
-//! `--live`: answers that the AWS CLI printed, in place of the cloud.
+//! `--live`: answers that the `aws` or `aliyun` CLI printed, in place of the cloud.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -10,10 +10,11 @@ use super::assembly::Assembly;
 use super::normalise::{self, Item};
 use crate::document::{self, Node};
 use crate::files::Input;
-use crate::model::{Call, Digester, Estate, Place, Problem, ResourceKind};
+use crate::model::{Call, Digester, Estate, Place, Problem, Provider, ResourceKind};
 
 struct Answer {
     file: Arc<str>,
+    provider: Provider,
     call: Call,
     items: Vec<(Place, Item)>,
 }
@@ -35,19 +36,35 @@ pub fn load(inputs: &[Input], declared: &BTreeSet<Place>, digester: &Digester) -
         }
         files.into_iter().for_each(|file| file.map_or_else(|error| errors.push(error), |more| answers.extend(more)));
     }
-    let places = places(&answers, declared, &mut errors);
+    let (aws, alibaba) = answers.into_iter().partition(|answer: &Answer| answer.provider == Provider::Aws);
+    let mut estates = share_out(Provider::Aws, aws, declared, &mut errors);
+    estates.extend(share_out(Provider::Alibaba, alibaba, declared, &mut errors));
+    (estates, errors)
+}
+
+/// Gives each of a provider's answers to its scope.
+fn share_out(
+    provider: Provider,
+    answers: Vec<Answer>,
+    declared: &BTreeSet<Place>,
+    errors: &mut Vec<Problem>,
+) -> Vec<Estate> {
+    let places = places(provider, &answers, declared, errors);
     let mut in_folder: BTreeMap<&Path, BTreeSet<usize>> = BTreeMap::new();
-    let admitted = |hint: &Place| (0..places.len()).filter(|at| hint.admits(&places[*at].scope())).collect::<Vec<_>>();
+    let admitted = |hint: &Place| {
+        (0..places.len())
+            .filter(|at| Place { provider, ..hint.clone() }.admits(&places[*at].scope()))
+            .collect::<Vec<_>>()
+    };
     let folders: Vec<_> =
         answers.iter().map(|answer| Path::new(&*answer.file).parent().unwrap_or(Path::new("")).to_owned()).collect();
     for (answer, folder) in answers.iter().zip(&folders) {
-        let hints: BTreeSet<_> =
-            answer.items.iter().map(|(place, _)| place).filter(|place| place.account.is_some()).collect();
+        let hints: BTreeSet<_> = answer.items.iter().map(|(place, _)| place).filter(|place| is_whole(place)).collect();
         in_folder.entry(folder).or_default().extend(hints.into_iter().flat_map(admitted));
     }
 
     let mut shares: Vec<(BTreeSet<Call>, Vec<Item>)> = vec![Default::default(); places.len()];
-    for (Answer { file, call, items }, folder) in answers.into_iter().zip(&folders) {
+    for (Answer { file, call, items, .. }, folder) in answers.into_iter().zip(&folders) {
         let beside = folder.ancestors().find_map(|folder| in_folder.get(folder).filter(|scopes| !scopes.is_empty()));
         let homes = |hint: &Place| {
             Vec::from_iter(admitted(hint).into_iter().filter(|at| beside.is_none_or(|beside| beside.contains(at))))
@@ -58,7 +75,7 @@ pub fn load(inputs: &[Input], declared: &BTreeSet<Place>, digester: &Digester) -
         for (hint, item) in items {
             // Volumes and attributes find their instance by its id, so they do no harm in another scope.
             let homes = if places.len() == 1 { vec![0] } else { homes(&hint) };
-            if homes.len() > 1 && !matches!(item, Item::Volume(..) | Item::Detail(..)) {
+            if homes.len() > 1 && !matches!(item, Item::Volume(..) | Item::Detail(..) | Item::Nothing) {
                 errors.push(Problem::at(&file, 0, "does not say which account and region it is of; keep each scope's recordings in a folder of their own"));
                 break;
             }
@@ -73,12 +90,13 @@ pub fn load(inputs: &[Input], declared: &BTreeSet<Place>, digester: &Digester) -
         // What a file that could not be read held is not known to be gone.
         estate.recorded = errors.is_empty();
         let absent = Call::ALL.iter().filter(|call| !calls.contains(call));
-        estate.unseen =
-            absent.map(|call| (*call, format!("no answer of {} was recorded", call.permission()).into())).collect();
+        estate.unseen = absent
+            .map(|call| (*call, format!("no answer of {} was recorded", call.permission(provider)).into()))
+            .collect();
         Assembly::default().add(&mut estate, items);
         estate
     };
-    (places.iter().zip(shares).map(estate).collect(), errors)
+    places.iter().zip(shares).map(estate).collect()
 }
 
 fn read(name: &Arc<str>, bytes: &[u8], digester: &Digester) -> Result<Vec<Answer>, Problem> {
@@ -96,16 +114,27 @@ fn read(name: &Arc<str>, bytes: &[u8], digester: &Digester) -> Result<Vec<Answer
             .collect(),
     };
     let bodies = bodies?;
-    let answers = bodies.iter().flat_map(|body| normalise::answer(body, digester));
-    Ok(answers.map(|(call, items)| Answer { file: name.clone(), call, items }).collect())
+    let answers = bodies.iter().flat_map(|body| {
+        let (provider, answers) = match super::alibaba::normalise::answer(body, digester) {
+            none if none.is_empty() => (Provider::Aws, normalise::answer(body, digester)),
+            answers => (Provider::Alibaba, answers),
+        };
+        answers.into_iter().map(move |(call, items)| Answer { file: name.clone(), provider, call, items })
+    });
+    Ok(answers.collect())
 }
 
-fn places(answers: &[Answer], declared: &BTreeSet<Place>, errors: &mut Vec<Problem>) -> Vec<Place> {
+/// Whether it tells one scope from another. Alibaba's answers name no account.
+fn is_whole(place: &Place) -> bool {
+    place.region.is_some() && (place.account.is_some() || place.provider == Provider::Alibaba)
+}
+
+fn places(provider: Provider, answers: &[Answer], declared: &BTreeSet<Place>, errors: &mut Vec<Problem>) -> Vec<Place> {
     let hints = || answers.iter().flat_map(|answer| &answer.items);
     let of = |wanted: &dyn Fn(&Place, &Item) -> bool| {
         hints().filter(|(place, item)| wanted(place, item)).map(|(place, _)| place).collect::<BTreeSet<_>>()
     };
-    let is_whole = |place: &Place| place.account.is_some() && place.region.is_some();
+    let declared = declared.iter().filter(|place| place.provider == provider);
     let whole = of(&|place, item| {
         is_whole(place)
             && matches!(item, Item::Resource(ResourceKind::Instance | ResourceKind::Group, ..) | Item::Stack(_))
@@ -116,7 +145,7 @@ fn places(answers: &[Answer], declared: &BTreeSet<Place>, errors: &mut Vec<Probl
     let recorded = of(&|_, _| true);
     let mut only = |what: &str, part: fn(&Place) -> Option<crate::model::Str>| {
         let named: BTreeSet<_> = recorded.iter().copied().filter_map(part).collect();
-        let mut named = if named.is_empty() { declared.iter().filter_map(part).collect() } else { named };
+        let mut named = if named.is_empty() { declared.clone().filter_map(part).collect() } else { named };
         if named.len() > 1 {
             let all = Vec::from_iter(named.iter().map(|name| name.as_str())).join(", ");
             errors.push(Problem::new(format!("the recordings do not say which {what} they are of ({all}); add a recording of describe-instances, or give --region")));
@@ -124,6 +153,7 @@ fn places(answers: &[Answer], declared: &BTreeSet<Place>, errors: &mut Vec<Probl
         named.pop_first()
     };
     vec![Place {
+        provider,
         account: only("account", |place| place.account.clone()),
         region: only("region", |place| place.region.clone()),
     }]

@@ -1,4 +1,4 @@
-//! CloudFormation's answers into stacks.
+//! Stacks: CloudFormation's answers, and how the parts of either cloud's come together.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::document::{self, Node};
-use crate::model::{Estate, Parameter, Stack, StackResource, Str, Time};
+use crate::model::table::ecs;
+use crate::model::{Entry, Estate, Parameter, ResourceKind, Stack, StackResource, Str, Time, Value};
 
 /// One thing that an answer says of a stack. Some answers do not name theirs.
 #[derive(Clone)]
@@ -60,6 +61,8 @@ pub fn resource(node: &Node) -> Option<StackItem> {
     let resource = StackResource {
         type_name: text(&node["ResourceType"])?,
         physical_id,
+        members: None,
+        alone: false,
         changed_at: time(node, ["LastUpdatedTimestamp", "Timestamp"]),
     };
     let stack = text(&node["StackName"]).map(|name| (name, text(&node["StackId"]).unwrap_or_default()));
@@ -86,7 +89,19 @@ pub fn add(estate: &mut Estate, mut items: Vec<StackItem>, about: Option<&Str>) 
     items.sort_by_key(|item| !matches!(item, StackItem::Stack(_) | StackItem::Resource(Some(_), ..)));
     for item in &items {
         match item {
-            StackItem::Stack(stack) => drop(estate.stacks.insert(stack.name.clone(), Stack::clone(stack))),
+            // ROS lists a stack without its parameters, and gives them in another answer.
+            StackItem::Stack(stack) => match estate.stacks.get_mut(&stack.name) {
+                Some(known) if !known.parameters.is_empty() && stack.parameters.is_empty() => {}
+                Some(known) => {
+                    *known = Stack {
+                        resources: known.resources.take(),
+                        template: known.template.take(),
+                        changed_at: known.changed_at.or(stack.changed_at),
+                        ..Stack::clone(stack)
+                    }
+                }
+                None => drop(estate.stacks.insert(stack.name.clone(), Stack::clone(stack))),
+            },
             StackItem::Resource(Some((name, id)), ..) if !estate.stacks.contains_key(name) => {
                 estate.stacks.insert(name.clone(), Stack { name: name.clone(), id: id.clone(), ..Stack::default() });
             }
@@ -99,7 +114,14 @@ pub fn add(estate: &mut Estate, mut items: Vec<StackItem>, about: Option<&Str>) 
         match (item, &about) {
             (StackItem::Resource(Some((ref stack, _)), logical_id, resource), _)
             | (StackItem::Resource(None, logical_id, resource), &Some(ref stack)) => {
-                resources.entry(stack.clone()).or_default().insert(logical_id, resource);
+                let of_stack = resources.entry(stack.clone()).or_default();
+                let (members, alone) = of_stack
+                    .remove(&logical_id)
+                    .map_or((None, true), |known| (known.members.filter(|_| known.alone), known.alone));
+                of_stack.insert(
+                    logical_id,
+                    StackResource { members: members.or(resource.members), alone: alone && resource.alone, ..resource },
+                );
             }
             (StackItem::Template(template), Some(stack)) => {
                 estate.stacks.get_mut(stack).into_iter().for_each(|stack| stack.template = Some(template.clone()))
@@ -113,4 +135,21 @@ pub fn add(estate: &mut Estate, mut items: Vec<StackItem>, about: Option<&Str>) 
             stack.resources = Some(Arc::new(resources));
         }
     }
+    index_groups(estate);
+}
+
+/// Makes a resource of each ROS group whose members are known.
+pub fn index_groups(estate: &mut Estate) {
+    let resources = estate.stacks.values().flat_map(|stack| {
+        stack.resources.iter().flat_map(|all| all.iter()).map(move |(name, resource)| (&stack.name, name, resource))
+    });
+    let group = |(stack, name, resource): (&Str, &Str, &StackResource)| {
+        let members = Value::set(resource.members.clone()?);
+        let fields = vec![
+            Entry::new(ecs::AMOUNT, Value::Number(members.members().len() as f64)),
+            Entry::new(ecs::MEMBERS, members),
+        ];
+        Some((compact_str::format_compact!("{stack}/{name}"), fields.into()))
+    };
+    *estate.all_mut(ResourceKind::InstanceGroup) = resources.filter_map(group).collect();
 }

@@ -123,6 +123,8 @@ pub struct Policy {
     /// Its text came through CloudFormation's API, so a `?` may stand for another character.
     pub garbled: bool,
     pub garbled_user_data: bool,
+    /// A ROS group with `UpdatePolicy: ForAllInstances`.
+    pub updates_all_members: bool,
     /// What its tool does to a group when what the group launches changes, if more than update it.
     pub on_launch_change: Option<Action>,
 }

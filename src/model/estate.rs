@@ -25,6 +25,8 @@ pub struct Estate {
     pub rollouts: HashMap<Str, Rollout>,
     /// By name. Read only when some template needs them.
     pub stacks: BTreeMap<Str, Stack>,
+    /// The last snapshots of instances that are gone.
+    pub former: HashMap<Str, Fields>,
     pub exports: HashMap<Str, Str>,
     /// When each per-instance attribute that an earlier scan read was seen.
     pub seen_at: HashMap<(Str, FieldId), Time>,
@@ -47,7 +49,10 @@ pub enum Need {
     History(Str),
     Parameter(Str),
     Alias(Str),
-    Credits(Str),
+    /// What a call that takes many ids says of this instance.
+    Batch(Call, Str),
+    /// An instance that is gone, as the store last saw it.
+    Snapshot(Str),
     /// Whether a group is refreshing its instances. The likelier ones sort first.
     Rollout {
         settled: bool,
@@ -80,6 +85,7 @@ impl ResourceKind {
             Self::Version => Call::Versions,
             Self::Fleet => Call::Fleets,
             Self::Group => Call::Groups,
+            Self::InstanceGroup => Call::Stacks,
         }
     }
 }
@@ -95,6 +101,7 @@ impl Estate {
             resolved: HashMap::new(),
             rollouts: HashMap::new(),
             stacks: BTreeMap::new(),
+            former: HashMap::new(),
             exports: HashMap::new(),
             seen_at: HashMap::new(),
         }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::table::TABLES;
-use super::{Action, Format, words};
+use super::{Action, Format, Provider, words};
 
 /// How a field's values are read and compared.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,6 +15,12 @@ pub enum Kind {
     /// A count, size or price.
     Number,
     Time,
+    /// A time, to the minute.
+    Minute,
+    /// An ECS name, which ROS can give as `prefix[begin,bits]suffix`.
+    NamePattern,
+    /// An ECS image, which ROS can give by a part of its name.
+    LooseImage,
     /// An instance profile's name or ARN.
     Profile,
     /// A KMS key's id, ARN or alias.
@@ -29,12 +35,12 @@ pub enum Kind {
     UserData,
     /// Counts by being there, whatever it holds.
     Marker,
-    /// A list of fleet configurations or overrides, in no particular order.
+    /// A list of blocks, in no particular order.
     Records,
 }
 
 words! {
-    /// An API call, by its name.
+    /// An API call, by its name on AWS, or else on Alibaba Cloud.
     Call {
         Identity = "GetCallerIdentity",
         Instances = "DescribeInstances",
@@ -53,15 +59,34 @@ words! {
         StackResources = "ListStackResources",
         StackTemplate = "GetTemplate",
         Exports = "ListExports",
+        Interfaces = "DescribeNetworkInterfaces",
+        Roles = "DescribeInstanceRamRole",
+        StackDetail = "GetStack",
+        StackMembers = "GetStackResource",
         ListObjects = "ListObjectsV2",
         GetObject = "GetObject",
     }
 }
 
 impl Call {
-    /// The IAM action that allows it.
-    pub fn permission(self) -> String {
+    pub fn action(self, provider: Provider) -> &'static str {
+        match (provider, self) {
+            (Provider::Alibaba, Self::Volumes) => "DescribeDisks",
+            (Provider::Alibaba, Self::Attribute) => "DescribeUserData",
+            (Provider::Alibaba, Self::Stacks) => "ListStacks",
+            _ => self.as_str(),
+        }
+    }
+
+    /// The IAM or RAM action that allows it.
+    pub fn permission(self, provider: Provider) -> String {
         let service = match self {
+            Self::Stacks | Self::StackResources | Self::StackTemplate | Self::StackDetail | Self::StackMembers
+                if provider == Provider::Alibaba =>
+            {
+                "ros"
+            }
+            _ if provider == Provider::Alibaba && self != Self::Identity => "ecs",
             Self::Identity => "sts",
             Self::Groups | Self::Refreshes => "autoscaling",
             Self::Parameters => "ssm",
@@ -71,7 +96,7 @@ impl Call {
             Self::GetObject => "s3",
             _ => "ec2",
         };
-        format!("{service}:{self}")
+        format!("{service}:{}", self.action(provider))
     }
 }
 
@@ -164,6 +189,10 @@ impl Field {
         self.with(Format::Terraform, false, path, Some(on_apply))
     }
 
+    pub const fn ros(self, path: &'static str, on_apply: Option<Action>) -> Self {
+        self.with(Format::Ros, false, path, on_apply)
+    }
+
     /// A spelling in launch template data that is not the format's regular one.
     pub const fn data(self, format: Format, path: &'static str) -> Self {
         self.with(format, true, path, None)
@@ -246,6 +275,9 @@ words! {
         Launch = "launch",
         Fleet = "fleet",
         Group = "group",
+        Ecs = "ecs",
+        EcsDisk = "ecs_disk",
+        EcsInterface = "ecs_interface",
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::table::{ecs, fleet, group, instance, template};
 use super::{Action, FieldId, Kind, Str, Value, spelling};
 
 /// Stands between the keys of a path that passes through several lists.
@@ -81,7 +82,7 @@ impl Entry {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Fields(Vec<Entry>);
 
-/// Of two entries for one path the later wins, except that sets are joined.
+/// Of two entries for one path the later wins, except that sets and records are joined.
 impl From<Vec<Entry>> for Fields {
     fn from(mut entries: Vec<Entry>) -> Self {
         entries.sort_by(|a, b| a.path.cmp(&b.path));
@@ -91,6 +92,9 @@ impl From<Vec<Entry>> for Fields {
                     run.iter().map(|entry| &entry.value).find(|value| matches!(value, Value::Unknown(_))).cloned();
                 run[0].value =
                     unknown.unwrap_or_else(|| Value::set(run.iter().flat_map(|entry| entry.value.members()).cloned()));
+            } else if run.iter().all(|entry| matches!(entry.value, Value::Records(_))) {
+                run[0].value =
+                    Value::sorted_records(run.iter().flat_map(|entry| entry.value.records()).cloned().collect());
             } else if let Some(last) = run.iter().rposition(|entry| entry.value != Value::None) {
                 run.swap(0, last);
             }
@@ -152,6 +156,16 @@ impl Fields {
     pub fn each(&self, field: FieldId) -> &[Entry] {
         let rest = &self.0[self.0.partition_point(|entry| entry.path.field < field)..];
         &rest[..rest.partition_point(|entry| entry.path.field == field)]
+    }
+
+    /// Its tags, whichever kind of resource it is.
+    pub fn tags(&self) -> &[Entry] {
+        let fields = [instance::TAGS, ecs::TAGS, template::TAGS, fleet::TAGS, group::TAGS];
+        fields.into_iter().map(|field| self.each(field)).find(|tags| !tags.is_empty()).unwrap_or_default()
+    }
+
+    pub fn tag(&self, key: &str) -> Option<&str> {
+        self.keyed_text(self.tags().first()?.path.field, key)
     }
 
     pub fn insert(&mut self, entry: Entry) {

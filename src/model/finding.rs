@@ -57,7 +57,7 @@ impl Subject {
         let ((source, address), scope) = (declared.unwrap_or_default(), &self.resource.scope);
         let mut hasher = blake3::Hasher::new();
         for part in [
-            &scope.provider,
+            scope.provider.as_str(),
             &scope.account,
             &scope.region,
             resource_kind.as_str(),

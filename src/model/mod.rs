@@ -5,6 +5,7 @@ mod estate;
 mod field;
 mod fields;
 mod finding;
+mod patterns;
 mod report;
 mod scope;
 mod secret;
@@ -37,6 +38,10 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let scored =
         candidates.into_iter().map(|other| (strsim::normalized_damerau_levenshtein(&name, &fold(other)), other));
     scored.filter(|(score, _)| *score >= 0.55).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| other)
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// `1 instance`, `2 instances`.

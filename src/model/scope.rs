@@ -4,21 +4,22 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Str;
+use super::{Provider, Str};
 
 /// Stands for an account or region that nothing names.
 pub const UNKNOWN: &str = "unknown";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Scope {
-    pub provider: Str,
+    pub provider: Provider,
     pub account: Str,
     pub region: Str,
 }
 
 /// As much of a scope as a declaration or a recording gives away.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
+    pub provider: Provider,
     pub account: Option<Str>,
     pub region: Option<Str>,
 }
@@ -29,21 +30,32 @@ impl fmt::Display for Scope {
     }
 }
 
+impl Default for Place {
+    fn default() -> Self {
+        Self::region(Provider::Aws, None)
+    }
+}
+
 impl Place {
+    pub fn region(provider: Provider, region: Option<Str>) -> Self {
+        Self { provider, account: None, region }
+    }
+
     pub fn of_arn(arn: &str) -> Self {
         let part = |at| arn.strip_prefix("arn:")?.split(':').nth(at).filter(|part| !part.is_empty()).map(Str::from);
-        Self { region: part(2), account: part(3) }
+        Self { provider: Provider::Aws, region: part(2), account: part(3) }
     }
 
     /// `us-east-1` from `us-east-1a`, and `us-west-2` from the Local Zone `us-west-2-lax-1a`.
     pub fn of_zone(zone: &str) -> Self {
         let end = zone.find(|c: char| c.is_ascii_digit());
-        Self { account: None, region: end.map(|end| zone[..=end].into()) }
+        Self::region(Provider::Aws, end.map(|end| zone[..=end].into()))
     }
 
     /// Fills what this leaves open from `other`.
     pub fn or(self, other: &Self) -> Self {
         Self {
+            provider: self.provider,
             account: self.account.or_else(|| other.account.clone()),
             region: self.region.or_else(|| other.region.clone()),
         }
@@ -51,12 +63,12 @@ impl Place {
 
     pub fn admits(&self, scope: &Scope) -> bool {
         let fits = |part: &Option<Str>, known: &Str| known == UNKNOWN || part.as_ref().is_none_or(|part| part == known);
-        fits(&self.account, &scope.account) && fits(&self.region, &scope.region)
+        self.provider == scope.provider && fits(&self.account, &scope.account) && fits(&self.region, &scope.region)
     }
 
     pub fn scope(&self) -> Scope {
         let part = |part: &Option<Str>| part.clone().unwrap_or(UNKNOWN.into());
-        Scope { provider: "aws".into(), account: part(&self.account), region: part(&self.region) }
+        Scope { provider: self.provider, account: part(&self.account), region: part(&self.region) }
     }
 }
 
@@ -69,6 +81,16 @@ pub fn is_region(name: &str) -> bool {
     })
 }
 
+/// Whether only Alibaba names a region so: `cn-hangzhou`, or `cn-beijing-finance-1`.
+pub fn is_alibaba_region(name: &str) -> bool {
+    name.strip_prefix("cn-").is_some_and(|rest| {
+        !rest.is_empty()
+            && !rest.starts_with("north")
+            && rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+    })
+}
+
+/// AWS's have 12 digits, and Alibaba's 16.
 pub fn is_account(id: &str) -> bool {
-    id.len() == 12 && id.bytes().all(|byte| byte.is_ascii_digit())
+    [12, 16].contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -61,7 +61,7 @@ impl Digester {
         let hashed = written.len() == SHA1_OF_NOTHING.len() && written.bytes().all(|byte| byte.is_ascii_hexdigit());
         let sha1 = match hashed {
             true => written.to_owned(),
-            false => Sha1::digest(&raw).iter().map(|byte| format!("{byte:02x}")).collect(),
+            false => super::hex(&Sha1::digest(&raw)),
         };
         let content = unzipped(&raw).unwrap_or(raw);
         let keyed = |bytes: &[u8]| blake3::keyed_hash(&self.key, bytes).to_hex()[..32].to_owned();

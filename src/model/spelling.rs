@@ -68,7 +68,7 @@ fn regular(format: Format, in_data: bool) -> fn(&str) -> String {
     match format {
         Format::Crossplane if in_data => camel_with_initialisms,
         Format::Crossplane => lower_first,
-        Format::CloudFormation => str::to_owned,
+        Format::CloudFormation | Format::Ros => str::to_owned,
         Format::Terraform | Format::Upjet => snake,
     }
 }

@@ -10,7 +10,7 @@ use crate::document::Node;
 #[derive(Clone, Debug, Default)]
 pub struct Stack {
     pub name: Str,
-    /// Its ARN.
+    /// On AWS, its ARN.
     pub id: Str,
     pub status: Str,
     /// The id of the stack that it is nested in.
@@ -37,10 +37,24 @@ pub struct Parameter {
 pub struct StackResource {
     pub type_name: Str,
     pub physical_id: Option<Str>,
+    /// A ROS group's instances.
+    pub members: Option<Vec<Str>>,
+    /// It was not seen in a listing of the stack's resources.
+    pub alone: bool,
     pub changed_at: Option<Time>,
 }
 
+/// Whether a resource of this type is a group of instances.
+pub fn has_members(type_name: &str) -> bool {
+    type_name.starts_with("ALIYUN::ECS::InstanceGroup")
+}
+
 impl Stack {
+    /// Only some of its resources are known.
+    pub fn is_partial(&self) -> bool {
+        self.resources.as_ref().is_some_and(|all| !all.is_empty() && all.values().all(|resource| resource.alone))
+    }
+
     pub fn is_busy(&self) -> bool {
         self.status.ends_with("_IN_PROGRESS")
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::patterns::{fits_image, fits_name};
 use super::{Fields, Kind, Secret, Str};
 
 /// What reports show in place of user data.
@@ -40,6 +41,11 @@ impl Value {
         if members.is_empty() { Self::None } else { Self::Set(members.into()) }
     }
 
+    pub fn sorted_records(mut records: Vec<Fields>) -> Self {
+        records.sort_by_cached_key(|record| record.shown().to_string());
+        Self::Records(records.into())
+    }
+
     pub fn unknown(reason: impl Into<Arc<str>>) -> Self {
         Self::Unknown(reason.into())
     }
@@ -65,7 +71,7 @@ impl Value {
         }
     }
 
-    /// Whether two known values of a field mean the same, however each is spelt.
+    /// Whether two known values of a field mean the same, however each is spelt. Where one can be a pattern, it is `self`.
     pub fn same(&self, other: &Self, kind: Kind) -> bool {
         let (Self::Text(a), Self::Text(b)) = (self, other) else { return self == other };
         let letters = |text: &Str| text.to_lowercase().replace(['-', '_'], "");
@@ -74,6 +80,8 @@ impl Value {
             || match kind {
                 Kind::Word => letters(a) == letters(b),
                 Kind::Profile => a.eq_ignore_ascii_case(b),
+                Kind::NamePattern => fits_name(a, b),
+                Kind::LooseImage => fits_image(a, b),
                 Kind::Key => key_id(a) == key_id(b),
                 _ => false,
             }

@@ -44,6 +44,15 @@ words! {
         Version = "launch_template_version",
         Fleet = "fleet",
         Group = "auto_scaling_group",
+        /// A ROS InstanceGroup or InstanceGroupClone.
+        InstanceGroup = "instance_group",
+    }
+}
+
+words! {
+    Provider {
+        Aws = "aws",
+        Alibaba = "alibaba",
     }
 }
 
@@ -115,6 +124,7 @@ words! {
         Upjet = "upjet",
         CloudFormation = "cloudformation",
         Terraform = "terraform",
+        Ros = "ros",
     }
 }
 
@@ -136,6 +146,7 @@ impl ResourceKind {
             Self::Version => "launch template version",
             Self::Fleet => "fleet",
             Self::Group => "Auto Scaling group",
+            Self::InstanceGroup => "instance group",
         }
     }
 }
@@ -152,6 +163,7 @@ impl Format {
             Self::Crossplane | Self::Upjet => "Crossplane",
             Self::CloudFormation => "CloudFormation",
             Self::Terraform => "Terraform",
+            Self::Ros => "ROS",
         }
     }
 }

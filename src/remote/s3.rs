@@ -9,7 +9,7 @@ use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
 use futures::{StreamExt, stream};
 
 use crate::files::{File, check_size, unreadable};
-use crate::live::aws::Failure;
+use crate::live::aws::failure;
 use crate::model::{Call, Glob, Problem};
 
 #[derive(Clone, Debug)]
@@ -47,7 +47,7 @@ fn failed<E: ProvideErrorMetadata + std::error::Error + 'static>(
     call: Call,
     error: &SdkError<E>,
 ) -> Problem {
-    Problem::at(name, 0, Failure::of(call, error).message)
+    Problem::at(name, 0, failure(call, error).message)
 }
 
 impl Objects {

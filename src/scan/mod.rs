@@ -1,5 +1,6 @@
 //! The pipeline that `check`, `serve` and `demo` share: plan the scopes, then scan and store each on its own.
 
+mod clouds;
 mod download;
 mod impact;
 mod last_good;
@@ -20,10 +21,11 @@ use tokio::task::JoinSet;
 use crate::declared;
 use crate::drift::Rule;
 use crate::files::Input;
-use crate::live::Meter;
+use crate::live::{Meter, alibaba};
 use crate::model::{Declaration, Digester, Problem, Problems, Report, Scope, Stack, Str, Time};
 use crate::spec::Catalog;
 use crate::store::Store;
+pub use clouds::Region;
 pub use plan::{Job, Plan};
 pub use run::Scanned;
 pub use sources::{Origin, Source};
@@ -39,8 +41,10 @@ pub struct Settings {
     /// Recorded answers, in place of the cloud.
     pub live: Vec<Input>,
     /// Empty for those that the declarations name.
-    pub regions: Vec<Str>,
+    pub regions: Vec<Region>,
     pub profile: Option<String>,
+    pub alibaba_profile: Option<String>,
+    pub alibaba_endpoints: alibaba::Endpoints,
     pub provider_configs: BTreeMap<Str, Str>,
     pub specs: Vec<SpecSource>,
     pub ignore: Vec<Rule>,
@@ -63,6 +67,8 @@ impl Default for Settings {
             live: Vec::new(),
             regions: Vec::new(),
             profile: None,
+            alibaba_profile: None,
+            alibaba_endpoints: alibaba::Endpoints::default(),
             provider_configs: BTreeMap::new(),
             specs: Vec::new(),
             ignore: Vec::new(),

@@ -3,16 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use tokio::task::block_in_place;
-
+use super::clouds::Cloud;
 use super::{Scanner, now};
 use crate::declared::Loaded;
 use crate::drift::Claim;
-use crate::live::aws::{self, Account};
-use crate::live::recorded;
-use crate::model::{
-    Checked, Declaration, EVERY_FIELD, Estate, Overview, Place, Problem, Problems, Scope, Status, Str, Time, Unverified,
-};
+
+use crate::model::{Checked, Declaration, EVERY_FIELD, Overview, Problem, Scope, Status, Time, Unverified};
 use crate::spec::Catalog;
 
 pub struct Plan {
@@ -30,13 +26,6 @@ pub struct Job {
     /// All that are scanned.
     pub(super) scopes: Arc<[Scope]>,
     pub(super) planned_at: Time,
-}
-
-pub(super) enum Cloud {
-    Aws(Arc<Account>),
-    Recorded(Box<Estate>),
-    /// For this reason.
-    Unreachable(String),
 }
 
 impl Scanner {
@@ -128,86 +117,6 @@ impl Scanner {
             overview.problems.errors.push(Problem::new(format!("cannot write to the database: {error}")));
         }
         Plan { overview: Arc::new(overview), jobs }
-    }
-
-    /// The scopes to scan, each with the way to its live state.
-    pub(super) async fn clouds(&self, loaded: &Loaded, problems: &mut Problems) -> Vec<(Scope, Cloud)> {
-        let (settings, blind) = (&self.settings, loaded.is_blind());
-        let stored = match &self.store {
-            Some(store) => store.scopes().await.unwrap_or_default(),
-            None => Vec::new(),
-        };
-        let mut places: BTreeSet<Place> =
-            loaded.declarations.iter().map(|declaration| declaration.place.clone()).collect();
-        places.extend(loaded.templates.iter().map(|template| template.place().clone()));
-        places.extend((!settings.stacks.is_empty()).then(Place::default));
-        if blind {
-            // What cannot be read now may still be declared where it was.
-            places.extend(stored.iter().map(|scope| Place { account: None, region: Some(scope.region.clone()) }));
-        }
-        if !settings.regions.is_empty() {
-            let accounts = places.iter().map(|place| Place { account: place.account.clone(), region: None });
-            places = settings
-                .regions
-                .iter()
-                .map(|region| Place { account: None, region: Some(region.clone()) })
-                .chain(accounts)
-                .collect();
-        }
-        let (clouds, failure) = match settings.live.is_empty() {
-            true => self.aws(&places).await,
-            false => {
-                let (mut estates, errors) =
-                    block_in_place(|| recorded::load(&settings.live, &places, &self.options.digester));
-                problems.errors.extend(errors);
-                let recorded = Vec::from_iter(estates.iter().map(|estate| estate.scope.to_string())).join(", ");
-                estates.retain(|estate| settings.regions.is_empty() || settings.regions.contains(&estate.scope.region));
-                if estates.is_empty() && !recorded.is_empty() {
-                    problems
-                        .errors
-                        .push(Problem::new(format!("the recordings are of {recorded}, which --region leaves out")));
-                }
-                let clouds =
-                    estates.into_iter().map(|estate| (estate.scope.clone(), Cloud::Recorded(Box::new(estate))));
-                (clouds.collect(), "the recordings could not be read".to_owned())
-            }
-        };
-        if !clouds.is_empty() {
-            return clouds;
-        }
-        // Without knowing whose estate it is, the scopes of the last scan are the ones that have failed.
-        let named = places.iter().filter(|place| place.region.is_some() && settings.live.is_empty());
-        let scopes = if stored.is_empty() {
-            named.map(|place| Place { account: None, ..place.clone() }.scope()).collect()
-        } else {
-            BTreeSet::from_iter(stored)
-        };
-        if scopes.is_empty() && settings.live.is_empty() {
-            problems.errors.push(Problem::new(&failure));
-        }
-        scopes.into_iter().map(|scope| (scope, Cloud::Unreachable(failure.clone()))).collect()
-    }
-
-    /// Either the scopes, or why there are none.
-    async fn aws(&self, places: &BTreeSet<Place>) -> (Vec<(Scope, Cloud)>, String) {
-        let named = places.iter().find_map(|place| place.region.clone());
-        let wants_default =
-            self.settings.regions.is_empty() && (named.is_none() || places.iter().any(|place| place.region.is_none()));
-        let config = aws::settings(self.settings.profile.as_deref(), named.as_deref().filter(|_| !wants_default)).await;
-        let default = config.region().map(|region| Str::from(region.as_ref())).filter(|_| wants_default);
-        let Some(first) = default.clone().or(named) else {
-            return (Vec::new(), "no region is known; give --region, or set AWS_REGION".to_owned());
-        };
-        let account = match Account::identify(config, &first, self.meter.clone(), self.options.digester).await {
-            Ok(account) => Arc::new(account),
-            Err(problem) => return (Vec::new(), problem.message),
-        };
-        let ours = places.iter().filter(|place| place.account.as_ref().is_none_or(|id| *id == account.id));
-        let mut regions: BTreeSet<Str> = ours.filter_map(|place| place.region.clone()).chain(default).collect();
-        if regions.is_empty() {
-            regions.insert(first);
-        }
-        (regions.iter().map(|region| (account.scope(region), Cloud::Aws(account.clone()))).collect(), String::new())
     }
 }
 

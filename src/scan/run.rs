@@ -6,15 +6,16 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tokio::task::block_in_place;
 
-use super::plan::{Cloud, Job};
+use super::clouds::Cloud;
+use super::plan::Job;
 use super::{Scanner, last_good, now};
-use crate::declared::cloudformation::{self, Deployed, Template};
+use crate::declared::stacks::{self, Deployed, Template};
 use crate::drift::{self, Claim, Past, Terms};
-use crate::live::aws::Session;
-use crate::live::{Memory, Reading};
+
+use crate::live::{Memory, Reading, Session};
 use crate::model::{
-    Call, Estate, FieldId, Finding, Need, Problem, Problems, Resolution, ResourceKind, Scan, Scope, ScopeReport, Seen,
-    Str, Time,
+    Call, Estate, FieldId, Finding, Need, Problem, Problems, Provider, Resolution, ResourceKind, Scan, Scope,
+    ScopeReport, Seen, Str, Time,
 };
 use crate::store::{Commit, Store};
 
@@ -65,9 +66,9 @@ impl Scanner {
         let (started, (mut verdicts, mut claims, mut deployed, mut held)) = (now(), Default::default());
         let is_only_scope =
             |template: &Template| scopes.iter().filter(|scope| template.place().admits(scope)).count() == 1;
-        let look = |estate: &Estate| {
+        let mut look = |estate: &Estate| {
             block_in_place(|| {
-                deployed = cloudformation::deployed(&loaded, &self.settings.stacks, estate, &is_only_scope);
+                deployed = stacks::deployed(&loaded, &self.settings.stacks, estate, &is_only_scope);
                 let of_stacks = deployed
                     .declarations
                     .drain(..)
@@ -91,7 +92,17 @@ impl Scanner {
             })
         };
         let Sight { mut estate, mut problems, readings, api_calls } =
-            self.read(&scope, cloud, memory, started, look).await;
+            self.read(&scope, cloud, memory, started, &mut look).await;
+        if let Some(store) = self.store.as_ref().filter(|_| scope.provider == Provider::Alibaba) {
+            for need in look(&estate) {
+                if let Need::Snapshot(id) = need {
+                    estate
+                        .former
+                        .extend(store.last_snapshot(&scope, &id).await.context(unreadable)?.map(|fields| (id, fields)));
+                }
+            }
+            look(&estate);
+        }
         if estate.answered.contains(&Need::Stacks) {
             self.stacks.lock().await.insert(scope.clone(), std::mem::take(&mut estate.stacks));
         }
@@ -177,10 +188,10 @@ impl Scanner {
                 memory.recall(&mut estate);
                 Sight::of(*estate)
             }
-            Cloud::Aws(account) => {
+            Cloud::Live(account) => {
                 let read = async {
                     let budget = (!settings.deep).then_some(settings.attribute_budget);
-                    let mut session = Session::open(&account, &scope.region, memory, budget, now).await;
+                    let mut session = Session::open(&*account, &scope.region, memory, budget, now).await;
                     while session.fetch(look(&session.estate)).await {}
                     Sight {
                         api_calls: session.calls(),

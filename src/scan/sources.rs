@@ -9,7 +9,7 @@ use super::Scanner;
 use crate::declared::{self, Listing, Loaded, SourceInfo};
 use crate::files::Input;
 use crate::live::aws;
-use crate::model::Problem;
+use crate::model::{Problem, Provider};
 use crate::remote::cluster::Cluster;
 use crate::remote::s3::Objects;
 
@@ -53,7 +53,11 @@ impl Scanner {
                             "takes credentials, which validate, spec impact and --live never load; save it to a file",
                         ))],
                         Origin::S3(objects) => {
-                            let region = info.place.region.as_ref().or(settings.regions.first());
+                            let region = info.place.region.as_ref().or(settings
+                                .regions
+                                .iter()
+                                .find(|region| region.provider != Some(Provider::Alibaba))
+                                .map(|region| &region.name));
                             objects
                                 .fetch(
                                     &aws::settings(settings.profile.as_deref(), region.map(|region| region.as_str()))

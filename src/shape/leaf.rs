@@ -34,6 +34,13 @@ pub fn value(field: FieldId, node: &Node, digester: &Digester) -> Result<Option<
             let time = DateTime::parse_from_rfc3339(text).map_err(|_| wrong("a time such as 2027-01-31T09:00:00Z"))?;
             Value::Text(time.to_utc().to_rfc3339_opts(SecondsFormat::Secs, true).into())
         }
+        // ECS reports no seconds.
+        Kind::Minute => {
+            let minute = text.get(..16).and_then(|minute| chrono::NaiveDateTime::parse_from_str(minute, "%FT%R").ok());
+            Value::Text(
+                minute.ok_or_else(|| wrong("a time such as 2027-01-31T09:00:00Z"))?.format("%FT%RZ").to_string().into(),
+            )
+        }
         Kind::Profile => Value::Text(text.rsplit('/').next().unwrap_or(text).into()),
         // A group's subnets come as one string.
         Kind::Set => Value::set(text.split(',').map(|member| member.trim().into())),

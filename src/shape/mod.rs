@@ -184,7 +184,7 @@ impl<'a> Reader<'a> {
     fn leaf(&mut self, leaf: &Leaf, node: &Node) {
         let value = match (&node.data, leaf.field.kind) {
             (Data::Unknown(reason), _) => Ok(Some(Value::Unknown(reason.clone()))),
-            (Data::List(items), Kind::Records) => Ok(self.records(items)),
+            (Data::List(items), Kind::Records) => Ok(self.records(Part::of_records(leaf.field), items)),
             _ if self.is_terraform() && leaf::is_unset_in_terraform(leaf.field, node, self.part) => Ok(None),
             _ => leaf::value(leaf.field, node, self.digester),
         };
@@ -203,10 +203,9 @@ impl<'a> Reader<'a> {
         self.entries.push(Entry { path, value, origin });
     }
 
-    fn records(&mut self, items: &[Node]) -> Option<Value> {
-        let outer =
-            (self.take_entries(), std::mem::take(&mut self.keys), std::mem::replace(&mut self.part, Part::Launch));
-        let (gaps, shape) = (self.gaps.len(), outline::of(self.dialect, Part::Launch));
+    fn records(&mut self, part: Part, items: &[Node]) -> Option<Value> {
+        let outer = (self.take_entries(), std::mem::take(&mut self.keys), std::mem::replace(&mut self.part, part));
+        let (gaps, shape) = (self.gaps.len(), outline::of(self.dialect, part));
         let mut records: Vec<crate::model::Fields> = Vec::new();
         for item in items.iter().filter(|item| !item.is_null()) {
             self.single(shape, item);
@@ -217,8 +216,8 @@ impl<'a> Reader<'a> {
         if let Some(gap) = self.gaps.drain(gaps..).next() {
             return Some(Value::Unknown(gap.reason));
         }
-        records.sort_by_cached_key(|record| record.shown().to_string());
-        (!records.is_empty()).then(|| Value::Records(records.into()))
+
+        (!records.is_empty()).then(|| Value::sorted_records(records))
     }
 
     fn key(&self) -> Str {

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Dialect;
 use crate::model::spelling::steps;
+use crate::model::table::ecs;
 use crate::model::{Action, Call, DERIVED, FieldId, Format, Kind, SAME, Seen, Spelling, Str, Table};
 
 /// Which fields a tree holds.
@@ -20,9 +21,16 @@ pub enum Part {
     Launch,
     Fleet,
     Group,
+    Ecs,
+    /// An ECS launch template's data.
+    EcsData,
+    /// The same beside the template's own fields, as ROS writes it.
+    EcsTemplate,
+    EcsDisk,
+    EcsInterface,
 }
 
-const PARTS: usize = Part::Group as usize + 1;
+const PARTS: usize = Part::EcsInterface as usize + 1;
 const DIALECTS: usize = Format::ALL.len() + Call::ALL.len();
 
 #[derive(Default)]
@@ -56,6 +64,15 @@ pub fn of(dialect: Dialect, part: Part) -> &'static Shape {
 }
 
 impl Part {
+    /// What each record of this field holds.
+    pub fn of_records(field: FieldId) -> Self {
+        match field {
+            ecs::DISKS => Self::EcsDisk,
+            ecs::INTERFACES => Self::EcsInterface,
+            _ => Self::Launch,
+        }
+    }
+
     /// Each way that `dialect` writes each field of this part.
     pub fn spellings(self, dialect: Dialect) -> Vec<(FieldId, String, Option<Action>)> {
         let tables: &[Table] = match self {
@@ -66,11 +83,20 @@ impl Part {
             Self::Launch => &[Table::Launch, Table::Instance, Table::Requirements],
             Self::Fleet => &[Table::Fleet],
             Self::Group => &[Table::Group],
+            Self::Ecs | Self::EcsData => &[Table::Ecs],
+            Self::EcsTemplate => &[Table::Template, Table::Ecs],
+            Self::EcsDisk => &[Table::EcsDisk],
+            Self::EcsInterface => &[Table::EcsInterface],
         };
         let mut all = Vec::new();
         for field in tables.iter().flat_map(|table| table.ids()) {
-            let in_data = self != Self::Instance
-                && matches!(field.table(), Table::Instance | Table::Requirements | Table::Launch);
+            let in_data = match field.table() {
+                Table::Instance | Table::Requirements | Table::Launch => self != Self::Instance,
+                Table::Ecs => self != Self::Ecs,
+                // A template's answer has the blocks of its data under the names that they are declared by.
+                Table::EcsDisk | Table::EcsInterface => dialect == Dialect::Answer(Call::Versions),
+                _ => false,
+            };
             let paths = match (dialect, field.seen) {
                 _ if in_data && !field.in_data => continue,
                 // CloudFormation spells launch template data as the API does.

@@ -38,10 +38,7 @@ impl Catalog {
     pub fn in_force(&self) -> Vec<(Str, String)> {
         let last = |family: &Family| {
             let given = self.specs.iter().rfind(|spec| spec.family == *family).map(|spec| spec.version.clone());
-            Some((
-                family.as_str().into(),
-                given.or((*family == Family::CloudFormation).then(|| builtin::version().to_owned()))?,
-            ))
+            Some((family.as_str().into(), given.or(builtin::version(*family).map(str::to_owned))?))
         };
         Family::ALL.iter().filter_map(last).collect()
     }
@@ -50,16 +47,16 @@ impl Catalog {
         self.specs.iter().filter_map(move |spec| Some((&**spec, spec.types.get(type_name)?)))
     }
 
-    /// What changing a CloudFormation property takes, and the version that says so.
+    /// What changing a CloudFormation or ROS property takes, and the version that says so.
     pub fn update(&self, type_name: &str, path: &str) -> (Update, String) {
-        let built_in = builtin::update(type_name, path);
+        let (built_in, name) = builtin::update(type_name, path);
         let given = self.having(type_name).next_back().and_then(|(spec, resource)| {
             let update = resource.effective_update(spec.family, path)?;
             let is_unsaid =
                 resource.silent_on_conditional && (update, built_in) == (Update::NoInterruption, Update::Conditional);
             (!is_unsaid).then(|| (update, format!("specification {}", spec.version)))
         });
-        given.unwrap_or_else(|| (built_in, builtin::version().to_owned()))
+        given.unwrap_or_else(|| (built_in, name.to_owned()))
     }
 
     fn changes(&self, type_name: &Str) -> Result<Drift, String> {

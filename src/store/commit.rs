@@ -62,7 +62,7 @@ impl Store {
     pub async fn commit(&self, commit: Commit<'_>) -> Result<()> {
         let (scan, series) = (&commit.report.scan, tokio::task::block_in_place(|| commit.series()));
         let mut db = self.writer.begin_with("BEGIN IMMEDIATE").await?;
-        let names = [&scan.scope.provider, &scan.scope.account, &scan.scope.region].map(|name| name.as_str());
+        let names = [scan.scope.provider.as_str(), &scan.scope.account, &scan.scope.region];
         let add = "INSERT OR IGNORE INTO scopes (provider, account, region) VALUES (?, ?, ?)";
         sqlx::query(add).bind(names[0]).bind(names[1]).bind(names[2]).execute(&mut *db).await?;
         let scope = super::read::scope_id(&mut db, &scan.scope).await?;

@@ -97,6 +97,18 @@ impl Store {
         Ok(self.current(scope, records::CHECKED).await?.into_iter().map(|(_, checked)| checked).collect())
     }
 
+    /// An instance as it was last seen, even if it has gone since.
+    pub async fn last_snapshot(&self, scope: &Scope, instance: &str) -> Result<Option<Fields>> {
+        let mut db = self.reader.begin().await?;
+        let query = "SELECT body FROM records JOIN contents USING (hash) WHERE scope_id = ? AND series = 'instance' AND key = ? ORDER BY valid_from DESC LIMIT 1";
+        let body: Option<String> = sqlx::query_scalar(query)
+            .bind(scope_id(&mut db, scope).await?)
+            .bind(instance)
+            .fetch_optional(&mut *db)
+            .await?;
+        Ok(body.map(|body| serde_json::from_str(&body)).transpose()?)
+    }
+
     pub async fn snapshots(&self, scope: &Scope, kind: ResourceKind) -> Result<Vec<(Str, Fields)>> {
         self.current(scope, kind.as_str()).await
     }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use fleetdrift::model::{Call, FieldId, Format, Kind, Seen, Table, spelling};
+use fleetdrift::model::{Call, FieldId, Format, Kind, Provider, Seen, Table, spelling};
 use fleetdrift::shape::{Dialect, Part};
 use serde_json::Value;
 
@@ -28,6 +28,9 @@ fn compared_as(field: FieldId) -> String {
         Kind::Flag => "flag",
         Kind::Number => "number",
         Kind::Time => "time",
+        Kind::Minute => "time, to the minute",
+        Kind::NamePattern => "name or pattern",
+        Kind::LooseImage => "id, or the start of one",
         Kind::Profile => "name or ARN",
         Kind::Key => "key id, ARN or alias",
         Kind::Set => "set",
@@ -125,7 +128,8 @@ fn the_iam_policy_allows_exactly_the_calls_in_the_code() {
     let mut made: Vec<_> = Call::ALL
         .iter()
         .filter(|call| ![Call::Identity, Call::FleetMembers].contains(call))
-        .map(|call| call.permission())
+        .filter(|call| ![Call::Interfaces, Call::Roles, Call::StackDetail, Call::StackMembers].contains(call))
+        .map(|call| call.permission(Provider::Aws))
         .collect();
     // DescribeStacks with no name takes this one as well.
     made.push("cloudformation:ListStacks".into());

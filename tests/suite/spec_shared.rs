@@ -1,5 +1,7 @@
 //! Real versions of the specifications, read from `../shared`.
 
+use crate::support::binary::Run;
+use fleetdrift::spec::{Family, builtin};
 use serde_json::{Value, json};
 
 use crate::generated::assert_current;
@@ -109,10 +111,9 @@ fn real_declarations_are_valid_under_their_specifications() {
 #[ignore = "needs ../shared"]
 fn the_generated_built_in_rules_are_those_of_the_newest_schemas() {
     let sandbox = sandbox();
-    let run = crate::support::binary::Run::of(
-        sandbox
-            .command("spec rules data/specs/cfn-schema/cfn-lint-patched --name")
-            .arg(fleetdrift::spec::builtin::version()),
-    );
-    assert_current("src/spec/builtin.tsv", &run.stdout);
+    for (family, path) in [(Family::CloudFormation, "cfn-schema/cfn-lint-patched"), (Family::Ros, "ros/2022-11")] {
+        let mut command = sandbox.command(&format!("spec rules data/specs/{path} --name"));
+        let run = Run::of(command.arg(builtin::version(family).unwrap()));
+        assert_current(&format!("src/spec/{family}.tsv"), &run.stdout);
+    }
 }

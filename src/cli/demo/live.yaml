@@ -90,3 +90,32 @@ Stacks:
 StackResourceSummaries:
   - {LogicalResourceId: Indexer, ResourceType: "AWS::EC2::Instance", PhysicalResourceId: i-070d83a59e7f1b2cd}
   - {LogicalResourceId: Workers, ResourceType: "AWS::EC2::EC2Fleet", PhysicalResourceId: fleet-3d1c9a70-52be-4f68-a4c1-8e07b6d2f935}
+---
+# And as the aliyun CLI prints it.
+Instances:
+  Instance:
+    - &golden
+      InstanceId: i-bp1golden0source0001
+      InstanceName: render-golden
+      InstanceType: ecs.g7.large
+      ImageId: m-bp1render20261220
+      RegionId: cn-hangzhou
+      Status: Running
+    - {<<: *golden, InstanceId: i-bp1render0clone00001, InstanceName: render001, ImageId: m-bp1render20260915}
+    - {<<: *golden, InstanceId: i-bp1render0clone00002, InstanceName: render002}
+---
+Disks:
+  Disk:
+    - &system {InstanceId: i-bp1golden0source0001, Type: system, Size: 40}
+    - {<<: *system, InstanceId: i-bp1render0clone00001}
+    - {<<: *system, InstanceId: i-bp1render0clone00002}
+---
+{StackName: render, StackId: 5f0c2b1e, Status: CREATE_COMPLETE, RegionId: cn-hangzhou}
+---
+StackName: render
+StackId: 5f0c2b1e
+Status: CREATE_COMPLETE
+LogicalResourceId: Clones
+ResourceType: ALIYUN::ECS::InstanceGroupClone
+ResourceAttributes:
+  - {ResourceAttributeKey: InstanceIds, ResourceAttributeValue: [i-bp1render0clone00001, i-bp1render0clone00002]}

@@ -39,6 +39,7 @@ pub(super) async fn run(args: Args) -> Result<Exit> {
     let settings = Settings {
         sources: vec![
             source("platform", file!("crossplane.yaml")),
+            source("render", file!("render.yaml")),
             source("search", file!("search.yaml")),
             source("network", file!("network.tfstate")),
         ],

@@ -96,7 +96,8 @@ fn declaration(
     let mut declaration = context.declaration(format, kind, type_name, object.address(), object.line);
     check_spec(object, problems);
     declaration.place =
-        Place { account: siblings.account(object), region: object.region().map(Str::from) }.or(&declaration.place);
+        Place { account: siblings.account(object), region: object.region().map(Str::from), ..Place::default() }
+            .or(&declaration.place);
     declaration.policy = policy(object, copy, problems);
 
     let body = || Body {

@@ -16,10 +16,13 @@ impl Evaluator<'_> {
     }
 
     fn truth(&self, node: &Node) -> Result<bool, Unknown> {
-        let named = node["Condition"].text().or(node["!Condition"].text());
+        // ROS also names a condition by itself, and gives Fn::Not just one.
+        let bare = node.text().filter(|name| self.is_ros && self.conditions.contains_key(*name));
+        let named = node["Condition"].text().or(node["!Condition"].text()).or(bare);
         self.deeper(|| match (named, call(node).map(|(name, argument)| (name, argument.items()))) {
             (Some(name), _) => self.condition(name),
             (_, Some(("Not", [inner]))) => Ok(!self.truth(inner)?),
+            (_, Some(("Not", []))) => Ok(!self.truth(&node.entries()[0].1)?),
             (_, Some(("Equals", [a, b]))) => Ok(self.comparable(a)? == self.comparable(b)?),
             // One false settles And, and one true settles Or, whatever the others are.
             (_, Some((name @ ("And" | "Or"), operands))) => {
@@ -38,7 +41,11 @@ impl Evaluator<'_> {
     /// Values are compared as text, and YAML's booleans as `true` and `false`.
     fn comparable(&self, node: &Node) -> Result<Vec<String>, Unknown> {
         let one = |node: &Node| match (&node.data, node.flag()) {
-            (Data::Scalar { quoted: false, .. }, Some(flag)) => Ok(flag.to_string()),
+            (Data::Scalar { quoted, text }, Some(flag))
+                if !quoted || (self.is_ros && text.eq_ignore_ascii_case(&flag.to_string())) =>
+            {
+                Ok(flag.to_string())
+            }
             (data, _) => super::as_string(data.clone()).map(String::from),
         };
         let value = Node::new(0, self.data(node)?);

@@ -10,6 +10,9 @@ pub const MACRO: &str = "a macro writes it at deployment";
 
 impl Evaluator<'_> {
     pub(super) fn function(&self, name: &str, argument: &Node) -> Evaluated {
+        if let Some(result) = self.is_ros.then(|| self.ros_function(name, argument)).flatten() {
+            return result;
+        }
         match (name, argument.items()) {
             ("Ref", _) => self.environment.reference(&self.string(argument)?),
             ("GetAtt", [resource, attribute @ ..]) => {

@@ -4,6 +4,7 @@
 mod conditions;
 mod for_each;
 mod functions;
+mod ros;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -28,10 +29,14 @@ pub trait Environment {
     fn import(&self, name: &str) -> Evaluated;
     /// Whether this text may have lost characters on its way here.
     fn is_garbled(&self, text: &str) -> bool;
+    fn is_ros(&self) -> bool {
+        false
+    }
 }
 
 pub struct Evaluator<'a> {
     environment: &'a dyn Environment,
+    is_ros: bool,
     mappings: &'a Node,
     conditions: HashMap<Str, Node>,
     decided: RefCell<HashMap<Str, Result<bool, Unknown>>>,
@@ -58,6 +63,7 @@ impl<'a> Evaluator<'a> {
     pub fn new(template: &'a Node, environment: &'a dyn Environment) -> Self {
         let mut evaluator = Self {
             environment,
+            is_ros: environment.is_ros(),
             mappings: &template["Mappings"],
             conditions: HashMap::new(),
             decided: RefCell::default(),

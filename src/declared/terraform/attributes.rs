@@ -43,7 +43,7 @@ pub fn passed_over(kind: ResourceKind) -> &'static [&'static str] {
             "fulfilled_on_demand_capacity",
             "terminate_instances",
         ],
-        ResourceKind::Group => &[
+        ResourceKind::Group | ResourceKind::InstanceGroup => &[
             "id",
             "arn",
             "region",

@@ -89,7 +89,7 @@ fn declaration(
     let (mut attributes, before) = (instance.attributes(), instance.before());
     let known = |key| attributes[key].word().or(before[key].word());
     let zone = Place::of_zone(known("availability_zone").unwrap_or_default());
-    let region = Place { account: None, region: known("region").map(Str::from) };
+    let region = Place { region: known("region").map(Str::from), ..Place::default() };
     declaration.place = Place::of_arn(known("arn").unwrap_or_default()).or(&region).or(&zone).or(&declaration.place);
     declaration.identity = known("id").map_or(Identity::None("it has no id".into()), |id| Identity::Id(id.into()));
     let (policy, has_id) = (&mut declaration.policy, known("id").is_some());

@@ -1,10 +1,7 @@
-//! How any call is made: paced, retried, counted and paged.
+//! The SDK's clients, and paging.
 
 use std::collections::HashSet;
 use std::error::Error;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
 
 use aws_config::SdkConfig;
 use aws_sdk_ec2::config::http::HttpResponse;
@@ -12,26 +9,20 @@ use aws_sdk_ec2::config::interceptors::AfterDeserializationInterceptorContextRef
 use aws_sdk_ec2::config::{ConfigBag, Intercept, RuntimeComponents};
 use aws_sdk_ec2::error::{BoxError, ProvideErrorMetadata, SdkError};
 
-use super::failure::Failure;
-use super::shapes::{Page, ToNode};
-use crate::live::normalise::{self, Item};
-use crate::live::{Meter, Outcome};
-use crate::model::{Call, Digester, Scope};
+use futures::TryFutureExt;
 
-const ATTEMPTS: u32 = 6;
-const FIRST_BACKOFF: Duration = Duration::from_millis(100);
+use super::failure::failure;
+use super::shapes::{Page, ToNode};
+use crate::live::api::{Answer, Caller, Failure};
+use crate::live::normalise::{self, Item};
+use crate::model::{Call, Digester};
 
 pub struct Api {
     pub config: SdkConfig,
     pub ec2: aws_sdk_ec2::Client,
     pub autoscaling: aws_sdk_autoscaling::Client,
-    pub scope: Scope,
-    pub calls: AtomicU64,
-    meter: Arc<Meter>,
-    digester: Digester,
+    pub caller: Caller,
 }
-
-pub type Answer = Result<Vec<Item>, Failure>;
 
 /// The SDK's XML reader takes the end of its input for the end of a list, so an answer that was cut short would
 /// pass for a complete listing.
@@ -62,13 +53,13 @@ impl Intercept for WholeXml {
 }
 
 impl Api {
-    pub fn new(config: SdkConfig, scope: Scope, meter: Arc<Meter>, digester: Digester) -> Self {
+    pub fn new(config: SdkConfig, caller: Caller) -> Self {
         let ec2 =
             aws_sdk_ec2::Client::from_conf(aws_sdk_ec2::config::Builder::from(&config).interceptor(WholeXml).build());
         let autoscaling = aws_sdk_autoscaling::Client::from_conf(
             aws_sdk_autoscaling::config::Builder::from(&config).interceptor(WholeXml).build(),
         );
-        Self { config, ec2, autoscaling, scope, calls: AtomicU64::new(0), meter, digester }
+        Self { config, ec2, autoscaling, caller }
     }
 
     pub async fn call<T, E, F>(&self, call: Call, send: impl Fn() -> F) -> Result<T, Failure>
@@ -76,29 +67,7 @@ impl Api {
         F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
         E: ProvideErrorMetadata + Error + 'static,
     {
-        let mut attempt = 1;
-        loop {
-            self.meter.admit(&self.scope, call).await;
-            let result = send().await.map_err(|error| Failure::of(call, &error));
-            self.calls.fetch_add(1, Ordering::Relaxed);
-            self.meter.count(
-                &self.scope,
-                call,
-                result.as_ref().map_or_else(|failure| failure.outcome, |_| Outcome::Ok),
-            );
-            match result {
-                Err(failure) if failure.transient && attempt < ATTEMPTS => {
-                    tracing::debug!(scope = %self.scope, attempt, "{}", failure.message);
-                    let patience = if failure.outcome == Outcome::Throttled { 3 } else { 1 };
-                    tokio::time::sleep(
-                        (FIRST_BACKOFF * patience * (1 << attempt)).mul_f64(0.25 + fastrand::f64() / 2.0),
-                    )
-                    .await;
-                    attempt += 1;
-                }
-                result => return result,
-            }
-        }
+        self.caller.call(call, || send().map_err(move |error| failure(call, &error))).await
     }
 
     /// Every page of a listing. Only a missing token ends it: a page can be empty and still have one.
@@ -112,15 +81,13 @@ impl Api {
         loop {
             let page = self.call(call, || send(token.clone())).await?;
             token = page.token().filter(|token| !token.is_empty()).map(str::to_owned);
-            let digester = self.digester;
+            let digester = self.caller.digester;
             // Normalised while the next page is on its way.
             pages.push(tokio::task::spawn_blocking(move || items(&page, &digester)));
             match &token {
                 None => break,
                 Some(token) if !tokens.insert(token.clone()) => {
-                    return Err(Failure::lasting(format!(
-                        "{call} gave the same page token twice, so its listing never ends"
-                    )));
+                    return Err(Failure::endless(call.as_str()));
                 }
                 Some(_) => {}
             }
@@ -135,7 +102,7 @@ impl Api {
     }
 
     pub fn items(&self, answer: &impl ToNode) -> Vec<Item> {
-        items(answer, &self.digester)
+        items(answer, &self.caller.digester)
     }
 }
 

@@ -3,12 +3,56 @@
 use aws_sdk_cloudformation::types::TemplateStage;
 use aws_sdk_ec2::types::{Filter, InstanceAttributeName};
 
-use super::api::{Answer, Api, WholeXml};
-use super::failure::Failure;
-use crate::model::{Call, FieldId, Str};
+use futures::FutureExt;
+use futures::future::BoxFuture;
 
-/// EC2 takes this many values in one filter.
-pub const FILTER_VALUES: usize = 200;
+use super::api::{Api, WholeXml};
+use crate::live::api::{self, Answer, Caller, Failure};
+use crate::model::{Call, Str};
+
+impl api::Api for Api {
+    fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    fn listings(&self) -> &'static [Call] {
+        &[Call::Instances, Call::Volumes, Call::Templates, Call::Versions, Call::Fleets, Call::Groups]
+    }
+
+    fn batch(&self, call: Call) -> usize {
+        match call {
+            // The values of one filter.
+            Call::Instances => 200,
+            Call::Credits => 1000,
+            Call::Parameters => 10,
+            _ => 100,
+        }
+    }
+
+    fn ask<'a>(&'a self, call: Call, about: Option<&'a str>, values: &'a [Str]) -> BoxFuture<'a, Answer> {
+        match (call, about) {
+            (Call::Instances, filter) => self.instances(filter.map(|filter| (filter, values))).boxed(),
+            (Call::Volumes, _) => self.volumes().boxed(),
+            (Call::Attribute, Some(instance)) => self.attribute(instance, &values[0]).boxed(),
+            (Call::Credits, _) => self.credits(values).boxed(),
+            (Call::Templates, _) => self.templates().boxed(),
+            (Call::Versions, None) => {
+                async { self.versions(None, &["$Latest".into(), "$Default".into()]).await }.boxed()
+            }
+            (Call::Versions, template) => self.versions(template, values).boxed(),
+            (Call::Fleets, _) => self.fleets(values).boxed(),
+            (Call::Groups, _) => self.groups().boxed(),
+            (Call::Refreshes, Some(group)) => self.refreshes(group).boxed(),
+            (Call::Parameters, _) => self.parameters(values).boxed(),
+            (Call::Aliases, _) => self.aliases().boxed(),
+            (Call::Stacks, _) => self.stacks().boxed(),
+            (Call::StackResources, Some(stack)) => self.stack_resources(stack).boxed(),
+            (Call::StackTemplate, Some(stack)) => self.stack_template(stack).boxed(),
+            (Call::Exports, _) => self.exports().boxed(),
+            _ => async { Ok(Vec::new()) }.boxed(),
+        }
+    }
+}
 
 fn strings(values: &[impl ToString]) -> Option<Vec<String>> {
     (!values.is_empty()).then(|| values.iter().map(ToString::to_string).collect())
@@ -22,7 +66,7 @@ impl Api {
     }
 
     /// A filter, unlike a list of ids, does not fail on an id that is gone.
-    pub async fn instances(&self, filter: Option<(&str, &[Str])>) -> Answer {
+    async fn instances(&self, filter: Option<(&str, &[Str])>) -> Answer {
         let literal = |value: &Str| value.replace('\\', r"\\").replace('*', r"\*").replace('?', r"\?");
         let filter = filter.map(|(name, values)| {
             vec![Filter::builder().name(name).set_values(Some(values.iter().map(literal).collect())).build()]
@@ -32,53 +76,53 @@ impl Api {
         self.pages(Call::Instances, |token| request.clone().set_next_token(token).send()).await
     }
 
-    pub async fn volumes(&self) -> Answer {
+    async fn volumes(&self) -> Answer {
         let request = self.ec2.describe_volumes().max_results(500).include_managed_resources(true);
         self.pages(Call::Volumes, |token| request.clone().set_next_token(token).send()).await
     }
 
-    pub async fn attribute(&self, instance: &str, field: FieldId) -> Answer {
-        let name = InstanceAttributeName::from((field.name[..1].to_lowercase() + &field.name[1..]).as_str());
+    async fn attribute(&self, instance: &str, field: &str) -> Answer {
+        let name = InstanceAttributeName::from((field[..1].to_lowercase() + &field[1..]).as_str());
         let request = self.ec2.describe_instance_attribute().instance_id(instance).attribute(name);
         Ok(self.items(&self.call(Call::Attribute, || request.clone().send()).await?))
     }
 
     /// Without ids, only `unlimited` instances would come back.
-    pub async fn credits(&self, instances: &[Str]) -> Answer {
+    async fn credits(&self, instances: &[Str]) -> Answer {
         let request = self.ec2.describe_instance_credit_specifications().set_instance_ids(strings(instances));
         self.pages(Call::Credits, |token| request.clone().set_next_token(token).send()).await
     }
 
-    pub async fn templates(&self) -> Answer {
+    async fn templates(&self) -> Answer {
         let request = self.ec2.describe_launch_templates().max_results(200).include_managed_resources(true);
         self.pages(Call::Templates, |token| request.clone().set_next_token(token).send()).await
     }
 
     /// With no versions, all of the template's. With no template, EC2 takes only `$Latest` and `$Default`.
-    pub async fn versions(&self, template: Option<&str>, versions: &[Str]) -> Answer {
+    async fn versions(&self, template: Option<&str>, versions: &[Str]) -> Answer {
         let request = self.ec2.describe_launch_template_versions().max_results(200).include_managed_resources(true);
         let request = request.set_launch_template_id(template.map(str::to_owned)).set_versions(strings(versions));
         self.pages(Call::Versions, |token| request.clone().set_next_token(token).send()).await
     }
 
     /// An instant fleet comes back only when it is asked for by id.
-    pub async fn fleets(&self, ids: &[Str]) -> Answer {
+    async fn fleets(&self, ids: &[Str]) -> Answer {
         let request = self.ec2.describe_fleets().set_fleet_ids(strings(ids));
         self.pages(Call::Fleets, |token| request.clone().set_next_token(token).send()).await
     }
 
-    pub async fn groups(&self) -> Answer {
+    async fn groups(&self) -> Answer {
         let request = self.autoscaling.describe_auto_scaling_groups().max_records(100);
         self.pages(Call::Groups, |token| request.clone().set_next_token(token).send()).await
     }
 
     /// The newest comes first, and only that one can be running.
-    pub async fn refreshes(&self, group: &str) -> Answer {
+    async fn refreshes(&self, group: &str) -> Answer {
         let request = self.autoscaling.describe_instance_refreshes().auto_scaling_group_name(group).max_records(1);
         Ok(self.items(&self.call(Call::Refreshes, || request.clone().send()).await?))
     }
 
-    pub async fn parameters(&self, names: &[Str]) -> Answer {
+    async fn parameters(&self, names: &[Str]) -> Answer {
         let request = aws_sdk_ssm::Client::new(&self.config).get_parameters().set_names(strings(names));
         Ok(self.items(&self.call(Call::Parameters, || request.clone().send()).await?))
     }
@@ -89,29 +133,29 @@ impl Api {
         )
     }
 
-    pub async fn stacks(&self) -> Answer {
+    async fn stacks(&self) -> Answer {
         let request = self.cloudformation().describe_stacks();
         self.pages(Call::Stacks, |token| request.clone().set_next_token(token).send()).await
     }
 
     /// Not DescribeStackResources, which stops at 100.
-    pub async fn stack_resources(&self, stack: &str) -> Answer {
+    async fn stack_resources(&self, stack: &str) -> Answer {
         let request = self.cloudformation().list_stack_resources().stack_name(stack);
         self.pages(Call::StackResources, |token| request.clone().set_next_token(token).send()).await
     }
 
     /// As it was deployed, with its macros expanded.
-    pub async fn stack_template(&self, stack: &str) -> Answer {
+    async fn stack_template(&self, stack: &str) -> Answer {
         let request = self.cloudformation().get_template().stack_name(stack).template_stage(TemplateStage::Processed);
         Ok(self.items(&self.call(Call::StackTemplate, || request.clone().send()).await?))
     }
 
-    pub async fn exports(&self) -> Answer {
+    async fn exports(&self) -> Answer {
         let request = self.cloudformation().list_exports();
         self.pages(Call::Exports, |token| request.clone().set_next_token(token).send()).await
     }
 
-    pub async fn aliases(&self) -> Answer {
+    async fn aliases(&self) -> Answer {
         let request = aws_sdk_kms::Client::new(&self.config).list_aliases().limit(100);
         self.pages(Call::Aliases, |token| request.clone().set_marker(token).send()).await
     }

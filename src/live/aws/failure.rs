@@ -1,4 +1,4 @@
-//! Why a call failed, whether to try again, and what the user can do about it.
+//! What each of AWS's errors means.
 
 use std::error::Error;
 
@@ -6,15 +6,8 @@ use aws_credential_types::provider::error::CredentialsError;
 use aws_sdk_ec2::config::http::HttpResponse;
 use aws_sdk_ec2::error::{ProvideErrorMetadata, SdkError};
 
-use crate::live::Outcome;
-use crate::model::Call;
-
-#[derive(Debug)]
-pub struct Failure {
-    pub outcome: Outcome,
-    pub transient: bool,
-    pub message: String,
-}
+use crate::live::{Failure, Outcome};
+use crate::model::{Call, Provider};
 
 const THROTTLED: [&str; 6] = [
     "RequestLimitExceeded",
@@ -30,78 +23,70 @@ const EXPIRED: [&str; 3] = ["RequestExpired", "ExpiredToken", "ExpiredTokenExcep
 const REFUSED: [&str; 5] =
     ["AuthFailure", "InvalidClientTokenId", "SignatureDoesNotMatch", "UnrecognizedClientException", "OptInRequired"];
 
-impl Failure {
-    pub(super) fn lasting(message: String) -> Self {
-        Self { outcome: Outcome::Error, transient: false, message }
-    }
-
-    pub fn of<E: ProvideErrorMetadata + Error + 'static>(call: Call, error: &SdkError<E, HttpResponse>) -> Self {
-        let failure = |outcome, transient, message| Self { outcome, transient, message };
-        let causes: Vec<&dyn Error> =
-            std::iter::successors(Some(error as &(dyn Error + 'static)), |cause| (*cause).source()).collect();
-        let root = causes.last().map(ToString::to_string).unwrap_or_default();
-        if let Some(credentials) = causes.iter().find_map(|cause| cause.downcast_ref::<CredentialsError>()) {
-            let why = if matches!(credentials, CredentialsError::CredentialsNotLoaded(_)) {
-                "none were found".to_owned()
-            } else {
-                root
-            };
-            let cure = "set AWS_PROFILE or --profile, sign in with `aws sso login`, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
-            return Self::lasting(format!("AWS credentials could not be loaded: {why}; {cure}"));
-        }
-        let status = error.raw_response().map(|response| response.status().as_u16());
-        let Some(code) = error.code() else {
-            return match status {
-                Some(status @ 300..) => failure(
-                    Outcome::Error,
-                    status >= 500 || status == 429,
-                    format!("{call} was answered with HTTP {status}; check AWS_ENDPOINT_URL and any proxy"),
-                ),
-                _ => failure(
-                    Outcome::Error,
-                    true,
-                    format!(
-                        "{call} got no whole answer: {root}; check the network, the region's name and AWS_ENDPOINT_URL"
-                    ),
-                ),
-            };
+pub fn failure<E: ProvideErrorMetadata + Error + 'static>(call: Call, error: &SdkError<E, HttpResponse>) -> Failure {
+    let failure = |outcome, transient, message| Failure { outcome, transient, message };
+    let causes: Vec<&dyn Error> =
+        std::iter::successors(Some(error as &(dyn Error + 'static)), |cause| (*cause).source()).collect();
+    let root = causes.last().map(ToString::to_string).unwrap_or_default();
+    if let Some(credentials) = causes.iter().find_map(|cause| cause.downcast_ref::<CredentialsError>()) {
+        let why = if matches!(credentials, CredentialsError::CredentialsNotLoaded(_)) {
+            "none were found".to_owned()
+        } else {
+            root
         };
-        // A denial ends in a long encoded part that differs each time.
-        let said = error
-            .message()
-            .unwrap_or_default()
-            .split(" Encoded authorization")
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches('.');
-        let told = |cure: &str| format!("{call} failed with {code}: {said}{cure}");
-        match code {
-            _ if THROTTLED.contains(&code) => {
-                failure(Outcome::Throttled, true, told("; scan less often, or lower scan.rate_share"))
-            }
-            _ if DENIED.contains(&code) => failure(
-                Outcome::Denied,
-                false,
-                told(&format!(
-                    "; allow {}{} in the role's policy",
-                    call.permission(),
-                    if call == Call::Stacks { " and ListStacks" } else { "" }
-                )),
+        let cure = "set AWS_PROFILE or --profile, sign in with `aws sso login`, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
+        return Failure::lasting(format!("AWS credentials could not be loaded: {why}; {cure}"));
+    }
+    let status = error.raw_response().map(|response| response.status().as_u16());
+    let Some(code) = error.code() else {
+        return match status {
+            Some(status @ 300..) => failure(
+                Outcome::Error,
+                status >= 500 || status == 429,
+                format!("{call} was answered with HTTP {status}; check AWS_ENDPOINT_URL and any proxy"),
             ),
-            _ if EXPIRED.contains(&code) => {
-                Self::lasting(told("; the credentials have expired, or this machine's clock is wrong"))
-            }
-            _ if REFUSED.contains(&code) => {
-                Self::lasting(told("; check the credentials, and that the region is enabled for the account"))
-            }
-            _ if code.contains("NotFound") || code.ends_with(".Malformed") => {
-                failure(Outcome::NotFound, false, told(""))
-            }
             _ => failure(
                 Outcome::Error,
-                status.is_some_and(|status| status >= 500) || code == "ResourceContention",
-                told(""),
+                true,
+                format!(
+                    "{call} got no whole answer: {root}; check the network, the region's name and AWS_ENDPOINT_URL"
+                ),
             ),
+        };
+    };
+    // A denial ends in a long encoded part that differs each time.
+    let said = error
+        .message()
+        .unwrap_or_default()
+        .split(" Encoded authorization")
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches('.');
+    let told = |cure: &str| format!("{call} failed with {code}: {said}{cure}");
+    match code {
+        _ if THROTTLED.contains(&code) => {
+            failure(Outcome::Throttled, true, told("; scan less often, or lower scan.rate_share"))
         }
+        _ if DENIED.contains(&code) => failure(
+            Outcome::Denied,
+            false,
+            told(&format!(
+                "; allow {}{} in the role's policy",
+                call.permission(Provider::Aws),
+                if call == Call::Stacks { " and ListStacks" } else { "" }
+            )),
+        ),
+        _ if EXPIRED.contains(&code) => {
+            Failure::lasting(told("; the credentials have expired, or this machine's clock is wrong"))
+        }
+        _ if REFUSED.contains(&code) => {
+            Failure::lasting(told("; check the credentials, and that the region is enabled for the account"))
+        }
+        _ if code.contains("NotFound") || code.ends_with(".Malformed") => failure(Outcome::NotFound, false, told("")),
+        _ => failure(
+            Outcome::Error,
+            status.is_some_and(|status| status >= 500) || code == "ResourceContention",
+            told(""),
+        ),
     }
 }

@@ -3,9 +3,8 @@
 mod api;
 mod calls;
 mod failure;
-mod session;
+
 mod shapes;
-mod stacks;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,13 +14,13 @@ use aws_config::timeout::TimeoutConfig;
 use aws_config::{BehaviorVersion, Region, SdkConfig};
 
 use super::Meter;
-use crate::model::{Digester, Place, Problem, Scope, Str};
-pub use failure::Failure;
-pub use session::Session;
+use super::api::{Caller, Failure};
+use crate::model::{Digester, Place, Provider, Scope, Str};
+pub use failure::failure;
 
 /// Credentials, and the account that they are for.
 pub struct Account {
-    pub id: Str,
+    id: Str,
     config: SdkConfig,
     meter: Arc<Meter>,
     digester: Digester,
@@ -49,22 +48,32 @@ impl Account {
         region: &Str,
         meter: Arc<Meter>,
         digester: Digester,
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self, Failure> {
+        use super::api::Account;
         let mut account = Self { id: crate::model::UNKNOWN.into(), config, meter, digester };
         let unknown = account.scope(region);
-        account.id = account.api(region).identity().await.map_err(|failure| Problem::of(&unknown, failure.message))?;
+        account.id = account.clients(region).identity().await?;
         account.meter.rename(&unknown, &account.scope(region));
         Ok(account)
     }
 
-    pub fn scope(&self, region: &Str) -> Scope {
-        Place { account: Some(self.id.clone()), region: Some(region.clone()) }.scope()
-    }
-
-    fn api(&self, region: &Str) -> Arc<api::Api> {
+    fn clients(&self, region: &Str) -> api::Api {
         // Retries are ours, so that they are paced and counted too.
         let config =
             self.config.to_builder().region(Region::new(region.to_string())).retry_config(RetryConfig::disabled());
-        Arc::new(api::Api::new(config.build(), self.scope(region), self.meter.clone(), self.digester))
+        api::Api::new(
+            config.build(),
+            Caller::new(super::api::Account::scope(self, region), self.meter.clone(), self.digester),
+        )
+    }
+}
+
+impl super::api::Account for Account {
+    fn scope(&self, region: &Str) -> Scope {
+        Place { provider: Provider::Aws, account: Some(self.id.clone()), region: Some(region.clone()) }.scope()
+    }
+
+    fn api(&self, region: &Str) -> Arc<dyn super::api::Api> {
+        Arc::new(self.clients(region))
     }
 }

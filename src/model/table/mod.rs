@@ -4,6 +4,7 @@
 //! spelling with what its tool does on a change: `xp` for Crossplane's provider-aws v0.58.0, `cfn` for CloudFormation
 //! (whose specification gives the behaviour), `tf` for Terraform's AWS provider and upjet.
 
+pub mod ecs;
 pub mod fleet;
 pub mod group;
 pub mod instance;
@@ -13,8 +14,17 @@ pub mod template;
 
 use super::Field;
 
-pub(super) static TABLES: [&[Field]; 6] =
-    [instance::ROWS, requirements::ROWS, template::ROWS, launch::ROWS, fleet::ROWS, group::ROWS];
+pub(super) static TABLES: [&[Field]; 9] = [
+    instance::ROWS,
+    requirements::ROWS,
+    template::ROWS,
+    launch::ROWS,
+    fleet::ROWS,
+    group::ROWS,
+    ecs::ROWS,
+    ecs::DISK_ROWS,
+    ecs::INTERFACE_ROWS,
+];
 
 /// Constants for the rows that code refers to.
 macro_rules! ids {

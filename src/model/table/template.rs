@@ -21,9 +21,9 @@ super::ids! { Template:
 pub(super) const ROWS: &[Field] = &[
     field("LaunchTemplateName", Text, In(Call::Templates, SAME), (Replace, "EC2 cannot rename a template")).xp(SAME, Ignore).tf("name", Replace),
     field("Tags[Key].Value", Tag, In(Call::Templates, SAME), (InPlace, "CreateTags and DeleteTags change it at any time")).optional()
-        .xp("tags[key].value|tagSpecifications[].tags[key].value", Ignore).cfn("TagSpecifications[].Tags[Key].Value").tf(SAME, InPlace),
+        .xp("tags[key].value|tagSpecifications[].tags[key].value", Ignore).cfn("TagSpecifications[].Tags[Key].Value").ros("TemplateTags[Key].Value", None).tf(SAME, InPlace),
     field("VersionDescription", Text, In(Call::Versions, SAME), (NewVersion, "versions are immutable")).optional().xp(SAME, Ignore).tf("description", NewVersion),
-    field("DefaultVersionNumber", Number, In(Call::Templates, SAME), (InPlace, "ModifyLaunchTemplate moves it")).xp(ABSENT, Ignore).cfn(ABSENT).tf("default_version", InPlace),
+    field("DefaultVersionNumber", Number, In(Call::Templates, SAME), (InPlace, "ModifyLaunchTemplate moves it")).xp(ABSENT, Ignore).cfn(ABSENT).ros(ABSENT, None).tf("default_version", InPlace),
     fact("LatestVersionNumber", Number, In(Call::Templates, SAME)),
     fact("CreateTime", Time, In(Call::Versions, SAME)),
     fact("CreatedBy", Text, In(Call::Versions, SAME)),

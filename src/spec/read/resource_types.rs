@@ -76,6 +76,8 @@ struct Constraint {
     value_type: Option<Str>,
 }
 
+type Member<'a> = (Str, Definition<'a>);
+
 /// A map's entries, in a list: a tree of a few large values would be mostly empty space.
 struct Members<'a>(Box<[(Str, Definition<'a>)]>);
 
@@ -165,7 +167,7 @@ struct Builder<'f, 'a> {
     objects: Vec<Object>,
     named: HashMap<&'f str, usize>,
     /// Objects that have their place but not yet their properties, each with the resource type that it is of.
-    waiting: Vec<(usize, &'f str, &'f [(Str, Definition<'a>)])>,
+    waiting: Vec<(usize, &'f str, &'f [Member<'a>])>,
 }
 
 impl<'f, 'a> Builder<'f, 'a> {

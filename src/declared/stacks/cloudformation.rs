@@ -1,35 +1,24 @@
-//! A template's resources into declarations.
+//! A CloudFormation template's resources into declarations.
 
-use std::sync::Arc;
-
-use super::Template;
-use super::environment::Deployment;
-use crate::declared::template::{Evaluator, call};
+use super::cloudformation_names::Deployment;
+use super::{Template, body_of, type_slip};
+use crate::declared::template::Evaluator;
 use crate::document::{Data, Node, Str};
 use crate::model::table::instance;
 use crate::model::{
-    Action, Body, Declaration, EVERY_FIELD, Entry, Format, Gap, Identity, Owner, OwnerKind, Path, Problems,
-    ResourceKind, Stack, Value,
+    Action, Declaration, EVERY_FIELD, Entry, Format, Gap, Identity, Owner, OwnerKind, Path, Problems, ResourceKind,
+    Stack, Value,
 };
 use crate::shape::{Part, Reader};
 
 /// Each type that we compare, with its properties that are no fields.
-const TYPES: [(&str, ResourceKind, &[&str]); 4] = [
+pub const TYPES: [(&str, ResourceKind, &[&str]); 4] = [
     ("AWS::EC2::Instance", ResourceKind::Instance, &[]),
     ("AWS::EC2::LaunchTemplate", ResourceKind::Template, &["LaunchTemplateData", "ResourceType"]),
     ("AWS::EC2::EC2Fleet", ResourceKind::Fleet, &["ResourceType"]),
     // Scaling moves the desired capacity.
     ("AWS::AutoScaling::AutoScalingGroup", ResourceKind::Group, &["DesiredCapacity", "Granularity", "Type"]),
 ];
-
-pub fn is_compared(type_name: &str) -> bool {
-    TYPES.iter().any(|(name, ..)| *name == type_name)
-}
-
-/// The declarations of a template that has no stack. One under a condition that cannot be decided is among them.
-pub(in crate::declared) fn offline(template: &Template, problems: &mut Problems) -> Vec<Declaration> {
-    instantiate(template, &Deployment::new(&template.body, None, false), problems)
-}
 
 /// Each logical id and its type, and whether it is there whatever the conditions.
 pub fn logical_ids(template: &Template) -> Vec<(Str, Str, bool)> {
@@ -60,12 +49,7 @@ pub fn instantiate(template: &Template, deployment: &Deployment, problems: &mut 
     for (name, resource) in &resources {
         let type_name = resource["Type"].text().unwrap_or_default();
         let Some(&(_, kind, passed_over)) = TYPES.iter().find(|(known, ..)| *known == type_name) else {
-            let slip = TYPES.iter().find(|(known, ..)| {
-                type_name.len() < 50 && strsim::osa_distance(&known.to_lowercase(), &type_name.to_lowercase()) <= 2
-            });
-            problems.warnings.extend(slip.map(|(meant, ..)| {
-                context.problem(resource.line, format!("{name}: passed over: did you mean the type {meant}?"))
-            }));
+            problems.warnings.extend(type_slip(context, name, resource, TYPES.map(|(known, ..)| known)));
             continue;
         };
         let holds = resource["Condition"].text().map(|condition| evaluator.condition(condition));
@@ -125,19 +109,8 @@ pub fn instantiate(template: &Template, deployment: &Deployment, problems: &mut 
                 .iter()
                 .map(|unknown| context.problem(resource.line, format!("{name}: the template defines no {unknown}"))),
         );
-        if context.options.keep_bodies {
-            evaluator.both_branches.set(true);
-            let properties =
-                Some(evaluator.evaluate(&resource["Properties"])).filter(|properties| !properties.is_null());
-            let mut attributes = Vec::new();
-            attributes_read(body, name, &mut attributes);
-            declaration.body = Some(Arc::new(Body {
-                properties: properties.unwrap_or(Node::map(resource.line, Vec::new())),
-                attributes,
-            }));
-            evaluator.both_branches.set(false);
-            deployment.undefined.take();
-        }
+        declaration.body = body_of(template, &evaluator, name, resource);
+        deployment.undefined.take();
         declarations.push(declaration);
     }
     if let Some(why) = evaluator.exhausted() {
@@ -204,27 +177,4 @@ fn custom_macro(template: &Node) -> Option<&str> {
     let transform = &template["Transform"];
     let names = transform.items().iter().chain([transform]).filter_map(|one| one.text().or(one["Name"].text()));
     names.into_iter().find(|name| !name.starts_with("AWS::"))
-}
-
-/// The attributes of `resource` that `Fn::GetAtt` or `Fn::Sub` read anywhere under `node`.
-fn attributes_read(node: &Node, resource: &str, found: &mut Vec<(Str, u32)>) {
-    let dotted = |name: &str| {
-        name.trim().strip_prefix(resource)?.strip_prefix('.').map(|attribute| (Str::from(attribute), node.line))
-    };
-    match call(node).map(|(name, argument)| {
-        (name, argument.text().or(argument.items().first().and_then(Node::text)), argument.items())
-    }) {
-        Some(("GetAtt", Some(first), [_, attribute])) if first == resource => {
-            found.extend(attribute.text().map(|name| (name.into(), node.line)))
-        }
-        Some(("GetAtt", Some(whole), _)) => found.extend(dotted(whole)),
-        Some(("Sub", Some(pattern), _)) => {
-            found.extend(pattern.split("${").skip(1).filter_map(|rest| dotted(rest.split_once('}')?.0)))
-        }
-        _ => {}
-    }
-    node.items()
-        .iter()
-        .chain(node.entries().iter().map(|(_, value)| value))
-        .for_each(|child| attributes_read(child, resource, found));
 }

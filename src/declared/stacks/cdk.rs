@@ -32,6 +32,7 @@ pub(in crate::declared) fn assemblies(manifest: &Node, file: &Arc<str>) -> Vec<A
                 .into_owned(),
             stack: artifact["properties"]["stackName"].word().unwrap_or(id).into(),
             place: Place {
+                provider: crate::model::Provider::Aws,
                 account: is_account(account).then(|| account.into()),
                 region: is_region(region).then(|| region.into()),
             },

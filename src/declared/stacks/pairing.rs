@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::Template;
-use super::environment::Deployment;
-use super::resources::{instantiate, is_compared, logical_ids, offline};
+use super::cloudformation::{instantiate, logical_ids};
+use super::cloudformation_names::Deployment;
+use super::{Template, is_compared, offline, ros};
 use crate::declared::{Context, Loaded, SourceInfo};
-use crate::model::{Call, Declaration, Estate, Glob, Identity, Need, Problem, Problems, Stack, Str};
+use crate::model::{Call, Declaration, Estate, Glob, Identity, Need, Place, Problem, Problems, Provider, Stack, Str};
 
 /// What the stacks of one scope declare.
 #[derive(Default)]
@@ -120,10 +120,14 @@ impl<'a> Pairing<'a> {
         let ids = logical_ids(template);
         let (mut exact, mut close) = (Vec::new(), Vec::new());
         for (stack, resources) in stacks.into_iter().filter_map(|stack| Some((stack, stack.resources.as_ref()?))) {
-            let (shared, absent): (Vec<_>, Vec<_>) =
-                ids.iter().partition(|(name, kind, _)| resources.get(name).is_some_and(|one| one.type_name == *kind));
-            let odd =
-                resources.len().saturating_sub(shared.len()) + absent.iter().filter(|(.., always)| *always).count();
+            // ROS's Count makes `A[0]`, `A[1]` and so on of `A`.
+            let resources: BTreeMap<&str, _> =
+                resources.iter().map(|(name, one)| (name.split('[').next().unwrap_or(name), one)).collect();
+            let (shared, absent): (Vec<_>, Vec<_>) = ids
+                .iter()
+                .partition(|(name, kind, _)| resources.get(name.as_str()).is_some_and(|one| one.type_name == *kind));
+            let odd = resources.len().saturating_sub(shared.len())
+                + absent.iter().filter(|(.., always)| *always && !stack.is_partial()).count();
             if shared.iter().any(|(_, kind, _)| is_compared(kind)) && odd <= shared.len() {
                 if odd == 0 { exact.push(stack) } else { close.push(stack) }
             }
@@ -157,6 +161,13 @@ impl<'a> Pairing<'a> {
         if let Some(reason) = self.lacks_resources(stack) {
             return self.without_stack(template, Identity::Unseen(reason));
         }
+        if self.estate.scope.provider == Provider::Alibaba {
+            return self.found.declarations.extend(ros::instantiate(
+                template,
+                Some((self.estate, stack)),
+                &mut self.found.problems,
+            ));
+        }
         let deployment = Deployment::new(&template.body, Some((self.estate, stack)), from_api);
         self.found.declarations.extend(instantiate(template, &deployment, &mut self.found.problems));
         self.found.needs.extend(deployment.wants_exports.get().then_some(Need::Exports));
@@ -188,7 +199,7 @@ impl<'a> Pairing<'a> {
                         context,
                         body: body.clone(),
                         stack: Some(stack.name.clone()),
-                        place: Default::default(),
+                        place: Place::region(self.estate.scope.provider, None),
                     },
                     stack,
                     true,

@@ -1,27 +1,28 @@
-//! The part of a session that reads CloudFormation.
+//! The part of a session that reads stacks.
 
 use futures::{StreamExt, stream};
 
-use super::session::{IN_FLIGHT, Session};
+use super::{IN_FLIGHT, Session};
 use crate::live::normalise::Item;
 use crate::live::{Outcome, stacks};
 use crate::model::{Call, Need};
 
 impl Session {
     pub(super) async fn stacks(&mut self, needs: &[Need]) {
-        if needs.contains(&Need::Stacks) && self.take(Call::Stacks, self.api.stacks().await) {
+        if needs.contains(&Need::Stacks) && self.ask(Call::Stacks, None, &[]).await {
             self.estate.answered.insert(Need::Stacks);
-            // Resources and templates change only with an update.
+            // Parameters, resources and templates change only with an update.
             for stack in self.estate.stacks.values_mut().filter(|stack| !stack.is_busy()) {
                 if let Some(known) = self.memory.stacks.remove(&stack.name).filter(|known| {
                     (&known.id, &known.status, known.changed_at) == (&stack.id, &stack.status, stack.changed_at)
                 }) {
-                    (stack.resources, stack.template) = (known.resources, known.template);
+                    *stack = known;
                 }
             }
+            stacks::index_groups(&mut self.estate);
         }
         if needs.contains(&Need::Exports) {
-            self.take(Call::Exports, self.api.exports().await);
+            self.ask(Call::Exports, None, &[]).await;
         }
         let wanted = needs.iter().filter_map(|need| match need {
             Need::StackResources(name) => Some((Call::StackResources, name.clone())),
@@ -34,17 +35,7 @@ impl Session {
         let api = self.api.clone();
         let ask = |(call, id, name): (Call, crate::model::Str, _)| {
             let api = api.clone();
-            async move {
-                (
-                    call,
-                    name,
-                    if call == Call::StackTemplate {
-                        api.stack_template(&id).await
-                    } else {
-                        api.stack_resources(&id).await
-                    },
-                )
-            }
+            async move { (call, name, api.ask(call, Some(&id), &[]).await) }
         };
         let mut answers = stream::iter(wanted).map(ask).buffer_unordered(IN_FLIGHT);
         while let Some((call, name, answer)) = answers.next().await {

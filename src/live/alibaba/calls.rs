@@ -1,0 +1,163 @@
+//! Every ECS and ROS call that fleetdrift makes, with its paging.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+
+use super::client::{Client, Service};
+use super::normalise;
+use crate::document::Node;
+use crate::live::Outcome;
+use crate::live::api::{self, Answer, Caller, Failure};
+use crate::live::normalise::Item;
+use crate::model::{Call, Provider, Str, has_members};
+
+/// The most that the calls paged by number take.
+const PAGE_SIZE: usize = 50;
+
+pub struct Api {
+    pub client: Arc<Client>,
+    pub caller: Caller,
+}
+
+type Parameters<'a> = &'a [(&'a str, &'a str)];
+
+impl api::Api for Api {
+    fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    fn listings(&self) -> &'static [Call] {
+        &[Call::Instances, Call::Volumes, Call::Interfaces, Call::Templates]
+    }
+
+    fn batch(&self, call: Call) -> usize {
+        if call == Call::Instances { 100 } else { PAGE_SIZE }
+    }
+
+    fn ask<'a>(&'a self, call: Call, about: Option<&'a str>, values: &'a [Str]) -> BoxFuture<'a, Answer> {
+        let (about, ids) = (about.unwrap_or_default(), serde_json::json!(values).to_string());
+        async move {
+            match call {
+                Call::Instances if !values.is_empty() => {
+                    self.by_token(call, &[("MaxResults", "100"), ("InstanceIds", &ids)]).await
+                }
+                Call::Instances => self.unless_hidden(call, self.by_token(call, &[("MaxResults", "100")]).await?).await,
+                Call::Volumes => self.unless_hidden(call, self.by_token(call, &[("MaxResults", "500")]).await?).await,
+                Call::Interfaces => self.by_token(call, &[("MaxResults", "500")]).await,
+                Call::Templates => self.by_number(call, &[]).await,
+                // A template has at most 30 versions, so all come in one page.
+                Call::Versions => self.by_number(call, &[("LaunchTemplateId", about)]).await,
+                Call::Roles => self.by_number(call, &[("InstanceIds", &ids)]).await,
+                Call::Attribute => Ok(self.items(self.send(call, &[("InstanceId", about)]).await?)),
+                Call::Stacks => self.by_number(call, &[("ShowNestedStack", "true")]).await,
+                Call::StackResources => self.stack(about).await,
+                Call::StackTemplate => Ok(self.items(self.send(call, &[("StackId", about)]).await?)),
+                _ => Ok(Vec::new()),
+            }
+        }
+        .boxed()
+    }
+}
+
+impl Api {
+    async fn send(&self, call: Call, parameters: Parameters<'_>) -> Result<Node, Failure> {
+        let service = if call.permission(Provider::Alibaba).starts_with("ros:") { Service::Ros } else { Service::Ecs };
+        self.caller.call(call, || self.client.send(service, &self.caller.scope.region, call, parameters)).await
+    }
+
+    fn items(&self, body: Node) -> Vec<Item> {
+        normalise::answer(&body, &self.caller.digester)
+            .into_iter()
+            .flat_map(|(_, items)| items)
+            .map(|(_, item)| item)
+            .collect()
+    }
+
+    /// One page, which must at least hold its list: without that it is no proof that there is nothing.
+    async fn page(&self, call: Call, parameters: Parameters<'_>) -> Result<(usize, Node), Failure> {
+        let body = self.send(call, parameters).await?;
+        let listed = normalise::listed(call, &body).ok_or_else(|| {
+            Failure::lasting(format!("{}'s answer has no list in it", call.action(Provider::Alibaba)))
+        })?;
+        Ok((listed.len(), body))
+    }
+
+    async fn by_token(&self, call: Call, parameters: Parameters<'_>) -> Answer {
+        let (mut items, mut token, mut tokens) = (Vec::new(), None::<String>, HashSet::new());
+        loop {
+            let (_, body) = self
+                .page(
+                    call,
+                    &Vec::from_iter(
+                        parameters.iter().copied().chain(token.as_deref().map(|token| ("NextToken", token))),
+                    ),
+                )
+                .await?;
+            token = body["NextToken"].word().map(str::to_owned);
+            items.extend(self.items(body));
+            match &token {
+                None => return Ok(items),
+                Some(token) if !tokens.insert(token.clone()) => {
+                    return Err(Failure::endless(call.action(Provider::Alibaba)));
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    async fn by_number(&self, call: Call, parameters: Parameters<'_>) -> Answer {
+        let (mut items, mut seen, size) = (Vec::new(), 0, PAGE_SIZE.to_string());
+        for number in 1.. {
+            let (listed, body) = self
+                .page(call, &[parameters, &[("PageSize", &size), ("PageNumber", &number.to_string())]].concat())
+                .await?;
+            let total = body["TotalCount"].text().and_then(|total| total.parse().ok());
+            items.extend(self.items(body));
+            seen += listed;
+            if listed == 0 || total.map_or(listed < PAGE_SIZE, |total: usize| seen >= total) {
+                break;
+            }
+        }
+        Ok(items)
+    }
+
+    /// An account without the permission can be answered with an empty list, so an empty one is believed only after
+    /// a dry run says that the call is allowed.
+    async fn unless_hidden(&self, call: Call, items: Vec<Item>) -> Answer {
+        if !items.is_empty() {
+            return Ok(items);
+        }
+        match self.send(call, &[("DryRun", "true")]).await {
+            Err(failure) if failure.outcome == Outcome::Ok => Ok(items),
+            Err(failure) => Err(failure),
+            Ok(_) => {
+                let (action, permission) = (call.action(Provider::Alibaba), call.permission(Provider::Alibaba));
+                Err(Failure {
+                    outcome: Outcome::Denied,
+                    transient: false,
+                    message: format!(
+                        "{action} lists nothing, and a dry run does not confirm that it may; allow {permission} in the RAM policy"
+                    ),
+                })
+            }
+        }
+    }
+
+    /// Its parameters, its resources, and the members of each of its groups.
+    async fn stack(&self, id: &str) -> Answer {
+        let mut items = self.items(self.send(Call::StackDetail, &[("StackId", id)]).await?);
+        let (_, resources) = self.page(Call::StackResources, &[("StackId", id)]).await?;
+        let groups =
+            resources["Resources"].items().iter().filter(|one| one["ResourceType"].text().is_some_and(has_members));
+        let groups: Vec<String> = groups.filter_map(|one| one["LogicalResourceId"].word().map(str::to_owned)).collect();
+        items.extend(self.items(resources));
+        for group in &groups {
+            let parameters = [("StackId", id), ("LogicalResourceId", group), ("ShowResourceAttributes", "true")];
+            items.extend(self.items(self.send(Call::StackMembers, &parameters).await?));
+        }
+        Ok(items)
+    }
+}
