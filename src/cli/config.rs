@@ -23,6 +23,7 @@ pub struct Config {
     pub db: Option<PathBuf>,
     pub listen: Option<Parsed<Address>>,
     pub allowed_hosts: Vec<String>,
+    pub external_url: Option<Parsed<reqwest::Url>>,
     pub schedule: Option<Parsed<Schedule>>,
     pub spec_schedule: Option<Parsed<Schedule>>,
     pub specs: Vec<String>,

@@ -1,7 +1,10 @@
 //! Results go to standard output; logs, progress and complaints to standard error.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -49,9 +52,12 @@ pub fn complain(level: &str, message: &dyn Display) {
         .ok();
 }
 
-/// Repeats problems on standard error, unless the user is looking at them in a text report.
+/// Repeats problems on standard error, unless a text report has put them in the same terminal, pipe or file.
 pub fn complain_of<'a>(in_text: bool, errors: &[Problem], warnings: impl Iterator<Item = &'a Problem>) {
-    if !(in_text && io::stdout().is_terminal() && io::stderr().is_terminal()) {
+    let identity = |stream: BorrowedFd| {
+        File::from(stream.try_clone_to_owned().ok()?).metadata().ok().map(|file| (file.dev(), file.ino()))
+    };
+    if !(in_text && identity(io::stdout().as_fd()) == identity(io::stderr().as_fd())) {
         warnings.take(100).for_each(|warning| complain("warning", warning));
         errors.iter().take(100).for_each(|error| complain("error", error));
     }

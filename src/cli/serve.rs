@@ -55,7 +55,11 @@ impl Daemon {
             spec_schedule: schedule(self.spec_schedule, config.spec_schedule.take(), 6 * 60),
             metrics: MetricSettings::new(max_series, &config.metrics.tag_labels)
                 .map_err(|why| anyhow!("metrics.tag_labels: {why}"))?,
-            access: Access { token, allowed_hosts: std::mem::take(&mut config.allowed_hosts) },
+            access: Access {
+                token,
+                allowed_hosts: std::mem::take(&mut config.allowed_hosts),
+                external_url: config.external_url.take().map(|url| url.0),
+            },
         })
     }
 }

@@ -165,7 +165,11 @@ async fn log(type_name: &str, paths: &[String], db: PathBuf, format: SpecFormat)
     }
     let stored = !specs.is_empty();
     for source in sources.iter().filter(|_| !stored) {
-        specs.extend(source.read().await.map_err(|problem| anyhow!("{problem}"))?);
+        let more = source.read().await.map_err(|problem| anyhow!("{problem}"))?;
+        if let Some(doubt) = spec::doubt_of_order(&more) {
+            output::complain("warning", &format!("{}: {doubt}", source.name()));
+        }
+        specs.extend(more);
     }
     let names: Vec<Str> = find_types(type_name, &specs)?.into_iter().cloned().collect();
     // CRDs of one kind can come from several API groups, each with a history of its own.

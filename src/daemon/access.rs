@@ -11,6 +11,8 @@ pub struct Access {
     pub token: Option<String>,
     /// The names by which a proxy in front may call a daemon that listens on loopback.
     pub allowed_hosts: Vec<String>,
+    /// Where people reach the pages, if that is not where the daemon listens.
+    pub external_url: Option<reqwest::Url>,
 }
 
 impl Access {
@@ -38,8 +40,10 @@ impl Access {
             // Otherwise any web page could point a name of its own at 127.0.0.1 and read the report.
             return Err((StatusCode::FORBIDDEN, "this host name is not in the config's allowed_hosts"));
         }
-        let same_origin = text(header::ORIGIN)
-            .is_none_or(|origin| origin.split_once("://").map(|(_, host)| host) == text(header::HOST));
+        let same_origin = text(header::ORIGIN).is_none_or(|origin| {
+            origin.split_once("://").map(|(_, host)| host) == text(header::HOST)
+                || self.external_url.as_ref().is_some_and(|url| url.origin().ascii_serialization() == origin)
+        });
         if method == Method::GET || method == Method::HEAD || same_origin {
             Ok(())
         } else {
@@ -56,6 +60,7 @@ impl Access {
                 .iter()
                 .map(String::as_str)
                 .chain(["localhost"])
+                .chain(self.external_url.as_ref().and_then(|url| url.host_str()))
                 .any(|allowed| allowed.eq_ignore_ascii_case(name) || allowed.eq_ignore_ascii_case(host))
     }
 }

@@ -22,6 +22,8 @@ pub struct Shared {
     pub scanner: Arc<Scanner>,
     pub access: Access,
     pub public: bool,
+    /// Of the pages, with no slash at its end.
+    pub url: String,
 }
 
 type App = State<Arc<Shared>>;
@@ -60,7 +62,7 @@ async fn scrape(State(app): App) -> impl IntoResponse {
     let published = app.published.borrow().clone();
     (
         [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
-        metrics::of_process(&app.scanner.meter) + &published.metrics,
+        metrics::of_process(&app.scanner.meter, &app.url) + &published.metrics,
     )
 }
 

@@ -62,8 +62,12 @@ fn owner(finding: &Finding) -> &str {
 }
 
 /// What changes between reports.
-pub fn of_process(meter: &Meter) -> String {
+pub fn of_process(meter: &Meter, url: &str) -> String {
     let families = Families(Registry::new());
+    families
+        .gauge("pages_info", "Where the pages are, for links in alerts.", &[&["url"]])
+        .with_label_values(&[url])
+        .set(1.0);
     families
         .gauge("build_info", "The running version.", &[&["version"]])
         .with_label_values(&[env!("CARGO_PKG_VERSION")])

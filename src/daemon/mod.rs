@@ -66,7 +66,12 @@ pub async fn serve(scanner: Arc<Scanner>, settings: Settings, listening: impl Fn
     }
     listening(address);
 
+    let url = access
+        .external_url
+        .as_ref()
+        .map_or(format!("http://{address}"), |url| url.as_str().trim_end_matches('/').into());
     let routes = http::routes(http::Shared {
+        url,
         published,
         request_scan: request_scan.clone(),
         scanner: scanner.clone(),

@@ -88,7 +88,14 @@ impl Context {
         let (text, extension, mut found) = (document::decode(bytes), file.extension(), Found::default());
         let marked = || MARKERS.iter().any(|marker| text.contains(marker));
         let mut meant_for_us = true;
-        if extension == "tf" || self.file.ends_with(".tf.json") || (file.named && bytes.starts_with(b"PK")) {
+        if text.trim().is_empty() && (file.named || extension == "tfstate") {
+            found.problems.errors.push(
+                self.problem(
+                    0,
+                    "is empty, as after a command that failed; if it declares nothing, leave a comment in it",
+                ),
+            );
+        } else if extension == "tf" || self.file.ends_with(".tf.json") || (file.named && bytes.starts_with(b"PK")) {
             found.has_terraform_code = true;
         } else if extension == "backup" {
             found.problems.warnings.push(self.problem(0, "passed over: a backup declares nothing"));
@@ -150,11 +157,16 @@ impl Context {
         } else if let Some(template) = stacks::Template::recognise(&mut node, self) {
             let declarations = stacks::offline(&template, &mut found.problems);
             // One whose resources could not be listed may still have some of ours.
-            if !declarations.is_empty() || !found.problems.warnings.is_empty() {
+            if !declarations.is_empty() || !found.problems.warnings.is_empty() || template.may_own() {
                 found.has_ours = true;
                 found.templates.push(template);
             }
             found.undeployed.extend(declarations.into_iter().map(Arc::new));
+        } else if node["kind"].text() == Some("Kustomization")
+            && ["patches", "patchesStrategicMerge"].iter().any(|key| node.get(key).is_some())
+        {
+            let cure = "its patches are not applied; render it first: kubectl kustomize DIR | fleetdrift check -";
+            found.problems.warnings.push(self.problem(node.line, cure));
         } else {
             found.assemblies.extend(stacks::assemblies(&node, &self.file));
             crossplane::collect(node, self, found);

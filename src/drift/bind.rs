@@ -36,6 +36,8 @@ struct Binder<'a> {
     judge: &'a Judge<'a>,
     needs: &'a mut BTreeSet<Need>,
     by_name_tag: HashMap<&'a str, Vec<Str>>,
+    /// The address of the declaration that names each instance by its id.
+    by_id: HashMap<&'a str, &'a str>,
     /// The template versions that LaunchTemplateVersion objects stand for.
     claimed: HashSet<Str>,
 }
@@ -47,7 +49,15 @@ pub fn all<'c>(judge: &Judge, claims: &'c [Claim], needs: &mut BTreeSet<Need>) -
             by_name_tag.entry(name).or_default().push(id.clone());
         }
     }
-    let mut binder = Binder { judge, needs, by_name_tag, claimed: HashSet::new() };
+    let by_id = claims
+        .iter()
+        .map(|claim| &claim.declaration)
+        .filter(|one| matches!(one.at.format, Format::Crossplane | Format::Upjet))
+        .filter_map(|one| match &one.identity {
+            Identity::Id(id) => Some((id.as_str(), one.at.address.as_str())),
+            _ => None,
+        });
+    let mut binder = Binder { judge, needs, by_name_tag, by_id: by_id.collect(), claimed: HashSet::new() };
     // Versions claim by number first, then by content; their template takes what is left.
     let mut claims: Vec<&Claim> = claims.iter().collect();
     claims.sort_by_key(|claim| match claim.declaration.identity {
@@ -76,7 +86,7 @@ impl Binder<'_> {
             }
             Identity::Unseen(reason) => return Err(Unbound::Unseen { id: None, reason: reason.clone() }),
             Identity::Id(id) => self.by_id(kind, id)?,
-            Identity::NameTag(name) => self.by_name_tag(name)?,
+            Identity::NameTag(name) => self.by_name_tag(name, &declaration.at.address)?,
             Identity::Name { name, created } => match self.template(name)? {
                 Some(id) => id,
                 None if *created => {
@@ -116,7 +126,12 @@ impl Binder<'_> {
             |state: &str| Err(Unbound::Missing { id: id.clone(), message: format!("{} {id} {state}", kind.noun()) });
         let Some(live) = self.judge.estate.get(kind, id).filter(|live| !live.is_true(template::LOST)) else {
             self.confirm_absent(kind, Some(id), Need::Again(kind, id.clone()))?;
-            return missing("does not exist");
+            let is_id = kind != ResourceKind::Instance || id.starts_with("i-");
+            return missing(if is_id {
+                "does not exist"
+            } else {
+                "does not exist, and an instance's id starts with i-"
+            });
         };
         match (live.text(instance::STATE), live.text(fleet::STATE)) {
             (Some(state), _) if is_gone(live) => missing(&format!("is {state}")),
@@ -125,10 +140,20 @@ impl Binder<'_> {
         }
     }
 
-    fn by_name_tag(&mut self, name: &Str) -> Result<Str, Unbound> {
+    fn by_name_tag(&mut self, name: &Str, address: &str) -> Result<Str, Unbound> {
         const CURE: &str = "put the right id in its crossplane.io/external-name annotation";
         match self.by_name_tag.get(name.as_str()).map(Vec::as_slice) {
-            Some([only]) => Ok(only.clone()),
+            Some([only]) => {
+                let tagged =
+                    self.judge.estate.get(ResourceKind::Instance, only).and_then(|live| live.tag("crossplane-name"));
+                let mut owners = self.by_id.get(only.as_str()).copied().into_iter().chain(tagged);
+                match owners.find(|owner| owner.rsplit('/').next() != address.rsplit('/').next()) {
+                    Some(other) => Err(ambiguous(format!(
+                        "the one instance with the Name tag {name:?}, {only}, belongs to {other}; if this has its own, {CURE}"
+                    ))),
+                    None => Ok(only.clone()),
+                }
+            }
             Some(several) => {
                 let message = format!("{} have the Name tag {name:?}; {CURE}", count(several.len(), "instance"));
                 Err(Unbound::Ambiguous { message, candidates: several.iter().take(20).cloned().collect() })

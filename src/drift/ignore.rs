@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 use serde_json::Value;
 
-use crate::model::{Difference, Finding, FindingKind, Glob};
+use crate::model::{Difference, FieldId, Finding, FindingKind, Glob};
 
 /// Every part that is given must match.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +30,15 @@ pub struct Rule {
 impl Rule {
     pub fn has_expired(&self, today: NaiveDate) -> bool {
         self.until.is_some_and(|until| until < today)
+    }
+
+    /// The field that it probably means, if it spells one as a declaration does and so matches nothing.
+    pub fn slip(&self) -> Option<&'static str> {
+        let first = |path: &'static str| path.split(['.', '[']).next();
+        let written = self.field.as_ref()?.to_string();
+        let written = written.split(['.', '[']).next()?;
+        let mut names = FieldId::all().filter_map(|field| first(field.name));
+        names.find(|name| name.eq_ignore_ascii_case(&written.replace('_', ""))).filter(|name| *name != written)
     }
 
     fn covers(&self, finding: &Finding) -> bool {

@@ -60,6 +60,11 @@ impl<'a> Sheet<'a> {
                     .any(|name| path.field.name.starts_with(name))
             });
         }
+        if !declaration.policy.seeded.is_empty() {
+            today.0.retain(|path, want| {
+                want.layer == Layer::Declaration || !declaration.policy.seeded.contains(&path.to_string())
+            });
+        }
         if !declaration.gaps.is_empty() {
             // What could not be read of the declaration may overrule the template.
             today.0.retain(|path, want| {
@@ -98,7 +103,11 @@ impl<'a> Sheet<'a> {
         for Entry { path, value, .. } in self.live.tags() {
             let reserved =
                 path.key.starts_with("aws:") || path.key.starts_with("acs:") || CROSSPLANE.contains(&path.key.as_str());
-            if !reserved && !declaration.policy.tolerated_tags.contains(&path.key) && !is_expected(path) {
+            if !reserved
+                && !declaration.policy.seeded.contains(&path.to_string())
+                && !declaration.policy.tolerated_tags.contains(&path.key)
+                && !is_expected(path)
+            {
                 self.differ(Mismatch {
                     kind: FindingKind::Drift,
                     path,
@@ -195,7 +204,11 @@ impl<'a> Sheet<'a> {
 /// The launch version's value, where the live one was not read and today's version differs from it.
 fn stand_in<'v>(path: &Path, today: &Value, live: &Value, at_launch: Option<Option<&'v Value>>) -> Option<&'v Value> {
     // A version that leaves a field unset leaves it to a default, unless unset is a value of its own.
-    let launched = at_launch?.or(path.field.optional.then_some(&Value::None))?;
-    (matches!(live, Value::Unknown(_)) && !is_from_ssm(today) && !today.same(launched, path.field.kind))
+    // The two protections are off by default.
+    let is_protection = path.field.name.starts_with("DisableApi");
+    let launched =
+        at_launch?.or(is_protection.then_some(&Value::Flag(false))).or(path.field.optional.then_some(&Value::None))?;
+    let are_known = !matches!(today, Value::Unknown(_)) && !matches!(launched, Value::Unknown(_));
+    (matches!(live, Value::Unknown(_)) && are_known && !is_from_ssm(today) && !today.same(launched, path.field.kind))
         .then_some(launched)
 }

@@ -10,7 +10,9 @@ use super::templates::{DEFAULT_ALIAS, TemplateRef, Version};
 use super::{Judge, Sheet, owner};
 use crate::model::table::instance::*;
 use crate::model::table::{fleet, group, launch, template};
-use crate::model::{Estate, Fields, FindingKind, Lineage, Need, OwnerKind, Path, ResourceKind, Status, Table, Value};
+use crate::model::{
+    Estate, Fields, FindingKind, Lineage, Need, OwnerKind, Path, ResourceKind, Rollout, Status, Table, Value,
+};
 
 /// A group or fleet, and the ways in which it can launch an instance.
 pub struct Launcher<'a> {
@@ -44,7 +46,10 @@ pub fn launchers(estate: &Estate) -> impl Iterator<Item = Launcher<'_>> {
         })
     };
     let groups = estate.all(ResourceKind::Group).iter().map(move |(name, fields)| {
-        let template = reference(fields, GROUP_TEMPLATE).or(reference(fields, MIXED_TEMPLATE));
+        // A group takes on a refresh's desired configuration only when the refresh has succeeded.
+        let desired = estate.rollouts.get(name).map(|rollout| &rollout.desired);
+        let wanted = desired.filter(|desired| !desired.entries().is_empty()).unwrap_or(fields);
+        let template = reference(wanted, GROUP_TEMPLATE).or(reference(wanted, MIXED_TEMPLATE));
         let versions = fields.each(group::MEMBER_VERSION);
         let settled = fields.each(group::MEMBER_STATE).iter().all(|state| state.value.text() == Some("InService"))
             && versions.iter().all(|version| version.value == versions[0].value);
@@ -52,7 +57,7 @@ pub fn launchers(estate: &Estate) -> impl Iterator<Item = Launcher<'_>> {
             kind: OwnerKind::Group,
             name,
             fields,
-            options: options(template, fields.value(group::OVERRIDES)).collect(),
+            options: options(template, wanted.value(group::OVERRIDES)).collect(),
             settled,
         }
     });
@@ -130,9 +135,10 @@ impl<'a> Judge<'a> {
                 }
             }
             _ if owned => return None,
-            Some(owner) if owner.kind == OwnerKind::Stack => {
-                sheet.not_compared(format!("not compared: the template of stack {} was not given", owner.name))
-            }
+            Some(owner) if owner.kind == OwnerKind::Stack => sheet.not_compared(format!(
+                "not compared: stack {} owns it, and no template that was given declares it",
+                owner.name
+            )),
             Some(owner) => sheet.not_compared(format!("not compared: {} launches and replaces it", owner.name)),
             None if starting => sheet.cannot_compare("it is starting"),
             None if self.terms.sources_broken => sheet.unknown("a source that may declare it could not be read whole"),
@@ -195,7 +201,12 @@ impl<'a> Sheet<'a> {
         if launcher.kind == OwnerKind::Group && self.has(FindingKind::Outdated) {
             self.needs.push(Need::Rollout { settled: launcher.settled, group: launcher.name.into() });
             if let Some(lineage) = &mut self.lineage {
-                lineage.rollout = self.judge.estate.rollouts.get(launcher.name).cloned();
+                lineage.rollout = self
+                    .judge
+                    .estate
+                    .rollouts
+                    .get(launcher.name)
+                    .map(|rollout| Rollout { desired: Fields::default(), ..rollout.clone() });
             }
         }
     }
@@ -209,7 +220,10 @@ impl<'a> Sheet<'a> {
             option.template.number(judge.estate.get(ResourceKind::Template, template_of(option)?))
         };
         let allows = |option: &LaunchOption, own, field| {
-            option.overrides.text(own).is_none_or(|value| Some(value) == live.text(field))
+            option
+                .overrides
+                .text(own)
+                .is_none_or(|values| values.split(',').any(|value| Some(value.trim()) == live.text(field)))
         };
         let tests: [&dyn Fn(&LaunchOption) -> bool; 5] = [
             &|option| allows(option, TYPE, TYPE),
@@ -243,6 +257,11 @@ impl<'a> Sheet<'a> {
             };
             match overrides.iter().map(choice).collect::<Option<Vec<_>>>() {
                 Some(mut values) => {
+                    if path.field == SUBNET {
+                        // One override can name several.
+                        let each = values.iter().filter_map(|value| value.text()).flat_map(|text| text.split(','));
+                        values = Vec::from_iter(each.map(|subnet| Cow::Owned(Value::Text(subnet.trim().into()))));
+                    }
                     values.dedup();
                     today.overrule(path, values);
                 }
@@ -349,7 +368,7 @@ impl<'a> Sheet<'a> {
             (OwnerKind::Group, _) if replaces => format!(
                 "aws autoscaling terminate-instance-in-auto-scaling-group --region {region} --no-should-decrement-desired-capacity --instance-id {id}"
             ),
-            (OwnerKind::Fleet, _) if maintains() && (replaces || kind == FindingKind::Outdated) => {
+            (OwnerKind::Fleet, _) if maintains() && replaces => {
                 format!("aws ec2 terminate-instances --region {region} --instance-ids {id}")
             }
             _ => return None,

@@ -15,6 +15,7 @@ mod observe;
 mod on_apply;
 mod owner;
 mod remedy;
+mod secrets;
 mod sheet;
 mod templates;
 
@@ -30,6 +31,7 @@ use bind::Binding;
 pub use history::{TemplateHistory, VersionChange, find_template, find_version, template_history, version_changes};
 pub use ignore::{Rule, silence};
 pub use lifecycle::{Outcome, Past, settle};
+pub use secrets::withhold_secrets;
 use sheet::Sheet;
 
 /// A declaration that may belong to the scope.
@@ -100,10 +102,13 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, terms: Terms)
     }
     let declared =
         bindings.par_iter().flat_map_iter(|(declaration, binding)| judge.declared(declaration, binding, &claimants));
-    // A claim that declares nothing leaves a member to its group or fleet.
+    // A claim that names no launch template leaves a member's lineage to its group or fleet.
+    let has_template = |claim: &&Declaration| {
+        [field::TEMPLATE_ID, field::TEMPLATE_NAME].iter().any(|part| claim.fields.entry(*part, "").is_some())
+    };
     let is_declared = |id: &str| {
         let claims = claimants.get(&(ResourceKind::Instance, id)).map_or(&[][..], Vec::as_slice);
-        (!claims.is_empty(), claims.iter().any(|claim| claim.policy.owns_only.is_none()))
+        (!claims.is_empty(), claims.iter().any(|claim| claim.policy.owns_only.is_none() && has_template(claim)))
     };
     let undeclared =
         estate.all(ResourceKind::Instance).par_iter().filter(|(_, live)| !is_gone(live)).filter_map(|(id, live)| {

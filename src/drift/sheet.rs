@@ -132,7 +132,7 @@ impl<'a> Sheet<'a> {
 
     pub fn spec_changes(&mut self, declaration: &Declaration) {
         let differences = self.judge.catalog.impact(declaration);
-        self.spec_blind = differences.is_none();
+        self.spec_blind = differences.is_err();
         self.differences
             .extend(differences.into_iter().flatten().map(|difference| (FindingKind::SpecChange, difference)));
     }
@@ -169,6 +169,8 @@ impl<'a> Sheet<'a> {
             line: origin.map(|origin| origin.line).filter(|line| *line > 0),
             accept: spelling
                 .as_ref()
+                // An older default version is accepted by no edit: the latest one would then differ.
+                .filter(|_| self.declaration.is_some_and(|declaration| declaration.kind == self.subject.resource.kind))
                 .filter(|_| kind == FindingKind::Drift && !inherited && (origin.is_some() || *expected == Value::None))
                 .map(|spelling| accepting(spelling, &mismatch)),
             spelling,

@@ -87,13 +87,15 @@ fn against<'a>(declaration: &'a Declaration, live: &'a Fields) -> impl Iterator<
             let unset = !field.literal
                 && (field.kind == Kind::Marker || matches!(change.to, Value::Flag(false) | Value::Number(0.0)));
             let is_gap = || declaration.gaps.iter().any(|gap| gap.covers(&change.path.to_string()));
-            if declaration.policy.inherits || (declaration.at.format.is_terraform() && unset) || is_gap() {
+            let is_seeded = || declaration.policy.seeded.contains(&change.path.to_string());
+            if declaration.policy.inherits || is_seeded() || (declaration.at.format.is_terraform() && unset) || is_gap()
+            {
                 return None;
             }
         }
-        let likeness = match change.from {
-            Value::Unknown(reason) => Likeness::Unverified(reason.clone()),
-            declared if declared.same(change.to, field.kind) => Likeness::Equal,
+        let likeness = match (change.from, change.to) {
+            (Value::Unknown(reason), _) | (_, Value::Unknown(reason)) => Likeness::Unverified(reason.clone()),
+            (declared, _) if declared.same(change.to, field.kind) => Likeness::Equal,
             _ => Likeness::Different,
         };
         Some((change, likeness))

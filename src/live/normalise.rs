@@ -111,7 +111,14 @@ fn listed(call: Call, node: &Node, body: &Node, reader: &mut Reader, items: &mut
                 ["Pending", "InProgress", "Baking", "RollbackInProgress"].contains(&status.as_str())
             })?;
             let percent = node["PercentageComplete"].text().and_then(|percent| percent.parse().ok());
-            Item::Rollout(text("AutoScalingGroupName")?, Rollout { status, percent })
+            let mut reader = Reader::answer(Call::Groups, reader.digester);
+            if status != "RollbackInProgress" {
+                reader.read(Part::Group, &node["DesiredConfiguration"]);
+            }
+            Item::Rollout(
+                text("AutoScalingGroupName")?,
+                Rollout { status, percent, desired: reader.take_entries().into() },
+            )
         }
         Call::Parameters => {
             // A parameter that holds anything but an image's id is none of our business, and may be a secret.

@@ -17,6 +17,8 @@ struct Answer {
     provider: Provider,
     call: Call,
     items: Vec<(Place, Item)>,
+    /// It is a page, and names a next one.
+    has_more: bool,
 }
 
 /// One estate for each scope that the recordings show. `declared` are the places that the declarations and options
@@ -63,14 +65,15 @@ fn share_out(
         in_folder.entry(folder).or_default().extend(hints.into_iter().flat_map(admitted));
     }
 
-    let mut shares: Vec<(BTreeSet<Call>, Vec<Item>)> = vec![Default::default(); places.len()];
-    for (Answer { file, call, items, .. }, folder) in answers.into_iter().zip(&folders) {
+    // With each call, whether its last page is there.
+    let mut shares: Vec<(BTreeMap<Call, bool>, Vec<Item>)> = vec![Default::default(); places.len()];
+    for (Answer { file, call, items, has_more, .. }, folder) in answers.into_iter().zip(&folders) {
         let beside = folder.ancestors().find_map(|folder| in_folder.get(folder).filter(|scopes| !scopes.is_empty()));
         let homes = |hint: &Place| {
             Vec::from_iter(admitted(hint).into_iter().filter(|at| beside.is_none_or(|beside| beside.contains(at))))
         };
         if let ([only], true) = (&homes(&Place::default())[..], items.is_empty()) {
-            shares[*only].0.insert(call);
+            *shares[*only].0.entry(call).or_default() |= !has_more;
         }
         for (hint, item) in items {
             // Volumes and attributes find their instance by its id, so they do no harm in another scope.
@@ -80,19 +83,27 @@ fn share_out(
                 break;
             }
             for (at, item) in homes.iter().zip(std::iter::repeat_n(item, homes.len())) {
-                shares[*at].0.insert(call);
+                *shares[*at].0.entry(call).or_default() |= !has_more;
                 shares[*at].1.push(item);
             }
         }
     }
-    let estate = |(place, (calls, items)): (&Place, (BTreeSet<Call>, Vec<Item>))| {
+    let estate = |(place, (calls, items)): (&Place, (BTreeMap<Call, bool>, Vec<Item>))| {
         let mut estate = Estate::new(place.scope());
         // What a file that could not be read held is not known to be gone.
         estate.recorded = errors.is_empty();
-        let absent = Call::ALL.iter().filter(|call| !calls.contains(call));
+        let absent = Call::ALL.iter().filter(|call| !calls.contains_key(call));
         estate.unseen = absent
             .map(|call| (*call, format!("no answer of {} was recorded", call.permission(provider)).into()))
             .collect();
+        for call in [Call::Instances, Call::Templates, Call::Fleets, Call::Groups] {
+            if calls.get(&call) == Some(&false) {
+                estate.unseen.insert(
+                    call,
+                    format!("the recording of {call} stops at a NextToken; record it with all its pages").into(),
+                );
+            }
+        }
         Assembly::default().add(&mut estate, items);
         estate
     };
@@ -119,7 +130,8 @@ fn read(name: &Arc<str>, bytes: &[u8], digester: &Digester) -> Result<Vec<Answer
             none if none.is_empty() => (Provider::Aws, normalise::answer(body, digester)),
             answers => (Provider::Alibaba, answers),
         };
-        answers.into_iter().map(move |(call, items)| Answer { file: name.clone(), provider, call, items })
+        let has_more = provider == Provider::Aws && body["NextToken"].word().is_some();
+        answers.into_iter().map(move |(call, items)| Answer { file: name.clone(), provider, call, items, has_more })
     });
     Ok(answers.collect())
 }

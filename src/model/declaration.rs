@@ -31,6 +31,8 @@ pub struct Declaration {
 #[derive(Debug)]
 pub struct Body {
     pub properties: Node,
+    /// The same, but where the branches of an undecided condition both give a value, with the second one.
+    pub otherwise: Option<Node>,
     /// The attributes of it that its template reads, each with a line.
     pub attributes: Vec<(Str, u32)>,
 }
@@ -118,6 +120,8 @@ pub struct Policy {
     pub user_data_replaces: bool,
     /// Tags that it does not declare, and that are no drift: its stack's, or those that other resources declare.
     pub tolerated_tags: Vec<Str>,
+    /// Fields that its tool sets at creation and then leaves alone.
+    pub seeded: Vec<String>,
     /// Its values are what its tool last saw, not what anyone wrote.
     pub last_seen: bool,
     /// Its text came through CloudFormation's API, so a `?` may stand for another character.

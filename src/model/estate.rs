@@ -66,6 +66,9 @@ pub enum Need {
 pub struct Rollout {
     pub status: Str,
     pub percent: Option<u64>,
+    /// What the group will launch from when it has succeeded, if that is to change.
+    #[serde(skip)]
+    pub desired: Fields,
 }
 
 pub fn version_id(template: &str, number: u64) -> Str {

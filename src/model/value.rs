@@ -10,6 +10,9 @@ use super::{Fields, Kind, Secret, Str};
 
 /// What reports show in place of user data.
 pub const HIDDEN: &str = "(hidden)";
+/// Why a value is unknown.
+pub const SENSITIVE: &str = "Terraform marks it as sensitive";
+pub const SCHEDULED: &str = "a scheduled action of the same source moves it";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,6 +51,11 @@ impl Value {
 
     pub fn unknown(reason: impl Into<Arc<str>>) -> Self {
         Self::Unknown(reason.into())
+    }
+
+    /// It is unknown because it is made from a secret.
+    pub fn is_withheld(&self) -> bool {
+        matches!(self, Self::Unknown(reason) if reason.ends_with("is NoEcho") || **reason == *SENSITIVE)
     }
 
     pub fn text(&self) -> Option<&str> {

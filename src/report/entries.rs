@@ -79,17 +79,8 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// The commands that would fix it. Those that differ only in a last instance id are joined where the CLI allows.
-    pub fn commands(&self) -> Vec<String> {
-        let all: BTreeSet<&String> =
-            self.findings.iter().filter_map(|finding| finding.lineage.as_ref()?.command.as_ref()).collect();
-        let mut commands: Vec<String> = Vec::new();
-        for command in all {
-            match (command.split_once(" --instance-ids "), commands.last_mut()) {
-                (Some((start, id)), Some(last)) if last.starts_with(start) => last.extend([" ", id]),
-                _ => commands.push(command.clone()),
-            }
-        }
-        commands
+    /// The commands that would fix it.
+    pub fn commands(&self) -> BTreeSet<&'a String> {
+        self.findings.iter().filter_map(|finding| finding.lineage.as_ref()?.command.as_ref()).collect()
     }
 }

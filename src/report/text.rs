@@ -80,7 +80,7 @@ impl Text<'_> {
             Replacement::None if finding.differences.iter().any(|one| one.breaking == Some(true)) => {
                 ", the specification got stricter"
             }
-            Replacement::None if finding.kind == FindingKind::SpecChange => ", the specification got looser",
+            Replacement::None if finding.kind == FindingKind::SpecChange => ", no edit needed",
             Replacement::None => "",
         };
         let kind = format!(
@@ -111,11 +111,20 @@ impl Text<'_> {
                     &[(GREEN, &"in progress"), (PLAIN, &format!(": its instance refresh is {}{done}", rollout.status))],
                 )?;
             }
-            None => entry
-                .commands()
-                .iter()
-                .take(self.most(4))
-                .try_for_each(|command| self.labelled(2, "run", &[(CYAN, command)]))?,
+            None => {
+                let commands = entry.commands();
+                commands
+                    .iter()
+                    .take(self.most(1))
+                    .try_for_each(|command| self.labelled(2, "run", &[(CYAN, command)]))?;
+                if commands.len() > 1 {
+                    self.labelled(
+                        2,
+                        "",
+                        &[(PLAIN, &"for one instance at a time, each once the last one's successor is up")],
+                    )?;
+                }
+            }
         }
         self.pen.blank()
     }

@@ -9,7 +9,7 @@ use tokio::task::block_in_place;
 use super::Scanner;
 use crate::declared::Loaded;
 use crate::live::{Account, alibaba, aws, recorded};
-use crate::model::{Estate, Place, Problem, Problems, Provider, Scope, Str};
+use crate::model::{Estate, Place, Problem, Problems, Provider, Scope, Str, UNKNOWN};
 
 pub enum Cloud {
     Live(Arc<dyn Account>),
@@ -33,7 +33,7 @@ impl Scanner {
         };
         let places = self.places(loaded, &stored);
         if !self.settings.live.is_empty() {
-            let recorded = self.recorded(&places, problems);
+            let recorded = self.recorded(&places, &stored, problems);
             let unreadable = |scope| (scope, Cloud::Unreachable("the recordings could not be read".into()));
             return if recorded.is_empty() { stored.into_iter().map(unreadable).collect() } else { recorded };
         }
@@ -106,10 +106,17 @@ impl Scanner {
         named.iter().flat_map(with_account).chain(named.iter().cloned()).collect()
     }
 
-    fn recorded(&self, places: &BTreeSet<Place>, problems: &mut Problems) -> Vec<(Scope, Cloud)> {
+    fn recorded(&self, places: &BTreeSet<Place>, stored: &[Scope], problems: &mut Problems) -> Vec<(Scope, Cloud)> {
         let (mut estates, errors) =
             block_in_place(|| recorded::load(&self.settings.live, places, &self.options.digester));
         problems.errors.extend(errors);
+        // Recordings that no longer name their account are still of the one that was scanned.
+        for scope in estates.iter_mut().map(|estate| &mut estate.scope).filter(|scope| scope.account == UNKNOWN) {
+            let place = Place::region(scope.provider, Some(scope.region.clone()).filter(|region| region != UNKNOWN));
+            if let [only] = Vec::from_iter(stored.iter().filter(|known| place.admits(known)))[..] {
+                *scope = only.clone();
+            }
+        }
         let (regions, all) =
             (&self.settings.regions, Vec::from_iter(estates.iter().map(|estate| estate.scope.to_string())).join(", "));
         estates.retain(|estate| regions.is_empty() || regions.iter().any(|region| region.name == estate.scope.region));

@@ -34,18 +34,18 @@ impl Scanner {
                 ignored: Vec::new(),
             });
             match catalog.impact(declaration) {
-                Some(differences) if differences.is_empty() => {}
-                Some(differences) => {
+                Ok(differences) if differences.is_empty() => {}
+                Ok(differences) => {
                     let mut finding = Finding::new(FindingKind::SpecChange, subject.clone(), String::new(), at);
                     finding.set_differences(differences);
                     let (open, ignored) = crate::drift::silence(finding, &self.settings.ignore, at.date_naive());
                     report.findings.extend(open);
                     report.ignored.extend(ignored);
                 }
-                None => problems.errors.push(Problem::at(
+                Err(why) => problems.errors.push(Problem::at(
                     &declaration.at.file,
                     declaration.at.line,
-                    format!("{} is too large to diff", declaration.type_name),
+                    format!("what changed for {} is not known: {why}", declaration.at.address),
                 )),
             }
             report.resources.push(Checked { subject, status: Status::Unknown, unverified: Vec::new(), note: None });

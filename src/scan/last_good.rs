@@ -1,17 +1,33 @@
 //! While a source or a stack cannot be read whole, what it declared before stands in for what cannot be seen.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::declared::Loaded;
 use crate::drift::Claim;
 use crate::model::{Declaration, Format, Identity, OwnerKind, Problem};
 
-/// What makes two claims one declaration. A Crossplane object is the same whichever source it is seen in, and a
-/// template's resource whether or not its stack is known.
-fn name(declaration: &Declaration) -> (Format, &str, &str) {
-    let at = &declaration.at;
-    (at.format, if matches!(at.format, Format::Crossplane | Format::Upjet) { "" } else { &at.source }, &at.address)
+/// Whether two declarations of one address are one. Crossplane's names recur in overlays and clusters, so there it
+/// takes the same file or the same resource.
+fn is_twin(old: &Declaration, new: &Declaration) -> bool {
+    let same_source = old.at.source == new.at.source;
+    match old.at.format {
+        format if format != new.at.format => false,
+        Format::Crossplane | Format::Upjet => {
+            old.identity == new.identity || (same_source && old.at.file == new.at.file)
+        }
+        _ => same_source,
+    }
+}
+
+fn has_id(declaration: &Declaration) -> bool {
+    matches!(declaration.identity, Identity::Id(_) | Identity::Version { number: Some(_), .. })
+}
+
+fn by_address<'a>(all: impl Iterator<Item = &'a Arc<Declaration>>) -> HashMap<&'a str, Vec<&'a Declaration>> {
+    let mut index: HashMap<_, Vec<_>> = HashMap::new();
+    all.for_each(|one| index.entry(one.at.address.as_str()).or_default().push(&**one));
+    index
 }
 
 /// Puts the `stored` claims that may still be declared in place of their fresh twins. `stacks_unread` is why some
@@ -27,10 +43,7 @@ pub fn restore(
     }
     let all_fresh = || claims.iter().map(|claim| &claim.declaration).chain(&loaded.declarations);
     let fresh: HashSet<_> = all_fresh().map(|declaration| (&declaration.at.source, &declaration.at.address)).collect();
-    let with_id: HashSet<_> = all_fresh()
-        .filter(|one| matches!(one.identity, Identity::Id(_) | Identity::Version { number: Some(_), .. }))
-        .map(|one| name(one))
-        .collect();
+    let with_id = by_address(all_fresh().filter(|one| has_id(one)));
     let any_broken = loaded.blind_spots.values().any(|spots| spots.broken);
     let (mut standing, mut files) = (Vec::new(), BTreeSet::new());
     for claim in stored {
@@ -44,7 +57,7 @@ pub fn restore(
         {
             files.insert(&at.file);
             standing.push(claim.clone());
-        } else if with_id.contains(&name(old)) {
+        } else if with_id.get(at.address.as_str()).is_some_and(|all| all.iter().any(|new| is_twin(old, new))) {
         } else if let Some(reason) =
             stacks_unread.filter(|_| old.owner.kind == OwnerKind::Stack || at.format == Format::CloudFormation)
         {
@@ -52,17 +65,15 @@ pub fn restore(
             let mut declaration = old.clone();
             declaration.policy.busy = Some(reason.to_string());
             standing.push(Claim { declaration: Arc::new(declaration), sure: claim.sure });
-        } else if any_broken
-            && !is_gone
-            && name(old).1.is_empty()
-            && matches!(old.identity, Identity::Id(_) | Identity::Version { number: Some(_), .. })
-        {
+        } else if any_broken && !is_gone && matches!(at.format, Format::Crossplane | Format::Upjet) && has_id(old) {
             // Its id came from a cluster's copy, in a source that cannot be read now.
             standing.push(claim.clone());
         }
     }
-    let replaced: HashSet<_> = standing.iter().map(|claim| name(&claim.declaration)).collect();
-    claims.retain(|claim| !replaced.contains(&name(&claim.declaration)));
+    let replacing = by_address(standing.iter().map(|claim| &claim.declaration));
+    claims.retain(|Claim { declaration: new, .. }| {
+        !replacing.get(new.at.address.as_str()).is_some_and(|all| all.iter().any(|old| is_twin(old, new)))
+    });
     claims.extend(standing);
     let message = "its last good content stands until its source reads whole again; an empty file or folder counts as half-written, so leave a comment in it";
     files.into_iter().take(10).map(|file| Problem::at(file, 0, message)).collect()

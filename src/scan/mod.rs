@@ -140,6 +140,7 @@ impl Scanner {
         let (catalog, _) = self.library.catalog(None, &mut problems).await;
         problems.errors.extend(declarations.iter().flat_map(|declaration| catalog.violations(declaration, false)));
         problems.warnings.extend(uncovered(&catalog, &declarations));
+        problems.warnings.extend(catalog.lapses(declarations.iter()));
         problems.sort();
         (declarations, problems)
     }

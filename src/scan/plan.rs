@@ -96,6 +96,13 @@ impl Scanner {
                 rule.reason
             )));
         }
+        for (rule, meant) in self.settings.ignore.iter().filter_map(|rule| Some((rule, rule.slip()?))) {
+            problems.warnings.push(Problem::new(format!(
+                "the ignore rule {:?} matches no field; did you mean {meant}?",
+                rule.reason
+            )));
+        }
+        problems.warnings.extend(catalog.lapses(loaded.declarations.iter().chain(&loaded.undeployed)));
         let sources = loaded
             .blind_spots
             .iter()

@@ -14,8 +14,8 @@ use crate::drift::{self, Claim, Past, Terms};
 
 use crate::live::{Memory, Reading, Session};
 use crate::model::{
-    Call, Estate, FieldId, Finding, Need, Problem, Problems, Provider, Resolution, ResourceKind, Scan, Scope,
-    ScopeReport, Seen, Str, Time,
+    Call, Estate, FieldId, Finding, Need, Problem, Problems, Resolution, ResourceKind, Scan, Scope, ScopeReport, Seen,
+    Str, Time,
 };
 use crate::store::{Commit, Store};
 
@@ -31,6 +31,16 @@ struct Sight {
     problems: Problems,
     readings: HashMap<(Str, FieldId), Reading>,
     api_calls: u64,
+}
+
+/// What was made of the estate when it was last looked at.
+#[derive(Default)]
+struct View {
+    verdicts: Vec<drift::Verdict>,
+    claims: Vec<Claim>,
+    deployed: Deployed,
+    held: Vec<Problem>,
+    needs: BTreeSet<Need>,
 }
 
 impl Sight {
@@ -63,46 +73,41 @@ impl Scanner {
         };
         memory.stacks = self.stacks.lock().await.get(&scope).cloned().unwrap_or_default();
 
-        let (started, (mut verdicts, mut claims, mut deployed, mut held)) = (now(), Default::default());
+        let (started, mut view) = (now(), View::default());
         let is_only_scope =
             |template: &Template| scopes.iter().filter(|scope| template.place().admits(scope)).count() == 1;
-        let mut look = |estate: &Estate| {
+        let look = |estate: &Estate| {
             block_in_place(|| {
-                deployed = stacks::deployed(&loaded, &self.settings.stacks, estate, &is_only_scope);
+                let mut deployed = stacks::deployed(&loaded, &self.settings.stacks, estate, &is_only_scope);
                 let of_stacks = deployed
                     .declarations
                     .drain(..)
                     .map(|declaration| Claim { declaration: Arc::new(declaration), sure: true });
-                claims = Vec::from_iter(planned.iter().cloned().chain(of_stacks));
-                held = last_good::restore(&mut claims, &stored, &loaded, deployed.unread.as_ref());
+                let mut claims = Vec::from_iter(planned.iter().cloned().chain(of_stacks));
+                let held = last_good::restore(&mut claims, &stored, &loaded, deployed.unread.as_ref());
                 let sources_broken = !held.is_empty() || loaded.blind_spots.values().any(|spots| spots.broken);
-                let judgement = drift::judge(
-                    estate,
-                    &claims,
-                    &catalog,
-                    Terms { now: started, deep: self.settings.deep, sources_broken },
-                );
-                verdicts = judgement.verdicts;
-                judgement
-                    .needs
-                    .into_iter()
-                    .chain(drift::vanished(estate, open.iter()))
-                    .chain(deployed.needs.clone())
-                    .collect()
+                let terms = Terms { now: started, deep: self.settings.deep, sources_broken };
+                let drift::Judgement { verdicts, mut needs } = drift::judge(estate, &claims, &catalog, terms);
+                needs.extend(drift::vanished(estate, open.iter()).into_iter().chain(deployed.needs.clone()));
+                View { verdicts, claims, deployed, held, needs }
             })
         };
+        let needs = |estate: &Estate| {
+            view = look(estate);
+            view.needs.clone()
+        };
         let Sight { mut estate, mut problems, readings, api_calls } =
-            self.read(&scope, cloud, memory, started, &mut look).await;
-        if let Some(store) = self.store.as_ref().filter(|_| scope.provider == Provider::Alibaba) {
-            for need in look(&estate) {
-                if let Need::Snapshot(id) = need {
-                    estate
-                        .former
-                        .extend(store.last_snapshot(&scope, &id).await.context(unreadable)?.map(|fields| (id, fields)));
-                }
+            self.read(&scope, cloud, memory, started, needs).await;
+        for need in &view.needs {
+            if let (Need::Snapshot(id), Some(store)) = (need, &self.store) {
+                let last = store.last_snapshot(&scope, id).await.context(unreadable)?;
+                estate.former.extend(last.map(|fields| (id.clone(), fields)));
             }
-            look(&estate);
         }
+        if drift::withhold_secrets(&mut estate, &view.claims) || !estate.former.is_empty() {
+            view = look(&estate);
+        }
+        let View { verdicts, claims, deployed, held, .. } = view;
         if estate.answered.contains(&Need::Stacks) {
             self.stacks.lock().await.insert(scope.clone(), std::mem::take(&mut estate.stacks));
         }

@@ -70,7 +70,10 @@ impl Scanner {
                     }
                 };
                 let late = |_| vec![Err(Problem::at(&path, 0, "was not read within scan.deadline"))];
-                let files = tokio::time::timeout(settings.deadline, fetch).await.unwrap_or_else(late);
+                let mut files = tokio::time::timeout(settings.deadline, fetch).await.unwrap_or_else(late);
+                if files.is_empty() && matches!(origin, Origin::S3(_)) {
+                    files.push(Err(Problem::at(&path, 0, "matches no object")));
+                }
                 Listing { source: info, path, files }
             }
         };

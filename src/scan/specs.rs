@@ -154,7 +154,11 @@ impl State {
     fn read_files(&mut self, input: &Input) {
         let fingerprint = block_in_place(|| input.fingerprint(spec::read::EXTENSIONS));
         if fingerprint.is_none() || fingerprint != self.fingerprint {
-            match block_in_place(|| spec::read::versions(input)) {
+            let in_order = |specs: Vec<Spec>| match spec::doubt_of_order(&specs) {
+                Some(doubt) => Err(Problem::at(&input.name(), 0, doubt)),
+                None => Ok(specs),
+            };
+            match block_in_place(|| spec::read::versions(input).and_then(in_order)) {
                 Ok(specs) => (self.specs, self.problem) = (specs.into_iter().map(Arc::new).collect(), None),
                 Err(problem) => self.problem = Some(problem),
             }

@@ -24,7 +24,7 @@ pub enum Dialect {
 
 pub struct Reader<'a> {
     dialect: Dialect,
-    digester: &'a Digester,
+    pub digester: &'a Digester,
     file: Option<&'a Arc<str>>,
     /// Keys that are no fields of the resource, such as outputs and a tool's own settings.
     passed_over: &'a [&'a str],

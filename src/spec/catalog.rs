@@ -1,7 +1,7 @@
 //! The specifications that a run was given. For each type, the first that has it is the baseline and the last is in
 //! force; the built-in rules answer for the rest.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
 use super::{Family, ResourceType, Spec, TypeDiff, Update, builtin, diff_type, impact, sort_versions, validate};
@@ -43,7 +43,7 @@ impl Catalog {
         Family::ALL.iter().filter_map(last).collect()
     }
 
-    fn having<'a>(&'a self, type_name: &'a str) -> impl DoubleEndedIterator<Item = (&'a Spec, &'a ResourceType)> {
+    fn having<'a>(&'a self, type_name: &str) -> impl DoubleEndedIterator<Item = (&'a Spec, &'a ResourceType)> {
         self.specs.iter().filter_map(move |spec| Some((&**spec, spec.types.get(type_name)?)))
     }
 
@@ -59,36 +59,62 @@ impl Catalog {
         given.unwrap_or_else(|| (built_in, name.to_owned()))
     }
 
+    /// A later version than the only one that speaks of the type, which lacks it and so may hide a change.
+    fn lapse(&self, type_name: &str) -> Option<(&Spec, &Spec)> {
+        let (baseline, _) = self.having(type_name).next()?;
+        let later = self
+            .specs
+            .iter()
+            .skip_while(|spec| !std::ptr::eq(&***spec, baseline))
+            .skip(1)
+            .filter(|spec| spec.family == baseline.family);
+        if later.clone().any(|spec| spec.speaks_of(type_name)) {
+            return None;
+        }
+        Some((baseline, later.filter(|spec| baseline.types.keys().any(|name| spec.speaks_of(name))).last()?))
+    }
+
+    /// A warning for each declared type that a later version leaves out.
+    pub fn lapses<'a>(&self, declarations: impl Iterator<Item = &'a Arc<Declaration>>) -> Vec<Problem> {
+        let types: BTreeSet<&Str> = declarations.filter(|_| !self.is_empty()).map(|one| &one.type_name).collect();
+        let warning = |name: &Str| {
+            let (baseline, later) = self.lapse(name)?;
+            Some(Problem::new(format!(
+                "{} has {name} and {} does not, so its changes are not known",
+                baseline.version, later.version
+            )))
+        };
+        types.into_iter().filter_map(warning).collect()
+    }
+
+    /// The last version that says whether the type exists.
+    fn latest(&self, type_name: &str) -> Option<&Spec> {
+        let family = self.having(type_name).next().map_or(Family::Crd, |(spec, _)| spec.family);
+        self.specs.iter().map(Arc::as_ref).rfind(|spec| spec.family == family && spec.speaks_of(type_name))
+    }
+
     fn changes(&self, type_name: &Str) -> Result<Drift, String> {
-        let Some((baseline, old)) = self.having(type_name).next() else { return Ok(None) };
-        // A CRD that no longer serves a version has removed it; a folder that lacks the CRD says nothing.
-        let (group, kind) = type_name
-            .split_once('/')
-            .and_then(|(group, rest)| Some((group, rest.split_once(' ')?.1)))
-            .unwrap_or_default();
-        let knows_kind = |spec: &Spec| {
-            !group.is_empty()
-                && spec
-                    .types
-                    .keys()
-                    .any(|name| name.split('/').next() == Some(group) && name.rsplit(' ').next() == Some(kind))
-        };
-        let speaks = |spec: &&Arc<Spec>| {
-            spec.family == baseline.family && (spec.complete || spec.types.contains_key(type_name) || knows_kind(spec))
-        };
-        let Some(latest) = self.specs.iter().rfind(speaks).filter(|latest| !std::ptr::eq(&***latest, baseline)) else {
+        let Some(((baseline, old), latest)) = self.having(type_name).next().zip(self.latest(type_name)) else {
             return Ok(None);
         };
+        if std::ptr::eq(latest, baseline) {
+            return self
+                .lapse(type_name)
+                .map_or(Ok(None), |(_, later)| Err(format!("{} lacks {type_name}", later.version)));
+        }
         let diff = diff_type(baseline.family, type_name, Some(old), latest.types.get(type_name))?;
         Ok(diff.map(|diff| Arc::new((diff, format!("{} → {}", baseline.version, latest.version)))))
     }
 
-    /// The changes since the baseline that touch a declaration. `None` if they cannot be known.
-    pub fn impact(&self, declaration: &Declaration) -> Option<Vec<Difference>> {
-        if self.is_empty() {
-            return Some(Vec::new());
+    /// The changes since the baseline that touch a declaration. The error is why they cannot be known.
+    pub fn impact(&self, declaration: &Declaration) -> Result<Vec<Difference>, String> {
+        if !self.blind && !self.covers(declaration) {
+            return Ok(Vec::new());
         }
-        let (body, name) = (declaration.body.as_ref().filter(|_| !self.blind)?, &declaration.type_name);
+        let (body, name) = (
+            declaration.body.as_ref().filter(|_| !self.blind).ok_or("it or a specification could not be read")?,
+            &declaration.type_name,
+        );
         // Not computed under the lock: a parallel caller may be waiting for it on this very thread.
         let known = self.diffs.lock().expect("no holder panics").get(name).cloned();
         let changes = known.unwrap_or_else(|| {
@@ -96,7 +122,7 @@ impl Catalog {
             self.diffs.lock().expect("no holder panics").insert(name.clone(), changes.clone());
             changes
         });
-        Some(changes.ok()?.map_or(Vec::new(), |changes| impact::of(declaration, body, &changes.0, &changes.1)))
+        Ok(changes?.map_or(Vec::new(), |changes| impact::of(declaration, body, &changes.0, &changes.1)))
     }
 
     /// Whether any specification has the declaration's type.
@@ -107,15 +133,25 @@ impl Catalog {
     /// Where a declaration breaks the specification in force. With `only_unknown`, just the fields that neither it
     /// nor fleetdrift knows.
     pub fn violations(&self, declaration: &Declaration, only_unknown: bool) -> Vec<Problem> {
-        let (Some(body), Some((spec, resource))) = (&declaration.body, self.having(&declaration.type_name).next_back())
-        else {
+        let Some(body) = declaration.body.as_ref().filter(|_| !only_unknown || !declaration.gaps.is_empty()) else {
             return Vec::new();
         };
-        if only_unknown && declaration.gaps.is_empty() {
-            return Vec::new();
-        }
+        let Some(spec) = self.latest(&declaration.type_name) else { return Vec::new() };
         let is_gap = |name: &Str| declaration.gaps.iter().any(|gap| gap.field.rsplit('.').next() == Some(name));
-        let found = validate::violations(spec.family, resource, &body.properties).into_iter();
+        let found: BTreeSet<_> = match spec.types.get(&declaration.type_name) {
+            Some(resource) => body
+                .otherwise
+                .iter()
+                .chain([&body.properties])
+                .flat_map(|body| validate::violations(spec.family, resource, body))
+                .collect(),
+            None => [validate::Violation {
+                line: 0,
+                message: format!("there is no {}", declaration.type_name),
+                unknown: None,
+            }]
+            .into(),
+        };
         let problem = |violation: validate::Violation| {
             let (at, line) = (&declaration.at, if violation.line > 0 { violation.line } else { declaration.at.line });
             Problem {
@@ -123,6 +159,10 @@ impl Catalog {
                 ..Problem::at(&at.file, line, format!("{}: in {}, {}", at.address, spec.version, violation.message))
             }
         };
-        found.filter(|violation| !only_unknown || violation.unknown.as_ref().is_some_and(is_gap)).map(problem).collect()
+        found
+            .into_iter()
+            .filter(|violation| !only_unknown || violation.unknown.as_ref().is_some_and(is_gap))
+            .map(problem)
+            .collect()
     }
 }

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{Change, Mark, TypeDiff, usage};
-use crate::document::Node;
-use crate::model::{Body, Declaration, Difference};
+
+use crate::model::{Body, Declaration, Difference, HIDDEN, within};
 
 struct Hit {
     line: u32,
@@ -44,7 +44,16 @@ pub fn of(declaration: &Declaration, body: &Body, diff: &TypeDiff, versions: &st
             )],
         ));
     }
-    let properties = diff.changes.iter().filter_map(|change| difference(&change.path, hits(change, &body.properties)));
+    // A block's new update rule is said once, not again for all that is in it.
+    let mut outer: Option<&Change> = None;
+    let properties = diff.changes.iter().filter_map(|change| {
+        let is_said =
+            outer.is_some_and(|outer| within(&change.path, &outer.path) && outer.effective == change.effective);
+        if !is_said && change.effective.is_some() {
+            outer = Some(change);
+        }
+        difference(&change.path, hits(change, body, is_said))
+    });
     let attributes = diff.attributes.iter().filter(|change| change.breaking).filter_map(|change| {
         let (_, line) = body.attributes.iter().find(|(name, _)| *name == change.path)?;
         let [was, now] = change.kind.clone().unwrap_or(["present".into(), "removed".into()]);
@@ -56,11 +65,13 @@ pub fn of(declaration: &Declaration, body: &Body, diff: &TypeDiff, versions: &st
     properties.chain(attributes).collect()
 }
 
-fn hits(change: &Change, body: &Node) -> Vec<Hit> {
-    let used = usage::at(body, &change.path);
+fn hits(change: &Change, body: &Body, update_is_said: bool) -> Vec<Hit> {
+    let used = Vec::from_iter(
+        [&body.properties].into_iter().chain(&body.otherwise).flat_map(|body| usage::at(body, &change.path)),
+    );
     let mut hits = Vec::new();
     let now_required = change.required == Some([false, true]) || (change.change == Mark::Added && change.breaking);
-    let lacking = usage::lacking(body, &change.path).filter(|_| now_required);
+    let lacking = usage::lacking(&body.properties, &change.path).filter(|_| now_required);
     let was = if change.change == Mark::Added { "absent" } else { "optional" };
     hits.extend(lacking.map(|block| hit(block.line, was, "required", "it must now be given, and is not", true)));
     let Some(line) = used.first().map(|first| first.line) else { return hits };
@@ -68,12 +79,14 @@ fn hits(change: &Change, body: &Node) -> Vec<Hit> {
     if change.change == Mark::Removed && change.breaking {
         hits.push(hit(line, "present", "removed", "it is used here, and no longer exists", true));
     }
-    if let Some([old, new]) = change.effective {
+    if let Some([old, new]) = change.effective.filter(|_| !update_is_said) {
         let why = if new > old { "changing it now takes more" } else { "changing it now takes less" };
         hits.push(hit(line, format!("update: {old}"), format!("update: {new}"), why, new > old));
     }
     match change.required.filter(|_| lacking.is_none()) {
-        Some([false, true]) => hits.push(hit(line, "optional", "required", "it can no longer be left out", true)),
+        Some([false, true]) => {
+            hits.push(hit(line, "optional", "required", "it is given, and can no longer be left out", false))
+        }
         Some(_) => hits.push(hit(line, "required", "optional", "it can now be left out", false)),
         None => {}
     }
@@ -87,6 +100,7 @@ fn hits(change: &Change, body: &Node) -> Vec<Hit> {
         let mut values = used.into_iter().flat_map(usage::items).filter_map(|node| Some((node.line, node.text()?)));
         let dropped = values.find(|(_, value)| allows(old, value) && !allows(new, value));
         hits.extend(dropped.map(|(line, value)| {
+            let value = if super::is_secret(&change.path) { HIDDEN } else { value };
             hit(
                 line,
                 format!("{value} is allowed"),

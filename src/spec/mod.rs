@@ -5,6 +5,7 @@ pub mod builtin;
 mod catalog;
 mod diff;
 mod impact;
+mod order;
 pub mod read;
 mod usage;
 mod validate;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use crate::model::{Str, words};
 pub use catalog::Catalog;
 pub use diff::{Change, Diff, Mark, TypeDiff, diff, diff_type};
+pub use order::{doubt_of_order, sort_versions, version_key};
 
 words! {
     /// Specifications of one family are versions of one another.
@@ -197,28 +199,23 @@ impl ResourceType {
     }
 }
 
-/// Puts versions oldest first, if all have numbers under one name. Otherwise they stay as they were given.
-pub fn sort_versions<S: AsRef<Spec>>(specs: &mut [S]) {
-    let key = |spec: &S| version_key(&spec.as_ref().version).map(|(name, numbers)| (name.to_owned(), numbers));
-    let keys: Option<Vec<_>> = specs.iter().map(key).collect();
-    if keys.is_some_and(|keys| keys.iter().all(|(name, _)| *name == keys[0].0)) {
-        specs.sort_by_key(key);
+impl Spec {
+    /// Whether it says if the type exists. A CRD that no longer serves a version has removed it; a folder that lacks
+    /// the CRD or schema says nothing.
+    fn speaks_of(&self, type_name: &str) -> bool {
+        fn kind(name: &str) -> Option<(&str, &str)> {
+            Some((name.split_once('/')?.0, name.split_once(' ')?.1))
+        }
+        self.complete
+            || self.types.contains_key(type_name)
+            || kind(type_name).is_some_and(|ours| self.types.keys().any(|name| kind(name) == Some(ours)))
     }
 }
 
-/// `provider-aws-v0.58.0` is `provider-aws-v` with 0, 58 and 0. It takes two numbers to make a version.
-pub fn version_key(label: &str) -> Option<(&str, Vec<u64>)> {
-    let starts = label
-        .char_indices()
-        .filter(|(at, c)| c.is_ascii_digit() && !label[..*at].ends_with(|c: char| c.is_ascii_digit()));
-    starts
-        .map(|(at, _)| {
-            (
-                &label[..at],
-                label[at..].split(['.', '-', '_']).map_while(|number| number.parse().ok()).collect::<Vec<_>>(),
-            )
-        })
-        .find(|(_, numbers)| numbers.len() > 1)
+/// Whether no message may quote the value at a path.
+fn is_secret(path: &str) -> bool {
+    let path = path.to_lowercase();
+    path.contains("userdata") || path.contains("password")
 }
 
 impl AsRef<Spec> for Spec {

@@ -2,8 +2,9 @@
 
 use super::{ANYTHING, Family, Object, ResourceType, Type};
 use crate::document::{Data, Node};
-use crate::model::{Str, nearest};
+use crate::model::{HIDDEN, Str, nearest};
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Violation {
     pub line: u32,
     pub message: String,
@@ -44,6 +45,7 @@ impl Checker<'_> {
                         .any(|value| value == text || (node.flag().is_some() && value.eq_ignore_ascii_case(text)))
                 });
                 if let Some((allowed, text)) = refused {
+                    let text = if super::is_secret(path) { HIDDEN } else { text };
                     let hint = match nearest(text, allowed.iter().map(Str::as_str)) {
                         Some(guess) if allowed.len() > 8 => format!("did you mean {guess}?"),
                         _ => format!("it takes {}", Vec::from_iter(allowed.iter().take(8).map(Str::as_str)).join(", ")),

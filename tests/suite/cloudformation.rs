@@ -241,3 +241,19 @@ fn a_version_made_by_hand_is_the_templates_drift_and_not_the_groups() {
         );
     }
 }
+
+#[test]
+fn a_near_fit_is_said_to_be_one_and_never_takes_the_stack_of_an_exact_fit() {
+    let (cloud, sandbox) = one_instance();
+    cloud.edit(|estate| estate.add_stack("web", "", WEB, json!({})));
+    sandbox.write("infra/near.yaml", template("KeyName: other") + "  Queue: {Type: 'AWS::SQS::Queue'}\n");
+    let report = sandbox.json("check infra", 1);
+    assert_eq!(findings(&report), ["drift i-a KeyName"]);
+    assert!(report["warnings"].to_string().contains("not all their resources agree"));
+    assert_eq!(
+        findings(&sandbox.write("infra/web.yaml", template("KeyName: ops")).json("check infra", 1)),
+        ["unbound -"]
+    );
+    sandbox.write("queue.yaml", "Resources: {Queue: {Type: 'AWS::SQS::Queue'}}");
+    assert!(!sandbox.run("check --stack web=queue.yaml").stderr.contains("no stack"));
+}

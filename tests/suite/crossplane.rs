@@ -234,3 +234,16 @@ fn ignore_rules_silence_only_what_they_match() {
         assert_eq!(report["ignored"][0]["reason"] == "known", left != all, "{rules:?}");
     }
 }
+
+#[test]
+fn a_namesake_lends_no_id_across_accounts_and_a_name_tag_takes_nothing_from_another_object() {
+    let sandbox = recorded(|estate| estate.change("i-a", json!({"Tags": [{"Key": "Name", "Value": "web"}]})));
+    let file = manifest("Instance", "web", "", "tags: [{key: Name, value: web}]");
+    let copy = manifest("Instance", "web", "i-far", "keyName: ops")
+        + "  providerConfigRef: {name: far}\nstatus: {ready: true}\n";
+    sandbox.write("c.toml", "[crossplane.provider_configs]\ndefault = '111122223333'\nfar = '999999999999'\n");
+    let report = sandbox.write("a.yaml", file.clone() + &copy).json("check a.yaml --live live --config c.toml", 0);
+    assert_eq!(findings(&report), [""; 0]);
+    sandbox.write("a.yaml", file + &manifest("Instance", "other", "i-a", "keyName: ops"));
+    assert_eq!(findings(&sandbox.json("check a.yaml --live live", 1)), ["unbound -"]);
+}

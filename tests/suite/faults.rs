@@ -150,3 +150,19 @@ fn no_run_of_faults_opens_or_resolves_a_finding() {
     }
     assert_eq!((daemon.events("finding opened").len(), daemon.events("finding resolved").len()), (8, 0));
 }
+
+#[test]
+fn a_broken_file_spoils_no_namesake_and_a_recording_that_is_cut_or_gone_changes_no_finding() {
+    let sandbox = crate::crossplane::recorded(|estate| estate.launch("i-b", json!({})));
+    let (check, both) = ("check infra --live live --db x.db", ["drift i-a KeyName", "drift i-b KeyName"]);
+    let prod = manifest("Instance", "web", "i-a", "keyName: other");
+    sandbox
+        .write("infra/prod.yaml", &prod)
+        .write("infra/test.yaml", manifest("Instance", "web", "i-b", "keyName: other"));
+    assert_eq!(findings(&sandbox.json(check, 1)), both);
+    assert_eq!(findings(&sandbox.write("infra/prod.yaml", prod.clone() + "x: [").json(check, 2)), both);
+    sandbox.write("infra/prod.yaml", prod);
+    for instances in [json!({"Reservations": [], "NextToken": "more"}), json!({})] {
+        assert_eq!(findings(&sandbox.write("live/0.json", instances.to_string()).json(check, 1)), both);
+    }
+}

@@ -268,3 +268,51 @@ fn ten_thousand_members_take_under_200_calls_and_then_under_80() {
     let [first, next] = calls_of_two_scans(100, 100);
     assert!(first < 200 && next < 80, "{first} and {next}");
 }
+
+#[test]
+fn during_a_refresh_its_desired_configuration_is_what_would_be_launched() {
+    let pinned = |version| json!({"LaunchTemplate": {"LaunchTemplateId": "lt-web", "Version": version}});
+    let (_cloud, sandbox) = group(image(1), |estate| {
+        estate.groups.get_mut("web").unwrap()["LaunchTemplate"]["Version"] = json!("1");
+        estate.add_version("web", image(2));
+        estate.add_member("i-3", "web", 2, image(2));
+        estate.refreshes.insert(
+            "web".into(),
+            json!({"AutoScalingGroupName": "web", "Status": "InProgress", "DesiredConfiguration": pinned("2")}),
+        );
+    });
+    assert_eq!(findings(&sandbox.json("check", 1)), ["outdated i-1 ImageId", "outdated i-2 ImageId"]);
+}
+
+#[test]
+fn a_member_that_a_manifest_names_keeps_its_lineage_and_a_protection_turned_on_counts_unread() {
+    let (_cloud, sandbox) = group(image(1), |estate| estate.add_version("web", json!({"DisableApiTermination": true})));
+    let report =
+        sandbox.write("web.yaml", manifest("Instance", "web", "i-1", "keyName: ops")).json("check web.yaml", 1);
+    assert_eq!(findings(&report), ["outdated i-1 DisableApiTermination", "outdated i-2 DisableApiTermination"]);
+}
+
+#[test]
+fn a_fleets_override_can_name_several_subnets_and_only_a_replacement_terminates_a_member() {
+    let (cloud, sandbox) = group(image(1), |estate| {
+        let template = json!({"LaunchTemplateId": "lt-batch", "Version": "$Latest"});
+        let config = json!({"LaunchTemplateSpecification": template, "Overrides": [{"SubnetId": "subnet-0000000b, subnet-0000000a"}]});
+        estate.add_version("batch", image(1));
+        estate.fleets.insert("fleet-1".into(), json!({"FleetId": "fleet-1", "FleetState": "active", "Type": "maintain", "LaunchTemplateConfigs": [config]}));
+        ["i-8", "i-9"]
+            .iter()
+            .for_each(|id| estate.launch_from(id, "batch", 1, ("aws:ec2:fleet-id", "fleet-1"), json!({})));
+    });
+    assert_eq!(findings(&sandbox.json("check", 0)), [""; 0]);
+    cloud.edit(|estate| {
+        estate.add_version(
+            "batch",
+            json!({"TagSpecifications": [{"ResourceType": "instance", "Tags": tags(&[("a", "b")])}]}),
+        )
+    });
+    let text = sandbox.run("check").stdout;
+    assert!(text.contains("Tags[a]") && !text.contains("terminate"), "{text}");
+    cloud.edit(|estate| estate.add_version("batch", image(2)));
+    let text = sandbox.run("check").stdout;
+    assert!(text.contains("--instance-ids i-8\n") && text.contains("one instance at a time"), "{text}");
+}

@@ -219,3 +219,50 @@ fn upjet_reads_alike_in_each_version_and_keeps_namespaces_apart() {
         assert!(unverified(&report)[0].contains("placeholder"));
     }
 }
+
+#[test]
+fn a_plan_shows_what_was_terminated_behind_its_back() {
+    let plan = json!({
+    "planned_values": {"root_module": {"resources": [{"mode": "managed", "type": "aws_instance", "name": "web", "values": {"ami": "ami-1"}}]}},
+    "resource_changes": [{"address": "aws_instance.web", "change": {"before": null, "after_unknown": {"id": true}}}],
+    "resource_drift": [{"address": "aws_instance.web", "change": {"before": {"id": "i-gone"}}}],
+    });
+    let report = recorded(|_| ()).write("plan.json", plan.to_string()).json("check plan.json --live live", 1);
+    assert_eq!(findings(&report), ["missing i-gone", "unmanaged i-a"]);
+}
+
+#[test]
+fn what_sibling_resources_do_is_no_drift_but_a_volumes_default_tag_and_a_zero_grace_period_count() {
+    let sandbox = recorded(|estate| {
+        estate.launch("i-a", json!({"SecurityGroups": [{"GroupId": "sg-1"}, {"GroupId": "sg-2"}]}));
+        estate.volumes.get_mut("vol-a").unwrap()["Tags"] = tags(&[("env", "edited")]);
+        estate.add_group("web", json!({"MinSize": 5, "HealthCheckGracePeriod": 300}));
+    });
+    let root = json!([{"tags_all": {"env": "prod"}}]);
+    let text = state(&[
+        (
+            "aws_instance",
+            json!({"id": "i-a", "primary_network_interface_id": "eni-a", "vpc_security_group_ids": ["sg-1"], "root_block_device": root}),
+        ),
+        ("aws_network_interface_sg_attachment", json!({"network_interface_id": "eni-a", "security_group_id": "sg-2"})),
+        ("aws_autoscaling_group", json!({"id": "web", "min_size": 1, "max_size": 3, "health_check_grace_period": 0})),
+        ("aws_autoscaling_schedule", json!({"autoscaling_group_name": "web", "min_size": 5, "max_size": -1})),
+    ]);
+    let report = sandbox.write("a.tfstate", text).json("check a.tfstate --live live", 1);
+    assert_eq!(
+        findings(&report),
+        ["drift i-a BlockDeviceMappings[/dev/xvda].Tags[env]", "drift web HealthCheckGracePeriod,MaxSize"]
+    );
+    sandbox.write("a.tfstate", "").run("check a.tfstate --live live").refused(&["is empty"]);
+    sandbox.run("check - --live live").refused(&["is empty"]);
+}
+
+#[test]
+fn what_upjet_only_seeds_is_left_alone() {
+    let sandbox = recorded(|estate| estate.change("i-a", json!({"Tags": tags(&[("seeded", "x"), ("stray", "y")])})));
+    let upjet = manifest("Instance", "web", "i-a", "tags: {}").replace("crossplane.io/v1alpha1", "upbound.io/v1beta2");
+    let report = sandbox
+        .write("web.yaml", upjet + "  initProvider: {tags: {seeded: first}}\n")
+        .json("check web.yaml --live live", 1);
+    assert_eq!(findings(&report), ["drift i-a Tags[stray]"]);
+}

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::document::Node;
 use crate::model::table::{instance, template};
 use crate::model::{
-    Body, Declaration, Format, Identity, KEY_SEPARATOR, Place, Policy, Problems, ResourceKind, Str, nearest,
+    Body, Declaration, Format, Gap, Identity, KEY_SEPARATOR, Place, Policy, Problems, ResourceKind, Str, nearest,
 };
 use crate::shape::{Part, Reader};
 pub(super) use object::{Object, collect};
@@ -62,17 +62,19 @@ pub(super) fn link(objects: &[Arc<Object>], problems: &mut Problems) -> Vec<Arc<
         copies.entry(copy.key()).or_default().push(copy);
     }
     let copy_of = |object: &Object| {
-        let same_region = |copy: &&&Object| copy.region() == object.region();
-        let mut fitting = copies.get(&object.key()).filter(|_| !object.from_cluster)?.iter().filter(same_region);
+        let elsewhere = |copy: &Object| copy.account().zip(object.account()).is_some_and(|(a, b)| a != b);
+        let same_place = |copy: &&&Object| copy.region() == object.region() && !elsewhere(copy);
+        let mut fitting = copies.get(&object.key()).filter(|_| !object.from_cluster)?.iter().filter(same_place);
         fitting.next().filter(|first| fitting.all(|other| other.external_name == first.external_name)).copied()
     };
     let in_files: HashSet<_> = objects
         .iter()
-        .filter(|object| copy_of(object).is_some())
-        .map(|object| (object.key(), object.region()))
+        .filter_map(|object| copy_of(object))
+        .map(|copy| (copy.key(), copy.region(), copy.account()))
         .collect();
-    let wanted =
-        objects.iter().filter(|object| !(object.from_cluster && in_files.contains(&(object.key(), object.region()))));
+    let wanted = objects.iter().filter(|object| {
+        !(object.from_cluster && in_files.contains(&(object.key(), object.region(), object.account())))
+    });
     let wanted: Vec<(&Object, Option<&Object>)> = wanted.map(|object| (*object, copy_of(object))).collect();
     let siblings = Siblings::new(&wanted);
     let read = wanted.par_iter().filter_map(|(object, copy)| {
@@ -94,7 +96,7 @@ fn declaration(
     let (context, format) = (&object.context, object.format);
     let type_name = format_compact!("{} {}", object.api_version, object.kind);
     let mut declaration = context.declaration(format, kind, type_name, object.address(), object.line);
-    check_spec(object, problems);
+    check_spec(object, &mut declaration, problems);
     declaration.place =
         Place { account: siblings.account(object), region: object.region().map(Str::from), ..Place::default() }
             .or(&declaration.place);
@@ -102,20 +104,26 @@ fn declaration(
 
     let body = || Body {
         properties: Node::map(object.line, vec![("spec".into(), object.spec.clone())]),
+        otherwise: None,
         attributes: Vec::new(),
     };
     declaration.body = context.options.keep_bodies.then(|| Arc::new(body()));
-    let properties = siblings.resolve(object, copy);
-    let mut reader = Reader::declared(format, &context.file, settings(format, kind), &context.options.digester);
-    match (format, kind) {
-        (_, ResourceKind::Instance) => reader.read(Part::Instance, &properties),
-        (_, ResourceKind::Fleet) => reader.read(Part::Fleet, &properties),
-        (Format::Crossplane, _) => {
-            reader.read(Part::Template, &properties).read(Part::Data, &properties["launchTemplateData"])
-        }
-        _ => reader.read(Part::TemplateWithData, &properties),
+    let read = |properties: &Node| {
+        let mut reader = Reader::declared(format, &context.file, settings(format, kind), &context.options.digester);
+        match (format, kind) {
+            (_, ResourceKind::Instance) => reader.read(Part::Instance, properties),
+            (_, ResourceKind::Fleet) => reader.read(Part::Fleet, properties),
+            (Format::Crossplane, _) => {
+                reader.read(Part::Template, properties).read(Part::Data, &properties["launchTemplateData"])
+            }
+            _ => reader.read(Part::TemplateWithData, properties),
+        };
+        reader
     };
-    context.fill(&mut declaration, reader, problems);
+    let properties = siblings.resolve(object, copy);
+    context.fill(&mut declaration, read(&properties), problems);
+    declaration.policy.seeded =
+        read(&object.spec["initProvider"]).entries.iter().map(|entry| entry.path.to_string()).collect();
 
     let external = object.external_name.as_deref().or(copy.and_then(|copy| copy.external_name.as_deref()));
     declaration.identity = identity(&declaration, external, &properties);
@@ -126,12 +134,14 @@ fn declaration(
     declaration
 }
 
-fn check_spec(object: &Object, problems: &mut Problems) {
+fn check_spec(object: &Object, declaration: &mut Declaration, problems: &mut Problems) {
     let say = |line, message: &str| object.context.problem(line, format!("{}: {message}", object.address()));
     for (key, value) in object.spec.entries().iter().filter(|(key, _)| !SPEC_KEYS.contains(&key.as_str())) {
         let hint = nearest(key, SPEC_KEYS.iter().copied())
             .map_or("does it belong under `forProvider`?".into(), |guess| format!("did you mean `{guess}`?"));
-        problems.warnings.push(say(value.line, &format!("`spec.{key}` is not a field that fleetdrift knows; {hint}")));
+        let reason = format!("`spec.{key}` is not a field that fleetdrift knows; {hint}");
+        problems.warnings.push(say(value.line, &reason));
+        declaration.gaps.push(Gap { field: format!("spec.{key}"), reason: reason.into(), meant: None });
     }
     if object.name.is_empty() {
         problems.errors.push(say(object.line, "metadata.name is missing"));

@@ -121,6 +121,15 @@ impl Object {
         }
     }
 
+    pub fn provider_config(&self) -> &str {
+        ["providerConfigRef", "providerRef"].iter().find_map(|key| self.spec[key]["name"].word()).unwrap_or("default")
+    }
+
+    /// As far as our own settings say.
+    pub fn account(&self) -> Option<&Str> {
+        self.context.options.provider_configs.get(self.provider_config()).or(self.context.source.place.account.as_ref())
+    }
+
     pub fn region(&self) -> Option<&str> {
         self.spec["forProvider"]["region"].word().map(str::trim)
     }

@@ -75,8 +75,7 @@ impl<'a> Siblings<'a> {
 
     /// From the config's map, else from the role that the ProviderConfig assumes.
     pub fn account(&self, object: &Object) -> Option<Str> {
-        let named = ["providerConfigRef", "providerRef"].iter().find_map(|key| object.spec[key]["name"].word());
-        let name = named.unwrap_or("default");
+        let name = object.provider_config();
         if let Some(account) = object.context.options.provider_configs.get(name) {
             return Some(account.clone());
         }

@@ -1,13 +1,15 @@
 //! A CloudFormation template's resources into declarations.
 
+use std::borrow::Cow;
+
 use super::cloudformation_names::Deployment;
 use super::{Template, body_of, type_slip};
-use crate::declared::template::Evaluator;
+use crate::declared::template::{Evaluator, call};
 use crate::document::{Data, Node, Str};
 use crate::model::table::instance;
 use crate::model::{
     Action, Declaration, EVERY_FIELD, Entry, Format, Gap, Identity, Owner, OwnerKind, Path, Problems, ResourceKind,
-    Stack, Value,
+    SCHEDULED, Stack, Value,
 };
 use crate::shape::{Part, Reader};
 
@@ -41,9 +43,15 @@ pub fn instantiate(template: &Template, deployment: &Deployment, problems: &mut 
         problems.errors.push(context.problem(body.line, "the template has no Resources"));
     }
     let failure = failure.or(body["Resources"].get("Fn::Transform").map(|_| "a macro adds them at deployment".into()));
-    problems.warnings.extend(
-        failure.map(|why| context.problem(body["Resources"].line, format!("some resources are not compared: {why}"))),
-    );
+    problems.warnings.extend(failure.map(|why| {
+        context.problem(
+            body["Resources"].line,
+            match stack {
+                Some(_) => format!("some resources are not compared: {why}"),
+                None => format!("without its stack, some resources cannot be listed: {why}"),
+            },
+        )
+    }));
 
     let mut declarations = Vec::new();
     for (name, resource) in &resources {
@@ -78,6 +86,12 @@ pub fn instantiate(template: &Template, deployment: &Deployment, problems: &mut 
             );
         }
         own_tags_only(&mut properties, &mut reader);
+        for size in ["MinSize", "MaxSize"]
+            .into_iter()
+            .filter(|size| kind == ResourceKind::Group && is_scheduled(&resources, name, size))
+        {
+            properties.set(size, Node::unknown(resource.line, SCHEDULED));
+        }
         match kind {
             ResourceKind::Instance => reader.read(Part::Instance, &properties),
             ResourceKind::Fleet => reader.read(Part::Fleet, &properties),
@@ -135,6 +149,18 @@ fn bind(declaration: &mut Declaration, stack: &Stack, id: Option<Str>, deploymen
             _ => declaration.policy.tolerated_tags.push(key.clone()),
         }
     }
+}
+
+/// Whether a scheduled action sets this size of the group.
+fn is_scheduled(resources: &[(Str, Cow<Node>)], group: &str, size: &str) -> bool {
+    let actions = resources
+        .iter()
+        .map(|(_, one)| one)
+        .filter(|one| one["Type"].text() == Some("AWS::AutoScaling::ScheduledAction"));
+    actions.map(|action| &action["Properties"]).any(|action| {
+        !action[size].is_null()
+            && call(&action["AutoScalingGroupName"]).is_some_and(|(_, name)| name.text() == Some(group))
+    })
 }
 
 /// An instant fleet's `TagSpecifications` can also tag what it launches, which the fleet does not show.

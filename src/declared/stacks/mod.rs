@@ -10,7 +10,7 @@ mod ros_names;
 use std::sync::Arc;
 
 use super::Context;
-use super::template::{Evaluator, call};
+use super::template::{Branch, Evaluator, call};
 use crate::document::Node;
 use crate::model::{Body, Declaration, Place, Problem, Problems, Provider, Str};
 pub(super) use cdk::{Assembly, assemblies, bind_assemblies};
@@ -54,6 +54,12 @@ impl Template {
         })
     }
 
+    /// It is named for a stack, or has a resource of ours under some condition.
+    pub(super) fn may_own(&self) -> bool {
+        let mut resources = self.body["Resources"].entries().iter();
+        self.stack.is_some() || resources.any(|(_, resource)| resource["Type"].text().is_some_and(is_compared))
+    }
+
     pub fn place(&self) -> &Place {
         &self.place
     }
@@ -86,12 +92,14 @@ fn type_slip(context: &Context, name: &str, resource: &Node, ours: [&str; 4]) ->
 /// All that a resource may use, if that is wanted.
 fn body_of(template: &Template, evaluator: &Evaluator, name: &str, resource: &Node) -> Option<Arc<Body>> {
     template.context.options.keep_bodies.then(|| {
-        evaluator.both_branches.set(true);
+        evaluator.both_branches.set(Some(Branch::Second));
+        let otherwise = Some(evaluator.evaluate(&resource["Properties"]));
+        evaluator.both_branches.set(Some(Branch::First));
         let properties = Some(evaluator.evaluate(&resource["Properties"])).filter(|properties| !properties.is_null());
-        evaluator.both_branches.set(false);
+        evaluator.both_branches.set(None);
         let mut attributes = Vec::new();
         attributes_read(&template.body, name, &mut attributes);
-        Arc::new(Body { properties: properties.unwrap_or(Node::map(resource.line, Vec::new())), attributes })
+        Arc::new(Body { properties: properties.unwrap_or(Node::map(resource.line, Vec::new())), otherwise, attributes })
     })
 }
 

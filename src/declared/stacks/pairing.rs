@@ -9,6 +9,8 @@ use super::{Template, is_compared, offline, ros};
 use crate::declared::{Context, Loaded, SourceInfo};
 use crate::model::{Call, Declaration, Estate, Glob, Identity, Need, Place, Problem, Problems, Provider, Stack, Str};
 
+const CURE: &str = "name it with --stack NAME=TEMPLATE";
+
 /// What the stacks of one scope declare.
 #[derive(Default)]
 pub struct Deployed {
@@ -59,11 +61,30 @@ pub fn deployed(
             .for_each(|template| pairing.without_stack(template, Identity::Unseen(reason.clone())));
         return pairing.found;
     }
+    let mut inexact = Vec::new();
     for template in named.into_iter().chain(bare) {
         let by_name =
             |name: &Str| estate.stacks.get(name).ok_or_else(|| Identity::None(format!("there is no stack {name}")));
-        match template.stack.as_ref().map_or_else(|| pairing.fitting(template), by_name) {
+        match template.stack.as_ref().map_or_else(|| pairing.fitting(template, true), by_name) {
             Ok(stack) => pairing.with_stack(template, stack, false),
+            Err(Identity::None(why)) if why.starts_with("no stack") => inexact.push(template),
+            Err(Identity::Unseen(_)) if template.stack.is_none() => inexact.push(template),
+            Err(identity) if only_scope(template) => pairing.without_stack(template, identity),
+            Err(_) => {}
+        }
+    }
+    // A stack that one template fits exactly is not another's near fit.
+    pairing.taken.extend(pairing.paired.clone());
+    for template in inexact {
+        match pairing.fitting(template, false) {
+            Ok(stack) => {
+                let doubt = format!(
+                    "taken to be the template of stack {}, though not all their resources agree; to be sure, {CURE}",
+                    stack.name
+                );
+                pairing.found.problems.warnings.push(template.context.problem(0, doubt));
+                pairing.with_stack(template, stack, false);
+            }
             Err(identity) if only_scope(template) => pairing.without_stack(template, identity),
             Err(_) => {}
         }
@@ -108,8 +129,8 @@ impl<'a> Pairing<'a> {
         self.lacks(Need::StackResources(stack.name.clone()), Call::StackResources, stack.resources.is_some())
     }
 
-    /// The one stack whose resources are the template's; failing that, the one that shares most of them.
-    fn fitting(&mut self, template: &Template) -> Result<&'a Stack, Identity> {
+    /// The one stack whose resources are the template's; failing that and unless `exactly`, the one that shares most of them.
+    fn fitting(&mut self, template: &Template, exactly: bool) -> Result<&'a Stack, Identity> {
         let stacks: Vec<&Stack> =
             self.estate.stacks.values().filter(|stack| !self.taken.contains(stack.name.as_str())).collect();
         let unread = stacks.iter().filter_map(|stack| self.lacks_resources(stack)).last();
@@ -132,8 +153,8 @@ impl<'a> Pairing<'a> {
                 if odd == 0 { exact.push(stack) } else { close.push(stack) }
             }
         }
-        const CURE: &str = "name it with --stack NAME=TEMPLATE";
-        match (&if exact.is_empty() { close } else { exact })[..] {
+
+        match (&if exact.is_empty() && !exactly { close } else { exact })[..] {
             [only] => Ok(only),
             [] => Err(unread.map_or(
                 Identity::None(format!("no stack has its template's logical ids; if it is deployed, {CURE}")),

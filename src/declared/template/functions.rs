@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::{Evaluated, Evaluator, Unknown, as_string, call, text};
+use super::{Branch, Evaluated, Evaluator, Unknown, as_string, call, text};
 use crate::document::{Data, Node, Str};
 
 pub const MACRO: &str = "a macro writes it at deployment";
@@ -23,8 +23,10 @@ impl Evaluator<'_> {
             ("ImportValue", _) => self.environment.import(&self.string(argument)?),
             ("If", [condition, yes, no]) => match self.condition(&self.string(condition)?) {
                 Ok(holds) => self.data(if holds { yes } else { no }),
-                Err(_) if self.both_branches.get() => Ok(union(self.evaluate(yes), self.evaluate(no)).data),
-                Err(reason) => Err(reason),
+                Err(reason) => match self.both_branches.get().ok_or(reason)? {
+                    Branch::First => Ok(union(self.evaluate(yes), self.evaluate(no)).data),
+                    Branch::Second => Ok(union(self.evaluate(no), self.evaluate(yes)).data),
+                },
             },
             ("Sub", []) => self.substitute(&self.pattern(argument)?, &Node::default()),
             ("Sub", [pattern, variables]) => self.substitute(&self.pattern(pattern)?, variables),

@@ -41,7 +41,7 @@ pub struct Evaluator<'a> {
     conditions: HashMap<Str, Node>,
     decided: RefCell<HashMap<Str, Result<bool, Unknown>>>,
     /// Where a condition cannot be decided, take both branches: for finding what a template uses.
-    pub both_branches: Cell<bool>,
+    pub both_branches: Cell<Option<Branch>>,
     /// Some text that may be garbled went into `Fn::Base64`.
     pub encoded_garbled: Cell<bool>,
     budget: Cell<usize>,
@@ -67,7 +67,7 @@ impl<'a> Evaluator<'a> {
             mappings: &template["Mappings"],
             conditions: HashMap::new(),
             decided: RefCell::default(),
-            both_branches: Cell::new(false),
+            both_branches: Cell::new(None),
             encoded_garbled: Cell::new(false),
             budget: Cell::new(MOST_VALUES),
             depth: Cell::new(0),
@@ -147,4 +147,11 @@ fn as_string(data: Data) -> Result<Str, Unknown> {
         Data::Unknown(reason) => Err(reason),
         _ => Err("a function was given a list or map where it takes text".into()),
     }
+}
+
+/// The branch of an undecided `Fn::If` whose value is kept where both have one.
+#[derive(Clone, Copy)]
+pub enum Branch {
+    First,
+    Second,
 }

@@ -65,11 +65,16 @@ pub fn passed_over(kind: ResourceKind) -> &'static [&'static str] {
     }
 }
 
-pub fn normalise(attributes: &mut Node, kind: ResourceKind) {
-    let all = attributes.take("tags_all");
+/// With the provider's default tags.
+fn take_all_tags(block: &mut Node) {
+    let all = block.take("tags_all");
     if !all.entries().is_empty() || matches!(all.data, Data::Unknown(_)) {
-        attributes.set("tags", all);
+        block.set("tags", all);
     }
+}
+
+pub fn normalise(attributes: &mut Node, kind: ResourceKind) {
+    take_all_tags(attributes);
     if kind != ResourceKind::Instance {
         return;
     }
@@ -89,6 +94,7 @@ pub fn normalise(attributes: &mut Node, kind: ResourceKind) {
     for key in ["root_block_device", "ebs_block_device"] {
         let mut devices = attributes.take(key);
         if let Data::List(devices) = &mut devices.data {
+            devices.iter_mut().for_each(take_all_tags);
             // The IOPS of these types follow from the size.
             let derived = devices.iter_mut().filter(|device| {
                 device["volume_type"].text().is_some_and(|kind| ["gp2", "standard", "st1", "sc1"].contains(&kind))

@@ -26,6 +26,7 @@ pub struct Instance<'a> {
     pub line: u32,
     values: &'a RawValue,
     change: Change<'a>,
+    sensitive: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
@@ -41,6 +42,7 @@ struct File<'a> {
     planned_values: Option<Values<'a>>,
     prior_state: Option<Box<File<'a>>>,
     resource_changes: Vec<Planned<'a>>,
+    resource_drift: Vec<Planned<'a>>,
 }
 
 /// A resource of state version 4.
@@ -61,6 +63,7 @@ struct Stored<'a> {
     deposed: Option<IgnoredAny>,
     attributes: Option<&'a RawValue>,
     attributes_flat: Option<IgnoredAny>,
+    sensitive_attributes: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
@@ -87,6 +90,7 @@ struct Shown<'a> {
     #[serde(borrow)]
     index: Option<&'a RawValue>,
     deposed_key: Option<IgnoredAny>,
+    sensitive_values: Option<&'a RawValue>,
     values: Option<&'a RawValue>,
 }
 
@@ -129,11 +133,13 @@ impl<'a> Instance<'a> {
             line: 0,
             values,
             change: Change::default(),
+            sensitive: None,
         }
     }
 
     pub fn attributes(&self) -> Node {
         let mut attributes = tree(Some(self.values));
+        super::sensitive::withhold(&mut attributes, &tree(self.sensitive));
         super::mark_unknown(&mut attributes, &tree(self.change.after_unknown));
         attributes
     }
@@ -148,7 +154,8 @@ impl<'a> Module<'a> {
     fn collect(&self, role: Role, into: &mut Vec<Instance<'a>>) {
         let current = self.resources.iter().filter(|one| one.mode == "managed" && one.deposed_key.is_none());
         into.extend(current.filter_map(|one| {
-            Some(Instance::new(&self.address, &one.r#type, &one.name, one.index, one.values?, role))
+            let instance = Instance::new(&self.address, &one.r#type, &one.name, one.index, one.values?, role);
+            Some(Instance { sensitive: one.sensitive_values, ..instance })
         }));
         self.child_modules.iter().for_each(|child| child.collect(role, into));
     }
@@ -184,7 +191,9 @@ pub fn instances(text: &str) -> Result<Option<Vec<Instance<'_>>>, (u32, String)>
                     block.instances.iter().filter(|one| one.deposed.is_none()),
                 );
                 all.extend(current.filter_map(|one| {
-                    Some(Instance::new(module, &block.r#type, &block.name, one.index_key, one.attributes?, Role::State))
+                    let instance =
+                        Instance::new(module, &block.r#type, &block.name, one.index_key, one.attributes?, Role::State);
+                    Some(Instance { sensitive: one.sensitive_attributes, ..instance })
                 }));
             }
         }
@@ -195,12 +204,17 @@ pub fn instances(text: &str) -> Result<Option<Vec<Instance<'_>>>, (u32, String)>
         }
         (_, Some(planned), _) => {
             planned.root_module.collect(Role::Planned, &mut all);
-            let changes: HashMap<&Str, Change> = file
+            let mut changes: HashMap<&Str, Change> = file
                 .resource_changes
                 .iter()
                 .filter(|one| one.deposed.is_none())
                 .map(|one| (&one.address, one.change))
                 .collect();
+            // What was deleted behind Terraform's back is planned as new, and has its old id only here.
+            for drifted in file.resource_drift.iter().filter(|one| one.deposed.is_none()) {
+                let change = changes.entry(&drifted.address).or_default();
+                change.before = change.before.or(drifted.change.before);
+            }
             all.iter_mut().for_each(|one| one.change = changes.get(&one.address).copied().unwrap_or_default());
             let (planned, mut prior): (HashSet<Str>, _) =
                 (all.iter().map(|one| one.address.clone()).collect(), Vec::new());

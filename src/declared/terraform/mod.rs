@@ -3,8 +3,10 @@
 
 mod attributes;
 mod layout;
+mod sensitive;
+mod siblings;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -14,6 +16,7 @@ use crate::document::Node;
 use crate::model::{Declaration, Format, Identity, Place, Problems, ResourceKind, Str};
 use crate::shape::{Part, Reader};
 use layout::{Instance, Role};
+use siblings::Siblings;
 
 const TYPES: [(&str, ResourceKind, Part); 4] = [
     ("aws_instance", ResourceKind::Instance, Part::Instance),
@@ -36,13 +39,13 @@ pub(super) fn read(text: &str, context: &Context, problems: &mut Problems) -> Op
             return Some(Vec::new());
         }
     };
-    let tagged = separate_tags(&instances);
+    let siblings = Siblings::new(&instances);
     let read = instances.par_iter().filter_map(|instance| {
         let (mut problems, &(_, kind, part)) =
             (Problems::default(), TYPES.iter().find(|(name, ..)| *name == instance.type_name)?);
-        let mut declaration = declaration(instance, kind, part, context, &mut problems);
+        let mut declaration = declaration(instance, kind, part, &siblings, context, &mut problems);
         if let Identity::Id(id) = &declaration.identity {
-            declaration.policy.tolerated_tags = tagged.get(id).cloned().unwrap_or_default();
+            declaration.policy.tolerated_tags = siblings.tags.get(id).cloned().unwrap_or_default();
         }
         Some((Arc::new(declaration), problems))
     });
@@ -56,26 +59,11 @@ pub(super) fn read(text: &str, context: &Context, problems: &mut Problems) -> Op
     Some(declarations)
 }
 
-/// The tag keys that resources of their own put on others, by the id of the one that they tag.
-fn separate_tags(instances: &[Instance]) -> HashMap<Str, Vec<Str>> {
-    let mut tags: HashMap<Str, Vec<Str>> = HashMap::new();
-    for one in
-        instances.iter().filter(|one| ["aws_ec2_tag", "aws_autoscaling_group_tag"].contains(&one.type_name.as_str()))
-    {
-        let attributes = one.attributes();
-        let target = attributes["resource_id"].word().or(attributes["autoscaling_group_name"].word());
-        let key = attributes["key"].word().or(attributes["tag"].items().first().and_then(|tag| tag["key"].word()));
-        if let Some((target, key)) = target.zip(key) {
-            tags.entry(target.into()).or_default().push(key.into());
-        }
-    }
-    tags
-}
-
 fn declaration(
     instance: &Instance,
     kind: ResourceKind,
     part: Part,
+    siblings: &Siblings,
     context: &Context,
     problems: &mut Problems,
 ) -> Declaration {
@@ -101,6 +89,7 @@ fn declaration(
         return declaration;
     }
     policy.extra_tags_drift = ["tags", "tags_all", "tag"].iter().any(|key| attributes.get(key).is_some());
+    siblings.apply(&mut attributes);
     attributes::normalise(&mut attributes, kind);
     let mut reader =
         Reader::declared(Format::Terraform, &context.file, attributes::passed_over(kind), &context.options.digester);

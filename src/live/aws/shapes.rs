@@ -289,7 +289,8 @@ structs! {
     auto::WarmPoolConfiguration => { pool_state }
     auto::Instance => { instance_id instance_type lifecycle_state launch_template }
     scaling::describe_instance_refreshes::DescribeInstanceRefreshesOutput => { instance_refreshes }
-    auto::InstanceRefresh => { auto_scaling_group_name status percentage_complete }
+    auto::InstanceRefresh => { auto_scaling_group_name status percentage_complete desired_configuration }
+    auto::DesiredConfiguration => { launch_template mixed_instances_policy }
 
     cfn::Stack => { stack_name stack_id stack_status parent_id creation_time last_updated_time parameters tags outputs }
     cfn::Parameter => { parameter_key parameter_value resolved_value }

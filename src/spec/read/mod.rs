@@ -31,6 +31,9 @@ pub fn versions(input: &Input) -> Result<Vec<Spec>, Problem> {
     if found.is_empty() {
         return Err(Problem::at(&input.name(), 0, format!("holds no specification; {ACCEPTED}")));
     }
+    if let Some((file, _)) = found.iter().find(|(_, spec)| spec.types.is_empty()) {
+        return Err(Problem::at(file, 0, "is a specification with no types, so download it again"));
+    }
     let (versioned, pieces): (Vec<_>, Vec<_>) = found.into_iter().partition(|(_, spec)| !spec.version.is_empty());
     let mut specs: Vec<Spec> = versioned.into_iter().map(|(_, spec)| spec).collect();
     for family in Family::ALL {

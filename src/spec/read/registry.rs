@@ -50,10 +50,24 @@ fn schema(document: &Node) -> Option<BTreeMap<Str, ResourceType>> {
     let root = builder.object(document);
     let mut attributes = BTreeMap::new();
     for path in paths("readOnlyProperties") {
-        let schema = path.split('.').fold(document, |parent, name| &builder.resolved(parent)["properties"][name]);
+        let schema = path.split('.').fold(document, |parent, name| {
+            let holder = &builder.resolved(parent)["properties"][name.trim_end_matches("[]")];
+            if name.ends_with("[]") { &builder.resolved(holder)["items"] } else { holder }
+        });
         attributes.insert(Str::from(path), builder.kind(schema, 0));
     }
     let mut objects = builder.finish();
+    // `GetAtt` reaches into a block, as in `State.Name`.
+    for (name, kind) in attributes.clone() {
+        if let Type::Object(_, Some(object)) = kind {
+            attributes.extend(
+                objects[object]
+                    .properties
+                    .iter()
+                    .map(|inner| (format_compact!("{name}.{}", inner.name), inner.kind.clone())),
+            );
+        }
+    }
     objects[root].properties.retain(|property| !attributes.contains_key(&property.name));
     let conditional = paths("conditionalCreateOnlyProperties").map(|path| (path, Update::Conditional));
     let resource = ResourceType {

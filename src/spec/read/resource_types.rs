@@ -228,10 +228,11 @@ impl<'f, 'a> Builder<'f, 'a> {
         let mut item = || match (&definition.item_type, inline) {
             (Some(name), _) => self.named(resource, name, aliases),
             (None, [(key, item)]) if key == "*" => self.kind(resource, item, aliases),
-            _ => definition.primitive_item_type.map_or(ANYTHING, primitive),
+            _ => definition.primitive_item_type.or(definition.primitive_type).map_or(ANYTHING, primitive),
         };
+        // A few properties have both, and then `Type` says more.
         match (&definition.primitive_type, definition.r#type) {
-            (Some(name), _) => primitive(name),
+            (Some(name), None) => primitive(name),
             (_, Some("List" | "list")) => Type::List(item().into()),
             (_, Some("map")) if inline.iter().any(|(key, _)| key != "*") => {
                 Type::Object(Str::default(), Some(self.reserve(resource, inline)))
@@ -242,6 +243,9 @@ impl<'f, 'a> Builder<'f, 'a> {
                 (item, _) => Type::Map(item.into()),
             },
             (_, Some(name @ ("string" | "integer" | "number" | "boolean"))) => primitive(name),
+            (Some(fallback), Some(name)) => Some(self.named(resource, name, aliases))
+                .filter(|kind| !matches!(kind, Type::Object(_, None)))
+                .unwrap_or_else(|| primitive(fallback)),
             (_, Some(name)) => self.named(resource, name, aliases),
             (None, None) => ANYTHING,
         }
