@@ -9,8 +9,8 @@ use super::sheet::{Mismatch, Sheet};
 use super::templates::TemplateRef;
 use crate::model::table::ecs::*;
 use crate::model::{
-    Action, Call, Declaration, Entry, FieldId, Fields, FindingKind, Kind, Need, Path, ResourceKind, Seen, Table, Value,
-    has_members,
+    Action, Call, Declaration, Entry, Estate, FieldId, Fields, FindingKind, Kind, Need, Path, Provider, ResourceKind,
+    Seen, StackResource, Table, Value, has_members,
 };
 use crate::spec::Update;
 
@@ -66,6 +66,16 @@ fn lay<'a>(wants: &mut Wants<'a>, fields: &'a Fields, through: Option<&'a Entry>
     }
 }
 
+/// No tag is sure to mark a stack's instances, so while a list of members is unread, any instance could be on it.
+pub fn has_unread_members(estate: &Estate) -> bool {
+    let has_failed = |call| !estate.recorded && estate.unseen.contains_key(call);
+    let is_unlisted =
+        |one: &StackResource| has_members(&one.type_name) && one.physical_id.is_some() && one.members.is_none();
+    let mut resources = estate.stacks.values().flat_map(|stack| &stack.resources).flat_map(|all| all.values());
+    estate.scope.provider == Provider::Alibaba
+        && ([Call::Stacks, Call::StackResources].iter().any(has_failed) || resources.any(is_unlisted))
+}
+
 impl<'a> Sheet<'a> {
     pub fn instance_group(&mut self, declaration: &'a Declaration) {
         if let Some(amount) = declaration.fields.entry(AMOUNT, "") {
@@ -104,7 +114,7 @@ impl<'a> Sheet<'a> {
                 }
                 // A clone gets only one of its source's groups, and an instance one of its zones.
                 (Value::Set(any), Value::Set(live)) if path.field == ZONES || (path.field == GROUPS && from_source) => {
-                    if live.iter().any(|member| any.contains(member)) {
+                    if live.iter().all(|member| any.contains(member)) {
                         Likeness::Equal
                     } else {
                         Likeness::Different

@@ -134,6 +134,9 @@ impl<'a> Judge<'a> {
                 sheet.not_compared(format!("not compared: the template of stack {} was not given", owner.name))
             }
             Some(owner) => sheet.not_compared(format!("not compared: {} launches and replaces it", owner.name)),
+            None if super::ecs::has_unread_members(self.estate) => {
+                sheet.unknown("it may be in a ROS stack whose members could not be read")
+            }
             None if starting => sheet.cannot_compare("it is starting"),
             None if self.terms.sources_broken => sheet.unknown("a source that may declare it could not be read whole"),
             None => {

@@ -1,6 +1,7 @@
 //! A ROS template's resources into declarations. A deployed group gives one for itself, and one for each member.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use base64::Engine;
@@ -64,6 +65,10 @@ pub fn instantiate(template: &Template, live: Option<(&Estate, &Stack)>, problem
             }
         }
     }
+    // A source is listed once, and not as such if it is also compared.
+    let id = |one: &Declaration| if let Identity::Id(id) = &one.identity { Some(id.clone()) } else { None };
+    let mut listed: HashSet<_> = declarations.iter().filter(|one| one.policy.owns_only.is_none()).map(id).collect();
+    declarations.retain(|one| one.policy.owns_only.is_none() || listed.insert(id(one)));
     if let Some(why) = evaluator.exhausted() {
         problems.errors.push(context.problem(0, why));
         declarations.clear();

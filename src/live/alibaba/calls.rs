@@ -16,6 +16,8 @@ use crate::model::{Call, Provider, Str, has_members};
 
 /// The most that the calls paged by number take.
 const PAGE_SIZE: usize = 50;
+/// Without this attribute, an instance's IPv6 addresses are left out.
+const INSTANCES: Parameters = &[("MaxResults", "100"), ("AdditionalAttributes.1", "NETWORK_PRIMARY_ENI_IP")];
 
 pub struct Api {
     pub client: Arc<Client>,
@@ -42,11 +44,11 @@ impl api::Api for Api {
         async move {
             match call {
                 Call::Instances if !values.is_empty() => {
-                    self.by_token(call, &[("MaxResults", "100"), ("InstanceIds", &ids)]).await
+                    self.by_token(call, &[INSTANCES, &[("InstanceIds", &ids)]].concat()).await
                 }
-                Call::Instances => self.unless_hidden(call, self.by_token(call, &[("MaxResults", "100")]).await?).await,
+                Call::Instances => self.unless_hidden(call, self.by_token(call, INSTANCES).await?).await,
                 Call::Volumes => self.unless_hidden(call, self.by_token(call, &[("MaxResults", "500")]).await?).await,
-                Call::Interfaces => self.by_token(call, &[("MaxResults", "500")]).await,
+                Call::Interfaces => self.interfaces().await,
                 Call::Templates => self.by_number(call, &[]).await,
                 // A template has at most 30 versions, so all come in one page.
                 Call::Versions => self.by_number(call, &[("LaunchTemplateId", about)]).await,
@@ -133,17 +135,18 @@ impl Api {
         match self.send(call, &[("DryRun", "true")]).await {
             Err(failure) if failure.outcome == Outcome::Ok => Ok(items),
             Err(failure) => Err(failure),
-            Ok(_) => {
-                let (action, permission) = (call.action(Provider::Alibaba), call.permission(Provider::Alibaba));
-                Err(Failure {
-                    outcome: Outcome::Denied,
-                    transient: false,
-                    message: format!(
-                        "{action} lists nothing, and a dry run does not confirm that it may; allow {permission} in the RAM policy"
-                    ),
-                })
-            }
+            Ok(_) => Err(hidden(call, "a dry run does not confirm that it may")),
         }
+    }
+
+    /// This call has no dry run. But each instance in a VPC has an interface, so an empty list needs there to be none.
+    async fn interfaces(&self) -> Answer {
+        let in_vpc = [("InstanceNetworkType", "vpc"), ("Status", "Running")];
+        let items = self.by_token(Call::Interfaces, &[("MaxResults", "500")]).await?;
+        if items.is_empty() && self.page(Call::Instances, &in_vpc).await?.0 > 0 {
+            return Err(hidden(Call::Interfaces, "yet there are instances in a VPC"));
+        }
+        Ok(items)
     }
 
     /// Its parameters, its resources, and the members of each of its groups.
@@ -160,4 +163,10 @@ impl Api {
         }
         Ok(items)
     }
+}
+
+fn hidden(call: Call, evidence: &str) -> Failure {
+    let (action, permission) = (call.action(Provider::Alibaba), call.permission(Provider::Alibaba));
+    let message = format!("{action} lists nothing, and {evidence}; allow {permission} in the RAM policy");
+    Failure { outcome: Outcome::Denied, transient: false, message }
 }

@@ -58,7 +58,14 @@ impl Client {
             let mut known = self.keys.lock().await;
             match known.as_ref().filter(|keys| keys.is_fresh()) {
                 Some(keys) => keys.clone(),
-                None => known.insert(self.provided.keys(&self.transport).await?).clone(),
+                None => {
+                    // A role that STS cannot find must not pass for the call's own resource being gone.
+                    let issued = self.provided.keys(&self.transport).await.map_err(|failure| match failure.outcome {
+                        Outcome::NotFound => Failure::lasting(failure.message),
+                        _ => failure,
+                    });
+                    known.insert(issued?).clone()
+                }
             }
         };
         self.transport.send(service, region, call.action(Provider::Alibaba), parameters, Some(&keys)).await

@@ -78,7 +78,11 @@ pub fn find(profile: Option<&str>) -> Result<(Provided, Option<Str>), String> {
         serde_json::from_str::<Node>(&document::decode(&bytes))
             .map_err(|error| format!("{} cannot be parsed: {error}", file.display()))
     };
-    let config = file.map(read).transpose()?.unwrap_or_default();
+    // A broken file matters only if the keys have to come from it.
+    let (config, broken) = match file.map(read).transpose() {
+        Ok(config) => (config.unwrap_or_default(), None),
+        Err(why) => (Node::default(), Some(why)),
+    };
     let chosen = profile.map(str::to_owned).or(variable("PROFILE")).or(config["current"].word().map(str::to_owned));
     let in_profile = chosen.as_ref().and_then(|name| named(&config, name)?["region_id"].word());
     let region = variable("REGION_ID").map(Str::from).or(in_profile.map(Str::from));
@@ -95,10 +99,11 @@ pub fn find(profile: Option<&str>) -> Result<(Provided, Option<Str>), String> {
             (variable("ROLE_ARN")?, variable("OIDC_PROVIDER_ARN")?, variable("OIDC_TOKEN_FILE")?.into());
         Some(Provided::Oidc { arn, provider, token_file, session: session(variable("ROLE_SESSION_NAME")) })
     };
-    let provided = match (from_keys().or_else(from_oidc).filter(|_| profile.is_none()), chosen) {
-        (Some(provided), _) => provided,
-        (None, Some(name)) => of_profile(&config, &name, 0)?,
-        (None, None) => instance_role(variable("ECS_METADATA"))?,
+    let provided = match (from_keys().or_else(from_oidc).filter(|_| profile.is_none()), broken, chosen) {
+        (Some(provided), ..) => provided,
+        (None, Some(why), _) => return Err(why),
+        (None, None, Some(name)) => of_profile(&config, &name, 0)?,
+        (None, None, None) => instance_role(variable("ECS_METADATA"))?,
     };
     Ok((provided, region))
 }
@@ -216,4 +221,21 @@ async fn from_metadata(metadata: &str, name: Option<&str>) -> Result<Keys, Failu
         .await
         .map_err(|_| Failure::lasting(format!("{NONE_FOUND}; nor does this machine have an instance role")))?;
     Keys::temporary(&serde_json::from_str(&body).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+
+    use super::*;
+
+    #[test]
+    fn keys_go_stale_before_they_expire() {
+        for (life, margin) in [(60, 5..=5), (6, 2..=3)] {
+            let expires = Utc::now() + TimeDelta::minutes(life);
+            let issued = serde_json::json!({"AccessKeyId": "a", "AccessKeySecret": "b", "SecurityToken": "c", "Expiration": expires});
+            let keys = Keys::temporary(&serde_json::from_str(&issued.to_string()).unwrap()).unwrap();
+            assert!(keys.is_fresh() && margin.contains(&(expires - keys.stale_at.unwrap()).num_minutes()));
+        }
+    }
 }

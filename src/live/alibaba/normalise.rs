@@ -98,7 +98,8 @@ fn items(call: Call, node: &Node, digester: &Digester) -> Option<Vec<Item>> {
                 attached.into_iter().map(|id| Item::Detail(ResourceKind::Instance, id.into(), entries.clone()));
             return Some(details.chain([Item::Nothing]).collect());
         }
-        Call::Interfaces if node["Type"].text() == Some("Primary") => return None,
+        // Neither says anything of an instance, but each shows that the listing is not hidden.
+        Call::Interfaces if node["Type"].text() == Some("Primary") || text("InstanceId").is_none() => Item::Nothing,
         Call::Interfaces => of_instance(as_record(INTERFACES, read(Part::EcsInterface)))?,
         Call::Roles => of_instance(or_none(ROLE, read(Part::Ecs)))?,
         Call::Attribute => of_instance(or_none(USER_DATA, read(Part::Ecs)))?,
@@ -149,7 +150,10 @@ fn template_data(data: &Node) -> Node {
                 entries.extend(value.entries().iter().map(|(name, value)| (key.clone() + name, value.clone())))
             }
             "DataDisks" => entries.push(("DiskMappings".into(), value.clone())),
-            "NetworkInterfaces" => entries.push(("EniMappings".into(), value.clone())),
+            "NetworkInterfaces" => {
+                let secondary = value.items().iter().filter(|one| one["InstanceType"].text() != Some("Primary"));
+                entries.push(("EniMappings".into(), Node::list(0, secondary.cloned().collect())))
+            }
             // A number that was never set comes back as 0, which only the outbound bandwidth can mean.
             _ if key != "InternetMaxBandwidthOut" && matches!(value.text(), Some("0" | "-1")) => {}
             _ => entries.push((key.replace('.', "").into(), value.clone())),
@@ -175,6 +179,10 @@ fn ecs_instance(node: &Node, mut entries: Vec<Entry>) -> crate::model::Fields {
     );
     let primary =
         node["NetworkInterfaces"].items().iter().filter(|one| one["Type"].text().is_none_or(|kind| kind == "Primary"));
+    if primary.clone().all(|one| one.get("Ipv6Sets").is_none()) {
+        let unlisted = |field| Entry::new(field, Value::unknown("the answer has no list of IPv6 addresses"));
+        entries.extend([IPV6_COUNT, IPV6_ADDRESSES].map(unlisted));
+    }
     let addresses = Value::set(
         primary.flat_map(|one| one["Ipv6Sets"].items()).filter_map(|one| one["Ipv6Address"].word()).map(Str::from),
     );
