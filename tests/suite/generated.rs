@@ -30,7 +30,7 @@ fn compared_as(field: FieldId) -> String {
         Kind::Time => "time",
         Kind::Minute => "time, to the minute",
         Kind::NamePattern => "name or pattern",
-        Kind::LooseImage => "id, or the start of one",
+        Kind::LooseImage => "id, or part of a public one",
         Kind::Profile => "name or ARN",
         Kind::Key => "key id, ARN or alias",
         Kind::Set => "set",
@@ -51,7 +51,7 @@ fn the_fields_page_is_current() {
         [findings](findings.md) says when the values change it. A format's column has its spelling, and in parentheses what its tool does on a \
         change, where that is a built-in rule. upjet's spelling is Terraform's in camelCase.\n"
         .to_owned();
-    let sections: [(&str, Part, &[Table], &[Format]); 6] = [
+    let sections: [(&str, Part, &[Table], &[Format]); 9] = [
         (
             "Instances",
             Part::Instance,
@@ -73,8 +73,12 @@ fn the_fields_page_is_current() {
         ("Fleets", Part::Fleet, &[Table::Fleet], &[Format::CloudFormation, Format::Terraform]),
         ("Launch configurations and overrides", Part::Launch, &[Table::Launch], &[Format::Terraform]),
         ("Auto Scaling groups", Part::Group, &[Table::Group], &[Format::CloudFormation, Format::Terraform]),
+        ("ECS instances, groups and launch templates", Part::Ecs, &[Table::Ecs], &[Format::Ros]),
+        ("ECS data disks", Part::EcsDisk, &[Table::EcsDisk], &[Format::Ros]),
+        ("ECS secondary interfaces", Part::EcsInterface, &[Table::EcsInterface], &[Format::Ros]),
     ];
     for (title, part, tables, formats) in sections {
+        let provider = if formats == [Format::Ros] { Provider::Alibaba } else { Provider::Aws };
         let whole = matches!(part, Part::Data | Part::Launch);
         let note = if whole { "Always read whole. CloudFormation spells these as EC2 does.\n\n" } else { "" };
         let heads = ["Field", "Compared as"]
@@ -96,7 +100,7 @@ fn the_fields_page_is_current() {
             let mut cells = vec![shown(field.name.split("[].").next().unwrap()), compared_as(field)];
             if !whole {
                 let seen = match field.seen {
-                    Seen::In(call, _) => call.as_str(),
+                    Seen::In(call, _) => call.action(provider),
                     Seen::Never(reason) => reason,
                 };
                 cells.extend([seen.to_owned(), field.remedy.to_string()]);
@@ -116,14 +120,31 @@ fn the_fields_page_is_current() {
     assert_current("docs/fields.md", &page);
 }
 
-#[test]
-fn the_iam_policy_allows_exactly_the_calls_in_the_code() {
-    let policy: Value = serde_json::from_str(&read("config/iam-policy.json")).unwrap();
+/// The actions that a policy allows, sorted.
+fn allowed_by(file: &str) -> Vec<String> {
+    let policy: Value = serde_json::from_str(&read(file)).unwrap();
     let statements = policy["Statement"].as_array().unwrap().iter();
     let mut allowed: Vec<_> = statements
         .flat_map(|statement| statement["Action"].as_array().unwrap())
-        .map(|action| action.as_str().unwrap())
+        .map(|action| action.as_str().unwrap().to_owned())
         .collect();
+    allowed.sort();
+    allowed
+}
+
+#[test]
+fn the_ram_policy_allows_exactly_the_calls_in_the_code() {
+    let code = read("src/live/alibaba/calls.rs");
+    let named =
+        Vec::from_iter(code.split("Call::").skip(1).filter_map(|rest| rest.split(|c: char| !c.is_alphabetic()).next()));
+    let made = Call::ALL.iter().filter(|call| named.contains(&format!("{call:?}").as_str()));
+    let mut made = Vec::from_iter(made.map(|call| call.permission(Provider::Alibaba)));
+    made.sort();
+    assert_eq!(allowed_by("config/ram-policy.json"), made);
+}
+
+#[test]
+fn the_iam_policy_allows_exactly_the_calls_in_the_code() {
     // Anyone may ask who they are, and a fleet's members are read only from recordings.
     let mut made: Vec<_> = Call::ALL
         .iter()
@@ -133,9 +154,8 @@ fn the_iam_policy_allows_exactly_the_calls_in_the_code() {
         .collect();
     // DescribeStacks with no name takes this one as well.
     made.push("cloudformation:ListStacks".into());
-    allowed.sort_unstable();
     made.sort();
-    assert_eq!(allowed, made);
+    assert_eq!(allowed_by("config/iam-policy.json"), made);
     assert!(
         Call::ALL.iter().all(|call| ["Describe", "Get", "List"].iter().any(|verb| call.as_str().starts_with(verb)))
     );

@@ -2,6 +2,8 @@
 //!
 //! Tests marked `#[ignore]` need `../shared` or real servers; `.ci/run` provides both and runs them.
 
+mod alibaba;
+mod alibaba_credentials;
 mod bad_input;
 mod check;
 mod cloudformation;
@@ -13,6 +15,8 @@ mod faults;
 mod generated;
 mod lineage;
 mod moto;
+mod ros;
+mod ros_shared;
 mod shared;
 mod spec;
 mod spec_shared;

@@ -99,9 +99,8 @@ fn every_property_of_the_provider_aws_crds_has_a_row_and_no_row_invents_one() {
 #[ignore = "needs ../shared"]
 fn every_real_declaration_validates_with_its_count() {
     let (sandbox, counts) = (sandbox(), std::fs::read_to_string(data("real/COUNTS.tsv")).unwrap());
-    let rows = counts.lines().skip(1).map(|row| row.split('\t').collect::<Vec<_>>());
-    let rows: Vec<_> = rows.filter(|row| !row[0].starts_with("ros/")).collect();
-    assert!(rows.len() >= 55);
+    let rows: Vec<Vec<_>> = counts.lines().skip(1).map(|row| row.split('\t').collect()).collect();
+    assert!(rows.len() >= 66);
     for row in rows {
         let validation = sandbox.json(&format!("validate data/real/{}", row[0]), 0);
         let of_type = validation["resources"]

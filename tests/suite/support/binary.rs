@@ -83,6 +83,7 @@ impl Sandbox {
             ("AWS_SECRET_ACCESS_KEY", "dummy-secret"),
             ("AWS_REGION", REGION),
             ("AWS_ENDPOINT_URL", &self.endpoint),
+            ("ALIBABA_CLOUD_ENDPOINT", &self.endpoint),
         ]);
         command
     }

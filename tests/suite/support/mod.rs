@@ -1,7 +1,9 @@
 //! What the tests and benchmarks share: a loopback AWS, estates to put in it, and the real binary to run against it.
 
+pub mod alibaba;
 pub mod binary;
 pub mod cloud;
+pub mod ecs;
 pub mod estate;
 pub mod generate;
 mod services;
