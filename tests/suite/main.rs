@@ -2,6 +2,8 @@
 //!
 //! Tests marked `#[ignore]` need `../shared` or real servers; `.ci/run` provides both and runs them.
 
+mod alibaba;
+mod alibaba_credentials;
 mod bad_input;
 mod check;
 mod cloudformation;
@@ -14,6 +16,8 @@ mod generated;
 mod lineage;
 mod moto;
 mod secrets;
+mod ros;
+mod ros_shared;
 mod shared;
 mod spec;
 mod spec_order;
