@@ -1,0 +1,340 @@
+# `promtool test rules alerts.test.yml`. Time starts at 0, so a finding whose timestamp is 0 opened as the test began.
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: a template change that is never rolled out is one alert, whatever its members need
+    interval: 1m
+    input_series:
+      - &up
+        series: 'up{job="fleetdrift",instance="a:9753"}'
+        values: 1x4500
+      - &pages
+        series: 'fleetdrift_pages_info{job="fleetdrift",instance="a:9753",url="https://drift.example.com"}'
+        values: 1x4500
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="outdated",replacement="required"}'
+        values: 300x4500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="outdated",replacement="required"}'
+        values: 0x4500
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="outdated",replacement="none"}'
+        values: 20x4500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="outdated",replacement="none"}'
+        values: 0x4500
+    promql_expr_test:
+      - eval_time: 6h
+        expr: &firing count by (alertname) (ALERTS{alertstate="firing"})
+        exp_samples: []
+      - {eval_time: 6h1m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftReplacementNeeded"}', value: 1}]}
+      - {eval_time: 74h, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftReplacementNeeded"}', value: 1}]}
+    alert_rule_test:
+      - eval_time: 7h
+        alertname: FleetdriftReplacementNeeded
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: critical, url: "https://drift.example.com", account: "1", region: r, owner: web, kind: outdated, replacement: required}
+            exp_annotations:
+              summary: "web in 1 r: 300 to replace (outdated)"
+              page: https://drift.example.com/findings?owner=web&kind=outdated&replacement=required&account=1&region=r
+              runbook: https://drift.example.com/runbook#fleetdriftreplacementneeded
+
+  - name: two rollouts of five hours, one after the other, are no alert
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="outdated",replacement="required"}'
+        values: 300-1x299 300-1x299 stale
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="outdated",replacement="required"}'
+        values: 0x299 18000x299 stale
+    promql_expr_test:
+      - {eval_time: 12h, expr: 'count_over_time(ALERTS[12h])', exp_samples: []}
+
+  - name: drift that needs a replacement is one alert, with the owner escaped in its link
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="a/b &c#é",kind="drift",replacement="required"}'
+        values: 2x1500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="a/b &c#é",kind="drift",replacement="required"}'
+        values: 0x1500
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="a/b &c#é",kind="drift",replacement="none"}'
+        values: 1x1500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="a/b &c#é",kind="drift",replacement="none"}'
+        values: 0x1500
+    promql_expr_test:
+      - {eval_time: 30m, expr: *firing, exp_samples: []}
+      - {eval_time: 31m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftReplacementNeeded"}', value: 1}]}
+      - {eval_time: 25h, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftReplacementNeeded"}', value: 1}]}
+    alert_rule_test:
+      - eval_time: 1h
+        alertname: FleetdriftReplacementNeeded
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: critical, url: "https://drift.example.com", account: "1", region: r, owner: "a/b &c#é", kind: drift, replacement: required}
+            exp_annotations:
+              summary: "a/b &c#é in 1 r: 2 to replace (drift)"
+              page: https://drift.example.com/findings?owner=a%2Fb+%26c%23%C3%A9&kind=drift&replacement=required&account=1&region=r
+              runbook: https://drift.example.com/runbook#fleetdriftreplacementneeded
+
+  - name: possible and by_tool wake nobody, and are warnings only once they last
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="drift",replacement="by_tool"}'
+        values: 1x4500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="drift",replacement="by_tool"}'
+        values: 0x4500
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="drift",replacement="possible"}'
+        values: 2x4500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="drift",replacement="possible"}'
+        values: 0x4500
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="drift",replacement="none"}'
+        values: 4x4500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="drift",replacement="none"}'
+        values: 0x4500
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="outdated",replacement="by_tool"}'
+        values: 1x4500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="outdated",replacement="by_tool"}'
+        values: 0x4500
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="outdated",replacement="possible"}'
+        values: 2x4500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="outdated",replacement="possible"}'
+        values: 0x4500
+    promql_expr_test:
+      - {eval_time: 24h, expr: *firing, exp_samples: []}
+      - {eval_time: 24h1m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftLastingDrift"}', value: 1}]}
+      - {eval_time: 72h, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftLastingDrift"}', value: 1}]}
+      - {eval_time: 72h1m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftLastingDrift"}', value: 1}, {labels: '{alertname="FleetdriftLastingOutdated"}', value: 1}]}
+      - {eval_time: 74h, expr: 'count_over_time(ALERTS{severity="critical"}[74h])', exp_samples: []}
+    alert_rule_test:
+      - eval_time: 74h
+        alertname: FleetdriftLastingDrift
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com", account: "1", region: r, owner: db, kind: drift}
+            exp_annotations:
+              summary: "db in 1 r: 7 still drifted"
+              page: https://drift.example.com/findings?owner=db&kind=drift&account=1&region=r
+              runbook: https://drift.example.com/runbook#fleetdriftlastingdrift
+      - eval_time: 74h
+        alertname: FleetdriftLastingOutdated
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com", account: "1", region: r, owner: web, kind: outdated}
+            exp_annotations:
+              summary: "web in 1 r: 3 still outdated"
+              page: https://drift.example.com/findings?owner=web&kind=outdated&account=1&region=r
+              runbook: https://drift.example.com/runbook#fleetdriftlastingoutdated
+
+  - name: one owner's replacement does not hide another's drift
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="drift",replacement="required"}'
+        values: 1x1500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="drift",replacement="required"}'
+        values: 0x1500
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="drift",replacement="none"}'
+        values: 1x1500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="drift",replacement="none"}'
+        values: 0x1500
+    promql_expr_test:
+      - {eval_time: 25h, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftReplacementNeeded"}', value: 1}, {labels: '{alertname="FleetdriftLastingDrift"}', value: 1}]}
+
+  - name: unmanaged and unbound resources, and harmless specification changes, never alert
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="",kind="unmanaged",replacement="none"}'
+        values: 9x4500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="",kind="unmanaged",replacement="none"}'
+        values: 0x4500
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="unbound",replacement="none"}'
+        values: 1x4500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="unbound",replacement="none"}'
+        values: 0x4500
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="spec_change",replacement="none"}'
+        values: 1x4500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="spec_change",replacement="none"}'
+        values: 0x4500
+    promql_expr_test:
+      - {eval_time: 74h, expr: *firing, exp_samples: []}
+
+  - name: a missing resource alerts, holds while the daemon moves to a new address, and resolves
+    interval: 1m
+    input_series:
+      - series: 'up{job="fleetdrift",instance="a:9753"}'
+        values: 1x29 stale
+      - series: 'fleetdrift_pages_info{job="fleetdrift",instance="a:9753",url="https://drift.example.com"}'
+        values: 1x29 stale
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="missing",replacement="none"}'
+        values: 2x29 stale
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="missing",replacement="none"}'
+        values: 0x29 stale
+      - series: 'up{job="fleetdrift",instance="b:9753"}'
+        values: _x33 1x60
+      - series: 'fleetdrift_pages_info{job="fleetdrift",instance="b:9753",url="https://drift.example.com"}'
+        values: _x33 1x60
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="b:9753",account="1",region="r",owner="db",kind="missing",replacement="none"}'
+        values: _x33 2x20 stale
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="b:9753",account="1",region="r",owner="db",kind="missing",replacement="none"}'
+        values: _x33 0x20 stale
+    promql_expr_test:
+      - {eval_time: 15m, expr: *firing, exp_samples: []}
+      - {eval_time: 16m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftResourceMissing"}', value: 1}]}
+      - {eval_time: 32m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftResourceMissing"}', value: 1}]}
+      - {eval_time: 34m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftResourceMissing"}', value: 1}]}
+      - {eval_time: 1h, expr: *firing, exp_samples: []}
+    alert_rule_test:
+      - eval_time: 40m
+        alertname: FleetdriftResourceMissing
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: critical, url: "https://drift.example.com", account: "1", region: r, owner: db, kind: missing}
+            exp_annotations:
+              summary: "db in 1 r: 2 declared but gone"
+              page: https://drift.example.com/findings?owner=db&kind=missing&account=1&region=r
+              runbook: https://drift.example.com/runbook#fleetdriftresourcemissing
+
+  - name: a stricter specification is one alert for all owners
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_owner_breaking_spec_changes{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web"}'
+        values: _x10 2x10 stale
+      - series: 'fleetdrift_owner_breaking_spec_changes{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db"}'
+        values: _x10 3x10 stale
+    promql_expr_test:
+      - {eval_time: 9m, expr: *firing, exp_samples: []}
+      - {eval_time: 10m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftSpecificationStricter"}', value: 1}]}
+      - {eval_time: 30m, expr: *firing, exp_samples: []}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: FleetdriftSpecificationStricter
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com"}
+            exp_annotations:
+              summary: "A stricter specification touches 5 of the declarations"
+              page: https://drift.example.com/specs
+              runbook: https://drift.example.com/runbook#fleetdriftspecificationstricter
+
+  - name: one failed scan is no alert, and scans that keep failing are one
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_scan_success{job="fleetdrift",instance="a:9753",account="1",region="r"}'
+        values: 0x4 1x24 0x150
+      - series: 'fleetdrift_scan_last_success_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r"}'
+        values: 0x4 300+60x24 1740x150
+    promql_expr_test:
+      - {eval_time: 4m, expr: *firing, exp_samples: []}
+      - {eval_time: 44m, expr: *firing, exp_samples: []}
+      - {eval_time: 45m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftScanFailing"}', value: 1}]}
+      - {eval_time: 3h, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftScanFailing"}', value: 1}]}
+    alert_rule_test:
+      - eval_time: 1h
+        alertname: FleetdriftScanFailing
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com", account: "1", region: r}
+            exp_annotations:
+              summary: "Scans of 1 r are failing"
+              page: https://drift.example.com/
+              runbook: https://drift.example.com/runbook#fleetdriftscanfailing
+
+  - name: scans that stop without failing are stale
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_scan_success{job="fleetdrift",instance="a:9753",account="1",region="r"}'
+        values: 1x180
+      - series: 'fleetdrift_scan_last_success_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r"}'
+        values: 0x149 9000x30
+    promql_expr_test:
+      - {eval_time: 75m, expr: *firing, exp_samples: []}
+      - {eval_time: 76m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftScanStale"}', value: 1}]}
+      - {eval_time: 150m, expr: *firing, exp_samples: []}
+    alert_rule_test:
+      - eval_time: 2h
+        alertname: FleetdriftScanStale
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com", account: "1", region: r}
+            exp_annotations:
+              summary: "1 r was last scanned 2h 0m 0s ago"
+              page: https://drift.example.com/
+              runbook: https://drift.example.com/runbook#fleetdriftscanstale
+
+  - name: a source alerts when it stays unreadable
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_source_success{job="fleetdrift",instance="a:9753",source="infra"}'
+        values: 0x60
+      - series: 'fleetdrift_source_success{job="fleetdrift",instance="a:9753",source="blip"}'
+        values: 0x9 1x50
+    promql_expr_test:
+      - {eval_time: 14m, expr: *firing, exp_samples: []}
+      - {eval_time: 15m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftSourceUnreadable"}', value: 1}]}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: FleetdriftSourceUnreadable
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com", source: infra}
+            exp_annotations:
+              summary: "The source infra cannot be read"
+              page: https://drift.example.com/
+              runbook: https://drift.example.com/runbook#fleetdriftsourceunreadable
+
+  - name: a daemon that is down, and then no target at all, links to the last URL that it gave
+    interval: 1m
+    input_series:
+      - series: 'up{job="fleetdrift",instance="a:9753"}'
+        values: 1x9 0x50 stale
+      - series: 'fleetdrift_pages_info{job="fleetdrift",instance="a:9753",url="https://drift.example.com"}'
+        values: 1x9 stale
+    promql_expr_test:
+      - {eval_time: 19m, expr: *firing, exp_samples: []}
+      - {eval_time: 20m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftDown"}', value: 1}]}
+    alert_rule_test:
+      - eval_time: 1h
+        alertname: FleetdriftDown
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, instance: "a:9753"}
+            exp_annotations:
+              summary: "fleetdrift cannot be scraped at a:9753"
+              description: &down >-
+                No finding can alert until it is back. Check that `fleetdrift serve` runs, read the end of its log,
+                and look at Prometheus's list of targets.
+              page: https://drift.example.com/
+              runbook: https://drift.example.com/runbook#fleetdriftdown
+      - eval_time: 2h
+        alertname: FleetdriftDown
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning}
+            exp_annotations:
+              summary: "fleetdrift cannot be scraped"
+              description: *down
+              page: https://drift.example.com/
+              runbook: https://drift.example.com/runbook#fleetdriftdown
+
+  - name: a daemon that was never up links to its own address, not to another daemon
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'up{job="fleetdrift",instance="b:9753"}'
+        values: 0x20
+    promql_expr_test:
+      - {eval_time: 10m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftDown"}', value: 1}]}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: FleetdriftDown
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, instance: "b:9753"}
+            exp_annotations:
+              summary: "fleetdrift cannot be scraped at b:9753"
+              description: *down
+              page: http://b:9753/
+              runbook: http://b:9753/runbook#fleetdriftdown

@@ -1,0 +1,150 @@
+# fleetdrift's alerts, for Prometheus 2.42 or later. docs/alerts.md has a runbook for each.
+#
+# Findings alert by owner and by age. The age comes from fleetdrift's database, so no restart resets it, and
+# `keep_firing_for` carries an alert over a few missed scrapes. Only `severity: critical` is meant to wake anyone.
+groups:
+  - name: fleetdrift-findings
+    rules:
+      # These add `url`, for links, and drop `instance`, so that an alert outlives the daemon's address.
+      - record: owner:fleetdrift_findings:max
+        expr: |
+          max by (job, url, provider, account, region, owner, kind, replacement) (
+            fleetdrift_owner_findings * on (job, instance) group_left (url) fleetdrift_pages_info
+          )
+      - record: owner:fleetdrift_finding_age_seconds:max
+        expr: |
+          max by (job, url, provider, account, region, owner, kind, replacement) (
+            (time() - fleetdrift_owner_oldest_finding_timestamp_seconds)
+            * on (job, instance) group_left (url) fleetdrift_pages_info
+          )
+
+      # Set the first age above your slowest apply, and the second above your slowest rollout.
+      - record: owner:fleetdrift_overdue_replacements:max
+        expr: |
+          owner:fleetdrift_findings:max{replacement="required"} and (
+            owner:fleetdrift_finding_age_seconds:max{kind="drift"} > 30 * 60
+            or owner:fleetdrift_finding_age_seconds:max{kind="outdated"} > 6 * 3600
+          )
+
+      - alert: FleetdriftReplacementNeeded
+        expr: owner:fleetdrift_overdue_replacements:max
+        keep_firing_for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.owner }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} to replace ({{ $labels.kind }})"
+          page: &findings "{{ $labels.url }}/findings?\
+            owner={{ urlquery $labels.owner }}&kind={{ $labels.kind }}\
+            {{ with $labels.replacement }}&replacement={{ . }}{{ end }}\
+            &account={{ urlquery $labels.account }}&region={{ urlquery $labels.region }}"
+          runbook: "{{ $labels.url }}/runbook#fleetdriftreplacementneeded"
+
+      - alert: FleetdriftResourceMissing
+        expr: |
+          sum without (replacement) (owner:fleetdrift_findings:max{kind="missing"})
+          and ignoring (replacement) owner:fleetdrift_finding_age_seconds:max > 15 * 60
+        keep_firing_for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.owner }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} declared but gone"
+          page: *findings
+          runbook: "{{ $labels.url }}/runbook#fleetdriftresourcemissing"
+
+      # One change can need some resources replaced and others not, so the next two give way to a replacement.
+      - alert: FleetdriftLastingDrift
+        expr: |
+          sum without (replacement) (owner:fleetdrift_findings:max{kind="drift"})
+          and ignoring (replacement) owner:fleetdrift_finding_age_seconds:max > 24 * 3600
+          unless ignoring (replacement) owner:fleetdrift_overdue_replacements:max
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.owner }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} still drifted"
+          page: *findings
+          runbook: "{{ $labels.url }}/runbook#fleetdriftlastingdrift"
+
+      - alert: FleetdriftLastingOutdated
+        expr: |
+          sum without (replacement) (owner:fleetdrift_findings:max{kind="outdated"})
+          and ignoring (replacement) owner:fleetdrift_finding_age_seconds:max > 72 * 3600
+          unless ignoring (replacement) owner:fleetdrift_overdue_replacements:max
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.owner }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} still outdated"
+          page: *findings
+          runbook: "{{ $labels.url }}/runbook#fleetdriftlastingoutdated"
+
+      # A specification changes for every owner at once, so this is one alert for them all.
+      - alert: FleetdriftSpecificationStricter
+        expr: |
+          sum by (job, url) (
+            max by (job, url, provider, account, region, owner) (
+              fleetdrift_owner_breaking_spec_changes * on (job, instance) group_left (url) fleetdrift_pages_info
+            )
+          ) > 0
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A stricter specification touches {{ $value }} of the declarations"
+          page: "{{ $labels.url }}/specs"
+          runbook: "{{ $labels.url }}/runbook#fleetdriftspecificationstricter"
+
+  - name: fleetdrift-health
+    rules:
+      - alert: FleetdriftScanFailing
+        expr: |
+          max by (job, url, provider, account, region) (
+            fleetdrift_scan_success * on (job, instance) group_left (url) fleetdrift_pages_info
+          ) == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Scans of {{ $labels.account }} {{ $labels.region }} are failing"
+          page: "{{ $labels.url }}/"
+          runbook: "{{ $labels.url }}/runbook#fleetdriftscanfailing"
+
+      # Set the age above twice the time between scans. `for` lets a daemon that was stopped catch up.
+      - alert: FleetdriftScanStale
+        expr: |
+          min by (job, url, provider, account, region) (
+            (time() - fleetdrift_scan_last_success_timestamp_seconds and fleetdrift_scan_success == 1)
+            * on (job, instance) group_left (url) fleetdrift_pages_info
+          ) > 3600
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.account }} {{ $labels.region }} was last scanned {{ humanizeDuration $value }} ago"
+          page: "{{ $labels.url }}/"
+          runbook: "{{ $labels.url }}/runbook#fleetdriftscanstale"
+
+      - alert: FleetdriftSourceUnreadable
+        expr: |
+          max by (job, url, source) (
+            fleetdrift_source_success * on (job, instance) group_left (url) fleetdrift_pages_info
+          ) == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The source {{ $labels.source }} cannot be read"
+          page: "{{ $labels.url }}/"
+          runbook: "{{ $labels.url }}/runbook#fleetdriftsourceunreadable"
+
+      # A daemon that is down exports no URL, so the links use the last one seen, else the target's address.
+      # They may well not open, which is why the description says what to do.
+      - alert: FleetdriftDown
+        expr: up{job="fleetdrift"} == 0 or absent(up{job="fleetdrift"})
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "fleetdrift cannot be scraped{{ with $labels.instance }} at {{ . }}{{ end }}"
+          description: >-
+            No finding can alert until it is back. Check that `fleetdrift serve` runs, read the end of its log, and
+            look at Prometheus's list of targets.
+          page: |-
+            {{ $target := "" }}{{ with $labels.instance }}{{ $target = printf "instance=%q" . }}{{ end -}}
+            {{ with printf "last_over_time(fleetdrift_pages_info{%s}[1d])" $target | query -}}
+            {{ first . | label "url" }}{{ else }}http://{{ or $labels.instance "127.0.0.1:9753" }}{{ end }}/
+          runbook: |-
+            {{ $target := "" }}{{ with $labels.instance }}{{ $target = printf "instance=%q" . }}{{ end -}}
+            {{ with printf "last_over_time(fleetdrift_pages_info{%s}[1d])" $target | query -}}
+            {{ first . | label "url" }}{{ else }}http://{{ or $labels.instance "127.0.0.1:9753" }}{{ end }}/runbook#fleetdriftdown
