@@ -2,6 +2,7 @@
 //!
 //! Tests marked `#[ignore]` need `../shared` or real servers; `.ci/run` provides both and runs them.
 
+mod alerts;
 mod bad_input;
 mod check;
 mod cloudformation;
