@@ -4,6 +4,7 @@
 
 mod alibaba;
 mod alibaba_credentials;
+mod alerts;
 mod bad_input;
 mod check;
 mod cloudformation;
