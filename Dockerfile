@@ -9,6 +9,7 @@ RUN mkdir src benches && touch src/lib.rs \
 
 COPY build.rs askama.toml ./
 COPY migrations migrations
+COPY docs/alerts.md docs/
 COPY src src
 RUN touch src/lib.rs src/main.rs && cargo build --release --locked && mkdir /data
 

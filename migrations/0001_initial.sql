@@ -24,6 +24,9 @@ CREATE TABLE scans (
     scope_id   INTEGER NOT NULL REFERENCES scopes,
     at         INTEGER NOT NULL,
     normaliser INTEGER NOT NULL,
+    -- Ignored and unmanaged ones aside; and of those, the ones that require a replacement.
+    open_findings     INTEGER NOT NULL,
+    open_replacements INTEGER NOT NULL,
     body       TEXT NOT NULL,
     PRIMARY KEY (scope_id, at)
 ) STRICT, WITHOUT ROWID;
@@ -35,7 +38,7 @@ CREATE TABLE contents (
 ) STRICT;
 
 -- `key` of `series` had this content from valid_from until just before valid_to, which is NULL while it still has.
--- A series is a kind of live resource, or: declaration, checked, finding, ignored, overview.
+-- A series is a kind of live resource, or: declaration, checked, finding, ignored, versions, overview.
 CREATE TABLE records (
     scope_id   INTEGER NOT NULL REFERENCES scopes,
     series     TEXT NOT NULL,
@@ -46,20 +49,29 @@ CREATE TABLE records (
 ) STRICT;
 
 CREATE INDEX records_by_time ON records (scope_id, series, valid_to);
+CREATE INDEX records_by_key ON records (key, valid_from) WHERE series != 'checked';
 
 -- One row each time that a finding opens.
 CREATE TABLE findings (
     scope_id      INTEGER NOT NULL REFERENCES scopes,
     finding_id    TEXT NOT NULL,
     kind          TEXT NOT NULL,
-    resource_kind TEXT NOT NULL,
-    resource_id   TEXT,
+    -- The resource's id, or a digest for a declaration that has none.
+    subject_id    TEXT NOT NULL,
+    -- Of its content when it opened.
+    hash          BLOB NOT NULL,
     opened_at     INTEGER NOT NULL,
     resolved_at   INTEGER,
-    resolution    TEXT
+    resolution    TEXT,
+    -- When CloudTrail is next to be asked, and the likely calls that it has given.
+    look_up_at    INTEGER,
+    causes        TEXT
 ) STRICT;
 
 CREATE UNIQUE INDEX open_findings ON findings (finding_id) WHERE resolved_at IS NULL;
+CREATE INDEX findings_by_subject ON findings (subject_id);
+CREATE INDEX due_lookups ON findings (scope_id, opened_at) WHERE look_up_at IS NOT NULL;
+CREATE INDEX explained_findings ON findings (resolved_at) WHERE causes IS NOT NULL;
 
 -- The last reading of each per-instance attribute, and when it was made.
 CREATE TABLE readings (

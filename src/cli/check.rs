@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::config::Config;
 use super::{Exit, options, output};
-use crate::report::Format;
+use crate::report::{Filter, Format};
 use crate::scan::{Scanner, Settings};
 use crate::store::Store;
 
@@ -22,6 +22,8 @@ pub struct Args {
     /// Print a diff of user data that differs, secrets and all
     #[arg(long)]
     show_user_data: bool,
+    #[command(flatten)]
+    filter: Filter,
 }
 
 pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
@@ -29,6 +31,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
         !args.show_user_data || args.output.format == Format::Text,
         "--show-user-data works only with --format text"
     );
+    let sieve = args.filter.sieve().map_err(anyhow::Error::msg)?;
     let verdict = args.output.verdict(&config.gates());
     let settings = Settings { keep_user_data: args.show_user_data, ..args.scan.settings(config)? };
     let store = match &args.db {
@@ -40,6 +43,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     if let Some(store) = &scanner.store {
         store.close().await;
     }
+    let report = sieve.apply(report).map_err(anyhow::Error::msg)?;
     output::print_report(&report, &args.output)?;
     Ok(verdict(&report))
 }

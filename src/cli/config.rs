@@ -17,7 +17,7 @@ use crate::files::Input;
 use crate::model::{FindingKind, Problem, Provider, Str, is_account, is_alibaba_region, is_region};
 use crate::scan::Region;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub db: Option<PathBuf>,
@@ -36,12 +36,13 @@ pub struct Config {
     pub metrics: Metrics,
     pub crossplane: Crossplane,
     pub alibaba: Alibaba,
+    pub cloudtrail: CloudTrail,
     #[serde(rename = "source")]
     pub sources: Vec<Source>,
     pub ignore: Vec<IgnoreRule>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scan {
     pub deep: bool,
@@ -50,20 +51,20 @@ pub struct Scan {
     pub deadline: Option<Parsed<humantime::Duration>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Metrics {
     pub max_series: Option<usize>,
     pub tag_labels: Vec<String>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Crossplane {
     pub provider_configs: BTreeMap<Str, Account>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Alibaba {
     pub profile: Option<String>,
@@ -72,7 +73,7 @@ pub struct Alibaba {
     pub sts_endpoint: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Source {
     pub name: Option<Str>,
@@ -80,6 +81,14 @@ pub struct Source {
     pub stack: Option<Str>,
     pub account: Option<Account>,
     pub region: Option<Parsed<Region>>,
+}
+
+#[derive(Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct CloudTrail {
+    pub enabled: Option<bool>,
+    /// How long after a finding opens to look again; the last look is at four times this.
+    pub retry: Option<Parsed<humantime::Duration>>,
 }
 
 impl Config {
@@ -118,6 +127,8 @@ impl Config {
 }
 
 /// A string in the file that parses as its flag does.
+#[derive(schemars::JsonSchema)]
+#[schemars(with = "String", inline, bound = "", rename = "Parsed", description = "")]
 pub struct Parsed<T>(pub T);
 
 impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Parsed<T> {
@@ -157,8 +168,9 @@ impl FromStr for Address {
 }
 
 /// An account's id, with or without quotes, and with or without the console's hyphens.
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "toml::Value")]
+#[schemars(!try_from, with = "serde_json::Value")]
 pub struct Account(pub Str);
 
 impl TryFrom<toml::Value> for Account {
@@ -174,7 +186,7 @@ impl TryFrom<toml::Value> for Account {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "f64")]
 pub struct Share(pub f64);
 

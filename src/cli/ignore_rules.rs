@@ -8,28 +8,33 @@ use toml::Value;
 use crate::drift::Rule;
 use crate::model::{FindingKind, Glob, ResourceKind};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "Written")]
+#[schemars(!try_from, with = "Written", inline)]
 pub struct IgnoreRule(pub Rule);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "IgnoreRule")]
 struct Written {
     field: Option<String>,
+    #[schemars(with = "Option<serde_json::Value>")]
     value: Option<Value>,
     kind: Option<String>,
     id: Option<String>,
     address: Option<String>,
     source: Option<String>,
     owner: Option<String>,
+    #[schemars(with = "Option<serde_json::Value>")]
     account: Option<Value>,
     region: Option<String>,
     tag: Option<Tags>,
     reason: String,
+    #[schemars(with = "Option<String>")]
     until: Option<Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(untagged, expecting = "`tag` must be \"key\", \"key=value\" or a table of keys and values")]
 enum Tags {
     One(String),
@@ -77,6 +82,7 @@ impl TryFrom<Written> for IgnoreRule {
             tags,
             reason,
             until: until.transpose()?,
+            number: 0,
         };
         let kinds: Vec<&str> = FindingKind::ALL
             .iter()

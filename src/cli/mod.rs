@@ -3,6 +3,9 @@
 mod check;
 mod config;
 mod demo;
+mod generate;
+mod history;
+mod ignore;
 mod ignore_rules;
 mod options;
 mod output;
@@ -56,6 +59,12 @@ enum Command {
     Serve(serve::Args),
     /// Print the stored report, now or as it was
     Report(report::Args),
+    /// Show one resource's changes and findings over time
+    History(history::History),
+    /// Show what changed in the live estate between two times
+    Changes(history::Changes),
+    /// Print ignore rules for the current findings
+    Ignore(ignore::Args),
     /// Show a launch template's versions and who runs each, or the diff of two
     Versions(versions::Args),
     /// Read declarations with no cloud, and report mistakes with file and line
@@ -63,6 +72,8 @@ enum Command {
     /// Diff versions of a resource specification, and see whom a change hits
     #[command(subcommand)]
     Spec(spec::Command),
+    /// Print completions, the man page, the config's schema or the API's description
+    Generate { what: generate::What },
 }
 
 #[derive(Clone, Copy)]
@@ -95,6 +106,10 @@ async fn run(cli: Cli) -> Result<Exit> {
         Command::Check(args) => check::run(args, config()?).await,
         Command::Serve(args) => serve::run(args, config()?).await,
         Command::Report(args) => report::run(args, config()?).await,
+        Command::History(args) => history::history(args, config()?).await,
+        Command::Changes(args) => history::changes(args, config()?).await,
+        Command::Ignore(args) => ignore::run(args, config()?).await,
+        Command::Generate { what } => generate::run(what),
         Command::Versions(args) => versions::run(args, config()?).await,
         Command::Validate(args) => validate::run(args, config()?).await,
         Command::Spec(command) => spec::run(command, config()?).await,

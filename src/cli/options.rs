@@ -10,11 +10,12 @@ use super::Exit;
 use super::config::Config;
 use super::sources::{self, Listed};
 
+use crate::drift::Rule;
 use crate::files::Input;
 use crate::live::alibaba::Endpoints;
-use crate::model::{FindingKind, Place, Replacement, Report};
+use crate::model::{FindingKind, Place, Replacement, Report, Time, parse_time};
 use crate::report::Format;
-use crate::scan::{Region, Settings, SpecSource};
+use crate::scan::{Region, Settings, SpecSource, now};
 
 #[derive(clap::Args)]
 pub struct Db {
@@ -69,7 +70,7 @@ pub struct Scan {
 pub struct Output {
     #[arg(long, default_value = "text", env = "FLEETDRIFT_FORMAT", value_parser = one_of(Format::ALL, Format::as_str))]
     pub format: Format,
-    /// List what the text report otherwise folds to a count
+    /// List what the text and Markdown reports otherwise folds to a count
     #[arg(long)]
     pub all: bool,
     /// What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated]
@@ -177,7 +178,13 @@ impl Scan {
                 .map(|(name, account)| (name, account.0))
                 .collect(),
             specs: either(specs, config.specs).iter().map(|spec| spec_source(spec)).collect::<Result<_>>()?,
-            ignore: config.ignore.into_iter().map(|rule| rule.0).collect(),
+            ignore: config.ignore.into_iter().zip(1..).map(|(rule, number)| Rule { number, ..rule.0 }).collect(),
+            cloudtrail_retry: config
+                .cloudtrail
+                .retry
+                .map(|retry| retry.0.into())
+                .or(defaults.cloudtrail_retry)
+                .filter(|_| config.cloudtrail.enabled != Some(false)),
             deep: deep || config.scan.deep,
             attribute_budget: config.scan.attribute_budget.unwrap_or(defaults.attribute_budget),
             rate_share: config.scan.rate_share.map_or(defaults.rate_share, |share| share.0),
@@ -185,6 +192,10 @@ impl Scan {
             ..defaults
         })
     }
+}
+
+pub fn time(text: &str) -> Result<Time, String> {
+    parse_time(text, now())
 }
 
 pub fn input(path: &Path) -> Result<Input> {

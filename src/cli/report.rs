@@ -4,24 +4,30 @@ use anyhow::{Context, Result};
 
 use super::config::Config;
 use super::{Exit, options, output};
-use crate::model::{Time, parse_time};
-use crate::report::Format;
+use crate::model::Time;
 use crate::report::style::DIM;
-use crate::scan::now;
+use crate::report::{Filter, Format};
+
 use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// As it was then: RFC 3339, a date, or how long ago, such as 2h
-    #[arg(long, value_name = "TIME", value_parser = |text: &str| parse_time(text, now()))]
+    #[arg(long, value_name = "TIME", value_parser = options::time)]
     at: Option<Time>,
     #[command(flatten)]
     db: options::Db,
     #[command(flatten)]
     output: options::Output,
+    #[command(flatten)]
+    filter: Filter,
+    /// A region
+    #[arg(long, help_heading = "Filters")]
+    region: Option<String>,
 }
 
 pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
+    let sieve = Filter { region: args.region, ..args.filter }.sieve().map_err(anyhow::Error::msg)?;
     let verdict = args.output.verdict(&config.gates());
     let db = args.db.path(&mut config);
     let store = Store::open_read_only(&db).await?;
@@ -29,6 +35,7 @@ pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
     store.close().await;
     let before = args.at.map_or("yet".to_owned(), |at| format!("from before {}", at.format("%FT%TZ")));
     let report = report.with_context(|| format!("{} holds no scan {before}", db.display()))?;
+    let report = sieve.apply(report).map_err(anyhow::Error::msg)?;
     if let Some(scanned) =
         report.scans().map(|scan| scan.finished_at).min().filter(|_| args.output.format == Format::Text)
     {

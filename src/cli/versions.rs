@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::config::Config;
 use super::{Exit, options, output};
-use crate::drift::{find_template, find_version, template_history, version_changes};
+use crate::drift::{find_template, find_version, template_histories, version_changes};
 use crate::model::table::template;
 use crate::model::{Estate, Need, ResourceKind, nearest};
 use crate::report::versions::{Comparison, comparison, history};
@@ -55,8 +55,10 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
         ([], _) if !problems.errors.is_empty() => {}
         ([], _) => bail!("{}", not_found(&name, &estates)),
         (_, None) => {
-            let templates: Vec<_> =
-                found.iter().map(|(estate, (id, fields))| template_history(estate, id, fields)).collect();
+            let templates: Vec<_> = found
+                .iter()
+                .filter_map(|(estate, (id, _))| template_histories(estate).into_iter().find(|one| one.id == **id))
+                .collect();
             output::print(|pen| match json {
                 true => write_json(&json!({"schema": 1, "templates": templates}), pen.out),
                 false => templates.iter().try_for_each(|template| history(pen, template)),

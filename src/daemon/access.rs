@@ -15,7 +15,24 @@ pub struct Access {
     pub external_url: Option<reqwest::Url>,
 }
 
+fn is_same(given: &str, secret: &str) -> bool {
+    given.trim().as_bytes().ct_eq(secret.as_bytes()).into()
+}
+
+/// A browser's cookie, which does not give the token away and ends when the token changes.
+fn session(token: &str) -> String {
+    format!("fleetdrift={}", crate::model::hex(&blake3::derive_key("fleetdrift session cookie", token.as_bytes())))
+}
+
 impl Access {
+    /// The `Set-Cookie` for a browser that has given the token.
+    pub fn sign_in(&self, given: &str) -> Option<String> {
+        let token = self.token.as_ref().filter(|token| is_same(given, token))?;
+        let secure =
+            if self.external_url.as_ref().is_some_and(|url| url.scheme() == "https") { "; Secure" } else { "" };
+        Some(format!("{}; HttpOnly; SameSite=Lax{secure}", session(token)))
+    }
+
     /// `public` says that the daemon listens beyond loopback.
     pub fn check(&self, public: bool, method: &Method, headers: &HeaderMap) -> Result<(), (StatusCode, &'static str)> {
         let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
@@ -30,7 +47,14 @@ impl Access {
                 .and_then(|value| value.split_once(' '))
                 .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
 
-            if bearer.is_none_or(|(_, given)| given.trim().as_bytes().ct_ne(token.as_bytes()).into()) {
+            let mut cookies = headers
+                .get_all(header::COOKIE)
+                .iter()
+                .filter_map(|value| value.to_str().ok())
+                .flat_map(|all| all.split(';'));
+            if !bearer.is_some_and(|(_, given)| is_same(given, token))
+                && !cookies.any(|given| is_same(given, &session(token)))
+            {
                 return Err((
                     StatusCode::UNAUTHORIZED,
                     "send the daemon's FLEETDRIFT_TOKEN as `Authorization: Bearer …`",

@@ -1,20 +1,27 @@
-//! The HTTP routes.
+//! The HTTP routes, and what their handlers share.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use axum::Router;
-use axum::extract::{Query, Request, State};
-use axum::http::{StatusCode, header};
+use axum::extract::{Form, Query, Request, State};
+use axum::http::{StatusCode, Uri, header};
 use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
+use axum::{Json, Router};
 use serde::Deserialize;
 use tokio::sync::{mpsc, watch};
 
-use super::{Access, Published, metrics};
-use crate::model::parse_time;
-use crate::report::{Format, Look};
+use super::pages::{self, Trouble, html};
+use super::{Access, Published, api, metrics, openapi};
+use crate::model::{Time, parse_time};
+use crate::report::Filter;
+use crate::report::pages::{Body, Notice};
 use crate::scan::{Scanner, now};
+use crate::store::Store;
+
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'";
 
 pub struct Shared {
     pub published: watch::Receiver<Arc<Published>>,
@@ -26,84 +33,149 @@ pub struct Shared {
     pub url: String,
 }
 
-type App = State<Arc<Shared>>;
+pub type App = State<Arc<Shared>>;
+
+impl Shared {
+    pub(super) fn latest(&self) -> Arc<Published> {
+        self.published.borrow().clone()
+    }
+
+    pub fn store(&self) -> &Store {
+        self.scanner.store.as_ref().expect("the daemon does not start without a database")
+    }
+}
 
 /// An error, sent as `{"error": "…"}`.
-struct Refusal(StatusCode, String);
+pub struct Refusal(pub StatusCode, pub String);
+
+impl Refusal {
+    pub fn bad(why: String) -> Self {
+        Self(StatusCode::BAD_REQUEST, why)
+    }
+}
+
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Self {
+        Self(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}"))
+    }
+}
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let challenge = (self.0 == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (self.0, challenge, axum::Json(serde_json::json!({"error": self.1}))).into_response()
+        (self.0, challenge, Json(serde_json::json!({"error": self.1}))).into_response()
+    }
+}
+
+/// A request's query. An empty parameter, as a form sends it, is an absent one.
+pub struct Parameters(BTreeMap<String, String>);
+
+impl Parameters {
+    pub fn of(uri: &Uri, own: &[&str], with_filter: bool) -> Result<Self, Refusal> {
+        let Query(pairs) =
+            Query::<Vec<(String, String)>>::try_from_uri(uri).map_err(|error| Refusal::bad(error.body_text()))?;
+        let filters = Filter::default().parts().map(|(name, _)| name);
+        let (accepted, mut given) = ([own, if with_filter { &filters } else { &[] }].concat(), BTreeMap::new());
+        for (name, value) in pairs.into_iter().filter(|(_, value)| !value.is_empty()) {
+            if !accepted.contains(&name.as_str()) || given.insert(name.clone(), value).is_some() {
+                return Err(Refusal::bad(format!(
+                    "{name:?} is unknown or repeated; give at most one each of {}",
+                    accepted.join(", ")
+                )));
+            }
+        }
+        Ok(Self(given))
+    }
+
+    pub fn take(&mut self, name: &str) -> Option<String> {
+        self.0.remove(name)
+    }
+
+    pub fn time(&mut self, name: &str) -> Result<Option<Time>, Refusal> {
+        self.take(name).map(|text| parse_time(&text, now())).transpose().map_err(Refusal::bad)
+    }
+
+    pub fn filter(&mut self) -> Filter {
+        let [kind, replacement, account, region, source, owner, tag] =
+            Filter::default().parts().map(|(name, _)| self.take(name));
+        Filter { kind, replacement, account, region, source, owner, tag }
     }
 }
 
 pub fn routes(shared: Shared) -> Router {
     let shared = Arc::new(shared);
     Router::new()
-        .route("/", get(|app| report(app, Query(Wanted { format: Some("text".into()), at: None }))))
-        .route("/api/v1/report", get(report))
-        .route("/api/v1/scans", post(scan))
+        .route("/", get(pages::overview))
+        .route("/findings", get(pages::findings))
+        .route("/resource", get(pages::resource))
+        .route("/templates", get(pages::templates))
+        .route("/specs", get(pages::specs))
+        .route("/runbook", get(|| async { html(&Notice::runbook()) }))
+        .route("/scan", post(pages::scan))
+        .route("/api/v1/report", get(api::report))
+        .route("/api/v1/resources/{*id}", get(api::resource))
+        .route("/api/v1/changes", get(api::changes))
+        .route("/api/v1/scans", post(api::scan))
+        .route("/api/v1/openapi.json", get(|| async { Json(openapi()) }))
         .route_layer(middleware::from_fn_with_state(shared.clone(), guard))
+        .route("/sign-in", post(sign_in))
         .route("/metrics", get(scrape))
         .route("/healthz", get(|| async { "ok\n" }))
         .route("/readyz", get(ready))
+        .layer(middleware::map_response(|response: Response| async {
+            (
+                [
+                    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+                    (header::CONTENT_SECURITY_POLICY, POLICY),
+                    (header::CACHE_CONTROL, "no-store"),
+                ],
+                response,
+            )
+        }))
         .with_state(shared)
 }
 
-async fn guard(State(app): App, request: Request, next: Next) -> Result<impl IntoResponse, Refusal> {
-    app.access
-        .check(app.public, request.method(), request.headers())
-        .map_err(|(status, why)| Refusal(status, why.into()))?;
-    Ok(([(header::X_CONTENT_TYPE_OPTIONS, "nosniff")], next.run(request).await))
+async fn guard(State(app): App, request: Request, next: Next) -> Response {
+    let Err((status, why)) = app.access.check(app.public, request.method(), request.headers()) else {
+        return next.run(request).await;
+    };
+    let target = request.uri().path_and_query().map_or("", |target| target.as_str());
+    match status {
+        _ if target.starts_with("/api/") => Refusal(status, why.into()).into_response(),
+        StatusCode::UNAUTHORIZED => ask_for_token(target, "Give the daemon's FLEETDRIFT_TOKEN."),
+        _ => Trouble::from(Refusal(status, why.into())).into_response(),
+    }
+}
+
+fn ask_for_token(next: &str, why: &str) -> Response {
+    let page = html(&Notice { title: "Sign in", body: Body::SignIn(next, why) });
+    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], page).into_response()
+}
+
+#[derive(Deserialize)]
+struct SignIn {
+    token: String,
+    next: String,
+}
+
+async fn sign_in(State(app): App, Form(SignIn { token, next }): Form<SignIn>) -> Response {
+    let Some(cookie) = app.access.sign_in(&token) else { return ask_for_token(&next, "That is not the token.") };
+    // Only to a page of our own: after `./`, nothing can name another host.
+    let page = next.trim_start_matches('/');
+    let page = if page.bytes().all(|byte| byte.is_ascii_graphic()) && page != "scan" { page } else { "" };
+    ([(header::SET_COOKIE, cookie)], Redirect::to(&format!("./{page}"))).into_response()
 }
 
 async fn scrape(State(app): App) -> impl IntoResponse {
-    let published = app.published.borrow().clone();
     (
         [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
-        metrics::of_process(&app.scanner.meter, &app.url) + &published.metrics,
+        metrics::of_process(&app.scanner.meter, &app.url) + &app.latest().metrics,
     )
 }
 
 async fn ready(State(app): App) -> impl IntoResponse {
-    match app.published.borrow().report.scans().any(|scan| scan.observed) {
+    match app.latest().report.scans().any(|scan| scan.observed) {
         true => (StatusCode::OK, "ready\n"),
         false => (StatusCode::SERVICE_UNAVAILABLE, "no scan has seen the estate yet\n"),
     }
-}
-
-async fn scan(State(app): App) -> impl IntoResponse {
-    app.request_scan.try_send(()).ok();
-    (StatusCode::ACCEPTED, axum::Json(serde_json::json!({"status": "requested"})))
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Wanted {
-    format: Option<String>,
-    at: Option<String>,
-}
-
-async fn report(State(app): App, Query(wanted): Query<Wanted>) -> Result<Response, Refusal> {
-    let bad = |why: String| Refusal(StatusCode::BAD_REQUEST, why);
-    let failed = |why: String| Refusal(StatusCode::INTERNAL_SERVER_ERROR, why);
-    let format = wanted.format.map_or(Ok(Format::Json), |format| format.parse()).map_err(bad)?;
-    let report = match (wanted.at, &app.scanner.store) {
-        (Some(at), Some(store)) => {
-            let stored = store
-                .report(Some(parse_time(&at, now()).map_err(bad)?))
-                .await
-                .map_err(|error| failed(format!("{error:#}")))?;
-            stored.ok_or_else(|| Refusal(StatusCode::NOT_FOUND, format!("no scan is stored from before {at}")))?
-        }
-        _ => app.published.borrow().report.clone(),
-    };
-    if report.scopes.is_empty() && report.overview.problems.errors.is_empty() {
-        return Err(Refusal(StatusCode::SERVICE_UNAVAILABLE, "the first scan has not finished".into()));
-    }
-    let mut body = Vec::new();
-    tokio::task::block_in_place(|| format.render(&report, Look::default(), &mut body))
-        .map_err(|error| failed(error.to_string()))?;
-    Ok(([(header::CONTENT_TYPE, format.media_type())], body).into_response())
 }

@@ -96,6 +96,12 @@ pub fn of_report(report: &Report, settings: &MetricSettings) -> String {
     for name in report.scans().flat_map(|scan| &scan.broken_sources) {
         sources.with_label_values(&[name]).set(0.0);
     }
+    // Errors of no one scope or source, such as declarations that are all for another account.
+    let general = report
+        .errors()
+        .into_iter()
+        .filter(|error| error.scope.is_none() && error.source.is_none() && error.file.is_none());
+    general.take(1).for_each(|_| sources.with_label_values(&["(settings)"]).set(0.0));
     let specs = families.gauge("spec_info", "The specification in force for each family.", &[&["family", "version"]]);
     for (family, version) in &report.overview.specs {
         specs.with_label_values(&[family.as_str(), version]).set(1.0);

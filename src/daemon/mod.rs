@@ -1,8 +1,11 @@
 //! The daemon: scans on a schedule, and serves the last results from memory.
 
 mod access;
+mod api;
 mod http;
 mod metrics;
+mod openapi;
+mod pages;
 mod schedule;
 mod worker;
 
@@ -17,6 +20,7 @@ use crate::model::Report;
 use crate::scan::Scanner;
 pub use access::Access;
 pub use metrics::MetricSettings;
+pub use openapi::openapi;
 pub use schedule::Schedule;
 
 pub struct Settings {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
 use tokio::task::{Id, JoinSet, block_in_place};
@@ -28,30 +29,49 @@ pub async fn run(
 ) {
     let mut worker =
         Worker { scanner, report, scans: JoinSet::new(), running: HashMap::new(), waiting: HashMap::new() };
-    let mut planning = JoinSet::new();
+    let (mut planning, mut lookups) = (JoinSet::new(), JoinSet::new());
+    let (scanner, (answered, mut answers)) = (worker.scanner.clone(), mpsc::channel(1));
+    lookups.spawn(async move {
+        loop {
+            match scanner.look_up_causes().await {
+                true => drop(answered.try_send(())),
+                false => tokio::time::sleep(Duration::from_secs(1)).await,
+            }
+        }
+    });
     loop {
         tokio::select! {
-            Some(()) = requests.recv(), if planning.is_empty() => {
-                let scanner = worker.scanner.clone();
-                planning.spawn(async move { scanner.plan().await });
-                continue;
-            }
-            Some(plan) = planning.join_next() => match plan {
-                Ok(plan) => worker.planned(plan),
-                Err(error) => tracing::error!("the scan could not be planned: {error}"),
-            },
-            Some(ended) = worker.scans.join_next_with_id() => {
-                // Scans that ended together are published together.
-                let mut next = Some(ended);
-                while let Some(ended) = next {
-                    match ended {
-                        Ok((id, result)) => worker.ended(id, result),
-                        Err(error) => worker.ended(error.id(), Err(error.into())),
+                    Some(()) = requests.recv(), if planning.is_empty() => {
+                        let scanner = worker.scanner.clone();
+                        planning.spawn(async move { scanner.plan().await });
+                        continue;
                     }
-                    next = worker.scans.try_join_next_with_id();
-                }
-            }
-            else => return,
+                    Some(plan) = planning.join_next() => match plan {
+                        Ok(plan) => worker.planned(plan),
+                        Err(error) => tracing::error!("the scan could not be planned: {error}"),
+                    },
+                    Some(ended) = worker.scans.join_next_with_id() => {
+                        // Scans that ended together are published together.
+                        let mut next = Some(ended);
+                        while let Some(ended) = next {
+                            match ended {
+                                Ok((id, result)) => worker.ended(id, result),
+                                Err(error) => worker.ended(error.id(), Err(error.into())),
+                            }
+                            next = worker.scans.try_join_next_with_id();
+                        }
+                    }
+                    Some(()) = answers.recv() => {
+            // No metric depends on a cause.
+            worker.scanner.annotate(&mut worker.report).await;
+            publish.send_modify(|last| *last = Arc::new(Published { report: worker.report.clone(), metrics: last.metrics.clone() }));
+            continue;
+        }
+        else => return, }
+        let known = worker.report.notices.clone();
+        worker.scanner.annotate(&mut worker.report).await;
+        for notice in worker.report.notices.iter().filter(|notice| !known.contains(notice)) {
+            tracing::warn!(warning = notice.to_string(), "warning");
         }
         let metrics = block_in_place(|| metrics::of_report(&worker.report, &settings));
         publish.send_replace(Arc::new(Published { report: worker.report.clone(), metrics }));

@@ -23,6 +23,8 @@ pub struct Rule {
     /// Keys and values.
     pub tags: Vec<(Glob, Glob)>,
     pub reason: String,
+    /// Its place among the config's rules, from 1.
+    pub number: usize,
     /// The last day on which it holds.
     pub until: Option<NaiveDate>,
 }
@@ -39,6 +41,16 @@ impl Rule {
         let written = written.split(['.', '[']).next()?;
         let mut names = FieldId::all().filter_map(|field| first(field.name));
         names.find(|name| name.eq_ignore_ascii_case(&written.replace('_', ""))).filter(|name| *name != written)
+    }
+
+    /// Whether it has a part in silencing an ignored finding.
+    pub fn silences(&self, ignored: &Finding) -> bool {
+        let has_value = |one: &Difference| {
+            self.value.as_ref().is_none_or(|glob| odd_values(one, ignored.kind).iter().any(|value| glob.matches(value)))
+        };
+        self.covers(ignored)
+            && ((self.field.is_none() && self.value.is_none())
+                || ignored.differences.iter().any(|one| self.covers_field(&one.field) && has_value(one)))
     }
 
     fn covers(&self, finding: &Finding) -> bool {
@@ -103,18 +115,22 @@ fn silenced_by<'r>(difference: &Difference, kind: FindingKind, rules: Vec<&'r Ru
     if let Some(rule) = rules.iter().find(|rule| rule.value.is_none()) {
         return vec![rule];
     }
+    let rule_for = |member: &String| {
+        rules.iter().copied().find(|rule| rule.value.as_ref().is_some_and(|glob| glob.matches(member)))
+    };
+    odd_values(difference, kind).iter().map(rule_for).collect::<Option<_>>().unwrap_or_default()
+}
+
+/// What a rule's `value` is matched against: the live value, or each member that only one side has.
+pub fn odd_values(difference: &Difference, kind: FindingKind) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let members = |value: &Value| value.as_array().into_iter().flatten().map(text).collect::<BTreeSet<_>>();
     let is_set = |value: &Value| value.is_array() || value.is_null();
-    let odd = match (&difference.expected, &difference.live) {
+    match (&difference.expected, &difference.live) {
         _ if kind == FindingKind::SpecChange => Vec::new(),
         (expected, live) if is_set(expected) && is_set(live) => {
             members(expected).symmetric_difference(&members(live)).cloned().collect()
         }
         (_, live) => vec![text(live)],
-    };
-    let rule_for = |member: &String| {
-        rules.iter().copied().find(|rule| rule.value.as_ref().is_some_and(|glob| glob.matches(member)))
-    };
-    odd.iter().map(rule_for).collect::<Option<_>>().unwrap_or_default()
+    }
 }

@@ -6,7 +6,7 @@ mod cloudformation;
 mod ecs;
 mod expect;
 mod fleets;
-mod history;
+
 mod ignore;
 mod instance;
 mod lifecycle;
@@ -17,7 +17,9 @@ mod owner;
 mod remedy;
 mod secrets;
 mod sheet;
+mod side_by_side;
 mod templates;
+mod versions;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -28,11 +30,12 @@ use crate::model::table::{instance as field, template};
 use crate::model::{Checked, Declaration, Estate, Fields, Finding, Need, Path, ResourceKind, Time};
 use crate::spec::Catalog;
 use bind::Binding;
-pub use history::{TemplateHistory, VersionChange, find_template, find_version, template_history, version_changes};
-pub use ignore::{Rule, silence};
+pub use ignore::{Rule, odd_values, silence};
 pub use lifecycle::{Outcome, Past, settle};
 pub use secrets::withhold_secrets;
 use sheet::Sheet;
+pub use side_by_side::wanted;
+pub use versions::{VersionChange, find_template, find_version, template_histories, version_changes};
 
 /// A declaration that may belong to the scope.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::bind::Unbound;
 use super::{Judge, Verdict};
-use crate::model::table::{ecs, template};
+
 use crate::model::{
     Action, Checked, Declaration, Difference, EVERY_FIELD, Entry, Fields, Finding, FindingKind, Kind, Lineage, Need,
     Path, Resource, ResourceKind, Status, Subject, Unverified, Value, split_version_id,
@@ -52,7 +52,7 @@ impl<'a> Sheet<'a> {
             _ => judge.estate.get(kind, id),
         });
         let live = live.unwrap_or(Fields::EMPTY);
-        let name = live.text(template::NAME).or(live.text(ecs::NAME)).or(live.tag("Name")).map(Into::into);
+        let name = live.name().map(Into::into);
         let resource = Resource { kind, id: id.map(Into::into), scope: judge.estate.scope.clone(), name };
         let (declared, owner) =
             declaration.map(|declaration| (declaration.at.clone(), declaration.owner.clone())).unzip();

@@ -8,7 +8,7 @@ use futures::future::BoxFuture;
 
 use super::normalise::Item;
 use super::{Meter, Outcome};
-use crate::model::{Call, Digester, Scope, Str};
+use crate::model::{Call, Cause, Digester, Scope, Str, Time};
 
 const ATTEMPTS: u32 = 6;
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
@@ -31,6 +31,15 @@ pub trait Api: Send + Sync {
 pub trait Account: Send + Sync {
     fn scope(&self, region: &Str) -> Scope;
     fn api(&self, region: &Str) -> Arc<dyn Api>;
+    /// The calls that changed a resource up to a time, newest first, where the cloud's audit log is read.
+    fn writes<'a>(
+        &'a self,
+        _region: &'a Str,
+        _resource: &'a str,
+        _until: Time,
+    ) -> BoxFuture<'a, Result<Vec<Cause>, Failure>> {
+        Box::pin(async { Ok(Vec::new()) })
+    }
 }
 
 /// Why a call failed, whether to try again, and what the user can do about it.

@@ -26,10 +26,11 @@ pub struct Meter {
     counts: Mutex<BTreeMap<(Scope, Call, Outcome), u64>>,
 }
 
-/// Burst, and refill a second. EC2 and SSM document theirs; the others get a cautious guess.
+/// Burst, and refill a second. EC2, SSM and CloudTrail document theirs; the others get a cautious guess.
 fn limit(call: Call) -> (f64, f64) {
     match call {
         Call::Parameters => (40.0, 40.0),
+        Call::Events => (1.0, 2.0),
         Call::Groups | Call::Refreshes | Call::Stacks | Call::StackResources | Call::StackTemplate | Call::Exports => {
             (60.0, 10.0)
         }
@@ -44,16 +45,18 @@ impl Meter {
 
     /// Waits until one more such call is within our share of the rate.
     pub async fn admit(&self, scope: &Scope, call: Call) {
-        if self.share <= 0.0 {
+        // CloudTrail has so few calls to give that they are always paced.
+        let share = if call == Call::Events && !(0.01..1.0).contains(&self.share) { 1.0 } else { self.share };
+        if share <= 0.0 {
             return;
         }
         let (burst, refill) = limit(call);
-        let (each, now) = (Duration::from_secs_f64(1.0 / (refill * self.share)), Instant::now());
+        let (each, now) = (Duration::from_secs_f64(1.0 / (refill * share)), Instant::now());
         let wait = {
             let mut buckets = self.full_at.lock().expect("no holder panics");
             let full_at = buckets.entry((scope.clone(), call)).or_insert(now);
             *full_at = now.max(*full_at) + each;
-            (*full_at - now).saturating_sub(each.mul_f64((burst * self.share).max(1.0)))
+            (*full_at - now).saturating_sub(each.mul_f64((burst * share).max(1.0)))
         };
         if !wait.is_zero() {
             tokio::time::sleep(wait).await;

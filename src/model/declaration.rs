@@ -47,7 +47,7 @@ impl Declaration {
 }
 
 /// Where a declaration stands. Its source and address name it; the file and line only help to find it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Declared {
     pub source: Str,
     pub format: Format,
@@ -134,7 +134,7 @@ pub struct Policy {
 }
 
 /// An error or a warning, with as much as is known of where it lies.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Problem {
     pub scope: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -62,7 +62,7 @@ pub enum Need {
 }
 
 /// An instance refresh that is under way.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Rollout {
     pub status: Str,
     pub percent: Option<u64>,

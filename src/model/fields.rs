@@ -168,6 +168,10 @@ impl Fields {
         self.keyed_text(self.tags().first()?.path.field, key)
     }
 
+    pub fn name(&self) -> Option<&str> {
+        self.text(template::NAME).or(self.text(ecs::NAME)).or(self.tag("Name"))
+    }
+
     pub fn insert(&mut self, entry: Entry) {
         match self.position(entry.path.field, &entry.path.key) {
             Ok(at) => self.0[at] = entry,

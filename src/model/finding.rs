@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Action, Declared, FindingKind, OwnerKind, Replacement, ResourceKind, Rollout, Scope, Status, Str, Time};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Resource {
     pub kind: ResourceKind,
     /// `None` when unbound.
@@ -19,7 +19,7 @@ pub struct Resource {
 }
 
 /// The group, controller, fleet, stack or source that answers for a resource.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Owner {
     #[serde(rename = "owner")]
     pub name: Str,
@@ -28,7 +28,7 @@ pub struct Owner {
 }
 
 /// A resource as one declaration, or its owner, sees it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Subject {
     pub resource: Resource,
     pub declared: Option<Declared>,
@@ -43,6 +43,11 @@ impl Subject {
     pub fn key(&self) -> SubjectKey<'_> {
         let declared = self.declared.as_ref().map(|declared| (declared.source.as_str(), declared.address.as_str()));
         (self.resource.kind, self.resource.id.as_deref(), declared)
+    }
+
+    /// What its history and its page go by: its id, or for want of one a digest.
+    pub fn handle(&self) -> Str {
+        self.resource.id.clone().unwrap_or_else(|| self.digest(""))
     }
 
     /// Sorts declared resources as their files do, and the rest by owner.
@@ -73,7 +78,7 @@ impl Subject {
 }
 
 /// One line of the report's `resources`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Checked {
     #[serde(flatten)]
     pub subject: Subject,
@@ -83,13 +88,13 @@ pub struct Checked {
     pub note: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Unverified {
     pub field: String,
     pub reason: Arc<str>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Finding {
     pub id: Str,
     pub kind: FindingKind,
@@ -115,7 +120,7 @@ pub struct Finding {
 }
 
 /// Which version of a template an instance came from, and which its owner launches today.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Lineage {
     pub template_id: Str,
     pub template_name: Option<Str>,
@@ -128,7 +133,7 @@ pub struct Lineage {
 }
 
 /// Of a `spec_change`, `expected` is the rule as it was and `live` the rule as it is.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Difference {
     pub field: String,
     pub expected: serde_json::Value,
@@ -172,6 +177,11 @@ impl Finding {
             tags: BTreeMap::new(),
             reason: None,
         }
+    }
+
+    /// Whether someone's call must have brought it about.
+    pub fn has_a_cause(&self) -> bool {
+        matches!(self.kind, FindingKind::Drift | FindingKind::Missing)
     }
 
     /// Lower is worse: what is gone, then what needs replacing, then the rest by kind.

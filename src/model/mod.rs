@@ -2,6 +2,7 @@
 
 mod declaration;
 mod estate;
+mod event;
 mod field;
 mod fields;
 mod finding;
@@ -14,10 +15,12 @@ mod stack;
 pub mod table;
 mod time;
 mod value;
+mod versions;
 mod words;
 
 pub use declaration::*;
 pub use estate::*;
+pub use event::*;
 pub use field::*;
 pub use fields::*;
 pub use finding::*;
@@ -27,6 +30,7 @@ pub use secret::*;
 pub use stack::*;
 pub use time::*;
 pub use value::*;
+pub use versions::*;
 pub use words::*;
 
 pub use crate::document::Str;

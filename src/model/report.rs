@@ -5,14 +5,20 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checked, Finding, Problem, Problems, Scope, Str, Time};
+use super::{Cause, Checked, Finding, Problem, Problems, Scope, Str, Time};
 
 #[derive(Clone, Default)]
 pub struct Report {
     pub overview: Arc<Overview>,
     /// A scope of the overview that is not here has not been scanned yet.
     pub scopes: BTreeMap<Scope, Arc<ScopeReport>>,
+    pub causes: Arc<Causes>,
+    /// Warnings that take every scope to tell.
+    pub notices: Vec<Problem>,
 }
+
+/// By finding id, newest first.
+pub type Causes = BTreeMap<Str, Vec<Cause>>;
 
 /// What belongs to no one scope.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -86,7 +92,12 @@ impl Report {
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &Problem> {
-        self.overview.problems.warnings.iter().chain(self.scans().flat_map(|scan| &scan.problems.warnings))
+        self.overview
+            .problems
+            .warnings
+            .iter()
+            .chain(self.scans().flat_map(|scan| &scan.problems.warnings))
+            .chain(&self.notices)
     }
 
     pub fn resources(&self) -> Vec<&Checked> {

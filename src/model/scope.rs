@@ -9,7 +9,7 @@ use super::{Provider, Str};
 /// Stands for an account or region that nothing names.
 pub const UNKNOWN: &str = "unknown";
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Scope {
     pub provider: Provider,
     pub account: Str,

@@ -1,14 +1,16 @@
 //! The JSON report.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
 
 use super::Summary;
-use crate::model::{Checked, Finding, Problem, Report, Scope, Time};
+use crate::model::{Cause, Checked, Finding, Problem, Report, Scope, Time};
 
-#[derive(Serialize)]
-struct Body<'a> {
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(rename = "Report")]
+pub struct Body<'a> {
     schema: u32,
     complete: bool,
     started_at: Option<Time>,
@@ -20,9 +22,11 @@ struct Body<'a> {
     resources: Vec<&'a Checked>,
     findings: Vec<&'a Finding>,
     ignored: Vec<&'a Finding>,
+    /// The calls that likely caused findings, by finding id.
+    causes: BTreeMap<&'a str, &'a [Cause]>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct ScopeLine<'a> {
     #[serde(flatten)]
     scope: &'a Scope,
@@ -53,6 +57,11 @@ pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         resources: report.resources(),
         findings: report.findings(),
         ignored: report.ignored().collect(),
+        causes: report
+            .findings()
+            .iter()
+            .filter_map(|finding| Some((finding.id.as_str(), &report.causes.get(&finding.id)?[..])))
+            .collect(),
     };
     super::write_json(&body, out)
 }

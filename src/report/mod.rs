@@ -1,7 +1,16 @@
 //! One renderer a format, over the one report type.
 
+mod card;
 mod entries;
-mod json;
+pub mod events;
+mod filter;
+pub mod html;
+pub mod json;
+mod junit;
+mod markdown;
+pub mod pages;
+pub mod rules;
+mod sarif;
 pub mod spec;
 pub mod style;
 mod summary;
@@ -11,12 +20,13 @@ pub mod versions;
 use std::io::{self, Write};
 
 use crate::model::{Report, words};
+pub use filter::{Filter, Sieve};
 pub use summary::Summary;
 
 words! {
     Format {
         Text = "text",
-        Json = "json",
+        Json = "json", Markdown = "markdown", Html = "html", Sarif = "sarif", Junit = "junit",
     }
 }
 
@@ -33,6 +43,10 @@ impl Format {
         match self {
             Self::Text => text::render(report, look, out),
             Self::Json => json::render(report, out),
+            Self::Markdown => markdown::render(report, look, out),
+            Self::Html => html::render(report, out),
+            Self::Sarif => sarif::render(report, out),
+            Self::Junit => junit::render(report, out),
         }
     }
 
@@ -40,6 +54,10 @@ impl Format {
         match self {
             Self::Text => "text/plain; charset=utf-8",
             Self::Json => "application/json",
+            Self::Markdown => "text/markdown; charset=utf-8",
+            Self::Html => "text/html; charset=utf-8",
+            Self::Sarif => "application/sarif+json",
+            Self::Junit => "application/xml",
         }
     }
 }

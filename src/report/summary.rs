@@ -1,12 +1,14 @@
 //! A report's counts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::model::{FindingKind, Replacement, Report, Status};
+use super::card::title;
+use super::style::some_of;
+use crate::model::{Checked, EVERY_FIELD, FindingKind, Replacement, Report, Status, Subject, count};
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Summary {
     pub resources: BTreeMap<Status, usize>,
     pub findings: BTreeMap<FindingKind, usize>,
@@ -16,7 +18,77 @@ pub struct Summary {
     pub ignored: usize,
 }
 
+/// What is unverified for one reason.
+pub struct Doubt<'a> {
+    pub reason: &'a str,
+    fields: BTreeSet<&'a str>,
+    resources: Vec<&'a Subject>,
+}
+
+/// The commonest first.
+pub fn doubts<'a>(resources: &[&'a Checked]) -> Vec<Doubt<'a>> {
+    let mut by_reason: BTreeMap<&str, Doubt> = BTreeMap::new();
+    for (subject, one) in
+        resources.iter().flat_map(|checked| checked.unverified.iter().map(|one| (&checked.subject, one)))
+    {
+        let doubt = by_reason.entry(&one.reason).or_insert_with(|| Doubt {
+            reason: &one.reason,
+            fields: BTreeSet::new(),
+            resources: Vec::new(),
+        });
+        doubt.fields.insert(if one.field == EVERY_FIELD { "every field" } else { &one.field });
+        doubt
+            .resources
+            .extend(doubt.resources.last().is_none_or(|last| !std::ptr::eq(*last, subject)).then_some(subject));
+    }
+    let mut doubts = Vec::from_iter(by_reason.into_values());
+    doubts.sort_by_key(|doubt| std::cmp::Reverse(doubt.resources.len()));
+    doubts
+}
+
+impl Doubt<'_> {
+    /// `UserData of 30 resources`, naming up to so many fields and resources.
+    pub fn subject(&self, fields: usize, resources: usize) -> String {
+        let whose = match self.resources.len() {
+            many if many > resources => count(many, "resource"),
+            _ => some_of(self.resources.iter().map(|subject| title(subject)).collect::<BTreeSet<_>>(), usize::MAX),
+        };
+        format!("{} of {whose}", some_of(&self.fields, fields))
+    }
+}
+
+impl Status {
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::InSync => "in sync",
+            Self::Partial => "partly verified",
+            other => other.as_str(),
+        }
+    }
+}
+
 impl Summary {
+    /// `12 resources: 9 in sync, 3 drifted; 1 to replace`.
+    pub fn line(&self, report: &Report) -> String {
+        let statuses = self.resources.iter().filter(|(_, number)| **number > 0);
+        let statuses: Vec<_> = statuses.map(|(status, number)| format!("{number} {}", status.phrase())).collect();
+        let total = count(self.resources.values().sum(), "resource");
+        let mut line = if statuses.is_empty() { total } else { format!("{total}: {}", statuses.join(", ")) };
+        if report.overview.offline {
+            line = format!("{} read", count(self.resources.values().sum(), "declaration"));
+        }
+        let replaced = &self.replacement;
+        for (number, what) in [
+            (replaced[&Replacement::Required], "to replace"),
+            (replaced[&Replacement::ByTool] + replaced[&Replacement::Possible], "that a tool would or may replace"),
+            (self.findings[&FindingKind::SpecChange], "hit by a specification change"),
+            (self.ignored, "ignored"),
+        ] {
+            line.extend((number > 0).then(|| format!("; {number} {what}")));
+        }
+        line
+    }
+
     pub fn of(report: &Report) -> Self {
         fn zeros<K: Ord + Copy>(keys: &[K]) -> BTreeMap<K, usize> {
             keys.iter().map(|key| (*key, 0)).collect()

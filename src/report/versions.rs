@@ -5,8 +5,8 @@ use std::io;
 use serde::Serialize;
 
 use super::style::{BOLD, DIM, GREEN, PLAIN, Pen, RED, plain, some_of};
-use crate::drift::{TemplateHistory, VersionChange};
-use crate::model::count;
+use crate::drift::VersionChange;
+use crate::model::{TemplateHistory, count};
 
 #[derive(Serialize)]
 pub struct Comparison<'a> {

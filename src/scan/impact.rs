@@ -56,6 +56,7 @@ impl Scanner {
         Report {
             overview: Arc::new(overview),
             scopes: scopes.into_iter().map(|(scope, report)| (scope, Arc::new(report.sorted()))).collect(),
+            ..Report::default()
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The pipeline that `check`, `serve` and `demo` share: plan the scopes, then scan and store each on its own.
 
+mod annotate;
+mod causes;
 mod clouds;
 mod download;
 mod impact;
@@ -21,7 +23,7 @@ use tokio::task::JoinSet;
 use crate::declared;
 use crate::drift::Rule;
 use crate::files::Input;
-use crate::live::{Meter, alibaba};
+use crate::live::{Account, Meter, alibaba};
 use crate::model::{Declaration, Digester, Problem, Problems, Report, Scope, Stack, Str, Time};
 use crate::spec::Catalog;
 use crate::store::Store;
@@ -54,6 +56,8 @@ pub struct Settings {
     pub rate_share: f64,
     /// For reading one scope, unless `deep`.
     pub deadline: Duration,
+    /// When to look in CloudTrail again after a finding opens; `None` for not at all.
+    pub cloudtrail_retry: Option<Duration>,
     pub keep_user_data: bool,
     /// Keep declarations as they are written, even with no specification in `specs`.
     pub keep_bodies: bool,
@@ -76,6 +80,7 @@ impl Default for Settings {
             attribute_budget: 400,
             rate_share: 0.5,
             deadline: Duration::from_secs(600),
+            cloudtrail_retry: Some(Duration::from_mins(5)),
             keep_user_data: false,
             keep_bodies: false,
         }
@@ -91,6 +96,10 @@ pub struct Scanner {
     /// Each scope's stacks as they were last read.
     stacks: Mutex<HashMap<Scope, BTreeMap<Str, Stack>>>,
     library: specs::Library,
+    /// The specifications and the accounts of the last plan.
+    pub catalog: Mutex<Arc<Catalog>>,
+    accounts: Mutex<HashMap<Scope, Arc<dyn Account>>>,
+    trail_failed_at: Mutex<HashMap<Scope, Time>>,
     slots: Semaphore,
 }
 
@@ -123,6 +132,9 @@ impl Scanner {
             store,
             options,
             parsed: Mutex::default(),
+            catalog: Mutex::default(),
+            accounts: Mutex::default(),
+            trail_failed_at: Mutex::default(),
             stacks: Mutex::default(),
             slots: Semaphore::new(SCOPES_AT_ONCE),
         })
@@ -158,6 +170,7 @@ impl Scanner {
             let scope = scanned?.report;
             report.scopes.insert(scope.scan.scope.clone(), scope);
         }
+        self.annotate(&mut report).await;
         Ok(report)
     }
 }

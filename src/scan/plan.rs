@@ -83,25 +83,11 @@ impl Scanner {
             let scanned = list(scopes.iter().map(Scope::to_string).collect());
             problems.errors.push(Problem::new(format!("nothing that is declared is in a scanned scope: the declarations are for {declared}, but the scan is of {scanned}; check --profile and --region")));
         }
-        let today = planned_at.date_naive();
-        for (rule, until) in self
-            .settings
-            .ignore
-            .iter()
-            .filter(|rule| rule.has_expired(today))
-            .filter_map(|rule| Some((rule, rule.until?)))
-        {
-            problems.warnings.push(Problem::new(format!(
-                "the ignore rule {:?} expired on {until}; renew or remove it",
-                rule.reason
-            )));
-        }
-        for (rule, meant) in self.settings.ignore.iter().filter_map(|rule| Some((rule, rule.slip()?))) {
-            problems.warnings.push(Problem::new(format!(
-                "the ignore rule {:?} matches no field; did you mean {meant}?",
-                rule.reason
-            )));
-        }
+        let live = jobs.iter().filter_map(|job| {
+            if let Cloud::Live(account) = &job.cloud { Some((job.scope.clone(), account.clone())) } else { None }
+        });
+        *self.accounts.lock().await = live.collect();
+        *self.catalog.lock().await = catalog.clone();
         problems.warnings.extend(catalog.lapses(loaded.declarations.iter().chain(&loaded.undeployed)));
         let sources = loaded
             .blind_spots

@@ -161,6 +161,7 @@ impl Scanner {
                     report: &report,
                     estate: &estate,
                     claims: &claims,
+                    templates: &drift::template_histories(&estate),
                     opened: &opened,
                     resolved: &resolved,
                     readings,

@@ -8,7 +8,7 @@ use super::{Family, ResourceType, Spec, TypeDiff, Update, builtin, diff_type, im
 use crate::model::{Declaration, Difference, Problem, Str};
 
 /// A type's changes from its baseline, and the names of the two versions.
-type Drift = Option<Arc<(TypeDiff, String)>>;
+type Drift = Option<Arc<(TypeDiff, String, Family)>>;
 
 #[derive(Default)]
 pub struct Catalog {
@@ -103,7 +103,7 @@ impl Catalog {
                 .map_or(Ok(None), |(_, later)| Err(format!("{} lacks {type_name}", later.version)));
         }
         let diff = diff_type(baseline.family, type_name, Some(old), latest.types.get(type_name))?;
-        Ok(diff.map(|diff| Arc::new((diff, format!("{} → {}", baseline.version, latest.version)))))
+        Ok(diff.map(|diff| Arc::new((diff, format!("{} → {}", baseline.version, latest.version), baseline.family))))
     }
 
     /// The changes since the baseline that touch a declaration. The error is why they cannot be known.
@@ -123,6 +123,14 @@ impl Catalog {
             changes
         });
         Ok(changes?.map_or(Vec::new(), |changes| impact::of(declaration, body, &changes.0, &changes.1)))
+    }
+
+    /// The changes of each type that has been declared so far.
+    pub fn declared_changes(&self) -> Vec<Arc<(TypeDiff, String, Family)>> {
+        let mut all: Vec<_> =
+            self.diffs.lock().expect("no holder panics").values().flatten().flatten().cloned().collect();
+        all.sort_by(|a, b| a.0.name.cmp(&b.0.name));
+        all
     }
 
     /// Whether any specification has the declaration's type.

@@ -10,12 +10,16 @@ use super::Store;
 use super::records::{self, ROWS_A_STATEMENT, Record};
 use crate::drift::Claim;
 use crate::live::{NORMALISER, Reading};
-use crate::model::{Estate, FieldId, Finding, Overview, Resolution, ResourceKind, ScopeReport, Str, Time};
+use crate::model::{
+    Estate, FieldId, Finding, FindingKind, Overview, Provider, Replacement, Resolution, ResourceKind, ScopeReport, Str,
+    TemplateHistory, Time,
+};
 
 pub struct Commit<'a> {
     pub report: &'a ScopeReport,
     pub estate: &'a Estate,
     pub claims: &'a [Claim],
+    pub templates: &'a [TemplateHistory],
     pub opened: &'a [Finding],
     pub resolved: &'a [(Finding, Resolution)],
     /// `None` leaves the stored ones as they are.
@@ -28,7 +32,7 @@ impl Commit<'_> {
             findings.par_iter().map(|finding| Record::new(finding.id.clone(), finding)).collect()
         };
         let mut series = vec![
-            (records::DECLARATION, self.claims.par_iter().map(Record::by_content).collect()),
+            (records::DECLARATION, self.claims.par_iter().map(Record::of_claim).collect()),
             (
                 records::CHECKED,
                 self.report.resources.par_iter().map(|one| Record::new(one.subject.digest(""), one)).collect(),
@@ -36,6 +40,10 @@ impl Commit<'_> {
             (records::FINDING, findings(&self.report.findings)),
             (records::IGNORED, findings(&self.report.ignored)),
         ];
+        if self.estate.unlisted(ResourceKind::Template).is_none() {
+            series
+                .push((records::VERSIONS, self.templates.iter().map(|one| Record::new(one.id.clone(), one)).collect()));
+        }
         // What was not listed is not known to have changed.
         for kind in ResourceKind::ALL.iter().filter(|kind| self.estate.unlisted(**kind).is_none()) {
             let snapshots = self.estate.all(*kind).par_iter().map(|(id, fields)| Record::new(id.clone(), fields));
@@ -72,10 +80,13 @@ impl Store {
         let at = scan.finished_at.timestamp_millis().max(last.map_or(0, |last| last + 1));
 
         let body = serde_json::to_string(scan)?;
-        sqlx::query("INSERT INTO scans VALUES (?, ?, ?, ?)")
+        let open = commit.report.findings.iter().filter(|finding| finding.kind != FindingKind::Unmanaged);
+        sqlx::query("INSERT INTO scans VALUES (?, ?, ?, ?, ?, ?)")
             .bind(scope)
             .bind(at)
             .bind(NORMALISER)
+            .bind(open.clone().count() as i64)
+            .bind(open.filter(|finding| finding.replacement == Replacement::Required).count() as i64)
             .bind(body)
             .execute(&mut *db)
             .await?;
@@ -89,14 +100,15 @@ impl Store {
         }
         for chunk in commit.opened.chunks(ROWS_A_STATEMENT) {
             let mut open = QueryBuilder::new(
-                "INSERT INTO findings (scope_id, finding_id, kind, resource_kind, resource_id, opened_at) ",
+                "INSERT INTO findings (scope_id, finding_id, kind, subject_id, hash, opened_at, look_up_at) ",
             );
             open.push_values(chunk, |mut row, finding| {
-                let resource = &finding.subject.resource;
+                let is_due = finding.has_a_cause() && finding.reason.is_none() && scan.scope.provider == Provider::Aws;
                 row.push_bind(scope).push_bind(finding.id.as_str()).push_bind(finding.kind.as_str());
-                row.push_bind(resource.kind.as_str())
-                    .push_bind(resource.id.as_deref())
-                    .push_bind(finding.since.timestamp_millis());
+                row.push_bind(finding.subject.handle().to_string())
+                    .push_bind(Record::new("", finding).hash.to_vec())
+                    .push_bind(at)
+                    .push_bind(is_due.then_some(at));
             });
             open.build().persistent(false).execute(&mut *db).await?;
         }

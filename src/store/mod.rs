@@ -1,6 +1,8 @@
 //! SQLite: snapshots by content and time range, and the life of findings. It does not know how findings are made.
 
+mod causes;
 mod commit;
+mod history;
 mod read;
 mod records;
 mod specs;
@@ -15,6 +17,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 
 use crate::model::Digester;
 pub use commit::Commit;
+
 pub use specs::SpecVersion;
 
 static MIGRATOR: Migrator = sqlx::migrate!();

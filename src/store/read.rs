@@ -11,7 +11,10 @@ use super::records::{self, NOW, SHARED};
 use crate::drift::Claim;
 use crate::live::{Memory, NORMALISER};
 use crate::model::table::template;
-use crate::model::{Checked, Fields, Finding, Overview, Report, ResourceKind, Scan, Scope, ScopeReport, Str, Time};
+use crate::model::{
+    Checked, Declared, Fields, Finding, Overview, Report, ResourceKind, Scan, Scope, ScopeReport, Str, TemplateHistory,
+    Time,
+};
 
 /// -1, which has no records, for a scope that was never stored.
 pub async fn scope_id(db: &mut SqliteConnection, scope: &Scope) -> Result<i64> {
@@ -34,11 +37,12 @@ async fn scan(db: &mut SqliteConnection, scope: i64, at: i64) -> Result<Option<(
 impl Store {
     /// The report as it stood at `at`, or now. `None` before the first scan.
     pub async fn report(&self, at: Option<Time>) -> Result<Option<Report>> {
+        let causes = Arc::new(self.causes(at).await?);
         let (mut db, at) = (self.reader.begin().await?, at.map_or(NOW, |at| at.timestamp_millis()));
         let Some(overview) = records::contents::<Overview>(&mut db, SHARED, records::OVERVIEW, at).await?.pop() else {
             return Ok(None);
         };
-        let mut report = Report { overview: Arc::new(overview), ..Report::default() };
+        let mut report = Report { overview: Arc::new(overview), causes, ..Report::default() };
         for scope in &report.overview.scopes {
             let id = scope_id(&mut db, scope).await?;
             let Some((scan, _)) = scan(&mut db, id, at).await? else { continue };
@@ -100,13 +104,37 @@ impl Store {
     /// An instance as it was last seen, even if it has gone since.
     pub async fn last_snapshot(&self, scope: &Scope, instance: &str) -> Result<Option<Fields>> {
         let mut db = self.reader.begin().await?;
-        let query = "SELECT body FROM records JOIN contents USING (hash) WHERE scope_id = ? AND series = 'instance' AND key = ? ORDER BY valid_from DESC LIMIT 1";
+        let query = "SELECT body FROM records JOIN contents USING (hash) WHERE scope_id = ? AND series != 'checked' AND series = 'instance' AND key = ? ORDER BY valid_from DESC LIMIT 1";
         let body: Option<String> = sqlx::query_scalar(query)
             .bind(scope_id(&mut db, scope).await?)
             .bind(instance)
             .fetch_optional(&mut *db)
             .await?;
         Ok(body.map(|body| serde_json::from_str(&body)).transpose()?)
+    }
+
+    /// What a series holds now under one key: a kind of live resource, or a template's versions.
+    async fn one<T: DeserializeOwned>(&self, scope: &Scope, series: &str, keys: [&str; 2]) -> Result<Option<T>> {
+        let mut db = self.reader.begin().await?;
+        let id = scope_id(&mut db, scope).await?;
+        Ok(records::between(&mut db, id, series, keys).await?.pop())
+    }
+
+    pub async fn snapshot(&self, scope: &Scope, kind: ResourceKind, id: &str) -> Result<Option<Fields>> {
+        self.one(scope, kind.as_str(), [id; 2]).await
+    }
+
+    pub async fn claim(&self, scope: &Scope, at: &Declared) -> Result<Option<Claim>> {
+        let prefix = records::claim_prefix(at);
+        self.one(scope, records::DECLARATION, [&prefix, &format!("{prefix}g")]).await
+    }
+
+    pub async fn template(&self, scope: &Scope, id: &str) -> Result<Option<TemplateHistory>> {
+        self.one(scope, records::VERSIONS, [id; 2]).await
+    }
+
+    pub async fn templates(&self, scope: &Scope) -> Result<Vec<TemplateHistory>> {
+        Ok(self.current(scope, records::VERSIONS).await?.into_iter().map(|(_, history)| history).collect())
     }
 
     pub async fn snapshots(&self, scope: &Scope, kind: ResourceKind) -> Result<Vec<(Str, Fields)>> {

@@ -8,7 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::{QueryBuilder, SqliteConnection};
 
-use crate::model::Str;
+use crate::drift::Claim;
+use crate::model::{Declared, Str};
 
 /// The scope id of records that belong to no one scope.
 pub const SHARED: i64 = 0;
@@ -20,11 +21,12 @@ pub const DECLARATION: &str = "declaration";
 pub const CHECKED: &str = "checked";
 pub const FINDING: &str = "finding";
 pub const IGNORED: &str = "ignored";
+pub const VERSIONS: &str = "versions";
 pub const OVERVIEW: &str = "overview";
 
 pub struct Record {
     key: Str,
-    hash: [u8; 16],
+    pub hash: [u8; 16],
     body: String,
 }
 
@@ -36,11 +38,22 @@ impl Record {
         Self { key: key.into(), hash, body }
     }
 
-    /// For content that has no name of its own.
-    pub fn by_content(content: &impl Serialize) -> Self {
-        let record = Self::new("", content);
-        Self { key: compact_str::format_compact!("{:032x}", u128::from_be_bytes(record.hash)), ..record }
+    /// Twins can share an address, so a digest of the content follows it.
+    pub fn of_claim(claim: &Claim) -> Self {
+        let record = Self::new("", claim);
+        Self {
+            key: compact_str::format_compact!(
+                "{}{:016x}",
+                claim_prefix(&claim.declaration.at),
+                u128::from_be_bytes(record.hash) as u64
+            ),
+            ..record
+        }
     }
+}
+
+pub fn claim_prefix(at: &Declared) -> String {
+    format!("\u{1f}{}\u{1f}{}\u{1f}", at.source, at.address)
 }
 
 /// Makes `records` the series' content from `at` on.
@@ -111,4 +124,18 @@ pub async fn contents<T: DeserializeOwned + Send>(
     at: i64,
 ) -> Result<Vec<T>> {
     Ok(read(db, scope, series, at).await?.into_iter().map(|(_, content)| content).collect())
+}
+
+/// What the series holds now under keys from `first` to `last`.
+pub async fn between<T: DeserializeOwned>(
+    db: &mut SqliteConnection,
+    scope: i64,
+    series: &str,
+    [first, last]: [&str; 2],
+) -> Result<Vec<T>> {
+    let query = "SELECT body FROM records INDEXED BY records_by_key JOIN contents USING (hash)
+                 WHERE key BETWEEN ? AND ? AND series != 'checked' AND scope_id = ? AND series = ? AND valid_to IS NULL";
+    let bodies: Vec<String> =
+        sqlx::query_scalar(query).bind(first).bind(last).bind(scope).bind(series).fetch_all(db).await?;
+    bodies.iter().map(|body| Ok(serde_json::from_str(body)?)).collect()
 }

@@ -2,9 +2,9 @@
 //!
 //! Tests marked `#[ignore]` need `../shared` or real servers; `.ci/run` provides both and runs them.
 
+mod alerts;
 mod alibaba;
 mod alibaba_credentials;
-mod alerts;
 mod bad_input;
 mod check;
 mod cloudformation;
@@ -16,9 +16,9 @@ mod faults;
 mod generated;
 mod lineage;
 mod moto;
-mod secrets;
 mod ros;
 mod ros_shared;
+mod secrets;
 mod shared;
 mod spec;
 mod spec_order;

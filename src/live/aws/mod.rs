@@ -5,6 +5,7 @@ mod calls;
 mod failure;
 
 mod shapes;
+mod trail;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,10 +13,11 @@ use std::time::Duration;
 use aws_config::retry::RetryConfig;
 use aws_config::timeout::TimeoutConfig;
 use aws_config::{BehaviorVersion, Region, SdkConfig};
+use futures::future::BoxFuture;
 
 use super::Meter;
 use super::api::{Caller, Failure};
-use crate::model::{Digester, Place, Provider, Scope, Str};
+use crate::model::{Cause, Digester, Place, Provider, Scope, Str, Time};
 pub use failure::failure;
 
 /// Credentials, and the account that they are for.
@@ -75,5 +77,14 @@ impl super::api::Account for Account {
 
     fn api(&self, region: &Str) -> Arc<dyn super::api::Api> {
         Arc::new(self.clients(region))
+    }
+
+    fn writes<'a>(
+        &'a self,
+        region: &'a Str,
+        resource: &'a str,
+        until: Time,
+    ) -> BoxFuture<'a, Result<Vec<Cause>, Failure>> {
+        Box::pin(async move { self.clients(region).writes(resource, until).await })
     }
 }

@@ -1,12 +1,13 @@
 //! A specification's diffs for people: each type's template outline, cut to what changed.
 
-mod outline;
+pub(super) mod outline;
 
 use std::io;
 
 use askama::Template;
 use serde::Serialize;
 
+use super::markdown::escaped as text;
 use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, Safe, YELLOW};
 use super::write_json;
 use crate::model::{count, words};
@@ -155,14 +156,6 @@ impl Page<'_> {
     }
 
     fn markdown(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        let text = |text: &str| {
-            Safe(text)
-                .to_string()
-                .chars()
-                .flat_map(|c| ["\\`*_[]<>|&#".contains(c).then_some('\\'), Some(c)])
-                .flatten()
-                .collect::<String>()
-        };
         let link = |one: &TypeDiff| {
             one.docs
                 .as_ref()

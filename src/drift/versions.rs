@@ -1,6 +1,6 @@
 //! A launch template's versions: what each changed, who launches from it and how many instances run it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
@@ -9,42 +9,11 @@ use super::members::launchers;
 use super::templates::{TemplateRef, changes};
 use crate::model::table::{instance, template};
 use crate::model::{
-    Action, Estate, Fields, Kind, Owner, ResourceKind, Scope, Str, Value, split_version_id, version_id,
+    Action, Estate, Fields, Kind, LaunchedBy, Owner, ResourceKind, Str, TemplateHistory, Value, VersionLine,
+    split_version_id, version_id,
 };
 
-#[derive(Serialize)]
-pub struct TemplateHistory {
-    pub id: Str,
-    pub name: Str,
-    #[serde(flatten)]
-    pub scope: Scope,
-    /// Newest first.
-    pub versions: Vec<VersionLine>,
-}
-
-#[derive(Serialize)]
-pub struct VersionLine {
-    pub number: u64,
-    pub default: bool,
-    pub latest: bool,
-    pub deleted: bool,
-    pub created_at: Option<Str>,
-    pub created_by: Option<Str>,
-    pub description: Option<Str>,
-    /// `None` if the instances were not listed, or as on ECS do not say where they came from.
-    pub instances: Option<usize>,
-    pub launched_by: Vec<LaunchedBy>,
-    /// The fields that differ from the known version before it.
-    pub changes: Option<Vec<String>>,
-}
-
-#[derive(Serialize)]
-pub struct LaunchedBy {
-    #[serde(flatten)]
-    pub owner: Owner,
-    /// As the owner asks for it: a number, `$Latest` or `$Default`.
-    pub version: Str,
-}
+const MOST_EXAMPLES: usize = 5;
 
 #[derive(Serialize)]
 pub struct VersionChange {
@@ -74,40 +43,55 @@ pub fn find_version<'a>(estate: &'a Estate, id: &str, version: &str) -> Option<(
     ))
 }
 
-pub fn template_history(estate: &Estate, id: &Str, fields: &Fields) -> TemplateHistory {
-    let name = fields.text(template::NAME).unwrap_or(id);
-    let mut running: BTreeMap<u64, usize> = BTreeMap::new();
-    for live in estate
-        .all(ResourceKind::Instance)
-        .values()
-        .filter(|live| !is_gone(live) && live.text(instance::TEMPLATE_ID) == Some(id))
-    {
-        if let Some(number) = live.text(instance::TEMPLATE_VERSION).and_then(|number| number.parse().ok()) {
-            *running.entry(number).or_default() += 1;
+/// Who has to do with one version.
+#[derive(Default)]
+struct Use {
+    instances: usize,
+    examples: Vec<Str>,
+    launched_by: Vec<LaunchedBy>,
+}
+
+/// Of each template, by id.
+pub fn template_histories(estate: &Estate) -> Vec<TemplateHistory> {
+    let templates = estate.all(ResourceKind::Template);
+    let by_name: BTreeMap<_, _> =
+        templates.iter().filter_map(|(id, fields)| Some((fields.text(template::NAME)?, id.as_str()))).collect();
+    let mut uses: BTreeMap<&str, BTreeMap<u64, Use>> = BTreeMap::new();
+    for (template, number) in estate.all(ResourceKind::Version).keys().filter_map(|id| split_version_id(id)) {
+        uses.entry(template).or_default().entry(number).or_default();
+    }
+    for (id, live) in estate.all(ResourceKind::Instance).iter().filter(|(_, live)| !is_gone(live)) {
+        let number = live.text(instance::TEMPLATE_VERSION).and_then(|number| number.parse().ok());
+        if let Some((template, number)) = live.text(instance::TEMPLATE_ID).zip(number) {
+            let used = uses.entry(template).or_default().entry(number).or_default();
+            used.instances += 1;
+            used.examples.extend((used.instances <= MOST_EXAMPLES).then(|| id.clone()));
         }
     }
-    let mut users: BTreeMap<u64, Vec<LaunchedBy>> = BTreeMap::new();
     for launcher in launchers(estate) {
-        for (id_or_name, version) in launcher.templates().into_iter().filter(|(of, _)| of == id || *of == name) {
-            let user = LaunchedBy {
-                owner: Owner { name: launcher.name.into(), kind: launcher.kind },
-                version: version.into(),
-            };
-            if let Some(number) = (TemplateRef { id_or_name, version }).number(Some(fields)) {
-                users.entry(number).or_default().push(user);
+        for (id_or_name, version) in launcher.templates() {
+            let template = by_name.get(id_or_name).copied().unwrap_or(id_or_name);
+            if let Some(number) = (TemplateRef { id_or_name, version }).number(templates.get(template)) {
+                let owner = Owner { name: launcher.name.into(), kind: launcher.kind };
+                uses.entry(template)
+                    .or_default()
+                    .entry(number)
+                    .or_default()
+                    .launched_by
+                    .push(LaunchedBy { owner, version: version.into() });
             }
         }
     }
-    let known = estate
-        .all(ResourceKind::Version)
-        .keys()
-        .filter_map(|version| split_version_id(version))
-        .filter(|(of, _)| of == id);
-    let numbers: BTreeSet<u64> =
-        known.map(|(_, number)| number).chain(running.keys().chain(users.keys()).copied()).collect();
+    templates
+        .iter()
+        .map(|(id, fields)| history(estate, id, fields, uses.remove(id.as_str()).unwrap_or_default()))
+        .collect()
+}
 
+fn history(estate: &Estate, id: &Str, fields: &Fields, uses: BTreeMap<u64, Use>) -> TemplateHistory {
+    let name = fields.text(template::NAME).unwrap_or(id);
     let (mut versions, mut before) = (Vec::new(), None);
-    for number in numbers {
+    for (number, Use { instances, examples, launched_by }) in uses {
         let data = find_version(estate, id, &number.to_string()).map(|(_, data)| data);
         let text = |field| data?.text(field).map(Str::from);
         versions.push(VersionLine {
@@ -121,8 +105,9 @@ pub fn template_history(estate: &Estate, id: &Str, fields: &Fields) -> TemplateH
             description: text(template::DESCRIPTION),
             instances: (estate.unlisted(ResourceKind::Instance).is_none()
                 && estate.scope.provider == crate::model::Provider::Aws)
-                .then(|| running.get(&number).copied().unwrap_or(0)),
-            launched_by: users.remove(&number).unwrap_or_default(),
+                .then_some(instances),
+            examples,
+            launched_by,
             changes: before
                 .zip(data)
                 .map(|(before, data)| changes(before, data).map(|change| change.path.to_string()).collect()),

@@ -1,0 +1,105 @@
+//! The overview: counts, coverage, the past, and each scope's health.
+
+use askama::Template;
+
+use super::SECTIONS;
+use crate::model::{FindingKind, Problem, Replacement, Report, Time, count};
+use crate::report::card::Card;
+use crate::report::style::in_url;
+use crate::report::summary::{Doubt, doubts};
+use crate::report::{Summary, entries};
+
+#[derive(Template)]
+#[template(path = "pages/overview.html")]
+pub struct Overview<'a> {
+    report: &'a Report,
+    summary: Summary,
+    errors: Vec<Problem>,
+    worst: Vec<Card<'a>>,
+    doubts: Vec<Doubt<'a>>,
+    chart: Chart,
+    scanning: bool,
+}
+
+/// Each line is an SVG path.
+pub struct Chart {
+    start: Time,
+    steps: usize,
+    peak: i64,
+    findings: String,
+    replacements: String,
+}
+
+impl Chart {
+    /// From the open findings and required replacements of equal spans of time.
+    pub fn new(start: Time, levels: &[[i64; 2]]) -> Self {
+        let peak = levels.iter().map(|level| level[0]).max().unwrap_or(0);
+        let path = |line: usize| {
+            let steps = levels.iter().map(|level| format!("V{}h1", 99 - level[line] * 90 / peak.max(1)));
+            format!("M0 102{}V102", String::from_iter(steps))
+        };
+        Self { start, steps: levels.len(), peak, findings: path(0), replacements: path(1) }
+    }
+}
+
+impl<'a> Overview<'a> {
+    const MOST_DOUBTS: usize = 8;
+    const SECTION: &'static str = "Overview";
+
+    pub fn new(report: &'a Report, chart: Chart, scanning: bool) -> Self {
+        let worst = || entries::of(report).iter().take(8).map(|entry| Card::of(entry, report)).collect();
+        let (worst, (summary, doubts)) = rayon::join(worst, || (Summary::of(report), doubts(&report.resources())));
+        Self { report, summary, errors: report.errors(), worst, doubts, chart, scanning }
+    }
+
+    fn headline(&self) -> String {
+        let open: usize = self
+            .summary
+            .findings
+            .iter()
+            .filter(|(kind, _)| **kind != FindingKind::Unmanaged)
+            .map(|(_, number)| number)
+            .sum();
+        match open {
+            0 if self.report.scopes.is_empty() => "Nothing has been scanned yet".into(),
+            0 if !self.errors.is_empty() => "Not everything could be checked".into(),
+            0 => "No drift was found".into(),
+            open => count(open, "open finding"),
+        }
+    }
+
+    /// Label, query, number and tone.
+    fn tiles(&self) -> Vec<(&'static str, String, usize, &'static str)> {
+        let of_kind = |kind: &FindingKind| {
+            let (label, tone) = match kind {
+                FindingKind::Missing => ("missing", "bad"),
+                FindingKind::Drift => ("drifted", "warn"),
+                FindingKind::SpecChange => ("hit by a spec", "warn"),
+                FindingKind::Unmanaged => ("unmanaged", "plain"),
+                other => (other.as_str(), "warn"),
+            };
+            (label, format!("kind={kind}"), self.summary.findings[kind], tone)
+        };
+        let to_replace =
+            ("to replace", "replacement=required".into(), self.summary.replacement[&Replacement::Required], "bad");
+        [to_replace].into_iter().chain(FindingKind::ALL.iter().map(of_kind)).collect()
+    }
+}
+
+impl Card<'_> {
+    fn link(&self) -> String {
+        match (self.members.len(), &self.finding.subject) {
+            (0 | 1, subject) => subject.link(),
+            (_, subject) => {
+                let scope = &subject.resource.scope;
+                format!(
+                    "findings?owner={}&kind={}&account={}&region={}",
+                    in_url(&self.name),
+                    self.finding.kind,
+                    in_url(&scope.account),
+                    in_url(&scope.region)
+                )
+            }
+        }
+    }
+}

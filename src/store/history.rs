@@ -1,0 +1,191 @@
+//! The past, as events: snapshots against the ones before them, and the lives of findings.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+use rayon::prelude::*;
+use sqlx::{QueryBuilder, SqliteConnection};
+
+use super::Store;
+use super::records::NOW;
+use crate::model::{Event, FieldChange, Fields, Finding, Happening, Resource, ResourceKind, Scope, Time};
+
+/// Scope id, series, key, valid from, valid to, and body.
+type Range = (i64, String, String, i64, Option<i64>, String);
+
+fn time(millis: i64) -> Time {
+    Time::from_timestamp_millis(millis).unwrap_or_default()
+}
+
+/// Each scope by its id, with the time of its first scan.
+async fn scopes(db: &mut SqliteConnection) -> Result<HashMap<i64, (Scope, i64)>> {
+    let query = "SELECT id, provider, account, region, coalesce((SELECT min(at) FROM scans WHERE scope_id = id), 0) FROM scopes WHERE id > 0";
+    let rows: Vec<(i64, String, String, String, i64)> = sqlx::query_as(query).fetch_all(db).await?;
+    let scope = |(id, provider, account, region, first): (i64, String, String, String, i64)| {
+        let provider = provider.parse().map_err(anyhow::Error::msg)?;
+        Ok((id, (Scope { provider, account: account.into(), region: region.into() }, first)))
+    };
+    rows.into_iter().map(scope).collect()
+}
+
+impl Store {
+    /// When the first and the last stored scan ended.
+    pub async fn scanned(&self) -> Result<Option<(Time, Time)>> {
+        let (first, last): (Option<i64>, Option<i64>) =
+            sqlx::query_as("SELECT min(at), max(at) FROM scans").fetch_one(&self.reader).await?;
+        Ok(first.map(time).zip(last.map(time)))
+    }
+
+    /// One resource's events, oldest first. A launch template's include its versions'.
+    pub async fn history(&self, id: &str) -> Result<Vec<Event>> {
+        self.events(Some(id), 0, NOW).await
+    }
+
+    /// What happened after `from` and up to `to`, oldest first.
+    pub async fn changes(&self, from: Time, to: Time) -> Result<Vec<Event>> {
+        let mut events = self.events(None, from.timestamp_millis(), to.timestamp_millis()).await?;
+        events.retain(|event| event.event != Happening::FirstSeen);
+        Ok(events)
+    }
+
+    async fn events(&self, id: Option<&str>, from: i64, to: i64) -> Result<Vec<Event>> {
+        let mut db = self.reader.begin().await?;
+        let scopes = scopes(&mut db).await?;
+        let mut events = snapshot_events(&mut db, &scopes, id, from, to).await?;
+        events.extend(finding_events(&mut db, id, from, to).await?);
+        events.retain(|event| (from + 1..=to).contains(&event.at.timestamp_millis()));
+        events.sort_by(|a, b| (a.at, &a.resource.id, a.event).cmp(&(b.at, &b.resource.id, b.event)));
+        Ok(events)
+    }
+
+    /// The most open findings and required replacements in each of `steps` equal spans up to now, and when the first starts: at `since`, or at
+    /// the first scan if that is later.
+    pub async fn levels(&self, of: &[Scope], since: Time, now: Time, steps: usize) -> Result<(Time, Vec<[i64; 2]>)> {
+        let mut db = self.reader.begin().await?;
+        let mut scopes = scopes(&mut db).await?;
+        scopes.retain(|_, (scope, _)| of.contains(scope));
+        let start = scopes.values().map(|(_, first)| *first).min().unwrap_or(0).max(since.timestamp_millis());
+        let (span, mut levels) = ((now.timestamp_millis() - start).max(0) / steps as i64 + 1, vec![[0; 2]; steps]);
+        // A span with no scan keeps what the last scan before it had.
+        let query = "SELECT step, findings, replacements, last.open_findings, last.open_replacements FROM (
+                         SELECT (at - ?2) / ?3 AS step, max(open_findings) AS findings, max(open_replacements) AS replacements, max(at) AS ended
+                         FROM scans WHERE scope_id = ?1 AND at >= ?2 GROUP BY step
+                     ) JOIN scans AS last ON scope_id = ?1 AND at = ended";
+        for id in scopes.keys() {
+            let rows: Vec<(i64, i64, i64, i64, i64)> =
+                sqlx::query_as(query).bind(id).bind(start).bind(span).fetch_all(&mut *db).await?;
+            let mut last = (0, 0);
+            for (step, level) in levels.iter_mut().enumerate() {
+                let mut most = last;
+                if let Some(row) = rows.iter().find(|row| row.0 == step as i64) {
+                    (most, last) = ((row.1, row.2), (row.3, row.4));
+                }
+                *level = [level[0] + most.0, level[1] + most.1];
+            }
+        }
+        Ok((time(start), levels))
+    }
+}
+
+async fn snapshot_events(
+    db: &mut SqliteConnection,
+    scopes: &HashMap<i64, (Scope, i64)>,
+    id: Option<&str>,
+    from: i64,
+    to: i64,
+) -> Result<Vec<Event>> {
+    let columns =
+        "SELECT scope_id, series, key, valid_from, valid_to, body FROM records JOIN contents USING (hash) WHERE ";
+    let mut query = QueryBuilder::new(columns);
+    match id {
+        Some(id) => {
+            query.push("series != 'checked' AND key BETWEEN ").push_bind(id).push(" AND ").push_bind(format!("{id};"))
+        }
+        None => {
+            let kinds = serde_json::to_string(ResourceKind::ALL)?;
+            query
+                .push("scope_id IN (SELECT id FROM scopes) AND series IN (SELECT value FROM json_each(")
+                .push_bind(kinds);
+            query.push(")) AND (valid_to BETWEEN ").push_bind(from + 1).push(" AND ").push_bind(to);
+            query
+                .push(" OR valid_from BETWEEN max(")
+                .push_bind(from)
+                .push(", (SELECT min(at) FROM scans WHERE scans.scope_id = records.scope_id)) + 1 AND ")
+                .push_bind(to)
+                .push(")")
+        }
+    };
+    let mut ranges: Vec<Range> = query.build_query_as().fetch_all(&mut *db).await?;
+    ranges.retain(|(_, _, key, ..)| {
+        id.is_none_or(|id| key.strip_prefix(id).is_some_and(|rest| rest.is_empty() || rest.starts_with(':')))
+    });
+    ranges.sort_unstable();
+    let upgrades = "SELECT scope_id, min(at) FROM scans GROUP BY scope_id, normaliser";
+    let mut renormalised = HashSet::<(i64, i64)>::new();
+    if ranges.iter().any(|range| range.4.is_some()) {
+        renormalised.extend(sqlx::query_as::<_, (i64, i64)>(upgrades).fetch_all(db).await?);
+    }
+    let of_resource = |ranges: &[Range]| {
+        let (scope_id, series, key, ..) = &ranges[0];
+        let (Some((scope, first)), Ok(kind)) = (scopes.get(scope_id), series.parse()) else { return Ok(Vec::new()) };
+        let (mut events, mut before) = (Vec::new(), None::<Fields>);
+        for (at, (.., start, end, body)) in ranges.iter().enumerate() {
+            let fields: Fields = serde_json::from_str(body)?;
+            let resource =
+                Resource { kind, id: Some(key.into()), scope: scope.clone(), name: fields.name().map(Into::into) };
+            let event = |at, happening| Event::new(time(at), happening, resource.clone());
+            match before.take() {
+                Some(_) if renormalised.contains(&(*scope_id, *start)) => {}
+                Some(before) => {
+                    let changes = FieldChange::between(&before, &fields);
+                    events
+                        .extend((!changes.is_empty()).then(|| Event { changes, ..event(*start, Happening::Changed) }));
+                }
+                None => {
+                    events.push(event(*start, if start == first { Happening::FirstSeen } else { Happening::Appeared }))
+                }
+            }
+            match end {
+                Some(end) if ranges.get(at + 1).is_some_and(|next| next.3 == *end) => before = Some(fields),
+                Some(end) => events.push(event(*end, Happening::Gone)),
+                None => {}
+            }
+        }
+        Ok(events)
+    };
+    let resources = ranges.par_chunk_by(|a, b| (a.0, &a.1, &a.2) == (b.0, &b.1, &b.2));
+    Ok(resources.map(of_resource).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+async fn finding_events(db: &mut SqliteConnection, id: Option<&str>, from: i64, to: i64) -> Result<Vec<Event>> {
+    let mut query = QueryBuilder::new(
+        "SELECT opened_at, resolved_at, resolution, causes, body FROM findings JOIN contents USING (hash) WHERE ",
+    );
+    match id {
+        Some(id) => query
+            .push("subject_id = ")
+            .push_bind(id)
+            .push(" OR subject_id BETWEEN ")
+            .push_bind(format!("{id}:"))
+            .push(" AND ")
+            .push_bind(format!("{id};")),
+        None => {
+            query.push("opened_at BETWEEN ").push_bind(from + 1).push(" AND ").push_bind(to);
+            query.push(" OR resolved_at BETWEEN ").push_bind(from + 1).push(" AND ").push_bind(to)
+        }
+    };
+    type Row = (i64, Option<i64>, Option<String>, Option<String>, String);
+    let mut events = Vec::new();
+    for (opened, resolved, resolution, causes, body) in query.build_query_as::<Row>().fetch_all(db).await? {
+        let finding: Finding = serde_json::from_str(&body)?;
+        let event = |at, happening| Event {
+            finding: Some(finding.clone()),
+            ..Event::new(time(at), happening, finding.subject.resource.clone())
+        };
+        let causes = causes.map(|causes| serde_json::from_str(&causes)).transpose()?.unwrap_or_default();
+        events.push(Event { causes, ..event(opened, Happening::Opened) });
+        let resolution = resolution.and_then(|word| word.parse().ok());
+        events.extend(resolved.map(|at| Event { resolution, ..event(at, Happening::Resolved) }));
+    }
+    Ok(events)
+}
