@@ -3,8 +3,8 @@ WORKDIR /build
 
 # The dependencies take a quarter of an hour, so they get a layer of their own.
 COPY Cargo.toml Cargo.lock ./
-RUN mkdir src benches && touch src/lib.rs \
-    && echo 'fn main() {}' | tee src/main.rs > benches/speed.rs \
+RUN mkdir -p src benches/speed && touch src/lib.rs \
+    && echo 'fn main() {}' | tee src/main.rs > benches/speed/main.rs \
     && cargo build --release --locked
 
 COPY build.rs askama.toml ./

@@ -157,7 +157,9 @@ fn the_iam_policy_allows_exactly_the_calls_in_the_code() {
     made.sort();
     assert_eq!(allowed_by("config/iam-policy.json"), made);
     assert!(
-        Call::ALL.iter().all(|call| ["Describe", "Get", "List"].iter().any(|verb| call.as_str().starts_with(verb)))
+        Call::ALL
+            .iter()
+            .all(|call| ["Describe", "Get", "List", "Lookup"].iter().any(|verb| call.as_str().starts_with(verb)))
     );
 }
 
@@ -196,4 +198,33 @@ fn the_rbac_role_allows_listing_all_that_is_read_and_no_other_verb() {
         );
     }
     assert!(rules.clone().all(|rule| rule["verbs"].items().len() == 1 && has(&rule["verbs"], "list")));
+}
+
+#[test]
+fn completions_the_man_page_and_the_schemas_are_current() {
+    let sandbox = Sandbox::offline();
+    for (what, name) in [
+        ("bash", "config/completions/fleetdrift.bash"),
+        ("zsh", "config/completions/_fleetdrift"),
+        ("fish", "config/completions/fleetdrift.fish"),
+        ("man", "docs/fleetdrift.1"),
+        ("schema", "config/fleetdrift.schema.json"),
+        ("openapi", "docs/openapi.json"),
+    ] {
+        assert_current(name, &sandbox.run(&format!("generate {what}")).stdout);
+    }
+}
+
+#[test]
+fn the_daemon_answers_each_path_of_its_openapi_description() {
+    let sandbox = crate::formats::drifted();
+    let daemon = sandbox.serve(crate::formats::SOURCES);
+    daemon.scan();
+    let description: Value = serde_json::from_str(&daemon.get("/api/v1/openapi.json").1).unwrap();
+    for (path, operations) in description["paths"].as_object().unwrap() {
+        let (method, operation) = operations.as_object().unwrap().iter().next().unwrap();
+        let url = format!("{}{}", daemon.url, path.replace("{id}", "i-a").replace("changes", "changes?from=1h"));
+        let status = crate::support::binary::http(&method.to_uppercase(), &url, &[]).unwrap().0;
+        assert!(operation["responses"].get(status.to_string()).is_some(), "{path}: {status}");
+    }
 }

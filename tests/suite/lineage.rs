@@ -34,7 +34,7 @@ fn a_group_goes_through_a_new_version_a_rollout_and_resolution() {
     let labels = [("owner", "web"), ("kind", "outdated"), ("replacement", "required")];
     let oldest = daemon.metric("owner_oldest_finding_timestamp_seconds", &labels).unwrap();
     assert_eq!(daemon.metric("owner_findings", &labels), Some(2.0));
-    let text = daemon.get("/").1;
+    let text = daemon.get("/api/v1/report?format=text").1;
     assert!(text.contains("web: 2 of 2 on version 1, version 2 changes ImageId, replacement required"), "{text}");
     assert!(
         text.contains("aws autoscaling start-instance-refresh --region us-east-1 --auto-scaling-group-name web"),
@@ -51,7 +51,7 @@ fn a_group_goes_through_a_new_version_a_rollout_and_resolution() {
     });
     assert_eq!(findings(&daemon.scan()), ["outdated i-2 ImageId"]);
     assert_eq!(daemon.metric("owner_oldest_finding_timestamp_seconds", &labels), Some(oldest));
-    let text = daemon.get("/").1;
+    let text = daemon.get("/api/v1/report?format=text").1;
     assert!(text.contains("in progress") && text.contains("50%") && !text.contains("start-instance-refresh"), "{text}");
 
     cloud.edit(|estate| drop(estate.instances.remove("i-2")));

@@ -23,6 +23,7 @@ DRIFT     Instance/grave (i-b), replacement required
     to fix    replace: EC2 cannot change it after launch
     on apply  Crossplane provider-aws v0.58.0 never applies it
     to accept set keyName to \"ops\"
+  who       https://console.aws.amazon.com/cloudtrailv2/home?region=us-east-1#/events?ResourceName=i-b
 
 DRIFT     Instance/mild (i-a)
   all.yaml:2 · 111122223333 us-east-1
@@ -32,6 +33,7 @@ DRIFT     Instance/mild (i-a)
     to fix    in place: MonitorInstances and UnmonitorInstances change it on a running instance
     on apply  Crossplane provider-aws v0.58.0 never applies it
     to accept set monitoring.enabled to false
+  who       https://console.aws.amazon.com/cloudtrailv2/home?region=us-east-1#/events?ResourceName=i-a
 
 UNMANAGED 2 instances that no declaration, stack, group, fleet or controller owns (--all lists them)
 

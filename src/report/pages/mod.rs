@@ -59,7 +59,10 @@ impl Finding {
 
 impl Status {
     fn tone(self) -> &'static str {
-        if self == Self::Partial { "partial" } else { self.pill() }
+        match self {
+            Self::Partial | Self::Drifted | Self::Outdated | Self::Unbound => self.as_str(),
+            _ => self.pill(),
+        }
     }
 
     fn pill(self) -> &'static str {

@@ -23,6 +23,8 @@ pub struct Estate {
     pub aliases: BTreeMap<String, String>,
     pub stacks: BTreeMap<String, Stack>,
     pub exports: BTreeMap<String, String>,
+    /// CloudTrail's events, each with the resource that it names.
+    pub trail: Vec<(String, Value)>,
     /// What a GET returns, by path: S3's objects as `/bucket/key`, and any other download.
     pub objects: BTreeMap<String, Vec<u8>>,
 }

@@ -2,6 +2,7 @@
 
 pub mod alibaba;
 pub mod binary;
+pub mod browser;
 pub mod cloud;
 pub mod ecs;
 pub mod estate;

@@ -99,6 +99,11 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
                 .filter_map(|name| Some(json!({"Name": name, "Value": estate.parameters.get(name.as_str()?)?})));
             Ok(json!({"Parameters": Value::from_iter(found)}))
         }
+        "LookupEvents" => {
+            let wanted = &request.json["LookupAttributes"][0]["AttributeValue"];
+            let events = estate.trail.iter().rev().filter(|(resource, _)| wanted == resource);
+            Ok(json!({"Events": Value::from_iter(events.map(|(_, event)| event.clone()))}))
+        }
         "ListAliases" => Ok(
             json!({"Aliases": Value::from_iter(estate.aliases.iter().map(|(name, key)| json!({"AliasName": name, "TargetKeyId": key})))}),
         ),

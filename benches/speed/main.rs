@@ -1,6 +1,7 @@
 //! Times the release binary, and checks its answers. `cargo bench -- [FILTER] [SEED]`; needs GNU time.
 
-#[path = "../tests/suite/support/mod.rs"]
+mod past;
+#[path = "../../tests/suite/support/mod.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod support;
 
@@ -103,7 +104,7 @@ fn main() {
     let declared =
         |count, cases: &[_]| scans(&format!("{count} instances"), generate::declared_instances(count, seed), cases);
     let (manifests, recorded) = (("manifests", "check all.yaml"), ("manifests, --live", "check all.yaml --live live"));
-    let suites: [(&str, &dyn Fn()); 6] = [
+    let suites: [(&str, &dyn Fn()); 7] = [
         ("tiny", &|| declared(10, &[manifests, recorded])),
         ("small", &|| declared(1000, &[manifests])),
         ("large", &|| {
@@ -123,6 +124,7 @@ fn main() {
             )
         }),
         ("spec", &specifications),
+        ("past", &|| past::run(seed)),
     ];
     suites
         .iter()

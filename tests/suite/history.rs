@@ -1,0 +1,119 @@
+//! The stored past, and who did it.
+
+use serde_json::{Value, json};
+
+use crate::check::one_instance;
+use crate::support::binary::{eventually, findings, manifest};
+use crate::support::cloud::Fault;
+
+fn told(events: &Value) -> Vec<String> {
+    let line = |event: &Value| {
+        let changes = event["changes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|one| format!(" {}:{}>{}", one["field"], one["from"], one["to"]));
+        format!("{} {}{}", event["resource"]["id"], event["event"], String::from_iter(changes)).replace('"', "")
+    };
+    events["events"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[test]
+fn drift_that_came_and_went_stays_on_record_and_lost_sight_is_no_change() {
+    let (cloud, sandbox) = one_instance();
+    let daemon =
+        sandbox.write("web.yaml", manifest("Instance", "web", "i-a", "instanceType: t3.small")).serve("web.yaml");
+    let scan = || {
+        daemon.scan();
+        std::thread::sleep(std::time::Duration::from_millis(5));
+        chrono::Utc::now().format("%FT%T%.3fZ").to_string()
+    };
+    let before = scan();
+    cloud.edit(|estate| estate.change("i-a", json!({"InstanceType": "t3.large"})));
+    let during = scan();
+    cloud.fail("DescribeInstances", Fault::Denied, 0..usize::MAX);
+    scan();
+    cloud.heal();
+    cloud.edit(|estate| estate.change("i-a", json!({"InstanceType": "t3.small"})));
+    let after = scan();
+    cloud.edit(|estate| estate.add_version("pool", json!({})));
+    scan();
+    cloud.edit(|estate| drop(estate.instances.remove("i-a")));
+    scan();
+
+    let life = [
+        "i-a first_seen",
+        "i-a changed InstanceType:t3.small>t3.large",
+        "i-a opened",
+        "i-a changed InstanceType:t3.large>t3.small",
+        "i-a resolved",
+        "i-a gone",
+        "i-a opened",
+    ];
+    assert_eq!(told(&sandbox.json("history i-a", 0)), life);
+    assert_eq!(told(&sandbox.json("history Instance/web", 0)), life);
+    assert_eq!(told(&serde_json::from_str(&daemon.get("/api/v1/resources/i-a").1).unwrap()), life);
+    assert_eq!(told(&sandbox.json(&format!("changes --from {before} --to {after}"), 0)), life[1..5]);
+    assert_eq!(told(&sandbox.json(&format!("changes --from 1h --to {during}"), 0)), life[1..3]);
+    let later = told(&serde_json::from_str(&daemon.get(&format!("/api/v1/changes?from={after}")).1).unwrap());
+    assert_eq!(later, ["lt-pool appeared", "lt-pool:1 appeared", "i-a gone", "i-a opened"]);
+    assert_eq!(findings(&sandbox.json(&format!("report --at {during}"), 1)), ["drift i-a InstanceType"]);
+    assert!(sandbox.run("history i-a").stdout.contains("InstanceType: t3.small → t3.large"));
+
+    sandbox.run("history i-").refused(&["no stored resource"]);
+    sandbox.run("changes --from 1h --to 2h").refused(&["before --to"]);
+    sandbox.run("changes --from 3h --to 2h").refused(&["no scan ended"]);
+    assert_eq!((daemon.get("/api/v1/resources/i-z").0, daemon.get("/api/v1/changes").0), (404, 400));
+}
+
+fn event(call: &str, who: &str, more: Value) -> (String, Value) {
+    let mut record = json!({"userIdentity": {"arn": who}, "sourceIPAddress": "192.0.2.7", "requestParameters": {"token": "hunter2"}});
+    crate::support::estate::merge(&mut record, more);
+    let read_only = call.starts_with("Describe").to_string();
+    (
+        "i-a".into(),
+        json!({"EventName": call, "EventSource": "ec2.amazonaws.com", "EventTime": 1_798_000_000, "ReadOnly": read_only, "CloudTrailEvent": record.to_string()}),
+    )
+}
+
+#[test]
+fn a_late_event_is_found_stored_and_shown_and_calls_that_explain_nothing_are_not() {
+    let (cloud, sandbox) = one_instance();
+    cloud.edit(|estate| {
+        estate.trail = ["CreateTags", "StartInstances", "DescribeInstanceAttribute"]
+            .map(|call| event(call, "bystander", json!({})))
+            .into()
+    });
+    sandbox
+        .write("web.yaml", manifest("Instance", "web", "i-a", "instanceType: t3.large"))
+        .write("c.toml", "[cloudtrail]\nretry = '3s'");
+    let daemon = sandbox.serve("web.yaml --config c.toml");
+    eventually("the first look", || cloud.take_calls().get("LookupEvents").copied());
+    let refused = event("ModifyInstanceAttribute", "bystander", json!({"errorCode": "Client.UnauthorizedOperation"}));
+    cloud.edit(|estate| {
+        estate
+            .trail
+            .extend([refused, event("ModifyInstanceAttribute", "arn:aws:iam::111122223333:role/ops", json!({}))])
+    });
+    let said = "role/ops called ModifyInstanceAttribute at 2026-12-23 04:26:40 UTC from 192.0.2.7";
+    eventually("the cause is shown", || daemon.get("/resource?id=i-a").1.contains(said).then_some(()));
+    daemon.terminate();
+    for text in [sandbox.run("report").stdout, sandbox.run("history i-a").stdout] {
+        assert!(text.contains(said) && !text.contains("bystander") && !text.contains("cloudtrailv2"), "{text}");
+    }
+    assert!(!sandbox.read("fleetdrift.db").contains("hunter2"));
+}
+
+#[test]
+fn a_trail_that_is_denied_or_hangs_spoils_no_scan_and_leaves_a_link() {
+    for fault in [Fault::Denied, Fault::Slow(std::time::Duration::from_secs(600))] {
+        let (cloud, sandbox) = one_instance();
+        cloud.fail("LookupEvents", fault, 0..usize::MAX);
+        let daemon =
+            sandbox.write("web.yaml", manifest("Instance", "web", "i-a", "instanceType: t3.large")).serve("web.yaml");
+        eventually("the look", || cloud.take_calls().get("LookupEvents").copied());
+        assert_eq!(daemon.scan()["complete"], true);
+        assert!(sandbox.run("report").stdout.contains("cloudtrailv2/home?region=us-east-1#/events?ResourceName=i-a"));
+        assert_eq!(cloud.take_calls().get("LookupEvents"), None);
+    }
+}

@@ -1,0 +1,112 @@
+//! The daemon's pages, over HTTP and in a real browser.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use crate::check::one_instance;
+use crate::formats::{SOURCES, drifted};
+use crate::support::binary::{Daemon, Sandbox, http, manifest};
+use crate::support::browser::{Browser, ENTER};
+
+/// Every page that links lead to from the overview.
+fn crawl(daemon: &Daemon) -> BTreeSet<String> {
+    let (mut seen, mut waiting) = (BTreeSet::new(), vec![String::new()]);
+    while let Some(link) = waiting.pop() {
+        if !link.starts_with(['#', '.'])
+            && !link.contains(':')
+            && !link.starts_with("api/")
+            && seen.insert(link.clone())
+        {
+            let (status, page) = daemon.get(&format!("/{link}"));
+            assert!(status == 200 && !page.contains("<script") && !page.contains('\u{1b}'), "{link}: {status} {page}");
+            let links = page.split(" href=\"").skip(1).map(|rest| rest.split('"').next().unwrap());
+            waiting.extend(links.map(|link| link.replace("&#38;", "&").replace("&amp;", "&")));
+        }
+    }
+    seen
+}
+
+fn demo(sandbox: &Sandbox) -> Daemon {
+    let daemon = sandbox.start(sandbox.command("demo --listen 127.0.0.1:0"));
+    daemon.scan();
+    daemon
+}
+
+#[test]
+fn every_link_leads_to_a_page_and_each_page_shows_what_it_is_for() {
+    let (sandbox, hostile) = (Sandbox::offline(), drifted());
+    let (demo, daemon) = (demo(&sandbox), hostile.serve(SOURCES));
+    daemon.scan();
+    assert!(crawl(&demo).len() > 30 && crawl(&daemon).iter().any(|link| link.starts_with("resource?id=i-a&")));
+    let cases = [
+        (&demo, "/", "3 of 4 on version 4"),
+        (&demo, "/templates", "3 instances"),
+        (&demo, "/specs", "AWS::EC2::EC2Fleet"),
+        (&daemon, "/", "peak 3"),
+        (&daemon, "/findings?q=%E6%97%A5%E6%9C%AC", "<h1>1 finding<"),
+        (&daemon, "/findings?kind=drift&owner=", "<h1>2 findings<"),
+        (&daemon, "/resource?id=i-b", "a new image needs a new instance"),
+        (&daemon, "/resource?id=i-b", "never applies it"),
+        (&daemon, "/resource?id=i-b", "field = &#34;ImageId&#34;\n"),
+        (&daemon, "/resource?id=i-b", "first seen"),
+    ];
+    for (daemon, path, text) in cases {
+        assert!(daemon.get(path).1.contains(text), "{path} lacks {text}");
+    }
+    let statuses =
+        ["/findings?kind=x", "/findings?page=x", "/resource?id=i-z", "/templates?id=x"].map(|path| daemon.get(path).0);
+    assert_eq!(statuses, [400, 400, 404, 404]);
+    assert_eq!(http("POST", &format!("{}/scan", daemon.url), &[("origin", "http://example.com")]).unwrap().0, 403);
+}
+
+#[test]
+#[ignore = "needs chromedriver"]
+fn by_keyboard_one_signs_in_scans_pages_searches_and_reads_a_resource() {
+    let (cloud, sandbox) = one_instance();
+    let missing =
+        (0..60).map(|number| manifest("Instance", &format!("n{number}"), &format!("i-{number}"), "keyName: ops"));
+    sandbox.write("all.yaml", String::from_iter(missing) + &manifest("Instance", "web", "i-a", "keyName: ops"));
+    let mut command = sandbox.command("serve all.yaml --listen 0.0.0.0:0 --schedule 1h");
+    command.env("FLEETDRIFT_TOKEN", "open-sesame");
+    let (daemon, browser) = (sandbox.start(command), Browser::start(&sandbox));
+    browser.open(&format!("{}/", daemon.url));
+    browser.tab_to("token", &format!("wrong{ENTER}"));
+    browser.sees("That is not the token");
+    browser.tab_to("token", &format!("open-sesame{ENTER}"));
+    browser.sees("60 open findings");
+    assert_eq!((browser.eval("document.cookie"), daemon.get("/findings").0), (json!(""), 401));
+
+    cloud.edit(|estate| estate.change("i-a", json!({"KeyName": "<b>theirs</b>"})));
+    browser.tab_to("Scan now", ENTER);
+    browser.sees("61 open findings");
+    browser.tab_to("Findings", ENTER);
+    browser.sees("Page 1 of 2");
+    browser.tab_to("Next →", ENTER);
+    browser.sees("Page 2 of 2");
+    browser.tab_to("q", &format!("theirs{ENTER}"));
+    browser.sees("Page 1 of 1");
+    browser.tab_to("Instance/web", ENTER);
+    browser.sees("KeyName: ops → <b>theirs</b>");
+}
+
+#[test]
+#[ignore = "needs chromedriver"]
+fn every_page_fits_a_phone_loads_nothing_and_has_a_dark_side_and_junit_is_xml() {
+    let sandbox = drifted();
+    let (daemon, browser) = (demo(&sandbox), Browser::start(&sandbox));
+    for link in crawl(&daemon).into_iter().chain(["api/v1/report?format=html".into()]) {
+        browser.emulate(360, "dark");
+        browser.open(&format!("{}/{link}", daemon.url));
+        let facts =
+            "[document.documentElement.scrollWidth <= innerWidth, performance.getEntriesByType('resource').length]";
+        assert_eq!(browser.eval(facts), json!([true, 0]), "{link}");
+    }
+    let paper = || browser.eval("getComputedStyle(document.body).backgroundColor");
+    let dark = paper();
+    browser.emulate(1200, "light");
+    assert_ne!(paper(), dark);
+    let xml = json!(sandbox.run(&format!("check {SOURCES} --format junit")).stdout);
+    let elements = browser.eval(&format!("[...new Set([...new DOMParser().parseFromString({xml}, 'text/xml').querySelectorAll('*')].map(one => one.tagName))]"));
+    assert_eq!(elements, json!(["testsuites", "testsuite", "testcase", "failure"]));
+}

@@ -1,0 +1,100 @@
+//! Headless Chromium, driven over WebDriver. It can reach nothing but loopback.
+
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use super::binary::{Process, Sandbox, eventually, http};
+use super::cloud::RUNTIME;
+
+pub const TAB: &str = "\u{e004}";
+pub const ENTER: &str = "\u{e007}";
+
+pub struct Browser {
+    url: String,
+    _driver: Process,
+}
+
+impl Browser {
+    pub fn start(sandbox: &Sandbox) -> Self {
+        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let driver = sandbox
+            .program("chromedriver")
+            .arg(format!("--port={port}"))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn();
+        let mut browser = Self {
+            url: format!("http://127.0.0.1:{port}"),
+            _driver: Process(driver.expect("chromedriver is installed")),
+        };
+        eventually("chromedriver listens", || http("GET", &format!("{}/status", browser.url), &[]));
+        let args = [
+            "--headless",
+            "--no-sandbox",
+            "--disable-dev-shm-usage",
+            "--no-proxy-server",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        ];
+        let session =
+            browser.send("session", json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": args}}}}));
+        browser.url += &format!("/session/{}", session["sessionId"].as_str().unwrap());
+        browser
+    }
+
+    fn send(&self, command: &str, body: Value) -> Value {
+        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+        let request = client.post(format!("{}/{command}", self.url)).body(body.to_string());
+        let text = RUNTIME.block_on(async { request.send().await?.text().await }).unwrap();
+        let mut answer: Value = serde_json::from_str(&text).unwrap();
+        assert!(answer["value"]["error"].is_null(), "{command} {body}: {text}");
+        answer["value"].take()
+    }
+
+    pub fn open(&self, url: &str) {
+        self.send("url", json!({"url": url}));
+    }
+
+    pub fn eval(&self, expression: &str) -> Value {
+        self.send("execute/sync", json!({"script": format!("return {expression}"), "args": []}))
+    }
+
+    /// Waits until the page shows this text.
+    pub fn sees(&self, text: &str) {
+        eventually(text, || self.eval("document.body?.innerText ?? ''").as_str().unwrap().contains(text).then_some(()));
+    }
+
+    /// Tabs to the control that has this text or name, and types.
+    pub fn tab_to(&self, label: &str, keys: &str) {
+        let focused = || self.eval("document.activeElement.name || document.activeElement.innerText");
+        assert!(
+            (0..200).any(|_| focused() == label || {
+                self.press(TAB);
+                false
+            }),
+            "no keyboard way to {label}"
+        );
+        self.press(keys);
+    }
+
+    fn press(&self, keys: &str) {
+        let actions =
+            keys.chars().flat_map(|key| ["keyDown", "keyUp"].map(|action| json!({"type": action, "value": key})));
+        self.send("actions", json!({"actions": [{"type": "key", "id": "keys", "actions": Value::from_iter(actions)}]}));
+    }
+
+    pub fn emulate(&self, width: u32, scheme: &str) {
+        let command = |cmd: &str, params| self.send("goog/cdp/execute", json!({"cmd": cmd, "params": params}));
+        command(
+            "Emulation.setDeviceMetricsOverride",
+            json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false}),
+        );
+        command("Emulation.setEmulatedMedia", json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}));
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        http("DELETE", &self.url, &[]);
+    }
+}
