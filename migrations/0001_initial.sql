@@ -38,7 +38,7 @@ CREATE TABLE contents (
 ) STRICT;
 
 -- `key` of `series` had this content from valid_from until just before valid_to, which is NULL while it still has.
--- A series is a kind of live resource, or: declaration, checked, finding, ignored, versions, overview.
+-- A series is a kind of live resource, or: declaration, checked, finding, ignored, versions, tags, overview.
 CREATE TABLE records (
     scope_id   INTEGER NOT NULL REFERENCES scopes,
     series     TEXT NOT NULL,

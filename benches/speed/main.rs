@@ -20,7 +20,8 @@ const RUNS: usize = 7;
 fn measure(label: &str, sandbox: &Sandbox, program: &str, arguments: &str, before_each: impl Fn()) -> Run {
     let once = || {
         before_each();
-        let mut command = sandbox.program("time");
+        // By its whole path, so that starting it does not copy this large process.
+        let mut command = sandbox.program("/usr/bin/time");
         command.args(["-f", "%M", "-o", "memory", program]).args(arguments.split(' '));
         let start = Instant::now();
         let run = Run::of(&mut command);

@@ -44,7 +44,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "help" -d 'Pri
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l listen -d 'Beyond loopback, reports need FLEETDRIFT_TOKEN [default: 127.0.0.1:9753]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l schedule -d 'A duration such as 30s, or cron of five or six fields, in UTC [default: 5m]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l spec-schedule -d 'How often to ask each --spec URL for a new version [default: 6h]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l format -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l format -d 'Of the report on standard output' -r -f -a "text\t''
 json\t''
 markdown\t''
 html\t''
@@ -55,7 +55,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l config -d
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l once -d 'Print the report and exit'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l all -d 'List what the text and Markdown reports otherwise folds to a count'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l all -d 'List what the text and Markdown reports otherwise fold to a count'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l db -d 'Also store the scan here, so that findings keep their age' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l stack -d 'A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable' -r
@@ -63,7 +63,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l spec -d 
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l region -d 'Repeatable [default: the regions that the declarations name, else the SDK\'s own]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l live -d 'Recorded `aws … describe-*` answers, in place of the cloud; repeatable' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l format -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l format -d 'Of the report on standard output' -r -f -a "text\t''
 json\t''
 markdown\t''
 html\t''
@@ -75,12 +75,12 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l replacem
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l account -d 'An account\'s id; here and in the names below, * stands for any text' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l source -d 'A source\'s name' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l owner -d 'A group, fleet, stack or source' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l tag -d 'Findings on resources with this tag' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l tag -d 'Findings on resources that have this tag, or are declared with it' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l deep -d 'Read every declared per-instance attribute, and members\' too, however many calls it takes'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l all -d 'List what the text and Markdown reports otherwise folds to a count'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l all -d 'List what the text and Markdown reports otherwise fold to a count'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l show-user-data -d 'Print a diff of user data that differs, secrets and all'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l db -d '[default: fleetdrift.db]' -r -F
@@ -99,7 +99,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l deep -d 
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l at -d 'As it was then: RFC 3339, a date, or how long ago, such as 2h' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l db -d '[default: fleetdrift.db]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l format -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l format -d 'Of the report on standard output' -r -f -a "text\t''
 json\t''
 markdown\t''
 html\t''
@@ -111,12 +111,12 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l replace
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l account -d 'An account\'s id; here and in the names below, * stands for any text' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l source -d 'A source\'s name' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l owner -d 'A group, fleet, stack or source' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l tag -d 'Findings on resources with this tag' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l tag -d 'Findings on resources that have this tag, or are declared with it' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l region -d 'A region' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l all -d 'List what the text and Markdown reports otherwise folds to a count'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l all -d 'List what the text and Markdown reports otherwise fold to a count'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l db -d '[default: fleetdrift.db]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l format -r -f -a "text\t''
@@ -147,7 +147,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l replace
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l account -d 'An account\'s id; here and in the names below, * stands for any text' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l source -d 'A source\'s name' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l owner -d 'A group, fleet, stack or source' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l tag -d 'Findings on resources with this tag' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l tag -d 'Findings on resources that have this tag, or are declared with it' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
@@ -199,7 +199,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_s
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l format -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l format -d 'Of the report on standard output' -r -f -a "text\t''
 json\t''
 markdown\t''
 html\t''
@@ -209,7 +209,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_s
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l all -d 'List what the text and Markdown reports otherwise folds to a count'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l all -d 'List what the text and Markdown reports otherwise fold to a count'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l db -d '[default: fleetdrift.db]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F

@@ -68,6 +68,6 @@ fn manual(out: &mut dyn Write) -> io::Result<()> {
     man.render_name_section(out)?;
     man.render_synopsis_section(out)?;
     man.render_options_section(out)?;
-    man.render_extra_section(out)?;
+    writeln!(out, ".SH NOTES\n{}", root.get_after_help().map(ToString::to_string).unwrap_or_default())?;
     commands(&root, root.get_name(), out)
 }

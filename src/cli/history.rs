@@ -1,10 +1,12 @@
 //! `history` and `changes`: the stored past, of one resource or of all.
 
-use anyhow::{Context, Result, bail, ensure};
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
 
 use super::config::Config;
 use super::{Exit, options, output};
-use crate::model::{Event, Report, Time};
+use crate::model::{Event, Time, inclusive};
 use crate::report::events::{self, Events};
 use crate::report::style::{DIM, some_of};
 use crate::report::{Format, write_json};
@@ -43,20 +45,23 @@ pub(super) async fn history(History { id, common }: History, mut config: Config)
     let store = Store::open_read_only(&common.db.path(&mut config)).await?;
     let mut events = store.history(&id).await?;
     if events.is_empty() {
-        events = store.history(&id_of(&id, &store.report(None).await?.unwrap_or_default())?).await?;
+        events = store.history(&id_of(&id, &store).await?).await?;
     }
     store.close().await;
     print(events, common.format, "Nothing is on record.")
 }
 
-fn id_of(name: &str, report: &Report) -> Result<String> {
+async fn id_of(name: &str, store: &Store) -> Result<String> {
+    let report = store.report(None).await?.unwrap_or_default();
     let subjects = report.resources().into_iter().map(|checked| &checked.subject);
     let named = subjects.filter(|one| {
         one.resource.name.as_deref() == Some(name) || one.declared.as_ref().is_some_and(|at| at.address == name)
     });
-    match Vec::from_iter(named.map(|one| one.handle().to_string()).collect::<std::collections::BTreeSet<_>>())
-        .as_mut_slice()
-    {
+    let mut ids: BTreeSet<String> = named.map(|one| one.handle().into()).collect();
+    if ids.is_empty() {
+        ids.extend(store.once_named(name).await?);
+    }
+    match Vec::from_iter(ids).as_mut_slice() {
         [] => bail!("no stored resource has the id, name or address {name:?}; `fleetdrift report --all` lists them"),
         [only] => Ok(std::mem::take(only)),
         several => bail!("several resources are named {name:?}; give one of {}", some_of(several, 10)),
@@ -64,23 +69,10 @@ fn id_of(name: &str, report: &Report) -> Result<String> {
 }
 
 pub(super) async fn changes(Changes { from, to, common }: Changes, mut config: Config) -> Result<Exit> {
-    let (db, to) = (common.db.path(&mut config), to.unwrap_or_else(now));
-    ensure!(from <= to, "--from must be before --to, which is now unless it is given");
-    let store = Store::open_read_only(&db).await?;
-    let (first, last) = store.scanned().await?.with_context(|| format!("{} holds no scan yet", db.display()))?;
-    ensure!(
-        from < last && to >= first,
-        "no scan ended between those times; those stored are from {} to {}",
-        first.format("%FT%TZ"),
-        last.format("%FT%TZ")
-    );
-    let events = store.changes(from, to).await?;
+    let store = Store::open_read_only(&common.db.path(&mut config)).await?;
+    let events = store.changes(from, to.map_or_else(now, inclusive)).await?.map_err(anyhow::Error::msg)?;
     store.close().await;
-    print(
-        events,
-        common.format,
-        &format!("No change was seen from {} to {}.", from.max(first).format("%FT%TZ"), to.min(last).format("%FT%TZ")),
-    )
+    print(events, common.format, "The scans between those times saw no change.")
 }
 
 fn print(events: Vec<Event>, format: Format, if_none: &str) -> Result<Exit> {

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use chrono::NaiveDate;
 
 use super::config::Config;
 use super::{Exit, options, output};
 use crate::model::FindingKind;
 use crate::report::{Filter, rules};
-use crate::scan::Scanner;
+use crate::scan::{Scanner, now};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -31,7 +31,16 @@ pub struct Args {
 
 pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     ensure!(!args.reason.trim().is_empty(), "an ignore rule needs a --reason");
-    let sieve = args.filter.sieve().map_err(anyhow::Error::msg)?;
+    ensure!(
+        args.until.is_none_or(|until| until >= now().date_naive()),
+        "--until is in the past, so the rules would hold for nothing"
+    );
+    let region = match &args.scan.cloud.regions[..] {
+        [only] if args.db.is_some() => Some(only.name.to_string()),
+        [_, _, ..] if args.db.is_some() => bail!("with --db, give one --region"),
+        _ => None,
+    };
+    let sieve = Filter { region, ..args.filter.clone() }.sieve().map_err(anyhow::Error::msg)?;
     let report = match &args.db {
         Some(db) => Store::open_read_only(db).await?.report(None).await?.context("the database holds no scan yet")?,
         None => {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Value;
 
-use crate::drift::Rule;
+use crate::drift::{Pattern, Rule};
 use crate::model::{FindingKind, Glob, ResourceKind};
 
 #[derive(Deserialize, schemars::JsonSchema)]
@@ -20,6 +20,8 @@ struct Written {
     field: Option<String>,
     #[schemars(with = "Option<serde_json::Value>")]
     value: Option<Value>,
+    /// As `value`, but a * in it stands for itself.
+    equals: Option<String>,
     kind: Option<String>,
     id: Option<String>,
     address: Option<String>,
@@ -53,8 +55,12 @@ impl TryFrom<Written> for IgnoreRule {
     type Error = String;
 
     fn try_from(written: Written) -> Result<Self, String> {
-        let Written { field, value, kind, id, address, source, owner, account, region, tag, reason, until } = written;
+        let Written { field, value, equals, kind, id, address, source, owner, account, region, tag, reason, until } =
+            written;
         let glob = |pattern: Option<String>| pattern.as_deref().map(Glob::new);
+        if value.is_some() && equals.is_some() {
+            return Err("give an ignore rule `value` or `equals`, not both".into());
+        }
         let tags = match tag {
             Some(Tags::One(tag)) => vec![
                 tag.split_once('=')
@@ -71,7 +77,7 @@ impl TryFrom<Written> for IgnoreRule {
         });
         let rule = Rule {
             field: glob(field),
-            value: glob(value.map(text)),
+            value: glob(value.map(text)).map(Pattern::Glob).or(equals.map(Pattern::Exact)),
             kind: glob(kind),
             id: glob(id),
             address: glob(address),
@@ -89,20 +95,11 @@ impl TryFrom<Written> for IgnoreRule {
             .map(|kind| kind.as_str())
             .chain(ResourceKind::ALL.iter().map(|kind| kind.as_str()))
             .collect();
-        let parts = [
-            &rule.field,
-            &rule.value,
-            &rule.kind,
-            &rule.id,
-            &rule.address,
-            &rule.source,
-            &rule.owner,
-            &rule.account,
-            &rule.region,
-        ];
+        let parts =
+            [&rule.field, &rule.kind, &rule.id, &rule.address, &rule.source, &rule.owner, &rule.account, &rule.region];
         if rule.reason.trim().is_empty() {
             Err("an ignore rule needs a `reason`".into())
-        } else if parts.iter().all(|part| part.is_none()) && rule.tags.is_empty() {
+        } else if parts.iter().all(|part| part.is_none()) && rule.tags.is_empty() && rule.value.is_none() {
             Err("this ignore rule would silence everything; give it a field, kind, id, address, source, owner, tag, account or region".into())
         } else if rule.kind.as_ref().is_some_and(|glob| !kinds.iter().any(|kind| glob.matches(kind))) {
             Err(format!("an ignore rule's `kind` must match one of {}", kinds.join(", ")))

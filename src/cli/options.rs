@@ -36,7 +36,7 @@ impl Db {
 pub struct Cloud {
     /// Repeatable [default: the regions that the declarations name, else the SDK's own]
     #[arg(long = "region", value_name = "REGION", env = "FLEETDRIFT_REGION", value_delimiter = ',')]
-    regions: Vec<Region>,
+    pub regions: Vec<Region>,
     /// The AWS profile to use, or the Alibaba Cloud one if only that is scanned
     #[arg(long, env = "FLEETDRIFT_PROFILE")]
     profile: Option<String>,
@@ -68,9 +68,10 @@ pub struct Scan {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct Output {
+    /// Of the report on standard output
     #[arg(long, default_value = "text", env = "FLEETDRIFT_FORMAT", value_parser = one_of(Format::ALL, Format::as_str))]
     pub format: Format,
-    /// List what the text and Markdown reports otherwise folds to a count
+    /// List what the text and Markdown reports otherwise fold to a count
     #[arg(long)]
     pub all: bool,
     /// What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated]

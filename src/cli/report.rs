@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::config::Config;
 use super::{Exit, options, output};
-use crate::model::Time;
+use crate::model::{Time, inclusive};
 use crate::report::style::DIM;
 use crate::report::{Filter, Format};
 
@@ -31,7 +31,10 @@ pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
     let verdict = args.output.verdict(&config.gates());
     let db = args.db.path(&mut config);
     let store = Store::open_read_only(&db).await?;
-    let report = store.report(args.at).await.with_context(|| format!("cannot read the database {}", db.display()))?;
+    let report = store
+        .report(args.at.map(inclusive))
+        .await
+        .with_context(|| format!("cannot read the database {}", db.display()))?;
     store.close().await;
     let before = args.at.map_or("yet".to_owned(), |at| format!("from before {}", at.format("%FT%TZ")));
     let report = report.with_context(|| format!("{} holds no scan {before}", db.display()))?;

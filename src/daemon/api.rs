@@ -7,6 +7,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
 use super::http::{App, Parameters, Refusal};
+use crate::model::inclusive;
 use crate::report::events::Events;
 use crate::report::pages::Found;
 use crate::report::{Format, Look};
@@ -23,7 +24,7 @@ pub async fn report(State(app): App, uri: Uri) -> Result<Response, Refusal> {
     let sieve = given.filter().sieve().map_err(Refusal::bad)?;
     let report = match given.time("at")? {
         Some(at) => {
-            let stored = app.store().report(Some(at)).await?;
+            let stored = app.store().report(Some(inclusive(at))).await?;
             stored
                 .filter(|report| !report.scopes.is_empty())
                 .ok_or_else(|| Refusal(StatusCode::NOT_FOUND, format!("no scan is stored from before {at}")))?
@@ -58,8 +59,7 @@ pub async fn find<'a>(
 
 pub async fn changes(State(app): App, uri: Uri) -> Result<Json<Events>, Refusal> {
     let mut given = Parameters::of(&uri, &["from", "to"], false)?;
-    let (from, to) = (given.time("from")?, given.time("to")?.unwrap_or_else(now));
-    let from =
-        from.filter(|from| *from <= to).ok_or(Refusal::bad("give `from`, a time before `to`, such as 2h".into()))?;
-    Ok(Json(Events { schema: 1, events: app.store().changes(from, to).await? }))
+    let (from, to) = (given.time("from")?, given.time("to")?.map_or_else(now, inclusive));
+    let from = from.ok_or(Refusal::bad("give `from`, a time such as 2h".into()))?;
+    Ok(Json(Events { schema: 1, events: app.store().changes(from, to).await?.map_err(Refusal::bad)? }))
 }

@@ -12,7 +12,7 @@ use crate::model::{Difference, FieldId, Finding, FindingKind, Glob};
 pub struct Rule {
     pub field: Option<Glob>,
     /// Only these members of a set, or only this live value.
-    pub value: Option<Glob>,
+    pub value: Option<Pattern>,
     pub kind: Option<Glob>,
     pub id: Option<Glob>,
     pub address: Option<Glob>,
@@ -27,6 +27,21 @@ pub struct Rule {
     pub number: usize,
     /// The last day on which it holds.
     pub until: Option<NaiveDate>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    Glob(Glob),
+    Exact(String),
+}
+
+impl Pattern {
+    fn matches(&self, text: &str) -> bool {
+        match self {
+            Self::Glob(glob) => glob.matches(text),
+            Self::Exact(exact) => exact == text,
+        }
+    }
 }
 
 impl Rule {

@@ -30,7 +30,7 @@ use crate::model::table::{instance as field, template};
 use crate::model::{Checked, Declaration, Estate, Fields, Finding, Need, Path, ResourceKind, Time};
 use crate::spec::Catalog;
 use bind::Binding;
-pub use ignore::{Rule, odd_values, silence};
+pub use ignore::{Pattern, Rule, odd_values, silence};
 pub use lifecycle::{Outcome, Past, settle};
 pub use secrets::withhold_secrets;
 use sheet::Sheet;

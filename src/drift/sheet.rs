@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::bind::Unbound;
 use super::{Judge, Verdict};
 
+use crate::model::table::instance::LAUNCH_TAGS;
 use crate::model::{
-    Action, Checked, Declaration, Difference, EVERY_FIELD, Entry, Fields, Finding, FindingKind, Kind, Lineage, Need,
-    Path, Resource, ResourceKind, Status, Subject, Unverified, Value, split_version_id,
+    Action, Checked, Declaration, Difference, EVERY_FIELD, Entry, Fields, Finding, FindingKind, KEY_SEPARATOR, Kind,
+    Lineage, Need, Path, Resource, ResourceKind, Status, Subject, Unverified, Value, split_version_id,
 };
 
 pub struct Sheet<'a> {
@@ -205,6 +206,12 @@ impl<'a> Sheet<'a> {
         for finding in &mut self.findings {
             let tags = self.live.tags().iter();
             finding.tags = tags.filter_map(|tag| Some((tag.path.key.clone(), tag.value.text()?.into()))).collect();
+            let declared =
+                self.declaration.iter().flat_map(|one| one.fields.tags().iter().chain(one.fields.each(LAUNCH_TAGS)));
+            let pairs =
+                declared.filter_map(|tag| Some((tag.path.key.rsplit(KEY_SEPARATOR).next()?, tag.value.text()?)));
+            let lacking = pairs.filter(|(key, value)| self.live.tag(key) != Some(value));
+            finding.declared_tags = lacking.map(|(key, value)| (key.into(), value.into())).collect();
         }
         self.unverified.sort_by(|a, b| a.field.cmp(&b.field));
         self.unverified.dedup_by(|a, b| a.field == b.field);

@@ -13,7 +13,9 @@ words! {
         Changed = "changed",
         Gone = "gone",
         Opened = "opened",
-        Resolved = "resolved",
+        /// An open finding now has other fields, or another `replacement`.
+Revised = "revised",
+Resolved = "resolved",
     }
 }
 
@@ -24,7 +26,7 @@ pub struct Event {
     pub event: Happening,
     pub resource: Resource,
     pub changes: Vec<FieldChange>,
-    /// As it was when it opened.
+    /// As it was when it opened, or was revised.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finding: Option<Finding>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -114,6 +114,9 @@ pub struct Finding {
     /// The live resource's.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub tags: BTreeMap<Str, Str>,
+    /// Its declaration's, where the live resource lacks them or has other values.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub declared_tags: BTreeMap<Str, Str>,
     /// Under `ignored`: the reasons that the rules give.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -175,6 +178,7 @@ impl Finding {
             candidates: Vec::new(),
             lineage: None,
             tags: BTreeMap::new(),
+            declared_tags: BTreeMap::new(),
             reason: None,
         }
     }

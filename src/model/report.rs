@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Checked, Finding, Problem, Problems, Scope, Str, Time};
+use super::{Cause, Checked, Finding, KnownTags, Problem, Problems, Scope, Str, Time};
 
 #[derive(Clone, Default)]
 pub struct Report {
@@ -15,6 +15,8 @@ pub struct Report {
     pub causes: Arc<Causes>,
     /// Warnings that take every scope to tell.
     pub notices: Vec<Problem>,
+    /// What it was narrowed by, in words.
+    pub filter: Option<String>,
 }
 
 /// By finding id, newest first.
@@ -46,6 +48,7 @@ pub struct ScopeReport {
     pub resources: Vec<Checked>,
     pub findings: Vec<Finding>,
     pub ignored: Vec<Finding>,
+    pub tags: Arc<KnownTags>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

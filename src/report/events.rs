@@ -19,7 +19,10 @@ impl Event {
     pub fn headline(&self) -> String {
         match (&self.finding, self.resolution) {
             (Some(finding), Some(resolution)) => format!("{} resolved: {resolution}", finding.kind),
-            (Some(finding), None) => format!("{} opened: {}", finding.kind, finding.message),
+            (Some(finding), None) => {
+                let verdict = super::card::verdict(finding).map_or(String::new(), |verdict| format!(", {verdict}"));
+                format!("{} {}: {}{verdict}", finding.kind, self.event, finding.message)
+            }
             _ => self.event.as_str().replace('_', " "),
         }
     }
@@ -27,7 +30,7 @@ impl Event {
     /// Each field with its old and new value; for a finding that opened, with the expected and the live one.
     pub fn lines(&self) -> Vec<(&str, String, String)> {
         let opened =
-            self.finding.iter().filter(|_| self.event == Happening::Opened).flat_map(|finding| &finding.differences);
+            self.finding.iter().filter(|_| self.event != Happening::Resolved).flat_map(|finding| &finding.differences);
         let differences = opened.map(|one| (one.field.as_str(), plain(&one.expected), plain(&one.live)));
         differences
             .chain(self.changes.iter().map(|one| (one.field.as_str(), plain(&one.from), plain(&one.to))))
@@ -42,7 +45,7 @@ impl Event {
 pub fn text(pen: &mut Pen, events: &[Event]) -> io::Result<()> {
     for event in events {
         let colour = match event.event {
-            Happening::Opened | Happening::Gone => RED,
+            Happening::Opened | Happening::Gone | Happening::Revised => RED,
             Happening::Resolved => GREEN,
             Happening::Changed => YELLOW,
             Happening::FirstSeen | Happening::Appeared => PLAIN,

@@ -29,7 +29,7 @@ pub struct Filter {
     /// A group, fleet, stack or source
     #[arg(long)]
     pub owner: Option<String>,
-    /// Findings on resources with this tag
+    /// Findings on resources that have this tag, or are declared with it
     #[arg(long, value_name = "KEY[=VALUE]")]
     pub tag: Option<String>,
 }
@@ -44,6 +44,7 @@ pub struct Sieve {
     replacements: Vec<Replacement>,
     names: Vec<(&'static str, Glob, Part)>,
     tag: Option<(Glob, Glob)>,
+    words: Vec<String>,
 }
 
 fn given(value: &Option<String>) -> Option<&str> {
@@ -96,6 +97,12 @@ impl Filter {
         sieve.tag = given(&self.tag)
             .map(|tag| tag.split_once('=').unwrap_or((tag, "*")))
             .map(|(key, value)| (Glob::new(key), Glob::new(value)));
+        sieve.words = self
+            .parts()
+            .iter()
+            .filter(|(_, value)| !value.is_empty())
+            .map(|(name, value)| format!("{name} {value}"))
+            .collect();
         Ok(sieve)
     }
 }
@@ -106,18 +113,28 @@ impl Sieve {
             && self.names.iter().all(|(_, glob, part)| part(subject).is_some_and(|name| glob.matches(name)))
     }
 
+    fn admits_tags(&self, finding: &Finding) -> bool {
+        let mut tags = finding.tags.iter().chain(&finding.declared_tags);
+        self.tag.as_ref().is_none_or(|(key, value)| tags.any(|tag| key.matches(tag.0) && value.matches(tag.1)))
+    }
+
     pub fn admits(&self, finding: &Finding) -> bool {
         (self.kinds.is_empty() || self.kinds.contains(&finding.kind))
             && (self.replacements.is_empty() || self.replacements.contains(&finding.replacement))
-            && self
-                .tag
-                .as_ref()
-                .is_none_or(|(key, value)| finding.tags.iter().any(|tag| key.matches(tag.0) && value.matches(tag.1)))
+            && self.admits_tags(finding)
             && self.admits_subject(&finding.subject)
     }
 
     /// Refuses a name that nothing in a whole report has.
     pub fn check(&self, report: &Report) -> Result<(), String> {
+        if let Some((key, value)) = self.tag.as_ref().filter(|_| report.errors().is_empty())
+            && !report.scopes.values().any(|scope| {
+                scope.tags.has(key, value)
+                    || scope.findings.iter().chain(&scope.ignored).any(|one| self.admits_tags(one))
+            })
+        {
+            return Err(format!("no resource has the tag {key}={value}; tags are exact text, and * stands for any"));
+        }
         for (what, glob, part) in self.names.iter().filter(|_| report.errors().is_empty()) {
             let of_scopes = report.scopes.keys().filter_map(|scope| match *what {
                 "account" => Some(scope.account.as_str()),
@@ -140,9 +157,7 @@ impl Sieve {
 
     pub fn apply(&self, mut report: Report) -> Result<Report, String> {
         self.check(&report)?;
-        if self.kinds.len() + self.resource_kinds.len() + self.replacements.len() + self.names.len() == 0
-            && self.tag.is_none()
-        {
+        if self.words.is_empty() {
             return Ok(report);
         }
         let findings = |all: &[Finding]| all.iter().filter(|finding| self.admits(finding)).cloned().collect();
@@ -152,8 +167,10 @@ impl Sieve {
                 resources: scope.resources.iter().filter(|one| self.admits_subject(&one.subject)).cloned().collect(),
                 findings: findings(&scope.findings),
                 ignored: findings(&scope.ignored),
+                tags: scope.tags.clone(),
             });
         }
+        report.filter = Some(self.words.join(" and "));
         Arc::make_mut(&mut report.overview).unplaced.retain(|one| self.admits_subject(&one.subject));
         Ok(report)
     }

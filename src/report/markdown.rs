@@ -9,7 +9,7 @@ use super::{Look, Summary, entries, summary};
 use crate::model::{Report, count};
 
 /// GitHub refuses a comment of more than 65,536 characters.
-const MOST_BYTES: usize = 55_000;
+const MOST_BYTES: usize = 50_000;
 const MOST_LINES: usize = 10;
 
 /// Shows every character as itself. An invisible one after `@` keeps a name from notifying anyone.
@@ -34,7 +34,7 @@ pub fn render(report: &Report, look: Look, out: &mut dyn Write) -> io::Result<()
     let (errors, entries) = (report.errors(), entries::of(report));
     let state =
         if errors.is_empty() { String::new() } else { format!("INCOMPLETE ({}). ", count(errors.len(), "error")) };
-    let mut page = format!("## fleetdrift\n\n**{state}{}**\n\n", Summary::of(report).line(report));
+    let mut page = format!("## fleetdrift\n\n**{state}{}**\n\n", escaped(&Summary::of(report).line(report)));
     page.extend(errors.iter().take(MOST_LINES).map(|error| line(&format!("error: {error}"))));
     for (at, entry) in entries.iter().enumerate() {
         let section = section(&Card::of(entry, report)).map_err(io::Error::other)?;
@@ -47,9 +47,13 @@ pub fn render(report: &Report, look: Look, out: &mut dyn Write) -> io::Result<()
     }
     let doubts = summary::doubts(&report.resources());
     let unverified = doubts.iter().map(|doubt| format!("{}: {}", doubt.subject(3, 2), doubt.reason)).collect();
-    for (heading, lines) in
-        [("Unverified", unverified), ("Warnings", Vec::from_iter(report.warnings().map(ToString::to_string)))]
-    {
+    let ignored =
+        report.ignored().map(|one| format!("{}: {}", title(&one.subject), one.reason.as_deref().unwrap_or_default()));
+    for (heading, lines) in [
+        ("Unverified", unverified),
+        ("Ignored", ignored.collect()),
+        ("Warnings", Vec::from_iter(report.warnings().map(ToString::to_string))),
+    ] {
         if !lines.is_empty() {
             let shown = String::from_iter(
                 lines.iter().take(if look.all { usize::MAX } else { MOST_LINES }).map(|text| line(text)),

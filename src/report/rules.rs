@@ -9,7 +9,7 @@ use crate::model::{Finding, HIDDEN, UNKNOWN};
 fn quoted(text: &str) -> String {
     let each = |c: char| match c {
         '"' | '\\' => format!("\\{c}"),
-        _ if super::style::is_unsafe(c) => format!("\\u{:04x}", u32::from(c)),
+        _ if super::style::is_unsafe(c) => format!("\\U{:08x}", u32::from(c)),
         _ => c.into(),
     };
     format!("\"{}\"", String::from_iter(text.chars().map(each)))
@@ -35,12 +35,10 @@ pub fn silencing(finding: &Finding, reason: &str, until: Option<NaiveDate>) -> V
         parts.extend((parts.len() == before).then_some((field, None)));
     }
     parts.extend(parts.is_empty().then_some((None, None)));
-    let rule = |(field, value)| {
-        let pairs = subject.clone().into_iter().chain([
-            ("field", field),
-            ("value", value),
-            ("reason", Some(reason.to_owned())),
-        ]);
+    let rule = |(field, value): (_, Option<String>)| {
+        let key = if value.as_ref().is_some_and(|value| value.contains('*')) { "equals" } else { "value" };
+        let pairs =
+            subject.clone().into_iter().chain([("field", field), (key, value), ("reason", Some(reason.to_owned()))]);
         let lines = pairs.filter_map(|(key, value)| Some(format!("{key} = {}", quoted(&value?))));
         ["[[ignore]]".to_owned()]
             .into_iter()

@@ -86,6 +86,7 @@ impl Summary {
         ] {
             line.extend((number > 0).then(|| format!("; {number} {what}")));
         }
+        line.extend(report.filter.iter().map(|filter| format!("; filtered by {filter}")));
         line
     }
 

@@ -32,6 +32,7 @@ impl Scanner {
                 resources: Vec::new(),
                 findings: Vec::new(),
                 ignored: Vec::new(),
+                tags: Arc::default(),
             });
             match catalog.impact(declaration) {
                 Ok(differences) if differences.is_empty() => {}

@@ -14,8 +14,8 @@ use crate::drift::{self, Claim, Past, Terms};
 
 use crate::live::{Memory, Reading, Session};
 use crate::model::{
-    Call, Estate, FieldId, Finding, Need, Problem, Problems, Resolution, ResourceKind, Scan, Scope, ScopeReport, Seen,
-    Str, Time,
+    Call, Estate, FieldId, Finding, KnownTags, Need, Problem, Problems, Resolution, ResourceKind, Scan, Scope,
+    ScopeReport, Seen, Str, Time,
 };
 use crate::store::{Commit, Store};
 
@@ -151,9 +151,14 @@ impl Scanner {
             broken_sources: sources.into_iter().filter(|(_, whole)| !whole).map(|(name, _)| name).collect(),
             problems,
         };
-        let mut report =
-            ScopeReport { scan, resources: outcome.resources, findings: outcome.findings, ignored: outcome.ignored }
-                .sorted();
+        let mut report = ScopeReport {
+            scan,
+            resources: outcome.resources,
+            findings: outcome.findings,
+            ignored: outcome.ignored,
+            tags: KnownTags::of(&estate).into(),
+        }
+        .sorted();
         let (resolved, readings) = (outcome.resolved, (whole || !readings.is_empty()).then_some(&readings));
         if let Some(store) = &self.store
             && let Err(error) = store

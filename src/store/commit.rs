@@ -40,6 +40,7 @@ impl Commit<'_> {
             (records::FINDING, findings(&self.report.findings)),
             (records::IGNORED, findings(&self.report.ignored)),
         ];
+        series.push((records::TAGS, vec![Record::new("", &self.report.tags)]));
         if self.estate.unlisted(ResourceKind::Template).is_none() {
             series
                 .push((records::VERSIONS, self.templates.iter().map(|one| Record::new(one.id.clone(), one)).collect()));

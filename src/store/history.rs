@@ -13,12 +13,12 @@ use crate::model::{Event, FieldChange, Fields, Finding, Happening, Resource, Res
 /// Scope id, series, key, valid from, valid to, and body.
 type Range = (i64, String, String, i64, Option<i64>, String);
 
-fn time(millis: i64) -> Time {
+pub fn time(millis: i64) -> Time {
     Time::from_timestamp_millis(millis).unwrap_or_default()
 }
 
 /// Each scope by its id, with the time of its first scan.
-async fn scopes(db: &mut SqliteConnection) -> Result<HashMap<i64, (Scope, i64)>> {
+pub async fn scopes(db: &mut SqliteConnection) -> Result<HashMap<i64, (Scope, i64)>> {
     let query = "SELECT id, provider, account, region, coalesce((SELECT min(at) FROM scans WHERE scope_id = id), 0) FROM scopes WHERE id > 0";
     let rows: Vec<(i64, String, String, String, i64)> = sqlx::query_as(query).fetch_all(db).await?;
     let scope = |(id, provider, account, region, first): (i64, String, String, String, i64)| {
@@ -29,11 +29,13 @@ async fn scopes(db: &mut SqliteConnection) -> Result<HashMap<i64, (Scope, i64)>>
 }
 
 impl Store {
-    /// When the first and the last stored scan ended.
-    pub async fn scanned(&self) -> Result<Option<(Time, Time)>> {
-        let (first, last): (Option<i64>, Option<i64>) =
-            sqlx::query_as("SELECT min(at), max(at) FROM scans").fetch_one(&self.reader).await?;
-        Ok(first.map(time).zip(last.map(time)))
+    /// The instances that have had this `Name` tag, gone ones too.
+    pub async fn once_named(&self, name: &str) -> Result<Vec<String>> {
+        let query = "SELECT DISTINCT key FROM records JOIN contents USING (hash) WHERE series = 'instance' AND valid_to IS NOT NULL AND instr(body, ?)";
+        Ok(sqlx::query_scalar(query)
+            .bind(format!("\"Name\",{}]", serde_json::to_string(name)?))
+            .fetch_all(&self.reader)
+            .await?)
     }
 
     /// One resource's events, oldest first. A launch template's include its versions'.
@@ -41,11 +43,27 @@ impl Store {
         self.events(Some(id), 0, NOW).await
     }
 
-    /// What happened after `from` and up to `to`, oldest first.
-    pub async fn changes(&self, from: Time, to: Time) -> Result<Vec<Event>> {
+    /// What happened after `from` and up to `to`, oldest first; or why nothing can be said of that span.
+    pub async fn changes(&self, from: Time, to: Time) -> Result<Result<Vec<Event>, String>> {
+        let (first, last): (Option<i64>, Option<i64>) =
+            sqlx::query_as("SELECT min(at), max(at) FROM scans").fetch_one(&self.reader).await?;
+        match first.map(time).zip(last.map(time)) {
+            _ if from > to => {
+                return Ok(Err("the span's start must be before its end, which is now unless it is given".into()));
+            }
+            None => return Ok(Err("no scan is stored yet".into())),
+            Some((first, last)) if from >= last || to < first => {
+                return Ok(Err(format!(
+                    "no scan ended between those times; those stored are from {} to {}",
+                    first.format("%FT%TZ"),
+                    last.format("%FT%TZ")
+                )));
+            }
+            Some(_) => {}
+        }
         let mut events = self.events(None, from.timestamp_millis(), to.timestamp_millis()).await?;
         events.retain(|event| event.event != Happening::FirstSeen);
-        Ok(events)
+        Ok(Ok(events))
     }
 
     async fn events(&self, id: Option<&str>, from: i64, to: i64) -> Result<Vec<Event>> {
@@ -53,37 +71,10 @@ impl Store {
         let scopes = scopes(&mut db).await?;
         let mut events = snapshot_events(&mut db, &scopes, id, from, to).await?;
         events.extend(finding_events(&mut db, id, from, to).await?);
+        events.extend(revisions(&mut db, id, from, to).await?);
         events.retain(|event| (from + 1..=to).contains(&event.at.timestamp_millis()));
         events.sort_by(|a, b| (a.at, &a.resource.id, a.event).cmp(&(b.at, &b.resource.id, b.event)));
         Ok(events)
-    }
-
-    /// The most open findings and required replacements in each of `steps` equal spans up to now, and when the first starts: at `since`, or at
-    /// the first scan if that is later.
-    pub async fn levels(&self, of: &[Scope], since: Time, now: Time, steps: usize) -> Result<(Time, Vec<[i64; 2]>)> {
-        let mut db = self.reader.begin().await?;
-        let mut scopes = scopes(&mut db).await?;
-        scopes.retain(|_, (scope, _)| of.contains(scope));
-        let start = scopes.values().map(|(_, first)| *first).min().unwrap_or(0).max(since.timestamp_millis());
-        let (span, mut levels) = ((now.timestamp_millis() - start).max(0) / steps as i64 + 1, vec![[0; 2]; steps]);
-        // A span with no scan keeps what the last scan before it had.
-        let query = "SELECT step, findings, replacements, last.open_findings, last.open_replacements FROM (
-                         SELECT (at - ?2) / ?3 AS step, max(open_findings) AS findings, max(open_replacements) AS replacements, max(at) AS ended
-                         FROM scans WHERE scope_id = ?1 AND at >= ?2 GROUP BY step
-                     ) JOIN scans AS last ON scope_id = ?1 AND at = ended";
-        for id in scopes.keys() {
-            let rows: Vec<(i64, i64, i64, i64, i64)> =
-                sqlx::query_as(query).bind(id).bind(start).bind(span).fetch_all(&mut *db).await?;
-            let mut last = (0, 0);
-            for (step, level) in levels.iter_mut().enumerate() {
-                let mut most = last;
-                if let Some(row) = rows.iter().find(|row| row.0 == step as i64) {
-                    (most, last) = ((row.1, row.2), (row.3, row.4));
-                }
-                *level = [level[0] + most.0, level[1] + most.1];
-            }
-        }
-        Ok((time(start), levels))
     }
 }
 
@@ -186,6 +177,37 @@ async fn finding_events(db: &mut SqliteConnection, id: Option<&str>, from: i64, 
         events.push(Event { causes, ..event(opened, Happening::Opened) });
         let resolution = resolution.and_then(|word| word.parse().ok());
         events.extend(resolved.map(|at| Event { resolution, ..event(at, Happening::Resolved) }));
+    }
+    Ok(events)
+}
+
+/// Each time that an open finding came to be about other fields, or to need another kind of replacement.
+async fn revisions(db: &mut SqliteConnection, id: Option<&str>, from: i64, to: i64) -> Result<Vec<Event>> {
+    let mut query = QueryBuilder::new(
+"SELECT new.valid_from, was.body, now.body FROM records AS old
+         CROSS JOIN records AS new INDEXED BY records_by_key
+             ON new.key = old.key AND new.valid_from = old.valid_to AND new.series != 'checked' AND new.series = old.series
+         JOIN contents AS was ON was.hash = old.hash JOIN contents AS now ON now.hash = new.hash
+         WHERE old.series != 'checked' AND old.series = 'finding' AND ");
+    match id {
+        Some(id) => {
+            query.push("old.key IN (SELECT finding_id FROM findings WHERE subject_id = ").push_bind(id).push(")")
+        }
+        None => query
+            .push("old.scope_id IN (SELECT id FROM scopes) AND old.valid_to BETWEEN ")
+            .push_bind(from + 1)
+            .push(" AND ")
+            .push_bind(to),
+    };
+    let mut events = Vec::new();
+    for (at, old, new) in query.build_query_as::<(i64, String, String)>().fetch_all(db).await? {
+        let (old, new): (Finding, Finding) = (serde_json::from_str(&old)?, serde_json::from_str(&new)?);
+        if (old.replacement, &old.message) != (new.replacement, &new.message) {
+            events.push(Event {
+                finding: Some(new.clone()),
+                ..Event::new(time(at), Happening::Revised, new.subject.resource)
+            });
+        }
     }
     Ok(events)
 }

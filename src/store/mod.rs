@@ -3,6 +3,7 @@
 mod causes;
 mod commit;
 mod history;
+mod levels;
 mod read;
 mod records;
 mod specs;

@@ -49,7 +49,10 @@ impl Store {
             let resources = records::contents(&mut db, id, records::CHECKED, at).await?;
             let findings = records::contents(&mut db, id, records::FINDING, at).await?;
             let ignored = records::contents(&mut db, id, records::IGNORED, at).await?;
-            report.scopes.insert(scope.clone(), Arc::new(ScopeReport { scan, resources, findings, ignored }.sorted()));
+            let tags = records::contents(&mut db, id, records::TAGS, at).await?.pop().unwrap_or_default();
+            report
+                .scopes
+                .insert(scope.clone(), Arc::new(ScopeReport { scan, resources, findings, ignored, tags }.sorted()));
         }
         Ok(Some(report))
     }

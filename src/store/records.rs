@@ -21,6 +21,7 @@ pub const DECLARATION: &str = "declaration";
 pub const CHECKED: &str = "checked";
 pub const FINDING: &str = "finding";
 pub const IGNORED: &str = "ignored";
+pub const TAGS: &str = "tags";
 pub const VERSIONS: &str = "versions";
 pub const OVERVIEW: &str = "overview";
 

@@ -13,7 +13,7 @@ pub const HOSTILE: &str = "<script>alert(1)</script> | `a` ](x) \"q\" @all\n# æ—
 pub fn drifted() -> Sandbox {
     let sandbox = recorded(|estate| {
         estate.change("i-a", json!({"Tags": tags(&[("note", HOSTILE), ("Name", HOSTILE), ("team", "shop")])}));
-        estate.launch("i-b", json!({}));
+        estate.launch("i-b", json!({"ImageId": "ami-*"}));
     });
     let web = manifest("Instance", "web", "i-a", "tags: [{key: note, value: plain}], securityGroupIds: [sg-1]");
     sandbox.write("shop/my web.yaml", web).write(
@@ -114,7 +114,8 @@ fn each_filter_narrows_the_report_and_its_status_and_a_slip_is_refused() {
     let daemon = sandbox.serve(SOURCES);
     daemon.scan();
     let (web, db) = ("drift i-a SecurityGroupIds,Tags[note]", "drift i-b ImageId");
-    let cases: [(&str, &str, &[&str]); 8] = [
+    let cases: [(&str, &str, &[&str]); 9] = [
+        ("tag", "note=plain", &[web]),
         ("kind", "missing,unbound", &["missing i-x"]),
         ("kind", "fleet", &[]),
         ("replacement", "required", &[db]),
@@ -138,6 +139,7 @@ fn each_filter_narrows_the_report_and_its_status_and_a_slip_is_refused() {
         ("kind", "drifted", "missing, drift"),
         ("owner", "shpo", "did you mean shop"),
         ("region", "x", "us-east-1"),
+        ("tag", "team=shpo", "no resource has the tag"),
         ("at", "noon", "such as 2h"),
     ] {
         sandbox.run(&format!("report --{name} {value}")).refused(&[said]);
@@ -156,7 +158,7 @@ fn the_rules_that_ignore_prints_silence_today_but_not_tomorrow_and_idle_ones_are
     let report = sandbox.json(&check, 0);
     assert_eq!((report["ignored"].as_array().unwrap().len(), &report["warnings"]), (3, &json!([])));
 
-    sandbox.write("live/0.json", sandbox.read("live/0.json").replace("ami-00000001", "ami-3"));
+    sandbox.write("live/0.json", sandbox.read("live/0.json").replace("ami-*", "ami-3"));
     let more =
         "[[ignore]]\nfield = 'keyName'\nreason = 'a'\n[[ignore]]\nid = 'i-z'\nreason = 'b'\nuntil = 2020-01-01\n";
     let report = sandbox.write("rules.toml", sandbox.read("rules.toml") + more).json(&check, 1);

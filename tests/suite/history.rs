@@ -61,9 +61,31 @@ fn drift_that_came_and_went_stays_on_record_and_lost_sight_is_no_change() {
     assert!(sandbox.run("history i-a").stdout.contains("InstanceType: t3.small → t3.large"));
 
     sandbox.run("history i-").refused(&["no stored resource"]);
-    sandbox.run("changes --from 1h --to 2h").refused(&["before --to"]);
+    sandbox.run("changes --from 1h --to 2h").refused(&["before its end"]);
     sandbox.run("changes --from 3h --to 2h").refused(&["no scan ended"]);
-    assert_eq!((daemon.get("/api/v1/resources/i-z").0, daemon.get("/api/v1/changes").0), (404, 400));
+    assert_eq!(
+        ["resources/i-z", "changes", "changes?from=3h&to=2h"].map(|path| daemon.get(&format!("/api/v1/{path}")).0),
+        [404, 400, 400]
+    );
+}
+
+#[test]
+fn a_finding_that_gets_worse_is_revised_at_a_time_that_report_accepts_and_a_name_outlasts_its_instance() {
+    let (cloud, sandbox) = one_instance();
+    let check = "check web.yaml --db fleetdrift.db";
+    cloud.edit(|estate| estate.change("i-a", json!({"Tags": [{"Key": "Name", "Value": "shop"}]})));
+    sandbox
+        .write("web.yaml", manifest("Instance", "web", "i-a", "instanceType: t3.large, keyName: ops"))
+        .json(check, 1);
+    cloud.edit(|estate| estate.change("i-a", json!({"KeyName": "other"})));
+    sandbox.json(check, 1);
+    let text = sandbox.run("changes --from 1h").stdout;
+    let line =
+        text.lines().find(|line| line.contains("drift revised") && line.contains("replacement required")).expect(&text);
+    assert_eq!(findings(&sandbox.json(&format!("report --at {}", &line[..20]), 1)), ["drift i-a InstanceType,KeyName"]);
+    cloud.edit(|estate| drop(estate.instances.remove("i-a")));
+    sandbox.json(check, 1);
+    assert!(told(&sandbox.json("history shop", 0)).contains(&"i-a revised".into()));
 }
 
 fn event(call: &str, who: &str, more: Value) -> (String, Value) {

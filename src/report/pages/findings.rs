@@ -40,7 +40,9 @@ fn choices<'a>(name: &str, value: &'a str) -> Vec<&'a str> {
 }
 
 impl<'a> Findings<'a> {
-    const SECTION: &'static str = "Findings";
+    fn section(&self) -> &str {
+        "Findings"
+    }
 
     pub fn new(report: &'a Report, filter: &'a Filter, search: &'a str, page: usize) -> Self {
         let mut list = Self {

@@ -78,7 +78,7 @@ impl Status {
 impl Happening {
     fn tone(self) -> &'static str {
         match self {
-            Self::Opened | Self::Gone => "bad",
+            Self::Opened | Self::Gone | Self::Revised => "bad",
             Self::Resolved => "good",
             Self::Changed => "warn",
             Self::FirstSeen | Self::Appeared => "plain",
@@ -93,7 +93,9 @@ pub struct Templates {
 }
 
 impl Templates {
-    const SECTION: &str = "Templates";
+    fn section(&self) -> &str {
+        "Templates"
+    }
 }
 
 #[derive(Template)]
@@ -105,7 +107,9 @@ pub struct Specs<'a> {
 }
 
 impl<'a> Specs<'a> {
-    const SECTION: &'static str = "Specifications";
+    fn section(&self) -> &str {
+        "Specifications"
+    }
 
     pub fn new(report: &'a Report, changes: Vec<Arc<(TypeDiff, String, Family)>>) -> Self {
         let findings =
@@ -130,7 +134,9 @@ pub enum Body<'a> {
 }
 
 impl Notice<'_> {
-    const SECTION: &'static str = "";
+    fn section(&self) -> &str {
+        self.title
+    }
 
     /// The manual's page on alerts, with an anchor for each.
     pub fn runbook() -> Self {

@@ -44,7 +44,9 @@ impl Chart {
 
 impl<'a> Overview<'a> {
     const MOST_DOUBTS: usize = 8;
-    const SECTION: &'static str = "Overview";
+    fn section(&self) -> &str {
+        "Overview"
+    }
 
     pub fn new(report: &'a Report, chart: Chart, scanning: bool) -> Self {
         let worst = || entries::of(report).iter().take(8).map(|entry| Card::of(entry, report)).collect();

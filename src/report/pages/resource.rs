@@ -70,7 +70,9 @@ struct Side<'a> {
 }
 
 impl ResourcePage<'_> {
-    const SECTION: &'static str = "Findings";
+    fn section(&self) -> &str {
+        "Findings"
+    }
 
     fn name(&self) -> String {
         let subject = self.found.resources.first().map(|checked| &checked.subject);
