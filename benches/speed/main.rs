@@ -1,6 +1,7 @@
 //! Times the release binary, and checks its answers. `cargo bench -- [FILTER] [SEED]`; needs GNU time.
 
 mod past;
+mod peers;
 #[path = "../../tests/suite/support/mod.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod support;
@@ -105,7 +106,7 @@ fn main() {
     let declared =
         |count, cases: &[_]| scans(&format!("{count} instances"), generate::declared_instances(count, seed), cases);
     let (manifests, recorded) = (("manifests", "check all.yaml"), ("manifests, --live", "check all.yaml --live live"));
-    let suites: [(&str, &dyn Fn()); 7] = [
+    let suites: [(&str, &dyn Fn()); 8] = [
         ("tiny", &|| declared(10, &[manifests, recorded])),
         ("small", &|| declared(1000, &[manifests])),
         ("large", &|| {
@@ -125,6 +126,7 @@ fn main() {
             )
         }),
         ("spec", &specifications),
+        ("peers", &|| peers::run(seed)),
         ("past", &|| past::run(seed)),
     ];
     suites

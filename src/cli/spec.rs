@@ -80,7 +80,10 @@ pub(super) async fn run(command: Command, mut config: Config) -> Result<Exit> {
             let only = type_name.map(|name| find_types(&name, &specs)).transpose()?;
             let diff = spec::diff(&specs[0], &specs[1], only.as_ref()).map_err(anyhow::Error::msg)?;
             output::print(|pen| Page { log_of: None, diffs: std::slice::from_ref(&diff) }.render(format.format, pen))?;
-            Ok(if diff.types.is_empty() { Exit::Clean } else { Exit::Findings })
+            let exit = if diff.types.is_empty() { Exit::Clean } else { Exit::Findings };
+            // The process ends here, and freeing these piece by piece would only delay that.
+            std::mem::forget((specs, diff));
+            Ok(exit)
         }
         Command::Log { type_name, paths, db, format } => {
             log(&type_name, &paths, db.path(&mut config), format.format).await

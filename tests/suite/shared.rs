@@ -129,7 +129,7 @@ fn every_real_aws_recording_loads_whole() {
                 .sum::<usize>();
         let stored = crate::store::sql(
             &sandbox,
-            "SELECT count(*) FROM records WHERE series NOT IN ('overview', 'checked', 'finding')",
+            "SELECT count(*) FROM records WHERE series NOT IN ('overview', 'checked', 'finding', 'tags', 'versions')",
         );
         assert_eq!((stored, &report["complete"]), (Some(resources as i64), &json!(true)), "{name}");
     }
