@@ -1,4 +1,4 @@
-//! Times the release binary, and checks its answers. `cargo bench -- [FILTER] [SEED]`; needs GNU time.
+//! Times the release binary, and checks its answers. `cargo bench -- [FILTER] [SEED]`; needs GNU time, and for the peers Python and npm.
 
 mod past;
 mod peers;

@@ -9,6 +9,7 @@ mod fleets;
 
 mod ignore;
 mod instance;
+mod launchers;
 mod lifecycle;
 mod members;
 mod observe;
@@ -79,7 +80,7 @@ struct Judge<'a> {
     catalog: &'a Catalog,
     terms: Terms,
     templates_by_name: HashMap<&'a str, &'a str>,
-    launchers: members::Launchers<'a>,
+    launchers: launchers::Launchers<'a>,
 }
 
 pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, terms: Terms) -> Judgement {
@@ -92,7 +93,7 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, terms: Terms)
         catalog,
         terms,
         templates_by_name: names.collect(),
-        launchers: members::Launchers::new(estate),
+        launchers: launchers::Launchers::new(estate),
     };
     let mut needs = BTreeSet::new();
     let bindings = bind::all(&judge, claims, &mut needs);

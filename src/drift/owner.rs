@@ -2,7 +2,7 @@
 
 use compact_str::format_compact;
 
-use super::members::Launchers;
+use super::launchers::Launchers;
 use crate::model::table::instance::OPERATOR;
 use crate::model::{Fields, Owner, OwnerKind};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::expect::{Expected, Layer};
-use super::{Claim, members::Launchers};
+use super::{Claim, launchers::Launchers};
 use crate::model::table::instance::{TAGS, TEMPLATE_ID};
 use crate::model::{Entry, Estate, Fields, Identity, Kind, Path, ResourceKind, split_version_id};
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::is_gone;
-use super::members::launchers;
+use super::launchers::launchers;
 use super::templates::{TemplateRef, changes};
 use crate::model::table::{instance, template};
 use crate::model::{

@@ -43,12 +43,16 @@ impl Browser {
     }
 
     fn send(&self, command: &str, body: Value) -> Value {
+        let value = self.attempt(command, &body);
+        assert!(value["error"].is_null(), "{command} {body}: {value}");
+        value
+    }
+
+    fn attempt(&self, command: &str, body: &Value) -> Value {
         let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
         let request = client.post(format!("{}/{command}", self.url)).body(body.to_string());
         let text = RUNTIME.block_on(async { request.send().await?.text().await }).unwrap();
-        let mut answer: Value = serde_json::from_str(&text).unwrap();
-        assert!(answer["value"]["error"].is_null(), "{command} {body}: {text}");
-        answer["value"].take()
+        serde_json::from_str::<Value>(&text).unwrap()["value"].take()
     }
 
     pub fn open(&self, url: &str) {
@@ -59,9 +63,10 @@ impl Browser {
         self.send("execute/sync", json!({"script": format!("return {expression}"), "args": []}))
     }
 
-    /// Waits until the page shows this text.
+    /// Waits until the page shows this text. A look can fail while the next page loads.
     pub fn sees(&self, text: &str) {
-        eventually(text, || self.eval("document.body?.innerText ?? ''").as_str().unwrap().contains(text).then_some(()));
+        let look = json!({"script": "return document.body.innerText", "args": []});
+        eventually(text, || self.attempt("execute/sync", &look).as_str()?.contains(text).then_some(()));
     }
 
     /// Tabs to the control that has this text or name, and types.
