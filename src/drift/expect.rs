@@ -64,6 +64,11 @@ impl<'a> Expected<'a> {
         self.0.get(path)?.values.first().map(Cow::as_ref)
     }
 
+    /// With the first value of each.
+    pub fn into_entries(self) -> Vec<Entry> {
+        self.0.into_iter().map(|(path, want)| Entry::new(path, want.values[0].clone().into_owned())).collect()
+    }
+
     pub fn overrule(&mut self, path: Path, values: Vec<Cow<'a, Value>>) {
         self.0.insert(path, Want { values, layer: Layer::Owner, entry: None });
     }

@@ -35,9 +35,7 @@ pub fn withhold_secrets(estate: &mut Estate, claims: &[Claim]) -> bool {
             if kind == ResourceKind::Instance {
                 let template = of(ResourceKind::Template, live.text(TEMPLATE_ID));
                 let expected = Expected::of(&[(&template, Layer::Template), (&own, Layer::Declaration)], live);
-                entries.extend(
-                    expected.0.into_iter().map(|(path, want)| Entry::new(path, want.values[0].clone().into_owned())),
-                );
+                entries.extend(expected.into_entries());
                 let owner = super::owner::of(id, live, &launchers);
                 let group = of(ResourceKind::Group, owner.as_ref().map(|owner| owner.name.as_str()));
                 entries.extend(

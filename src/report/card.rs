@@ -54,6 +54,11 @@ pub fn title(subject: &Subject) -> String {
     }
 }
 
+/// The id, where the title is not that already.
+pub fn after_title(subject: &Subject) -> String {
+    subject.declared.as_ref().and(subject.resource.id.as_ref()).map_or(String::new(), |id| format!(" ({id})"))
+}
+
 pub fn verdict(finding: &Finding) -> Option<&'static str> {
     Some(match finding.replacement {
         Replacement::Required => "replacement required",
@@ -76,14 +81,7 @@ impl<'a> Card<'a> {
         let (finding, subject) = (entry.worst(), &entry.worst().subject);
         let (name, about) = match (entry.members, &subject.owner) {
             (Some(members), Some(owner)) => (owner.name.to_string(), format!(": {}", entry.headline(members))),
-            _ => (
-                title(subject),
-                subject
-                    .declared
-                    .as_ref()
-                    .and(subject.resource.id.as_ref())
-                    .map_or(String::new(), |id| format!(" ({id})")),
-            ),
+            _ => (title(subject), after_title(subject)),
         };
         let rollout =
             entry.findings.iter().find_map(|finding| finding.lineage.as_ref()?.rollout.as_ref()).map(|rollout| {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use super::card::{Card, title};
+use super::card::{Card, after_title, title};
 use super::html::Escaped;
 use crate::model::{Finding, FindingKind, Report, Status};
 
@@ -35,13 +35,11 @@ pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         )?;
     }
     for (subject, status, unverified, open) in cases {
-        let id =
-            subject.declared.as_ref().and(subject.resource.id.as_ref()).map_or(String::new(), |id| format!(" ({id})"));
         write!(
             out,
             r#"<testcase classname="{}" name="{}""#,
             Escaped(&subject.resource.scope),
-            Escaped(title(subject) + &id)
+            Escaped(title(subject) + &after_title(subject))
         )?;
         subject
             .declared

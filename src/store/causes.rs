@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Store;
+use super::history::time;
 use super::read::scope_id;
 use super::records::NOW;
 use crate::model::{Cause, Causes, Finding, Scope, Time};
@@ -24,11 +25,7 @@ impl Store {
         let Some((row, opened_at, body)): Option<(i64, i64, String)> = query.fetch_optional(&mut *db).await? else {
             return Ok(None);
         };
-        Ok(Some(Lookup {
-            row,
-            opened_at: Time::from_timestamp_millis(opened_at).unwrap_or_default(),
-            finding: serde_json::from_str(&body)?,
-        }))
+        Ok(Some(Lookup { row, opened_at: time(opened_at), finding: serde_json::from_str(&body)? }))
     }
 
     /// `again` is when to look once more.

@@ -34,11 +34,36 @@ struct Pairing<'a> {
     paired: HashSet<&'a str>,
 }
 
+/// The stacks that a template with no named stack could be for.
+#[derive(Default)]
+struct Fits<'a> {
+    /// Their resources are the template's.
+    exact: Vec<&'a Stack>,
+    /// They share most of them.
+    near: Vec<&'a Stack>,
+    /// Why some stack could not be tried.
+    unread: Option<Arc<str>>,
+}
+
+fn only<'a>(stacks: &[&'a Stack], unread: Option<Arc<str>>) -> Result<&'a Stack, Identity> {
+    match stacks {
+        [only] => Ok(only),
+        [] => Err(unread.map_or(
+            Identity::None(format!("no stack has its template's logical ids; if it is deployed, {CURE}")),
+            Identity::Unseen,
+        )),
+        several => {
+            let names = Vec::from_iter(several.iter().take(10).map(|stack| stack.name.as_str())).join(", ");
+            Err(Identity::None(format!("its template fits several stacks ({names}); {CURE}")))
+        }
+    }
+}
+
 /// `only_scope` says whether a template that fits no stack here can be in no other scope.
-pub fn deployed(
+pub fn deployed<'a>(
     loaded: &Loaded,
     patterns: &[Str],
-    estate: &Estate,
+    estate: &'a Estate,
     only_scope: &dyn Fn(&Template) -> bool,
 ) -> Deployed {
     let mut pairing = Pairing { estate, found: Deployed::default(), taken: HashSet::new(), paired: HashSet::new() };
@@ -61,33 +86,39 @@ pub fn deployed(
             .for_each(|template| pairing.without_stack(template, Identity::Unseen(reason.clone())));
         return pairing.found;
     }
+    let place = |pairing: &mut Pairing<'a>, template, stack| match stack {
+        Ok(stack) => pairing.with_stack(template, stack, false),
+        Err(identity) if only_scope(template) => pairing.without_stack(template, identity),
+        Err(_) => {}
+    };
+    for (template, name) in named.into_iter().filter_map(|template| Some((template, template.stack.as_ref()?))) {
+        place(
+            &mut pairing,
+            template,
+            estate.stacks.get(name).ok_or_else(|| Identity::None(format!("there is no stack {name}"))),
+        );
+    }
     let mut inexact = Vec::new();
-    for template in named.into_iter().chain(bare) {
-        let by_name =
-            |name: &Str| estate.stacks.get(name).ok_or_else(|| Identity::None(format!("there is no stack {name}")));
-        match template.stack.as_ref().map_or_else(|| pairing.fitting(template, true), by_name) {
-            Ok(stack) => pairing.with_stack(template, stack, false),
-            Err(Identity::None(why)) if why.starts_with("no stack") => inexact.push(template),
-            Err(Identity::Unseen(_)) if template.stack.is_none() => inexact.push(template),
-            Err(identity) if only_scope(template) => pairing.without_stack(template, identity),
-            Err(_) => {}
+    for template in bare {
+        let fits = pairing.fits(template);
+        if fits.exact.is_empty() {
+            inexact.push((template, fits));
+        } else {
+            place(&mut pairing, template, only(&fits.exact, None));
         }
     }
     // A stack that one template fits exactly is not another's near fit.
-    pairing.taken.extend(pairing.paired.clone());
-    for template in inexact {
-        match pairing.fitting(template, false) {
-            Ok(stack) => {
-                let doubt = format!(
-                    "taken to be the template of stack {}, though not all their resources agree; to be sure, {CURE}",
-                    stack.name
-                );
-                pairing.found.problems.warnings.push(template.context.problem(0, doubt));
-                pairing.with_stack(template, stack, false);
-            }
-            Err(identity) if only_scope(template) => pairing.without_stack(template, identity),
-            Err(_) => {}
+    inexact.iter_mut().for_each(|(_, fits)| fits.near.retain(|stack| !pairing.paired.contains(stack.name.as_str())));
+    for (template, Fits { near, unread, .. }) in inexact {
+        let stack = only(&near, unread);
+        if let Ok(stack) = stack {
+            let doubt = format!(
+                "taken to be the template of stack {}, though not all their resources agree; to be sure, {CURE}",
+                stack.name
+            );
+            pairing.found.problems.warnings.push(template.context.problem(0, doubt));
         }
+        place(&mut pairing, template, stack);
     }
     pairing.found.matched.extend(loaded.named_stacks.iter().filter(|name| estate.stacks.contains_key(*name)).cloned());
     for pattern in patterns {
@@ -129,17 +160,16 @@ impl<'a> Pairing<'a> {
         self.lacks(Need::StackResources(stack.name.clone()), Call::StackResources, stack.resources.is_some())
     }
 
-    /// The one stack whose resources are the template's; failing that and unless `exactly`, the one that shares most of them.
-    fn fitting(&mut self, template: &Template, exactly: bool) -> Result<&'a Stack, Identity> {
+    fn fits(&mut self, template: &Template) -> Fits<'a> {
         let stacks: Vec<&Stack> =
             self.estate.stacks.values().filter(|stack| !self.taken.contains(stack.name.as_str())).collect();
         let unread = stacks.iter().filter_map(|stack| self.lacks_resources(stack)).last();
         // Recordings often hold the resources of only the stacks that matter.
-        if let Some(reason) = unread.as_ref().filter(|_| !self.estate.recorded) {
-            return Err(Identity::Unseen(reason.clone()));
+        if unread.is_some() && !self.estate.recorded {
+            return Fits { unread, ..Fits::default() };
         }
         let ids = logical_ids(template);
-        let (mut exact, mut close) = (Vec::new(), Vec::new());
+        let (mut exact, mut near) = (Vec::new(), Vec::new());
         for (stack, resources) in stacks.into_iter().filter_map(|stack| Some((stack, stack.resources.as_ref()?))) {
             // ROS's Count makes `A[0]`, `A[1]` and so on of `A`.
             let resources: BTreeMap<&str, _> =
@@ -150,21 +180,10 @@ impl<'a> Pairing<'a> {
             let odd = resources.len().saturating_sub(shared.len())
                 + absent.iter().filter(|(.., always)| *always && !stack.is_partial()).count();
             if shared.iter().any(|(_, kind, _)| is_compared(kind)) && odd <= shared.len() {
-                if odd == 0 { exact.push(stack) } else { close.push(stack) }
+                if odd == 0 { exact.push(stack) } else { near.push(stack) }
             }
         }
-
-        match (&if exact.is_empty() && !exactly { close } else { exact })[..] {
-            [only] => Ok(only),
-            [] => Err(unread.map_or(
-                Identity::None(format!("no stack has its template's logical ids; if it is deployed, {CURE}")),
-                Identity::Unseen,
-            )),
-            ref several => {
-                let names = Vec::from_iter(several.iter().take(10).map(|stack| stack.name.as_str())).join(", ");
-                Err(Identity::None(format!("its template fits several stacks ({names}); {CURE}")))
-            }
-        }
+        Fits { exact, near, unread }
     }
 
     fn without_stack(&mut self, template: &Template, identity: Identity) {
