@@ -16,6 +16,9 @@ _fleetdrift() {
             ",$1")
                 cmd="fleetdrift"
                 ;;
+            fleetdrift,backup)
+                cmd="fleetdrift__subcmd__backup"
+                ;;
             fleetdrift,changes)
                 cmd="fleetdrift__subcmd__changes"
                 ;;
@@ -51,6 +54,9 @@ _fleetdrift() {
                 ;;
             fleetdrift,versions)
                 cmd="fleetdrift__subcmd__versions"
+                ;;
+            fleetdrift__subcmd__help,backup)
+                cmd="fleetdrift__subcmd__help__subcmd__backup"
                 ;;
             fleetdrift__subcmd__help,changes)
                 cmd="fleetdrift__subcmd__help__subcmd__changes"
@@ -146,12 +152,38 @@ _fleetdrift() {
 
     case "${cmd}" in
         fleetdrift)
-            opts="-h -V --config --log-format --help --version demo check serve report history changes ignore versions validate spec generate help"
+            opts="-h -V --config --log-format --help --version demo check serve report history changes ignore versions validate backup spec generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fleetdrift__subcmd__backup)
+            opts="-h --db --config --log-format --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --db)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --config)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -348,8 +380,22 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__help)
-            opts="demo check serve report history changes ignore versions validate spec generate help"
+            opts="demo check serve report history changes ignore versions validate backup spec generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fleetdrift__subcmd__help__subcmd__backup)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

@@ -21,6 +21,8 @@ use crate::scan::Region;
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub db: Option<PathBuf>,
+    /// How long the past is kept.
+    pub retention: Option<Parsed<humantime::Duration>>,
     pub listen: Option<Parsed<Address>>,
     pub allowed_hosts: Vec<String>,
     pub external_url: Option<Parsed<reqwest::Url>>,

@@ -1,5 +1,6 @@
 //! The command line: one file a command.
 
+mod backup;
 mod check;
 mod config;
 mod demo;
@@ -69,6 +70,8 @@ enum Command {
     Versions(versions::Args),
     /// Read declarations with no cloud, and report mistakes with file and line
     Validate(validate::Args),
+    /// Copy the database, also while the daemon runs
+    Backup(backup::Args),
     /// Diff versions of a resource specification, and see whom a change hits
     #[command(subcommand)]
     Spec(spec::Command),
@@ -113,6 +116,7 @@ async fn run(cli: Cli) -> Result<Exit> {
         Command::History(args) => history::history(args, config()?).await,
         Command::Changes(args) => history::changes(args, config()?).await,
         Command::Ignore(args) => ignore::run(args, config()?).await,
+        Command::Backup(args) => backup::run(args, config()?).await,
         Command::Generate { what } => generate::run(what),
         Command::Versions(args) => versions::run(args, config()?).await,
         Command::Validate(args) => validate::run(args, config()?).await,

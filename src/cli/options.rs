@@ -186,6 +186,7 @@ impl Scan {
                 .map(|retry| retry.0.into())
                 .or(defaults.cloudtrail_retry)
                 .filter(|_| config.cloudtrail.enabled != Some(false)),
+            retention: config.retention.map(|retention| retention.0.into()),
             deep: deep || config.scan.deep,
             attribute_budget: config.scan.attribute_budget.unwrap_or(defaults.attribute_budget),
             rate_share: config.scan.rate_share.map_or(defaults.rate_share, |share| share.0),

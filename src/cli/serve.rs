@@ -67,7 +67,8 @@ impl Daemon {
 pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
     let daemon = args.daemon.settings(&mut config)?;
     let db = args.db.path(&mut config);
-    let settings = args.scan.settings(config)?;
+    let mut settings = args.scan.settings(config)?;
+    settings.retention.get_or_insert(Duration::from_hours(90 * 24));
     // With no earlier scan to stand on, a path that is not there is a slip rather than a passing fault.
     let files = settings
         .sources

@@ -58,6 +58,8 @@ pub struct Settings {
     pub deadline: Duration,
     /// When to look in CloudTrail again after a finding opens; `None` for not at all.
     pub cloudtrail_retry: Option<Duration>,
+    /// How long the past is kept; `None` for ever.
+    pub retention: Option<Duration>,
     pub keep_user_data: bool,
     /// Keep declarations as they are written, even with no specification in `specs`.
     pub keep_bodies: bool,
@@ -81,6 +83,7 @@ impl Default for Settings {
             rate_share: 0.5,
             deadline: Duration::from_secs(600),
             cloudtrail_retry: Some(Duration::from_mins(5)),
+            retention: None,
             keep_user_data: false,
             keep_bodies: false,
         }

@@ -109,6 +109,11 @@ impl Scanner {
         {
             overview.problems.errors.push(Problem::new(format!("cannot write to the database: {error}")));
         }
+        if let (Some(store), Some(retention)) = (&self.store, self.settings.retention)
+            && let Err(error) = store.prune(planned_at, retention).await
+        {
+            overview.problems.errors.push(Problem::new(format!("cannot prune the database: {error}")));
+        }
         Plan { overview: Arc::new(overview), jobs }
     }
 }

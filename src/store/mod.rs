@@ -1,11 +1,13 @@
 //! SQLite: snapshots by content and time range, and the life of findings. It does not know how findings are made.
 
+mod backup;
 mod causes;
 mod commit;
 mod history;
 mod levels;
 mod read;
 mod records;
+mod retention;
 mod specs;
 
 use std::fs::{File, OpenOptions, TryLockError};

@@ -203,10 +203,16 @@ impl Daemon {
         labelled.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).reduce(|a, b| a + b)
     }
 
+    pub fn pid(&self) -> u32 {
+        self.child.0.id()
+    }
+
+    pub fn signal(&self, name: &str) {
+        assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.pid())]).status().unwrap().success());
+    }
+
     pub fn terminate(mut self) -> ExitStatus {
-        assert!(
-            Command::new("sh").args(["-c", &format!("kill -TERM {}", self.child.0.id())]).status().unwrap().success()
-        );
+        self.signal("TERM");
         eventually("the daemon stops", || self.child.0.try_wait().unwrap())
     }
 }
