@@ -28,6 +28,9 @@ _fleetdrift() {
             fleetdrift,demo)
                 cmd="fleetdrift__subcmd__demo"
                 ;;
+            fleetdrift,doctor)
+                cmd="fleetdrift__subcmd__doctor"
+                ;;
             fleetdrift,generate)
                 cmd="fleetdrift__subcmd__generate"
                 ;;
@@ -66,6 +69,9 @@ _fleetdrift() {
                 ;;
             fleetdrift__subcmd__help,demo)
                 cmd="fleetdrift__subcmd__help__subcmd__demo"
+                ;;
+            fleetdrift__subcmd__help,doctor)
+                cmd="fleetdrift__subcmd__help__subcmd__doctor"
                 ;;
             fleetdrift__subcmd__help,generate)
                 cmd="fleetdrift__subcmd__help__subcmd__generate"
@@ -152,7 +158,7 @@ _fleetdrift() {
 
     case "${cmd}" in
         fleetdrift)
-            opts="-h -V --config --log-format --help --version demo check serve report history changes ignore versions validate backup spec generate help"
+            opts="-h -V --config --log-format --help --version demo check serve report history changes ignore versions validate doctor backup spec generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -238,7 +244,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__check)
-            opts="-h --db --stack --spec --region --profile --live --deep --format --all --fail-on --show-user-data --kind --replacement --account --source --owner --tag --config --log-format --help"
+            opts="-h --db --stack --spec --region --profile --live --shard --deep --format --all --fail-on --show-user-data --kind --replacement --account --source --owner --tag --config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -265,6 +271,10 @@ _fleetdrift() {
                     return 0
                     ;;
                 --live)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --shard)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -357,6 +367,56 @@ _fleetdrift() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        fleetdrift__subcmd__doctor)
+            opts="-h --format --stack --spec --region --profile --live --shard --deep --config --log-format --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --stack)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --spec)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --region)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --live)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --shard)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         fleetdrift__subcmd__generate)
             opts="-h --config --log-format --help bash zsh fish man schema openapi"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -380,7 +440,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__help)
-            opts="demo check serve report history changes ignore versions validate backup spec generate help"
+            opts="demo check serve report history changes ignore versions validate doctor backup spec generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -436,6 +496,20 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__help__subcmd__demo)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fleetdrift__subcmd__help__subcmd__doctor)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -676,7 +750,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__ignore)
-            opts="-h --db --reason --until --stack --spec --region --profile --live --deep --kind --replacement --account --source --owner --tag --config --log-format --help"
+            opts="-h --db --reason --until --stack --spec --region --profile --live --shard --deep --kind --replacement --account --source --owner --tag --config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -711,6 +785,10 @@ _fleetdrift() {
                     return 0
                     ;;
                 --live)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --shard)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -820,7 +898,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__serve)
-            opts="-h --db --listen --schedule --spec-schedule --stack --spec --region --profile --live --deep --config --log-format --help"
+            opts="-h --db --listen --schedule --spec-schedule --stack --spec --region --profile --live --shard --deep --config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -859,6 +937,10 @@ _fleetdrift() {
                     return 0
                     ;;
                 --live)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --shard)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1170,7 +1252,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__versions)
-            opts="-h --db --format --show-user-data --region --profile --live --config --log-format --help"
+            opts="-h --db --format --show-user-data --region --profile --live --shard --config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1193,6 +1275,10 @@ _fleetdrift() {
                     return 0
                     ;;
                 --live)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --shard)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

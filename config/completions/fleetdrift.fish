@@ -38,6 +38,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "changes" -d '
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "ignore" -d 'Print ignore rules for the current findings'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "versions" -d 'Show a launch template\'s versions and who runs each, or the diff of two'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "validate" -d 'Read declarations with no cloud, and report mistakes with file and line'
+complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what it costs'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "backup" -d 'Copy the database, also while the daemon runs'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "spec" -d 'Diff versions of a resource specification, and see whom a change hits'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "generate" -d 'Print completions, the man page, the config\'s schema or the API\'s description'
@@ -61,9 +62,10 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -s h -l help
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l db -d 'Also store the scan here, so that findings keep their age' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l stack -d 'A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l spec -d 'A specification\'s file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first is the baseline for spec_change [default: the built-in rules]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l region -d 'Repeatable [default: the regions that the declarations name, else the SDK\'s own]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l live -d 'Recorded `aws … describe-*` answers, in place of the cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l format -d 'Of the report on standard output' -r -f -a "text\t''
 json\t''
 markdown\t''
@@ -90,9 +92,10 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l schedule
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l spec-schedule -d 'How often to ask each --spec URL for a new version [default: 6h]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l stack -d 'A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l spec -d 'A specification\'s file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first is the baseline for spec_change [default: the built-in rules]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l region -d 'Repeatable [default: the regions that the declarations name, else the SDK\'s own]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l live -d 'Recorded `aws … describe-*` answers, in place of the cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
@@ -140,9 +143,10 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l reason 
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l until -d 'The last day on which the rules hold, such as 2027-06-30' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l stack -d 'A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l spec -d 'A specification\'s file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first is the baseline for spec_change [default: the built-in rules]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l region -d 'Repeatable [default: the regions that the declarations name, else the SDK\'s own]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l live -d 'Recorded `aws … describe-*` answers, in place of the cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l kind -d 'Kinds of finding or of resource, separated by commas' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l replacement -d 'required, by_tool, possible or none, separated by commas' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l account -d 'An account\'s id; here and in the names below, * stands for any text' -r
@@ -157,9 +161,10 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -s h -l he
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l db -d 'Also show the deleted versions that this database remembers' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l format -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l region -d 'Repeatable [default: the regions that the declarations name, else the SDK\'s own]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l live -d 'Recorded `aws … describe-*` answers, in place of the cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
@@ -172,6 +177,19 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l confi
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -s h -l help -d 'Print help'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l format -r -f -a "text\t''
+json\t''"
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l stack -d 'A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l spec -d 'A specification\'s file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first is the baseline for spec_change [default: the built-in rules]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l live -d 'Recorded `aws … describe-*` answers, in place of the cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+json\t''"
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l deep -d 'Read every declared per-instance attribute, and members\' too, however many calls it takes'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l db -d '[default: fleetdrift.db]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
@@ -237,19 +255,20 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l confi
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "demo" -d 'Run the daemon on a built-in example estate, with no cloud account'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "check" -d 'Scan once, and print the report'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "serve" -d 'Scan at start and on a schedule, and serve metrics and reports'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "report" -d 'Print the stored report, now or as it was'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "history" -d 'Show one resource\'s changes and findings over time'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "changes" -d 'Show what changed in the live estate between two times'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "ignore" -d 'Print ignore rules for the current findings'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "versions" -d 'Show a launch template\'s versions and who runs each, or the diff of two'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "validate" -d 'Read declarations with no cloud, and report mistakes with file and line'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "backup" -d 'Copy the database, also while the daemon runs'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "spec" -d 'Diff versions of a resource specification, and see whom a change hits'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "generate" -d 'Print completions, the man page, the config\'s schema or the API\'s description'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate backup spec generate help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "demo" -d 'Run the daemon on a built-in example estate, with no cloud account'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "check" -d 'Scan once, and print the report'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "serve" -d 'Scan at start and on a schedule, and serve metrics and reports'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "report" -d 'Print the stored report, now or as it was'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "history" -d 'Show one resource\'s changes and findings over time'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "changes" -d 'Show what changed in the live estate between two times'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "ignore" -d 'Print ignore rules for the current findings'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "versions" -d 'Show a launch template\'s versions and who runs each, or the diff of two'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "validate" -d 'Read declarations with no cloud, and report mistakes with file and line'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what it costs'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "backup" -d 'Copy the database, also while the daemon runs'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "spec" -d 'Diff versions of a resource specification, and see whom a change hits'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "generate" -d 'Print completions, the man page, the config\'s schema or the API\'s description'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "diff" -d 'What changed between two versions; exits 1 if anything did'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "log" -d 'Each version that changed a type, against the version before it'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "impact" -d 'The changes that touch these declarations, with no cloud; exits 1 if any do'

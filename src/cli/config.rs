@@ -11,11 +11,12 @@ use serde::{Deserialize, Deserializer};
 
 use super::ignore_rules::IgnoreRule;
 use super::options::Gate;
+use super::targets::TargetTable;
 use crate::daemon::Schedule;
 use crate::document;
 use crate::files::Input;
 use crate::model::{FindingKind, Problem, Provider, Str, is_account, is_alibaba_region, is_region};
-use crate::scan::Region;
+use crate::scan::{ALL_REGIONS, Region, Shard};
 
 #[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -32,6 +33,9 @@ pub struct Config {
     pub stacks: Vec<Str>,
     pub regions: Vec<Parsed<Region>>,
     pub profile: Option<String>,
+    #[serde(rename = "target")]
+    pub targets: Vec<TargetTable>,
+    pub shard: Option<Parsed<Shard>>,
     pub live: Vec<PathBuf>,
     pub fail_on: Option<Vec<Parsed<Gate>>>,
     pub scan: Scan,
@@ -49,6 +53,7 @@ pub struct Config {
 pub struct Scan {
     pub deep: bool,
     pub attribute_budget: Option<usize>,
+    pub concurrency: Option<std::num::NonZeroU16>,
     pub rate_share: Option<Share>,
     pub deadline: Option<Parsed<humantime::Duration>>,
 }
@@ -146,10 +151,10 @@ impl FromStr for Region {
         let (provider, name) =
             text.trim().split_once('/').map_or((None, text.trim()), |(provider, name)| (Some(provider), name));
         let provider = provider.map(str::parse).transpose()?.or(is_alibaba_region(name).then_some(Provider::Alibaba));
-        match is_region(name) || is_alibaba_region(name) {
+        match name == ALL_REGIONS || is_region(name) || is_alibaba_region(name) {
             true => Ok(Self { provider, name: name.into() }),
             false => Err(format!(
-                "{text:?} is not the name of a region, such as us-east-1, cn-hangzhou or alibaba/ap-southeast-1"
+                "{text:?} is not the name of a region, such as us-east-1, cn-hangzhou, alibaba/ap-southeast-1 or all"
             )),
         }
     }

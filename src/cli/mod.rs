@@ -4,6 +4,7 @@ mod backup;
 mod check;
 mod config;
 mod demo;
+mod doctor;
 mod generate;
 mod history;
 mod ignore;
@@ -14,6 +15,7 @@ mod report;
 mod serve;
 mod sources;
 mod spec;
+mod targets;
 mod validate;
 mod versions;
 
@@ -70,6 +72,8 @@ enum Command {
     Versions(versions::Args),
     /// Read declarations with no cloud, and report mistakes with file and line
     Validate(validate::Args),
+    /// Try each source and scope, and name each missing permission and what it costs
+    Doctor(doctor::Args),
     /// Copy the database, also while the daemon runs
     Backup(backup::Args),
     /// Diff versions of a resource specification, and see whom a change hits
@@ -111,11 +115,12 @@ async fn run(cli: Cli) -> Result<Exit> {
     match cli.command {
         Command::Demo(args) => demo::run(args).await,
         Command::Check(args) => check::run(args, config()?).await,
-        Command::Serve(args) => serve::run(args, config()?).await,
+        Command::Serve(args) => serve::run(args, cli.config.as_deref()).await,
         Command::Report(args) => report::run(args, config()?).await,
         Command::History(args) => history::history(args, config()?).await,
         Command::Changes(args) => history::changes(args, config()?).await,
         Command::Ignore(args) => ignore::run(args, config()?).await,
+        Command::Doctor(args) => doctor::run(args, config()?).await,
         Command::Backup(args) => backup::run(args, config()?).await,
         Command::Generate { what } => generate::run(what),
         Command::Versions(args) => versions::run(args, config()?).await,

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -13,11 +14,11 @@ use super::sources::{self, Listed};
 use crate::drift::Rule;
 use crate::files::Input;
 use crate::live::alibaba::Endpoints;
-use crate::model::{FindingKind, Place, Replacement, Report, Time, parse_time};
+use crate::model::{FindingKind, Place, Problem, Replacement, Report, Time, parse_time};
 use crate::report::Format;
-use crate::scan::{Region, Settings, SpecSource, now};
+use crate::scan::{Region, Settings, Shard, SpecSource, now};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Db {
     /// [default: fleetdrift.db]
     #[arg(long, value_name = "FILE", env = "FLEETDRIFT_DB")]
@@ -31,10 +32,10 @@ impl Db {
 }
 
 /// Where live state comes from.
-#[derive(clap::Args, Default)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Live state")]
 pub struct Cloud {
-    /// Repeatable [default: the regions that the declarations name, else the SDK's own]
+    /// Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK's own]
     #[arg(long = "region", value_name = "REGION", env = "FLEETDRIFT_REGION", value_delimiter = ',')]
     pub regions: Vec<Region>,
     /// The AWS profile to use, or the Alibaba Cloud one if only that is scanned
@@ -43,10 +44,13 @@ pub struct Cloud {
     /// Recorded `aws … describe-*` answers, in place of the cloud; repeatable
     #[arg(long, value_name = "PATH", env = "FLEETDRIFT_LIVE")]
     live: Vec<PathBuf>,
+    /// Scan only this part of the scopes; I counts from 0
+    #[arg(long, value_name = "I/N", env = "FLEETDRIFT_SHARD")]
+    shard: Option<Shard>,
 }
 
 /// What a scan compares.
-#[derive(clap::Args, Default)]
+#[derive(Clone, Default, clap::Args)]
 pub struct Scan {
     /// Declarations: files, folders, - for standard input, s3://BUCKET/KEY* or k8s://[CONTEXT] [default: the config's sources]
     #[arg(value_name = "PATH")]
@@ -152,19 +156,24 @@ impl Scan {
                 name: source.name.or(source.stack.clone()),
                 place: Place {
                     account: source.account.map(|id| id.0),
-                    region: source.region.map(|region| region.0.name),
+                    region: source.region.map(|region| region.0.name).filter(|name| name != crate::scan::ALL_REGIONS),
                     ..Place::default()
                 },
                 path: source.path,
                 stack: source.stack,
             }));
         }
+        let mut targets = Vec::from_iter(config.targets.into_iter().map(|table| table.0));
+        targets.iter_mut().filter(|_| !cloud.regions.is_empty()).for_each(|target| target.regions.clear());
         let endpoint = |own| std::env::var("ALIBABA_CLOUD_ENDPOINT").ok().filter(|url| !url.is_empty()).or(own);
         Ok(Settings {
             sources: sources::named(listed)?,
             stacks: if given { stacks.into_iter().map(|(name, _)| name.into()).collect() } else { config.stacks },
             live: either(cloud.live, config.live).iter().map(|path| input(path)).collect::<Result<_>>()?,
             regions: either(cloud.regions, config.regions.into_iter().map(|region| region.0)),
+            targets,
+            shard: cloud.shard.or(config.shard.map(|shard| shard.0)).unwrap_or(defaults.shard),
+            concurrency: config.scan.concurrency.map_or(defaults.concurrency, |scopes| scopes.get().into()),
             profile: cloud.profile.or(config.profile),
             alibaba_profile: config.alibaba.profile,
             alibaba_endpoints: Endpoints {
@@ -201,7 +210,11 @@ pub fn time(text: &str) -> Result<Time, String> {
 }
 
 pub fn input(path: &Path) -> Result<Input> {
-    Input::argument(path).map_err(|problem| anyhow!("{problem}"))
+    // It can be read only once, and a reload asks again.
+    static STDIN: OnceLock<Result<Input, Problem>> = OnceLock::new();
+    let read = || Input::argument(path);
+    if path == Path::new("-") { STDIN.get_or_init(read).clone() } else { read() }
+        .map_err(|problem| anyhow!("{problem}"))
 }
 
 pub fn spec_source(argument: &str) -> Result<SpecSource> {

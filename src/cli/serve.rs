@@ -1,19 +1,22 @@
 //! `serve`: the daemon.
 
 use std::net::{Ipv4Addr, SocketAddr};
-
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::config::{Address, Config, Parsed};
 use super::{Exit, options};
 use crate::daemon::{self, Access, MetricSettings, Schedule};
 use crate::files::Input;
-use crate::scan::{Origin, Scanner};
+use crate::scan::{self, Origin, Scanner};
 use crate::store::Store;
 
-#[derive(clap::Args)]
+const RETENTION: Duration = Duration::from_hours(90 * 24);
+const PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Clone, clap::Args)]
 pub struct Args {
     #[command(flatten)]
     db: options::Db,
@@ -23,7 +26,7 @@ pub struct Args {
     scan: options::Scan,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Daemon {
     /// Beyond loopback, reports need FLEETDRIFT_TOKEN [default: 127.0.0.1:9753]
     #[arg(long, value_name = "ADDR", env = "FLEETDRIFT_LISTEN")]
@@ -64,23 +67,43 @@ impl Daemon {
     }
 }
 
-pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
-    let daemon = args.daemon.settings(&mut config)?;
-    let db = args.db.path(&mut config);
-    let mut settings = args.scan.settings(config)?;
-    settings.retention.get_or_insert(Duration::from_hours(90 * 24));
-    // With no earlier scan to stand on, a path that is not there is a slip rather than a passing fault.
-    let files = settings
-        .sources
-        .iter()
-        .filter_map(|source| if let Origin::Files(input) = &source.origin { Some(input) } else { None });
-    for input in files.chain(&settings.live).filter(|_| !db.exists()) {
-        ensure!(
-            !matches!(input, Input::Path(path) if !path.exists()),
-            "{} does not exist; check the path",
-            input.name()
-        );
+impl Args {
+    /// The database, and all other settings. `strict` says, given the database, whether each path must be there.
+    fn settings(
+        self,
+        config: Option<&Path>,
+        strict: impl Fn(&Path) -> bool,
+    ) -> Result<(PathBuf, scan::Settings, daemon::Settings)> {
+        let mut config = config.map_or_else(|| Ok(Config::default()), Config::read)?;
+        let (daemon, db) = (self.daemon.settings(&mut config)?, self.db.path(&mut config));
+        let mut settings = scan::Settings { patience: Some(PATIENCE), ..self.scan.settings(config)? };
+        settings.retention.get_or_insert(RETENTION);
+        let files = settings
+            .sources
+            .iter()
+            .filter_map(|source| if let Origin::Files(input) = &source.origin { Some(input) } else { None });
+        for input in files.chain(&settings.live).filter(|_| strict(&db)) {
+            ensure!(
+                !matches!(input, Input::Path(path) if !path.exists()),
+                "{} does not exist; check the path",
+                input.name()
+            );
+        }
+        Ok((db, settings, daemon))
     }
-    daemon::serve(Scanner::new(settings, Some(Store::open(&db).await?)), daemon, |_| ()).await?;
+}
+
+pub(super) async fn run(args: Args, config: Option<&Path>) -> Result<Exit> {
+    // With no earlier scan to stand on, a path that is not there is a slip rather than a passing fault.
+    let (db, settings, daemon) = args.clone().settings(config, |db| !db.exists())?;
+    let reload = || {
+        if let Some(path) = config.filter(|path| path.metadata().is_ok_and(|file| file.len() == 0)) {
+            bail!("{} is empty, as if half-written", path.display());
+        }
+        let (new_db, settings, daemon) = args.clone().settings(config, |_| true)?;
+        ensure!(new_db == db, "a change to `db` takes a restart");
+        Ok((settings, daemon))
+    };
+    daemon::serve(Scanner::new(settings, Some(Store::open(&db).await?)), daemon, Some(&reload), |_| ()).await?;
     Ok(Exit::Clean)
 }

@@ -24,14 +24,14 @@ pub async fn report(State(app): App, uri: Uri) -> Result<Response, Refusal> {
     let sieve = given.filter().sieve().map_err(Refusal::bad)?;
     let report = match given.time("at")? {
         Some(at) => {
-            let stored = app.store().report(Some(inclusive(at))).await?;
+            let stored = app.store.report(Some(inclusive(at))).await?;
             stored
                 .filter(|report| !report.scopes.is_empty())
                 .ok_or_else(|| Refusal(StatusCode::NOT_FOUND, format!("no scan is stored from before {at}")))?
         }
         None => app.latest().report.clone(),
     };
-    if report.scopes.is_empty() && report.overview.problems.errors.is_empty() {
+    if report.is_awaited() {
         return Err(Refusal(StatusCode::SERVICE_UNAVAILABLE, "the first scan has not finished".into()));
     }
     let (report, mut body) = (sieve.apply(report).map_err(Refusal::bad)?, Vec::new());
@@ -50,7 +50,7 @@ pub async fn find<'a>(
     id: &'a str,
     scope: Option<&str>,
 ) -> Result<Found<'a>, Refusal> {
-    let found = Found::new(report, id, scope, app.store().history(id).await?);
+    let found = Found::new(report, id, scope, app.store.history(id).await?);
     match found.resources.is_empty() && found.events.is_empty() {
         true => Err(Refusal(StatusCode::NOT_FOUND, format!("no resource with the id {id:?} is on record"))),
         false => Ok(found),
@@ -61,5 +61,5 @@ pub async fn changes(State(app): App, uri: Uri) -> Result<Json<Events>, Refusal>
     let mut given = Parameters::of(&uri, &["from", "to"], false)?;
     let (from, to) = (given.time("from")?, given.time("to")?.map_or_else(now, inclusive));
     let from = from.ok_or(Refusal::bad("give `from`, a time such as 2h".into()))?;
-    Ok(Json(Events { schema: 1, events: app.store().changes(from, to).await?.map_err(Refusal::bad)? }))
+    Ok(Json(Events { schema: 1, events: app.store.changes(from, to).await?.map_err(Refusal::bad)? }))
 }

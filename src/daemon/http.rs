@@ -1,6 +1,7 @@
 //! The HTTP routes, and what their handlers share.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::extract::{Form, Query, Request, State};
@@ -10,38 +11,50 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::Deserialize;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{Semaphore, mpsc, watch};
 
 use super::pages::{self, Trouble, html};
-use super::{Access, Published, api, metrics, openapi};
+use super::{Current, Published, api, metrics, openapi};
 use crate::model::{Time, parse_time};
 use crate::report::Filter;
 use crate::report::pages::{Body, Notice};
-use crate::scan::{Scanner, now};
+use crate::scan::now;
 use crate::store::Store;
 
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'";
 
+/// Reports and pages that are being made at once. Each can take as much memory as the estate does.
+const ANSWERS_AT_ONCE: usize = 8;
+
 pub struct Shared {
-    pub published: watch::Receiver<Arc<Published>>,
+    address: SocketAddr,
+    published: watch::Receiver<Arc<Published>>,
+    current: watch::Receiver<Current>,
     pub request_scan: mpsc::Sender<()>,
-    pub scanner: Arc<Scanner>,
-    pub access: Access,
-    pub public: bool,
-    /// Of the pages, with no slash at its end.
-    pub url: String,
+    pub store: Arc<Store>,
+    answering: Semaphore,
 }
 
 pub type App = State<Arc<Shared>>;
 
 impl Shared {
+    pub(super) fn new(
+        address: SocketAddr,
+        published: watch::Receiver<Arc<Published>>,
+        current: watch::Receiver<Current>,
+        request_scan: mpsc::Sender<()>,
+        store: Arc<Store>,
+    ) -> Self {
+        Self { address, published, current, request_scan, store, answering: Semaphore::new(ANSWERS_AT_ONCE) }
+    }
+
     pub(super) fn latest(&self) -> Arc<Published> {
         self.published.borrow().clone()
     }
 
-    pub fn store(&self) -> &Store {
-        self.scanner.store.as_ref().expect("the daemon does not start without a database")
+    pub(super) fn current(&self) -> Current {
+        self.current.borrow().clone()
     }
 }
 
@@ -136,7 +149,9 @@ pub fn routes(shared: Shared) -> Router {
 }
 
 async fn guard(State(app): App, request: Request, next: Next) -> Response {
-    let Err((status, why)) = app.access.check(app.public, request.method(), request.headers()) else {
+    let public = !app.address.ip().is_loopback();
+    let Err((status, why)) = app.current().settings.access.check(public, request.method(), request.headers()) else {
+        let _turn = app.answering.acquire().await;
         return next.run(request).await;
     };
     let target = request.uri().path_and_query().map_or("", |target| target.as_str());
@@ -159,7 +174,9 @@ struct SignIn {
 }
 
 async fn sign_in(State(app): App, Form(SignIn { token, next }): Form<SignIn>) -> Response {
-    let Some(cookie) = app.access.sign_in(&token) else { return ask_for_token(&next, "That is not the token.") };
+    let Some(cookie) = app.current().settings.access.sign_in(&token) else {
+        return ask_for_token(&next, "That is not the token.");
+    };
     // Only to a page of our own: after `./`, nothing can name another host.
     let page = next.trim_start_matches('/');
     let page = if page.bytes().all(|byte| byte.is_ascii_graphic()) && page != "scan" { page } else { "" };
@@ -167,14 +184,17 @@ async fn sign_in(State(app): App, Form(SignIn { token, next }): Form<SignIn>) ->
 }
 
 async fn scrape(State(app): App) -> impl IntoResponse {
+    let Current { scanner, settings, .. } = app.current();
+    let url = settings.access.external_url.as_ref().map_or(format!("http://{}", app.address), ToString::to_string);
     (
         [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
-        metrics::of_process(&app.scanner.meter, &app.url) + &app.latest().metrics,
+        metrics::of_process(&scanner.meter, url.trim_end_matches('/')) + &app.latest().metrics,
     )
 }
 
 async fn ready(State(app): App) -> impl IntoResponse {
-    match app.latest().report.scans().any(|scan| scan.observed) {
+    let report = &app.latest().report;
+    match report.is_idle() || report.scans().any(|scan| scan.observed) {
         true => (StatusCode::OK, "ready\n"),
         false => (StatusCode::SERVICE_UNAVAILABLE, "no scan has seen the estate yet\n"),
     }

@@ -82,7 +82,8 @@ pub fn of_process(meter: &Meter, url: &str) -> String {
     families.encode()
 }
 
-pub fn of_report(report: &Report, settings: &MetricSettings) -> String {
+/// `refused` says that the last reload of the config was.
+pub fn of_report(report: &Report, settings: &MetricSettings, refused: bool) -> String {
     let families = Families(Registry::new());
     let sources = families.gauge("source_success", "1 if the source was read whole.", &[&["source"]]);
     for (name, whole) in &report.overview.sources {
@@ -102,6 +103,9 @@ pub fn of_report(report: &Report, settings: &MetricSettings) -> String {
         .into_iter()
         .filter(|error| error.scope.is_none() && error.source.is_none() && error.file.is_none());
     general.take(1).for_each(|_| sources.with_label_values(&["(settings)"]).set(0.0));
+    if refused {
+        sources.with_label_values(&["(config)"]).set(0.0);
+    }
     let specs = families.gauge("spec_info", "The specification in force for each family.", &[&["family", "version"]]);
     for (family, version) in &report.overview.specs {
         specs.with_label_values(&[family.as_str(), version]).set(1.0);

@@ -39,11 +39,11 @@ pub fn html(page: &impl Template) -> Html<String> {
 pub async fn overview(State(app): App, uri: Uri) -> Result<Html<String>, Trouble> {
     let (asked, latest) = (Parameters::of(&uri, &["scan"], false)?.time("scan")?, app.latest());
     let (report, now) = (&latest.report, now());
-    let is_waiting = report.scopes.is_empty() && report.overview.problems.errors.is_empty();
+    let is_waiting = report.is_awaited();
     let scanning =
         is_waiting || asked.is_some_and(|asked| asked <= now && report.scans().any(|scan| scan.started_at < asked));
     let since = now - chrono::Duration::days(CHART_DAYS);
-    let (start, levels) = app.store().levels(&report.overview.scopes, since, now, CHART_STEPS).await?;
+    let (start, levels) = app.store.levels(&report.overview.scopes, since, now, CHART_STEPS).await?;
     Ok(tokio::task::block_in_place(|| html(&Overview::new(report, Chart::new(start, &levels), scanning))))
 }
 
@@ -80,7 +80,7 @@ pub async fn resource(State(app): App, uri: Uri) -> Result<Html<String>, Trouble
 
 /// What is wanted of it, what it has, and a link to its launch template.
 async fn sides(app: &Shared, subject: &Subject) -> anyhow::Result<(Fields, Fields, Option<String>)> {
-    let (store, scope, kind) = (app.store(), &subject.resource.scope, subject.resource.kind);
+    let (store, scope, kind) = (&app.store, &subject.resource.scope, subject.resource.kind);
     let id = subject.resource.id.as_deref().unwrap_or_default();
     let mut live = store.snapshot(scope, kind, id).await?.unwrap_or_default();
     let version = match kind {
@@ -114,8 +114,8 @@ pub async fn templates(State(app): App, uri: Uri) -> Result<Html<String>, Troubl
     for scope in latest.report.scopes.keys().filter(|scope| only.as_ref().is_none_or(|only| scope.to_string() == *only))
     {
         match &id {
-            Some(id) => templates.extend(app.store().template(scope, id).await?),
-            None => templates.extend(app.store().templates(scope).await?),
+            Some(id) => templates.extend(app.store.template(scope, id).await?),
+            None => templates.extend(app.store.templates(scope).await?),
         }
     }
     if let Some(id) = id.filter(|_| templates.is_empty()) {
@@ -126,6 +126,6 @@ pub async fn templates(State(app): App, uri: Uri) -> Result<Html<String>, Troubl
 }
 
 pub async fn specs(State(app): App) -> Html<String> {
-    let changes = app.scanner.catalog.lock().await.declared_changes();
+    let changes = app.current().scanner.catalog.lock().await.declared_changes();
     html(&Specs::new(&app.latest().report, changes))
 }

@@ -67,7 +67,7 @@ impl Schedule {
     }
 
     /// The scheduler has no guard against overlap, so its job only sends a request, for one worker to act on.
-    pub async fn start(&self, request: mpsc::Sender<()>) -> Result<JobScheduler> {
+    pub async fn prepare(&self, request: mpsc::Sender<()>) -> Result<JobScheduler> {
         let scheduler = JobScheduler::new().await?;
         let job = scheduler.add(self.job(move || request.try_send(()).unwrap_or(()))?).await?;
         scheduler
@@ -75,7 +75,7 @@ impl Schedule {
             .next_tick_for_job(job)
             .await?
             .with_context(|| format!("the schedule \"{self}\" never comes due"))?;
-        scheduler.start().await?;
+
         Ok(scheduler)
     }
 }

@@ -5,95 +5,108 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
-use tokio::task::{Id, JoinSet, block_in_place};
+use tokio::task::{Id, JoinError, JoinSet, block_in_place};
 
-use super::{MetricSettings, Published, metrics};
+use super::{Current, Published, metrics};
 use crate::model::{Finding, Problem, Problems, Report, Scope};
 use crate::scan::{Job, Plan, Scanned, Scanner};
 
 struct Worker {
-    scanner: Arc<Scanner>,
+    current: Current,
     report: Report,
     scans: JoinSet<anyhow::Result<Scanned>>,
     running: HashMap<Id, Scope>,
     /// The newest scan that came due for a scope while it was being scanned.
-    waiting: HashMap<Scope, Job>,
+    waiting: HashMap<Scope, (Arc<Scanner>, Job)>,
 }
 
 pub async fn run(
-    scanner: Arc<Scanner>,
+    mut configured: watch::Receiver<Current>,
     report: Report,
     mut requests: mpsc::Receiver<()>,
     publish: watch::Sender<Arc<Published>>,
-    settings: MetricSettings,
 ) {
+    let current = configured.borrow_and_update().clone();
     let mut worker =
-        Worker { scanner, report, scans: JoinSet::new(), running: HashMap::new(), waiting: HashMap::new() };
-    let (mut planning, mut lookups) = (JoinSet::new(), JoinSet::new());
-    let (scanner, (answered, mut answers)) = (worker.scanner.clone(), mpsc::channel(1));
-    lookups.spawn(async move {
-        loop {
-            match scanner.look_up_causes().await {
-                true => drop(answered.try_send(())),
-                false => tokio::time::sleep(Duration::from_secs(1)).await,
-            }
-        }
-    });
+        Worker { current, report, scans: JoinSet::new(), running: HashMap::new(), waiting: HashMap::new() };
+    let (mut planning, mut lookups, (answered, mut answers)) = (JoinSet::new(), JoinSet::new(), mpsc::channel(1));
+    lookups.spawn(look_up_causes(configured.clone(), answered));
     loop {
+        let scanner = worker.current.scanner.clone();
+        let asked = async {
+            tokio::select! {
+                _ = requests.recv() => {}
+                () = scanner.late.notified() => {}
+            }
+        };
+        let mut metrics = None;
         tokio::select! {
-                    Some(()) = requests.recv(), if planning.is_empty() => {
-                        let scanner = worker.scanner.clone();
-                        planning.spawn(async move { scanner.plan().await });
-                        continue;
-                    }
-                    Some(plan) = planning.join_next() => match plan {
-                        Ok(plan) => worker.planned(plan),
-                        Err(error) => tracing::error!("the scan could not be planned: {error}"),
-                    },
-                    Some(ended) = worker.scans.join_next_with_id() => {
-                        // Scans that ended together are published together.
-                        let mut next = Some(ended);
-                        while let Some(ended) = next {
-                            match ended {
-                                Ok((id, result)) => worker.ended(id, result),
-                                Err(error) => worker.ended(error.id(), Err(error.into())),
-                            }
-                            next = worker.scans.try_join_next_with_id();
-                        }
-                    }
-                    Some(()) = answers.recv() => {
+            // New settings come before the scan that is asked for with them.
+            biased;
+            Ok(()) = configured.changed() => worker.current = configured.borrow_and_update().clone(),
+            Some(plan) = planning.join_next() => match plan {
+                Ok((scanner, plan)) => worker.planned(&scanner, plan),
+                Err(error) => tracing::error!("the scan could not be planned: {error}"),
+            },
+            Some(ended) = worker.scans.join_next_with_id() => worker.all_ended(ended),
+            () = asked, if planning.is_empty() => {
+                let scanner = scanner.clone();
+                planning.spawn(async move { (scanner.clone(), scanner.plan().await) });
+                continue;
+            }
             // No metric depends on a cause.
-            worker.scanner.annotate(&mut worker.report).await;
-            publish.send_modify(|last| *last = Arc::new(Published { report: worker.report.clone(), metrics: last.metrics.clone() }));
-            continue;
+            Some(()) = answers.recv() => metrics = Some(publish.borrow().metrics.clone()),
         }
-        else => return, }
-        let known = worker.report.notices.clone();
-        worker.scanner.annotate(&mut worker.report).await;
-        for notice in worker.report.notices.iter().filter(|notice| !known.contains(notice)) {
+        let (Current { scanner, settings, refused }, report) = (&worker.current, &mut worker.report);
+        let known = report.notices.clone();
+        scanner.annotate(report).await;
+        for notice in report.notices.iter().filter(|notice| !known.contains(notice)) {
             tracing::warn!(warning = notice.to_string(), "warning");
         }
-        let metrics = block_in_place(|| metrics::of_report(&worker.report, &settings));
-        publish.send_replace(Arc::new(Published { report: worker.report.clone(), metrics }));
+        report.notices.extend(refused.iter().map(|why| Problem::new(format!("the config was not reloaded: {why}"))));
+        let render = || block_in_place(|| metrics::of_report(report, &settings.metrics, refused.is_some()));
+        publish.send_replace(Arc::new(Published { metrics: metrics.unwrap_or_else(render), report: report.clone() }));
+    }
+}
+
+async fn look_up_causes(current: watch::Receiver<Current>, answered: mpsc::Sender<()>) {
+    loop {
+        let scanner = current.borrow().scanner.clone();
+        match scanner.look_up_causes().await {
+            true => drop(answered.try_send(())),
+            false => tokio::time::sleep(Duration::from_secs(1)).await,
+        }
     }
 }
 
 impl Worker {
-    fn planned(&mut self, Plan { overview, jobs }: Plan) {
+    fn planned(&mut self, scanner: &Arc<Scanner>, Plan { overview, jobs, .. }: Plan) {
         log_new(&overview.problems, Some(&self.report.overview.problems));
         self.report.scopes.retain(|scope, _| overview.scopes.contains(scope));
         self.report.overview = overview;
         self.waiting.clear();
-        jobs.into_iter().for_each(|job| self.start(job));
+        jobs.into_iter().for_each(|job| self.start(scanner.clone(), job));
     }
 
-    fn start(&mut self, job: Job) {
-        let (scope, scanner) = (job.scope.clone(), self.scanner.clone());
+    fn start(&mut self, scanner: Arc<Scanner>, job: Job) {
+        let scope = job.scope.clone();
         if self.running.values().any(|running| *running == scope) {
             tracing::debug!(%scope, "its last scan is still running, so this one waits");
-            self.waiting.insert(scope, job);
+            self.waiting.insert(scope, (scanner, job));
         } else {
             self.running.insert(self.scans.spawn(async move { scanner.run(job).await }).id(), scope);
+        }
+    }
+
+    /// Scans that ended together are published together.
+    fn all_ended(&mut self, first: Result<(Id, anyhow::Result<Scanned>), JoinError>) {
+        let mut next = Some(first);
+        while let Some(ended) = next {
+            match ended {
+                Ok((id, result)) => self.ended(id, result),
+                Err(error) => self.ended(error.id(), Err(error.into())),
+            }
+            next = self.scans.try_join_next_with_id();
         }
     }
 
@@ -113,8 +126,8 @@ impl Worker {
                 }
             }
         }
-        if let Some(job) = self.waiting.remove(&scope) {
-            self.start(job);
+        if let Some((scanner, job)) = self.waiting.remove(&scope) {
+            self.start(scanner, job);
         }
     }
 }

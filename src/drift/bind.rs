@@ -66,9 +66,8 @@ pub fn all<'c>(judge: &Judge, claims: &'c [Claim], needs: &mut BTreeSet<Need>) -
     });
     let bind = |claim: &'c Claim| {
         let declaration = &*claim.declaration;
-        let is_here =
-            matches!(&declaration.identity, Identity::Id(id) if judge.estate.get(declaration.kind, id).is_some());
-        (claim.sure || is_here).then(|| (declaration, binder.bind(declaration).unwrap_or_else(Binding::Not)))
+
+        (claim.sure || claim.found).then(|| (declaration, binder.bind(declaration).unwrap_or_else(Binding::Not)))
     };
     claims.into_iter().filter_map(bind).collect()
 }

@@ -42,8 +42,17 @@ pub use versions::{VersionChange, find_template, find_version, template_historie
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Claim {
     pub declaration: Arc<Declaration>,
-    /// It can be in no other scope that is scanned. Otherwise only an exact id binds it.
+    /// It can be in no other scope that is scanned.
     pub sure: bool,
+    /// It could, but its id has been seen in this one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub found: bool,
+}
+
+impl Claim {
+    pub fn sure(declaration: Arc<Declaration>) -> Self {
+        Self { declaration, sure: true, found: false }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,8 @@
 //! What a session asks of a cloud, and how any call is made: paced, retried and counted.
 
+use std::collections::HashSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures::future::BoxFuture;
@@ -31,6 +32,8 @@ pub trait Api: Send + Sync {
 pub trait Account: Send + Sync {
     fn scope(&self, region: &Str) -> Scope;
     fn api(&self, region: &Str) -> Arc<dyn Api>;
+    /// The regions that it has enabled, as `home` tells.
+    fn regions<'a>(&'a self, home: &'a Str) -> BoxFuture<'a, Result<Vec<Str>, Failure>>;
     /// The calls that changed a resource up to a time, newest first, where the cloud's audit log is read.
     fn writes<'a>(
         &'a self,
@@ -43,21 +46,30 @@ pub trait Account: Send + Sync {
 }
 
 /// Why a call failed, whether to try again, and what the user can do about it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Failure {
     pub outcome: Outcome,
     pub transient: bool,
     pub message: String,
 }
 
+impl std::fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Failure {}
+
 impl Failure {
     pub fn lasting(message: String) -> Self {
         Self { outcome: Outcome::Error, transient: false, message }
     }
+}
 
-    pub fn endless(action: &str) -> Self {
-        Self::lasting(format!("{action} gave the same page token twice, so its listing never ends"))
-    }
+/// For a list that cannot be empty, since the caller is in it. Taken at its word, it would leave nothing to scan.
+pub fn some(call: Call, names: Vec<Str>) -> Result<Vec<Str>, Failure> {
+    if names.is_empty() { Err(Failure::lasting(format!("{call} lists nothing"))) } else { Ok(names) }
 }
 
 pub struct Caller {
@@ -65,11 +77,35 @@ pub struct Caller {
     pub digester: Digester,
     meter: Arc<Meter>,
     calls: AtomicU64,
+    first_pages_only: AtomicBool,
 }
 
 impl Caller {
     pub fn new(scope: Scope, meter: Arc<Meter>, digester: Digester) -> Self {
-        Self { scope, digester, meter, calls: AtomicU64::new(0) }
+        Self { scope, digester, meter, calls: AtomicU64::new(0), first_pages_only: AtomicBool::new(false) }
+    }
+
+    /// For trying a call, with no use for all that it lists.
+    pub fn read_first_pages_only(&self) {
+        self.first_pages_only.store(true, Ordering::Relaxed);
+    }
+
+    /// The token of the page to ask for next, if any. `seen` are the listing's tokens so far. Only a missing token ends
+    /// a listing: a page can be empty and still have one.
+    pub fn next_page(
+        &self,
+        call: Call,
+        token: Option<&str>,
+        seen: &mut HashSet<String>,
+    ) -> Result<Option<String>, Failure> {
+        let token = token.filter(|token| !token.is_empty() && !self.first_pages_only.load(Ordering::Relaxed));
+        if token.is_some_and(|token| !seen.insert(token.to_owned())) {
+            let action = call.action(self.scope.provider);
+            return Err(Failure::lasting(format!(
+                "{action} gave the same page token twice, so its listing never ends"
+            )));
+        }
+        Ok(token.map(str::to_owned))
     }
 
     pub fn calls(&self) -> u64 {

@@ -18,9 +18,10 @@ words! {
     }
 }
 
+#[derive(Default)]
 pub struct Meter {
     /// The part of each documented rate that may be used; 0 switches pacing off.
-    share: f64,
+    share: Mutex<f64>,
     /// When each bucket will be full again.
     full_at: Mutex<HashMap<(Scope, Call), Instant>>,
     counts: Mutex<BTreeMap<(Scope, Call, Outcome), u64>>,
@@ -31,6 +32,7 @@ fn limit(call: Call) -> (f64, f64) {
     match call {
         Call::Parameters => (40.0, 40.0),
         Call::Events => (1.0, 2.0),
+        Call::Accounts => (40.0, 4.0),
         Call::Groups | Call::Refreshes | Call::Stacks | Call::StackResources | Call::StackTemplate | Call::Exports => {
             (60.0, 10.0)
         }
@@ -39,14 +41,15 @@ fn limit(call: Call) -> (f64, f64) {
 }
 
 impl Meter {
-    pub fn new(share: f64) -> Self {
-        Self { share, full_at: Mutex::default(), counts: Mutex::default() }
+    pub fn set_share(&self, share: f64) {
+        *self.share.lock().expect("no holder panics") = share;
     }
 
     /// Waits until one more such call is within our share of the rate.
     pub async fn admit(&self, scope: &Scope, call: Call) {
+        let share = *self.share.lock().expect("no holder panics");
         // CloudTrail has so few calls to give that they are always paced.
-        let share = if call == Call::Events && !(0.01..1.0).contains(&self.share) { 1.0 } else { self.share };
+        let share = if call == Call::Events && !(0.01..1.0).contains(&share) { 1.0 } else { share };
         if share <= 0.0 {
             return;
         }

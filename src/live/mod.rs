@@ -7,6 +7,7 @@ pub mod aws;
 mod memory;
 mod meter;
 mod normalise;
+mod probe;
 pub mod recorded;
 mod session;
 mod stacks;
@@ -14,6 +15,7 @@ mod stacks;
 pub use api::{Account, Failure};
 pub use memory::{Memory, Reading};
 pub use meter::{Meter, Outcome};
+pub use probe::{Tried, probe};
 pub use session::Session;
 
 /// Goes up whenever the same answer would give other fields, so that an upgrade is not taken for a change.

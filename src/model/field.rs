@@ -43,6 +43,9 @@ words! {
     /// An API call, by its name on AWS, or else on Alibaba Cloud.
     Call {
         Identity = "GetCallerIdentity",
+        Role = "AssumeRole",
+        Accounts = "ListAccounts",
+        Regions = "DescribeRegions",
         Instances = "DescribeInstances",
         Volumes = "DescribeVolumes",
         Attribute = "DescribeInstanceAttribute",
@@ -60,7 +63,7 @@ words! {
         StackTemplate = "GetTemplate",
         Exports = "ListExports",
         Events = "LookupEvents",
-Interfaces = "DescribeNetworkInterfaces",
+        Interfaces = "DescribeNetworkInterfaces",
         Roles = "DescribeInstanceRamRole",
         StackDetail = "GetStack",
         StackMembers = "GetStackResource",
@@ -79,6 +82,11 @@ impl Call {
         }
     }
 
+    /// It only resolves a value or explains a finding, so a scan is complete without it.
+    pub fn is_optional(self) -> bool {
+        matches!(self, Self::Parameters | Self::Aliases | Self::Refreshes | Self::Exports | Self::Events)
+    }
+
     /// The IAM or RAM action that allows it.
     pub fn permission(self, provider: Provider) -> String {
         let service = match self {
@@ -88,7 +96,8 @@ impl Call {
                 "ros"
             }
             _ if provider == Provider::Alibaba && self != Self::Identity => "ecs",
-            Self::Identity => "sts",
+            Self::Identity | Self::Role => "sts",
+            Self::Accounts => "organizations",
             Self::Groups | Self::Refreshes => "autoscaling",
             Self::Parameters => "ssm",
             Self::Aliases => "kms",

@@ -1,6 +1,7 @@
 //! Resources, fields, values and findings, and the field tables. No I/O and no SDK types.
 
 mod declaration;
+mod diagnosis;
 mod estate;
 mod event;
 mod field;
@@ -20,6 +21,7 @@ mod versions;
 mod words;
 
 pub use declaration::*;
+pub use diagnosis::*;
 pub use estate::*;
 pub use event::*;
 pub use field::*;

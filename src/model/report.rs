@@ -27,6 +27,9 @@ pub type Causes = BTreeMap<Str, Vec<Cause>>;
 #[serde(default)]
 pub struct Overview {
     pub scopes: Vec<Scope>,
+    /// As `I/N`, where other shards have more scopes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<String>,
     /// Whether each source was read whole.
     pub sources: BTreeMap<Str, bool>,
     /// Declarations that no scanned scope is sure to hold.
@@ -76,13 +79,33 @@ impl Report {
         self.scopes.values().map(|scope| &scope.scan)
     }
 
+    /// No scan has ended, and one is under way or about to be.
+    pub fn is_awaited(&self) -> bool {
+        self.scopes.is_empty() && self.overview.problems.errors.is_empty() && !self.is_idle()
+    }
+
+    /// It is of a shard that no scope fell to.
+    pub fn is_idle(&self) -> bool {
+        self.overview.shard.is_some() && self.overview.scopes.is_empty()
+    }
+
     pub fn errors(&self) -> Vec<Problem> {
         let pending = self.overview.scopes.iter().filter(|scope| !self.scopes.contains_key(scope));
         let scans = self.scans().flat_map(|scan| &scan.problems.errors);
         let errors = self.overview.problems.errors.iter().chain(scans).cloned();
         let mut errors: Vec<_> =
             errors.chain(pending.map(|scope| Problem::of(scope, "its first scan has not finished"))).collect();
-        if !self.scopes.is_empty() && self.scopes.len() == self.overview.scopes.len() {
+        if !self.scopes.is_empty() && self.scopes.len() == self.overview.scopes.len() && self.overview.shard.is_none() {
+            let mut placed = self.scopes.values().flat_map(|scope| &scope.resources);
+            let unplaced = self.overview.unplaced.first().filter(|_| errors.is_empty() && self.filter.is_none());
+            if let Some(first) =
+                unplaced.filter(|_| !self.overview.offline && placed.all(|one| one.subject.declared.is_none()))
+            {
+                let reason = first.unverified.first().map_or("", |unverified| &unverified.reason);
+                errors.push(Problem::new(format!(
+                    "no declaration could be placed in a scanned scope; of the first, {reason}"
+                )));
+            }
             let nowhere =
                 self.overview.stacks.iter().filter(|name| self.scans().all(|scan| !scan.stacks.contains(*name)));
             errors.extend(nowhere.map(|name| {

@@ -30,6 +30,18 @@ impl fmt::Display for Scope {
     }
 }
 
+impl Scope {
+    pub fn is_vague(&self) -> bool {
+        self.account == UNKNOWN || self.region == UNKNOWN
+    }
+
+    /// As much of it as is known.
+    pub fn place(&self) -> Place {
+        let known = |part: &Str| Some(part.clone()).filter(|part| part != UNKNOWN);
+        Place { provider: self.provider, account: known(&self.account), region: known(&self.region) }
+    }
+}
+
 impl Default for Place {
     fn default() -> Self {
         Self::region(Provider::Aws, None)

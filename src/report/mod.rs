@@ -1,6 +1,7 @@
 //! One renderer a format, over the one report type.
 
 mod card;
+pub mod doctor;
 mod entries;
 pub mod events;
 mod filter;
@@ -26,7 +27,11 @@ pub use summary::Summary;
 words! {
     Format {
         Text = "text",
-        Json = "json", Markdown = "markdown", Html = "html", Sarif = "sarif", Junit = "junit",
+        Json = "json",
+        Markdown = "markdown",
+        Html = "html",
+        Sarif = "sarif",
+        Junit = "junit",
     }
 }
 

@@ -1,14 +1,15 @@
 //! Finds the scopes to scan, and the way to each one's live state.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use futures::future::join_all;
 use tokio::task::block_in_place;
 
 use super::Scanner;
+use super::homes::Homes;
+use super::targets::{ALL_REGIONS, Found};
 use crate::declared::Loaded;
-use crate::live::{Account, alibaba, aws, recorded};
+use crate::live::{Account, recorded};
 use crate::model::{Estate, Place, Problem, Problems, Provider, Scope, Str, UNKNOWN};
 
 pub enum Cloud {
@@ -18,7 +19,7 @@ pub enum Cloud {
     Unreachable(String),
 }
 
-/// A region as the user names it: `us-east-1`, or with its provider, `alibaba/us-east-1`.
+/// A region as the user names it: `us-east-1`, `all`, or with its provider, `alibaba/us-east-1`.
 #[derive(Clone)]
 pub struct Region {
     pub provider: Option<Provider>,
@@ -26,45 +27,63 @@ pub struct Region {
 }
 
 impl Scanner {
-    pub(super) async fn clouds(&self, loaded: &Loaded, problems: &mut Problems) -> Vec<(Scope, Cloud)> {
+    /// This shard's scopes, and all of them.
+    pub(super) async fn clouds(&self, loaded: &Loaded, problems: &mut Problems) -> (Vec<(Scope, Cloud)>, Homes) {
         let stored = match &self.store {
             Some(store) => store.scopes().await.unwrap_or_default(),
             None => Vec::new(),
         };
-        let places = self.places(loaded, &stored);
-        if !self.settings.live.is_empty() {
+        let (places, mut of_many) = (self.places(loaded, &stored), BTreeSet::new());
+        let mut clouds = if self.settings.live.is_empty() {
+            // By the settings alone, so that a target that fails moves no declaration.
+            let mut seen = BTreeSet::new();
+            let more =
+                self.settings.targets.iter().filter(|target| !seen.insert(target.provider) || target.is_of_many());
+            of_many.extend(more.map(|target| target.provider));
+            self.live(&places, &stored, problems).await
+        } else {
             let recorded = self.recorded(&places, &stored, problems);
             let unreadable = |scope| (scope, Cloud::Unreachable("the recordings could not be read".into()));
-            return if recorded.is_empty() { stored.into_iter().map(unreadable).collect() } else { recorded };
-        }
-        let providers: BTreeSet<Provider> = places.iter().map(|place| place.provider).collect();
-        let of = |provider| Vec::from_iter(places.iter().filter(move |place| place.provider == provider));
-        let found =
-            join_all(providers.iter().map(|provider| self.live(*provider, of(*provider), providers.len() == 1))).await;
-        let mut clouds = Vec::new();
-        for (provider, found) in providers.into_iter().zip(found) {
-            let why = match found {
-                Ok(more) => {
-                    clouds.extend(more);
-                    continue;
-                }
-                Err(why) => why,
-            };
-            // Without knowing whose estate it is, the scopes of the last scan are the ones that have failed.
-            let mut scopes: BTreeSet<Scope> =
-                stored.iter().filter(|scope| scope.provider == provider).cloned().collect();
-            if scopes.is_empty() {
-                scopes.extend(
-                    of(provider)
-                        .into_iter()
-                        .filter(|place| place.region.is_some())
-                        .map(|place| Place { account: None, ..place.clone() }.scope()),
-                );
+            if recorded.is_empty() { stored.into_iter().map(unreadable).collect() } else { recorded }
+        };
+        clouds.sort_by(|(a, _), (b, _)| a.cmp(b));
+        let scopes: Vec<Scope> = clouds.iter().map(|(scope, _)| scope.clone()).collect();
+        let changes =
+            scopes.windows(2).filter(|two| two[0].provider == two[1].provider && two[0].account != two[1].account);
+        of_many.extend(changes.filter(|_| !self.settings.live.is_empty()).map(|two| two[0].provider));
+        // Each shard fails on its own, so each reports a failure that has no scope.
+
+        clouds.retain(|(scope, cloud)| {
+            self.settings.shard.has(scope) || (scope.is_vague() && matches!(cloud, Cloud::Unreachable(_)))
+        });
+        (clouds, Homes { scopes, of_many })
+    }
+
+    async fn live(&self, places: &BTreeSet<Place>, stored: &[Scope], problems: &mut Problems) -> Vec<(Scope, Cloud)> {
+        let Found { scopes, mut failures } = self.find(places, stored, problems).await;
+        let mut clouds: BTreeMap<Scope, Cloud> =
+            scopes.into_iter().map(|(scope, account)| (scope, Cloud::Live(account))).collect();
+        failures.sort_by_key(|(place, _)| place.account.is_none());
+        for (place, why) in failures {
+            // The scopes of the last scan that were not found this time are the ones that have failed.
+            let is_lost = |scope: &&Scope| !scope.is_vague() && place.admits(scope) && !clouds.contains_key(scope);
+
+            let mut lost: BTreeSet<Scope> = stored.iter().filter(is_lost).cloned().collect();
+            if lost.is_empty() {
+                let regions =
+                    places.iter().filter(|one| one.provider == place.provider).filter_map(|one| one.region.clone());
+                let regions = regions.filter(|region| region != ALL_REGIONS && self.settings.targets.is_empty());
+                lost.extend(regions.map(|region| Place { region: Some(region), ..place.clone() }.scope()));
+                lost.extend((lost.is_empty() && place.account.is_some()).then(|| place.scope()));
+                lost.retain(|scope| !clouds.contains_key(scope));
             }
-            problems.errors.extend(scopes.is_empty().then(|| Problem::new(&why)));
-            clouds.extend(scopes.into_iter().map(|scope| (scope, Cloud::Unreachable(why.clone()))));
+            problems.errors.extend(lost.is_empty().then(|| Problem::new(&why)));
+            clouds.extend(lost.into_iter().map(|scope| (scope, Cloud::Unreachable(why.clone()))));
         }
-        clouds
+        if clouds.is_empty() && problems.errors.is_empty() {
+            problems.errors.push(Problem::new("the targets exclude everything, so there is nothing to scan"));
+        }
+        clouds.into_iter().collect()
     }
 
     /// What the declarations and options name. A place with no region stands for the provider's default one.
@@ -77,10 +96,13 @@ impl Scanner {
         let mut places: BTreeSet<Place> = declared.cloned().collect();
         if loaded.is_blind() {
             // What cannot be read now may still be declared where it was.
-            places.extend(stored.iter().map(|scope| Place::region(scope.provider, Some(scope.region.clone()))));
+            places.extend(stored.iter().map(Scope::place));
         }
-        let regions = &self.settings.regions;
+        // Recordings are of the regions that they are of.
+        let is_all = |region: &Region| region.name == ALL_REGIONS && !self.settings.live.is_empty();
+        let regions = if self.settings.regions.iter().any(is_all) { &[] } else { &self.settings.regions[..] };
         let mut providers: BTreeSet<Provider> = places.iter().map(|place| place.provider).collect();
+        providers.extend(self.settings.targets.iter().map(|target| target.provider));
         if providers.is_empty() {
             providers.insert(Provider::Aws);
         }
@@ -112,64 +134,20 @@ impl Scanner {
         problems.errors.extend(errors);
         // Recordings that no longer name their account are still of the one that was scanned.
         for scope in estates.iter_mut().map(|estate| &mut estate.scope).filter(|scope| scope.account == UNKNOWN) {
-            let place = Place::region(scope.provider, Some(scope.region.clone()).filter(|region| region != UNKNOWN));
+            let place = scope.place();
             if let [only] = Vec::from_iter(stored.iter().filter(|known| place.admits(known)))[..] {
                 *scope = only.clone();
             }
         }
         let (regions, all) =
             (&self.settings.regions, Vec::from_iter(estates.iter().map(|estate| estate.scope.to_string())).join(", "));
-        estates.retain(|estate| regions.is_empty() || regions.iter().any(|region| region.name == estate.scope.region));
+        estates.retain(|estate| {
+            regions.is_empty()
+                || regions.iter().any(|region| [ALL_REGIONS, &estate.scope.region].contains(&&*region.name))
+        });
         if estates.is_empty() && !all.is_empty() {
             problems.errors.push(Problem::new(format!("the recordings are of {all}, which --region leaves out")));
         }
         estates.into_iter().map(|estate| (estate.scope.clone(), Cloud::Recorded(Box::new(estate)))).collect()
-    }
-
-    /// Either a provider's scopes, or why there are none. `alone` says that no other provider is scanned.
-    async fn live(&self, provider: Provider, places: Vec<&Place>, alone: bool) -> Result<Vec<(Scope, Cloud)>, String> {
-        let (settings, meter, digester) = (&self.settings, self.meter.clone(), self.options.digester);
-        let (named, wants_default) =
-            (places.iter().find_map(|place| place.region.clone()), places.iter().any(|place| place.region.is_none()));
-        let first = |default: &Option<Str>, variable| {
-            default.clone().or(named.clone()).ok_or(format!("no region is known; give --region, or set {variable}"))
-        };
-        let (account, first): (Arc<dyn Account>, Str) = match provider {
-            Provider::Aws => {
-                let config =
-                    aws::settings(settings.profile.as_deref(), named.as_deref().filter(|_| !wants_default)).await;
-                let first = first(&config.region().map(|region| region.as_ref().into()), "AWS_REGION")?;
-                (
-                    Arc::new(
-                        aws::Account::identify(config, &first, meter, digester)
-                            .await
-                            .map_err(|failure| failure.message)?,
-                    ),
-                    first,
-                )
-            }
-            Provider::Alibaba => {
-                let (credentials, default) = alibaba::credentials::find(
-                    settings.alibaba_profile.as_deref().or(settings.profile.as_deref().filter(|_| alone)),
-                )?;
-                let first = first(&default.filter(|_| wants_default), "ALIBABA_CLOUD_REGION_ID")?;
-                let account = alibaba::Account::identify(
-                    credentials,
-                    settings.alibaba_endpoints.clone(),
-                    &first,
-                    meter,
-                    digester,
-                )
-                .await;
-                (Arc::new(account.map_err(|failure| failure.message)?), first)
-            }
-        };
-        let id = account.scope(&first).account;
-        let ours = places.iter().filter(|place| place.account.as_ref().is_none_or(|account| *account == id));
-        let mut regions: BTreeSet<Str> = ours.map(|place| place.region.clone().unwrap_or(first.clone())).collect();
-        if regions.is_empty() {
-            regions.insert(first);
-        }
-        Ok(regions.iter().map(|region| (account.scope(region), Cloud::Live(account.clone()))).collect())
     }
 }

@@ -46,7 +46,7 @@ pub fn restore(
     let with_id = by_address(all_fresh().filter(|one| has_id(one)));
     let any_broken = loaded.blind_spots.values().any(|spots| spots.broken);
     let (mut standing, mut files) = (Vec::new(), BTreeSet::new());
-    for claim in stored {
+    for claim in stored.iter().filter(|claim| claim.sure || claim.found) {
         let (old, at) = (&*claim.declaration, &claim.declaration.at);
         let is_gone = !fresh.contains(&(&at.source, &at.address));
         // What is gone from a good file may have moved into a broken one.
@@ -64,7 +64,7 @@ pub fn restore(
             // Its parameters may have changed since, so it keeps its findings and is not compared.
             let mut declaration = old.clone();
             declaration.policy.busy = Some(reason.to_string());
-            standing.push(Claim { declaration: Arc::new(declaration), sure: claim.sure });
+            standing.push(Claim { declaration: Arc::new(declaration), ..*claim });
         } else if any_broken && !is_gone && matches!(at.format, Format::Crossplane | Format::Upjet) && has_id(old) {
             // Its id came from a cluster's copy, in a source that cannot be read now.
             standing.push(claim.clone());

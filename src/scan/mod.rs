@@ -3,13 +3,18 @@
 mod annotate;
 mod causes;
 mod clouds;
+mod doctor;
 mod download;
+mod homes;
 mod impact;
 mod last_good;
+mod lookups;
 mod plan;
 mod run;
+mod shard;
 mod sources;
 mod specs;
+mod targets;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -17,7 +22,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use chrono::SubsecRound;
-use tokio::sync::{Mutex, Semaphore};
+use tokio::sync::{Mutex, Notify, Semaphore};
 use tokio::task::JoinSet;
 
 use crate::declared;
@@ -28,12 +33,13 @@ use crate::model::{Declaration, Digester, Problem, Problems, Report, Scope, Stac
 use crate::spec::Catalog;
 use crate::store::Store;
 pub use clouds::Region;
+use lookups::Lookups;
 pub use plan::{Job, Plan};
 pub use run::Scanned;
+pub use shard::Shard;
 pub use sources::{Origin, Source};
 pub use specs::{SpecSource, stored_spec};
-
-const SCOPES_AT_ONCE: usize = 16;
+pub use targets::{ALL_REGIONS, Accounts, Target};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -44,6 +50,13 @@ pub struct Settings {
     pub live: Vec<Input>,
     /// Empty for those that the declarations name.
     pub regions: Vec<Region>,
+    /// A provider that has none is scanned with its usual credentials.
+    pub targets: Vec<Target>,
+    pub shard: Shard,
+    /// Scopes at once. One region takes at most half of them.
+    pub concurrency: usize,
+    /// How long a plan waits for the last few targets, once the others have answered; `None` until the deadline.
+    pub patience: Option<Duration>,
     pub profile: Option<String>,
     pub alibaba_profile: Option<String>,
     pub alibaba_endpoints: alibaba::Endpoints,
@@ -72,6 +85,10 @@ impl Default for Settings {
             stacks: Vec::new(),
             live: Vec::new(),
             regions: Vec::new(),
+            targets: Vec::new(),
+            shard: Shard::ONLY,
+            concurrency: 32,
+            patience: None,
             profile: None,
             alibaba_profile: None,
             alibaba_endpoints: alibaba::Endpoints::default(),
@@ -92,7 +109,7 @@ impl Default for Settings {
 
 pub struct Scanner {
     settings: Settings,
-    pub store: Option<Store>,
+    pub store: Option<Arc<Store>>,
     pub meter: Arc<Meter>,
     options: Arc<declared::Options>,
     parsed: Mutex<declared::Cache>,
@@ -103,7 +120,17 @@ pub struct Scanner {
     pub catalog: Mutex<Arc<Catalog>>,
     accounts: Mutex<HashMap<Scope, Arc<dyn Account>>>,
     trail_failed_at: Mutex<HashMap<Scope, Time>>,
+    reached: Lookups<Target, targets::Reached>,
+    /// The regions of each account.
+    enabled: Lookups<Scope, Vec<Str>>,
+    /// Told when a target that the last plan went without has answered.
+    pub late: Arc<Notify>,
     slots: Semaphore,
+    slots_by_region: Mutex<HashMap<Str, Arc<Semaphore>>>,
+}
+
+fn overdue(deadline: Duration) -> String {
+    format!("it was not read within {}; raise scan.deadline", humantime::format_duration(deadline))
 }
 
 /// To the millisecond, as it is stored.
@@ -123,13 +150,29 @@ fn uncovered(catalog: &Catalog, declarations: &[Arc<Declaration>]) -> Vec<Proble
 
 impl Scanner {
     pub fn new(settings: Settings, store: Option<Store>) -> Arc<Self> {
+        Self::with(settings, store.map(Arc::new), Arc::default())
+    }
+
+    /// The same database, counts and pace, under other settings.
+    pub fn reconfigured(&self, settings: Settings) -> Arc<Self> {
+        Self::with(settings, self.store.clone(), self.meter.clone())
+    }
+
+    fn with(settings: Settings, store: Option<Arc<Store>>, meter: Arc<Meter>) -> Arc<Self> {
+        meter.set_share(settings.rate_share);
+        let late = Arc::<Notify>::default();
         let key = store.as_ref().map_or_else(Digester::random, |store| store.digester);
         let digester = Digester { keep_text: settings.keep_user_data, ..key };
         let keep_bodies = settings.keep_bodies || !settings.specs.is_empty();
         let options =
             Arc::new(declared::Options { digester, provider_configs: settings.provider_configs.clone(), keep_bodies });
         Arc::new(Self {
-            meter: Arc::new(Meter::new(settings.rate_share)),
+            meter,
+            reached: Lookups::new(settings.deadline, settings.patience, late.clone()),
+            enabled: Lookups::new(settings.deadline, settings.patience, late.clone()),
+            late,
+            slots: Semaphore::new(settings.concurrency),
+            slots_by_region: Mutex::default(),
             library: specs::Library::new(&settings.specs),
             settings,
             store,
@@ -139,13 +182,12 @@ impl Scanner {
             accounts: Mutex::default(),
             trail_failed_at: Mutex::default(),
             stacks: Mutex::default(),
-            slots: Semaphore::new(SCOPES_AT_ONCE),
         })
     }
 
     /// Asks each specification's URL for a new version. Returns whether a scan would now say something else.
     pub async fn refresh_specs(&self) -> bool {
-        self.library.refresh(self.store.as_ref()).await
+        self.library.refresh(self.store.as_deref()).await
     }
 
     /// Reads the declarations with no cloud, and holds them against the specifications.
@@ -162,7 +204,7 @@ impl Scanner {
 
     /// One scan of every scope.
     pub async fn scan(self: Arc<Self>) -> Result<Report> {
-        let Plan { overview, jobs } = self.plan().await;
+        let Plan { overview, jobs, .. } = self.plan().await;
         let mut scans = JoinSet::new();
         for job in jobs {
             let scanner = self.clone();

@@ -4,10 +4,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use tokio::task::block_in_place;
 
 use super::clouds::Cloud;
-use super::plan::Job;
+use super::homes::Home;
+use super::plan::{Job, Shared};
 use super::{Scanner, last_good, now};
 use crate::declared::stacks::{self, Deployed, Template};
 use crate::drift::{self, Claim, Past, Terms};
@@ -59,15 +61,16 @@ impl Sight {
 impl Scanner {
     /// Fails only if the database cannot be read, since then nothing can be said about what was open.
     pub async fn run(&self, job: Job) -> Result<Scanned> {
-        let _slot = self.slots.acquire().await?;
-        let Job { scope, cloud, claims: planned, loaded, catalog, scopes, planned_at } = job;
+        let Job { scope, cloud, claims: planned, shared } = job;
+        let Shared { loaded, catalog, homes, roaming, planned_at } = &*shared;
+        let _slots = self.turn(&scope).await?;
         let unreadable = "cannot read the database";
         let (last, open, mut memory) = match &self.store {
             Some(store) => store.recall(&scope).await.context(unreadable)?,
             None => Default::default(),
         };
         let has_stacks = !loaded.templates.is_empty() || !self.settings.stacks.is_empty();
-        let stored = match self.store.as_ref().filter(|_| has_stacks || loaded.is_blind()) {
+        let stored = match self.store.as_ref().filter(|_| has_stacks || loaded.is_blind() || !roaming.is_empty()) {
             Some(store) => store.claims(&scope).await.context(unreadable)?,
             None => Vec::new(),
         };
@@ -75,19 +78,18 @@ impl Scanner {
 
         let (started, mut view) = (now(), View::default());
         let is_only_scope =
-            |template: &Template| scopes.iter().filter(|scope| template.place().admits(scope)).count() == 1;
+            |template: &Template| matches!(homes.of(template.place()), Home::Sure(home) if *home == scope);
         let look = |estate: &Estate| {
             block_in_place(|| {
-                let mut deployed = stacks::deployed(&loaded, &self.settings.stacks, estate, &is_only_scope);
-                let of_stacks = deployed
-                    .declarations
-                    .drain(..)
-                    .map(|declaration| Claim { declaration: Arc::new(declaration), sure: true });
-                let mut claims = Vec::from_iter(planned.iter().cloned().chain(of_stacks));
-                let held = last_good::restore(&mut claims, &stored, &loaded, deployed.unread.as_ref());
+                let mut deployed = stacks::deployed(loaded, &self.settings.stacks, estate, &is_only_scope);
+                let of_stacks = deployed.declarations.drain(..).map(|declaration| Claim::sure(Arc::new(declaration)));
+                let mut claims = Vec::from_iter(
+                    planned.iter().cloned().chain(roaming.claims(estate, &stored, &open)).chain(of_stacks),
+                );
+                let held = last_good::restore(&mut claims, &stored, loaded, deployed.unread.as_ref());
                 let sources_broken = !held.is_empty() || loaded.blind_spots.values().any(|spots| spots.broken);
                 let terms = Terms { now: started, deep: self.settings.deep, sources_broken };
-                let drift::Judgement { verdicts, mut needs } = drift::judge(estate, &claims, &catalog, terms);
+                let drift::Judgement { verdicts, mut needs } = drift::judge(estate, &claims, catalog, terms);
                 needs.extend(drift::vanished(estate, open.iter()).into_iter().chain(deployed.needs.clone()));
                 View { verdicts, claims, deployed, held, needs }
             })
@@ -140,7 +142,7 @@ impl Scanner {
         let last_success_at = last.as_ref().and_then(|last| last.last_success_at);
         let scan = Scan {
             scope,
-            started_at: planned_at,
+            started_at: *planned_at,
             finished_at,
             last_success_at: if whole { Some(finished_at) } else { last_success_at },
             observed: whole
@@ -183,6 +185,13 @@ impl Scanner {
         Ok(Scanned { report: Arc::new(report), opened, resolved })
     }
 
+    /// Waits until few enough scopes are being read. A region that hangs leaves half of the places to the others.
+    pub(super) async fn turn(&self, scope: &Scope) -> Result<(OwnedSemaphorePermit, SemaphorePermit<'_>)> {
+        let half = || Arc::new(Semaphore::new(self.settings.concurrency.div_ceil(2)));
+        let of_region = self.slots_by_region.lock().await.entry(scope.region.clone()).or_insert_with(half).clone();
+        Ok((of_region.acquire_owned().await?, self.slots.acquire().await?))
+    }
+
     /// Reads the scope, and then whatever `look` asks for, until it asks for nothing new. `look` sees the final estate.
     async fn read(
         &self,
@@ -214,13 +223,7 @@ impl Scanner {
                 let deadline = if settings.deep { std::time::Duration::MAX } else { settings.deadline };
                 match tokio::time::timeout(deadline, read).await {
                     Ok(sight) => return sight,
-                    Err(_) => Sight::none(
-                        scope,
-                        &format!(
-                            "it was not read within {}; raise scan.deadline",
-                            humantime::format_duration(deadline)
-                        ),
-                    ),
+                    Err(_) => Sight::none(scope, &super::overdue(deadline)),
                 }
             }
         };
@@ -231,7 +234,7 @@ impl Scanner {
     /// Each scope's estate, with what `needs` asks for. Nothing is judged or stored.
     pub async fn estates(&self, needs: impl Fn(&Estate) -> BTreeSet<Need>) -> Result<(Vec<Estate>, Problems)> {
         let (mut estates, mut problems) = (Vec::new(), Problems::default());
-        for (scope, cloud) in self.clouds(&self.load(self.settings.live.is_empty()).await, &mut problems).await {
+        for (scope, cloud) in self.clouds(&self.load(self.settings.live.is_empty()).await, &mut problems).await.0 {
             let memory = match &self.store {
                 Some(store) => store.recall(&scope).await?.2,
                 None => Memory::default(),

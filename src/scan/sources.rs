@@ -56,7 +56,9 @@ impl Scanner {
                             let region = info.place.region.as_ref().or(settings
                                 .regions
                                 .iter()
-                                .find(|region| region.provider != Some(Provider::Alibaba))
+                                .find(|region| {
+                                    region.provider != Some(Provider::Alibaba) && region.name != super::ALL_REGIONS
+                                })
                                 .map(|region| &region.name));
                             objects
                                 .fetch(

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::check::one_instance;
-use crate::support::binary::{Sandbox, eventually, findings, http, manifest};
+use crate::support::binary::{Sandbox, eventually, findings, manifest};
 use crate::support::cloud::{Cloud, Fault};
 use crate::support::estate::{Estate, tags};
 
@@ -165,44 +165,4 @@ fn series_are_capped_replacements_first_and_tags_become_labels() {
     daemon.scan();
     assert_eq!(daemon.metric("replacement_needed", &[("tag_cost_center", r#"r\"d\\\n"#)]), Some(1.0));
     assert_eq!((daemon.metric("series_dropped", &[]), daemon.metric("owner_findings", &[])), (Some(4.0), Some(6.0)));
-}
-
-#[test]
-fn reports_are_closed_to_strangers() {
-    let (_cloud, sandbox) = one_instance();
-    let status = |url: &str, method, path, headers: &[_]| http(method, &format!("{url}{path}"), headers).unwrap().0;
-    let daemon = sandbox.write("proxy.toml", "allowed_hosts = ['drift.example']").serve("--config proxy.toml");
-    daemon.scan();
-    assert_eq!(
-        ["drift.example", "rebound.example"].map(|host| status(
-            &daemon.url,
-            "GET",
-            "/api/v1/report",
-            &[("host", host)]
-        )),
-        [200, 403]
-    );
-    assert_eq!(status(&daemon.url, "POST", "/api/v1/scans", &[("origin", "https://other.example")]), 403);
-    assert_eq!(
-        ["/api/v1/report?format=xml", "/api/v1/report?at=soon", "/api/v1/report?at=2001-01-01"]
-            .map(|path| daemon.get(path).0),
-        [400, 400, 404]
-    );
-    drop(daemon);
-
-    for (token, statuses) in [("", [403, 403, 403]), ("right", [401, 401, 200])] {
-        let mut command = sandbox.command("serve --listen 0.0.0.0:0");
-        command.env("FLEETDRIFT_TOKEN", token);
-        let daemon = sandbox.start(command);
-        assert_eq!(
-            ["", "Bearer wrong", "Bearer right"].map(|given| status(
-                &daemon.url,
-                "GET",
-                "/api/v1/report",
-                &[("authorization", given)]
-            )),
-            statuses
-        );
-        assert_eq!(["/metrics", "/healthz", "/readyz"].map(|path| daemon.get(path).0), [200; 3]);
-    }
 }

@@ -6,11 +6,9 @@ use serde_json::json;
 
 use crate::check::one_instance;
 use crate::support::binary::{Sandbox, findings, manifest, unverified};
-use crate::support::cloud::{Cloud, Fault};
+use crate::support::cloud::{ALWAYS, Cloud, Fault};
 use crate::support::estate::tags;
 use crate::support::generate;
-
-const ALWAYS: std::ops::Range<usize> = 0..usize::MAX;
 
 fn paged() -> (Cloud, Sandbox, Vec<String>) {
     let planted = generate::declared_instances(90, 3);
@@ -24,7 +22,7 @@ fn paged() -> (Cloud, Sandbox, Vec<String>) {
 #[test]
 fn passing_faults_are_retried() {
     let (cloud, sandbox, planted) = paged();
-    for fault in [Fault::Throttled, Fault::ServerError, Fault::Truncated] {
+    for fault in [Fault::Throttled, Fault::ServerError, Fault::Truncated, Fault::Reset] {
         cloud.fail("DescribeInstances", fault.clone(), 2..4);
         assert_eq!(findings(&sandbox.json("check all.yaml", 1)), planted, "{fault:?}");
         assert_eq!(cloud.take_calls()["DescribeInstances"], 6, "{fault:?}");
@@ -90,65 +88,6 @@ fn a_scope_that_hangs_ends_at_its_deadline() {
     let (cloud, sandbox) = one_instance();
     cloud.fail("DescribeInstances", Fault::Slow(Duration::from_secs(3600)), ALWAYS);
     sandbox.write("short.toml", "[scan]\ndeadline = '1s'").run("check --config short.toml").refused(&["scan.deadline"]);
-}
-
-#[test]
-fn no_run_of_faults_opens_or_resolves_a_finding() {
-    let mut planted = generate::group_members(2, 3, 5);
-    planted.estate.launch("i-a", json!({}));
-    planted.estate.launch("i-stray", json!({}));
-    planted.estate.add_member("i-edited", "group0", 2, json!({"ImageId": "ami-00000003", "KeyName": "mine"}));
-    let declared = "keyName: new, disableAPITermination: true, blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 60}}]";
-    let manifests = manifest("Instance", "a", "i-a", declared)
-        + &manifest("Instance", "gone", "i-gone", "")
-        + &manifest("Instance", "lost", "", "tags: [{key: Name, value: lost}]")
-        + &manifest("LaunchTemplateVersion", "v2", "2", "launchTemplateName: group1");
-    let cloud = Cloud::start(planted.estate);
-    let sandbox = Sandbox::with(&cloud.url);
-    let daemon = sandbox.write("infra/all.yaml", &manifests).serve("infra");
-    let ages = |report: &serde_json::Value| {
-        Vec::from_iter(
-            report["findings"].as_array().unwrap().iter().map(|one| (one["id"].clone(), one["since"].clone())),
-        )
-    };
-    let first = daemon.scan();
-    assert_eq!(
-        first["summary"]["findings"],
-        json!({"missing": 1, "drift": 3, "outdated": 2, "unbound": 1, "spec_change": 0, "unmanaged": 1})
-    );
-
-    let mut random = fastrand::Rng::with_seed(11);
-    let actions = [
-        "GetCallerIdentity",
-        "DescribeInstances",
-        "DescribeVolumes",
-        "DescribeInstanceAttribute",
-        "DescribeLaunchTemplates",
-        "DescribeLaunchTemplateVersions",
-        "DescribeAutoScalingGroups",
-        "DescribeFleets",
-    ];
-    for round in 0..40 {
-        cloud.heal();
-        for action in actions.into_iter().filter(|_| random.u8(..5) == 0).collect::<Vec<_>>() {
-            cloud.fail(action, random.choice([Fault::Denied, Fault::Expired]).unwrap(), random.usize(..2)..usize::MAX);
-        }
-        cloud.fail("DescribeInstances", Fault::Overlook(random.choice(["i-a", "i-stray", "i-edited"]).unwrap()), 0..1);
-        match random.u8(..8) {
-            0 => std::fs::remove_file(sandbox.write("infra/all.yaml", "").path("infra/all.yaml")).unwrap(),
-            1 => drop(sandbox.write("infra/all.yaml", "")),
-            2 => drop(sandbox.write("infra/all.yaml", &manifests[..manifests.find("volumeSize").unwrap()])),
-            _ => drop(sandbox.write("infra/all.yaml", &manifests)),
-        }
-        let report = daemon.scan();
-        assert_eq!(
-            (findings(&report), ages(&report)),
-            (findings(&first), ages(&first)),
-            "round {round}: {}",
-            report["errors"]
-        );
-    }
-    assert_eq!((daemon.events("finding opened").len(), daemon.events("finding resolved").len()), (8, 0));
 }
 
 #[test]

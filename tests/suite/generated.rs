@@ -132,35 +132,50 @@ fn allowed_by(file: &str) -> Vec<String> {
     allowed
 }
 
-#[test]
-fn the_ram_policy_allows_exactly_the_calls_in_the_code() {
-    let code = read("src/live/alibaba/calls.rs");
+/// The permissions for the calls that the code in these folders names.
+fn needed_by(folders: &[&str], provider: Provider) -> Vec<String> {
+    let files = folders.iter().flat_map(|folder| walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap));
+    let code = String::from_iter(
+        files.filter(|file| file.file_type().is_file()).map(|file| read(file.path().to_str().unwrap())),
+    );
     let named =
         Vec::from_iter(code.split("Call::").skip(1).filter_map(|rest| rest.split(|c: char| !c.is_alphabetic()).next()));
-    let made = Call::ALL.iter().filter(|call| named.contains(&format!("{call:?}").as_str()));
-    let mut made = Vec::from_iter(made.map(|call| call.permission(Provider::Alibaba)));
+    // Anyone may ask who they are.
+    let made =
+        Call::ALL.iter().filter(|call| **call != Call::Identity && named.contains(&format!("{call:?}").as_str()));
+    let mut made = Vec::from_iter(made.map(|call| call.permission(provider)));
     made.sort();
-    assert_eq!(allowed_by("config/ram-policy.json"), made);
+    made
 }
 
 #[test]
-fn the_iam_policy_allows_exactly_the_calls_in_the_code() {
-    // Anyone may ask who they are, and a fleet's members are read only from recordings.
-    let mut made: Vec<_> = Call::ALL
-        .iter()
-        .filter(|call| ![Call::Identity, Call::FleetMembers].contains(call))
-        .filter(|call| ![Call::Interfaces, Call::Roles, Call::StackDetail, Call::StackMembers].contains(call))
-        .map(|call| call.permission(Provider::Aws))
-        .collect();
+fn the_ram_policy_allows_exactly_the_calls_in_the_code() {
+    assert_eq!(allowed_by("config/ram-policy.json"), needed_by(&["src/live/alibaba/calls.rs"], Provider::Alibaba));
+}
+
+#[test]
+fn the_iam_policy_allows_exactly_the_calls_in_the_code_and_they_only_read() {
+    let mut made = needed_by(&["src/live/aws", "src/remote"], Provider::Aws);
     // DescribeStacks with no name takes this one as well.
     made.push("cloudformation:ListStacks".into());
     made.sort();
     assert_eq!(allowed_by("config/iam-policy.json"), made);
-    assert!(
-        Call::ALL
-            .iter()
-            .all(|call| ["Describe", "Get", "List", "Lookup"].iter().any(|verb| call.as_str().starts_with(verb)))
+    for call in Call::ALL.iter().filter(|call| **call != Call::Role) {
+        assert!(["Describe", "Get", "List", "Lookup"].iter().any(|verb| call.as_str().starts_with(verb)), "{call}");
+    }
+}
+
+#[test]
+fn the_stack_set_gives_each_account_the_policy_without_what_only_the_daemon_needs() {
+    use rayon::prelude::*;
+    let template: Vec<_> = fleetdrift::document::parse(&read("config/stackset.yaml")).map(Result::unwrap).collect();
+    let policy = &template[0]["Resources"]["Role"]["Properties"]["Policies"].items()[0]["PolicyDocument"];
+    let given = Vec::from_iter(
+        policy["Statement"].items().iter().flat_map(|one| one["Action"].items()).map(|one| one.text().unwrap()),
     );
+    let mut allowed = allowed_by("config/iam-policy.json");
+    allowed.retain(|action| !["sts:", "organizations:", "s3:"].iter().any(|service| action.starts_with(service)));
+    assert_eq!(given, allowed);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! Tests marked `#[ignore]` need `../shared` or real servers; `.ci/run` provides both and runs them.
 
+mod accounts;
 mod alerts;
 mod alibaba;
 mod alibaba_credentials;
@@ -11,6 +12,7 @@ mod cloudformation;
 mod cluster;
 mod crossplane;
 mod daemon;
+mod doctor;
 mod every_field;
 mod faults;
 mod formats;
@@ -19,10 +21,13 @@ mod history;
 mod lineage;
 mod moto;
 mod pages;
+mod reload;
+mod requests;
 mod ros;
 mod ros_shared;
 mod secrets;
 mod shared;
+mod soak;
 mod spec;
 mod spec_order;
 mod spec_shared;

@@ -60,7 +60,7 @@ pub(super) async fn run(args: Args) -> Result<Exit> {
             })
             .ok();
         };
-        daemon::serve(scanner, daemon, invite).await?;
+        daemon::serve(scanner, daemon, None, invite).await?;
     }
     Ok(Exit::Clean)
 }

@@ -70,6 +70,12 @@ impl Api {
         self.caller.call(call, || self.client.send(service, &self.caller.scope.region, call, parameters)).await
     }
 
+    pub async fn regions(&self) -> Result<Vec<Str>, Failure> {
+        let body = self.send(Call::Regions, &[]).await?;
+        let names = body["Regions"]["Region"].items().iter().filter_map(|region| region["RegionId"].word());
+        api::some(Call::Regions, names.map(Str::from).collect())
+    }
+
     fn items(&self, body: Node) -> Vec<Item> {
         normalise::answer(&body, &self.caller.digester)
             .into_iter()
@@ -98,14 +104,10 @@ impl Api {
                     ),
                 )
                 .await?;
-            token = body["NextToken"].word().map(str::to_owned);
+            token = self.caller.next_page(call, body["NextToken"].text(), &mut tokens)?;
             items.extend(self.items(body));
-            match &token {
-                None => return Ok(items),
-                Some(token) if !tokens.insert(token.clone()) => {
-                    return Err(Failure::endless(call.action(Provider::Alibaba)));
-                }
-                Some(_) => {}
+            if token.is_none() {
+                return Ok(items);
             }
         }
     }

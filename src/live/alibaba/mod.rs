@@ -8,6 +8,8 @@ pub mod signature;
 
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
+
 use super::Meter;
 use super::api::{self, Caller, Failure};
 use crate::model::{Call, Digester, Place, Provider, Scope, Str, UNKNOWN};
@@ -45,6 +47,11 @@ impl Account {
         account.meter.rename(&unknown, &account.scope(region));
         Ok(account)
     }
+
+    fn calls(&self, region: &Str) -> calls::Api {
+        let caller = Caller::new(api::Account::scope(self, region), self.meter.clone(), self.digester);
+        calls::Api { client: self.client.clone(), caller }
+    }
 }
 
 impl api::Account for Account {
@@ -53,9 +60,10 @@ impl api::Account for Account {
     }
 
     fn api(&self, region: &Str) -> Arc<dyn api::Api> {
-        Arc::new(calls::Api {
-            client: self.client.clone(),
-            caller: Caller::new(self.scope(region), self.meter.clone(), self.digester),
-        })
+        Arc::new(self.calls(region))
+    }
+
+    fn regions<'a>(&'a self, home: &'a Str) -> BoxFuture<'a, Result<Vec<Str>, Failure>> {
+        Box::pin(async move { self.calls(home).regions().await })
     }
 }

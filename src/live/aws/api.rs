@@ -70,28 +70,37 @@ impl Api {
         self.caller.call(call, || send().map_err(move |error| failure(call, &error))).await
     }
 
-    /// Every page of a listing. Only a missing token ends it: a page can be empty and still have one.
+    pub async fn each_page<T: Page, E, F>(
+        &self,
+        call: Call,
+        send: impl Fn(Option<String>) -> F,
+        mut take: impl FnMut(T),
+    ) -> Result<(), Failure>
+    where
+        F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
+        E: ProvideErrorMetadata + Error + 'static,
+    {
+        let (mut token, mut tokens) = (None, HashSet::new());
+        loop {
+            let page = self.call(call, || send(token.clone())).await?;
+            token = self.caller.next_page(call, page.token(), &mut tokens)?;
+            take(page);
+            if token.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
     pub async fn pages<T, E, F>(&self, call: Call, send: impl Fn(Option<String>) -> F) -> Answer
     where
         F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
         E: ProvideErrorMetadata + Error + 'static,
-        T: Page + Send + 'static,
+        T: Page + ToNode + Send + 'static,
     {
-        let (mut token, mut tokens, mut pages) = (None, HashSet::new(), Vec::new());
-        loop {
-            let page = self.call(call, || send(token.clone())).await?;
-            token = page.token().filter(|token| !token.is_empty()).map(str::to_owned);
-            let digester = self.caller.digester;
-            // Normalised while the next page is on its way.
-            pages.push(tokio::task::spawn_blocking(move || items(&page, &digester)));
-            match &token {
-                None => break,
-                Some(token) if !tokens.insert(token.clone()) => {
-                    return Err(Failure::endless(call.as_str()));
-                }
-                Some(_) => {}
-            }
-        }
+        let (mut pages, digester) = (Vec::new(), self.caller.digester);
+        // Normalised while the next page is on its way.
+        self.each_page(call, send, |page| pages.push(tokio::task::spawn_blocking(move || items(&page, &digester))))
+            .await?;
         let mut all = Vec::new();
         for page in pages {
             all.extend(

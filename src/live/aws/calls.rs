@@ -2,12 +2,12 @@
 
 use aws_sdk_cloudformation::types::TemplateStage;
 use aws_sdk_ec2::types::{Filter, InstanceAttributeName};
-
+use aws_sdk_organizations::operation::list_accounts::ListAccountsOutput;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 
 use super::api::{Api, WholeXml};
-use crate::live::api::{self, Answer, Caller, Failure};
+use crate::live::api::{self, Answer, Caller, Failure, some};
 use crate::model::{Call, Str};
 
 impl api::Api for Api {
@@ -63,6 +63,24 @@ impl Api {
         let sts = aws_sdk_sts::Client::new(&self.config);
         let answer = self.call(Call::Identity, || sts.get_caller_identity().send()).await?;
         answer.account().map(Str::from).ok_or_else(|| Failure::lasting("GetCallerIdentity named no account".into()))
+    }
+
+    pub async fn regions(&self) -> Result<Vec<Str>, Failure> {
+        let answer = self.call(Call::Regions, || self.ec2.describe_regions().send()).await?;
+        some(Call::Regions, answer.regions().iter().filter_map(|region| region.region_name()).map(Str::from).collect())
+    }
+
+    pub async fn accounts(&self) -> Result<Vec<Str>, Failure> {
+        let request = aws_sdk_organizations::Client::new(&self.config).list_accounts().max_results(20);
+        let mut accounts = Vec::new();
+        let take = |page: ListAccountsOutput| accounts.extend(page.accounts.unwrap_or_default());
+        self.each_page(Call::Accounts, |token| request.clone().set_next_token(token).send(), take).await?;
+        // One that is closing, or not yet open, cannot be read. A state that we do not know may be.
+        accounts.retain(|account| {
+            let state = account.state().map(|state| state.as_str());
+            !matches!(state, Some("SUSPENDED" | "CLOSED" | "PENDING_CLOSURE" | "PENDING_ACTIVATION"))
+        });
+        some(Call::Accounts, accounts.iter().filter_map(|account| account.id()).map(Str::from).collect())
     }
 
     /// A filter, unlike a list of ids, does not fail on an id that is gone.

@@ -25,10 +25,12 @@ const REFUSED: [&str; 5] =
 
 pub fn failure<E: ProvideErrorMetadata + Error + 'static>(call: Call, error: &SdkError<E, HttpResponse>) -> Failure {
     let failure = |outcome, transient, message| Failure { outcome, transient, message };
-    let causes: Vec<&dyn Error> =
-        std::iter::successors(Some(error as &(dyn Error + 'static)), |cause| (*cause).source()).collect();
-    let root = causes.last().map(ToString::to_string).unwrap_or_default();
-    if let Some(credentials) = causes.iter().find_map(|cause| cause.downcast_ref::<CredentialsError>()) {
+    let causes = || std::iter::successors(Some(error as &(dyn Error + 'static)), |cause| (*cause).source());
+    let root = causes().last().map(ToString::to_string).unwrap_or_default();
+    if let Some(of_role) = causes().find_map(|cause| cause.downcast_ref::<Failure>()) {
+        return of_role.clone();
+    }
+    if let Some(credentials) = causes().find_map(|cause| cause.downcast_ref::<CredentialsError>()) {
         let why = if matches!(credentials, CredentialsError::CredentialsNotLoaded(_)) {
             "none were found".to_owned()
         } else {
@@ -71,9 +73,15 @@ pub fn failure<E: ProvideErrorMetadata + Error + 'static>(call: Call, error: &Sd
             Outcome::Denied,
             false,
             told(&format!(
-                "; allow {}{} in the role's policy",
+                "; allow {}{}",
                 call.permission(Provider::Aws),
-                if call == Call::Stacks { " and ListStacks" } else { "" }
+                match call {
+                    Call::Stacks => " and ListStacks in the role's policy",
+                    Call::Role =>
+                        " to the caller, and check that the role exists, trusts the caller, and has the same external id",
+                    Call::Accounts => ", and call from the management account or a delegated administrator",
+                    _ => " in the role's policy",
+                }
             )),
         ),
         _ if EXPIRED.contains(&code) => {

@@ -17,8 +17,14 @@ pub trait ToNode {
     fn to_node(&self) -> Node;
 }
 
-pub trait Page: ToNode {
+pub trait Page {
     fn token(&self) -> Option<&str>;
+}
+
+impl Page for aws_sdk_organizations::operation::list_accounts::ListAccountsOutput {
+    fn token(&self) -> Option<&str> {
+        self.next_token()
+    }
 }
 
 impl<T: ToNode> ToNode for Option<T> {

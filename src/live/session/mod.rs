@@ -99,8 +99,7 @@ impl Session {
 
     /// A failed look-up that only resolves a value is a warning. Any other failure leaves the scan incomplete.
     fn fail(&mut self, call: Call, failure: Failure) {
-        let optional = matches!(call, Call::Parameters | Call::Aliases | Call::Refreshes | Call::Exports);
-        let problems = if optional { &mut self.problems.warnings } else { &mut self.problems.errors };
+        let problems = if call.is_optional() { &mut self.problems.warnings } else { &mut self.problems.errors };
         if self.estate.unseen.insert(call, failure.message.as_str().into()).is_none() {
             problems.push(Problem::of(&self.estate.scope, failure.message));
         }

@@ -1,17 +1,19 @@
 //! A loopback AWS endpoint. It speaks the real protocols, counts calls, and fails on demand.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use axum::body::Bytes;
+use axum::body::{Body, Bytes};
 use axum::extract::{Query, State};
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 use tokio::runtime::Runtime;
 
-use super::estate::{Estate, REGION};
+use super::accounts::{self, Elsewhere};
+use super::estate::{ACCOUNT, Estate, REGION};
 use super::services::{self, Request};
 use super::xml;
 
@@ -25,15 +27,19 @@ pub enum Fault {
     Expired,
     /// A 200 whose XML stops half way.
     Truncated,
+    /// The connection ends in the middle of the answer.
+    Reset,
     /// The page points back at itself.
     RepeatedToken,
     Slow(Duration),
     /// The answer leaves this instance out.
     Overlook(&'static str),
+    /// A filter matches nothing, as on a server that takes a wildcard for itself.
+    NoWildcards,
 }
 
 struct Planned {
-    /// An action, or a region.
+    /// An action, an account or a region.
     target: &'static str,
     fault: Fault,
     calls: std::ops::Range<usize>,
@@ -43,12 +49,17 @@ struct Planned {
 #[derive(Default)]
 struct World {
     estate: Estate,
+    elsewhere: Elsewhere,
+    /// How long a role's session lasts, if not an hour.
+    session: Option<chrono::Duration>,
+    /// When each of EC2's token buckets will be full again; `None` for no throttle and no latency.
+    buckets: Option<HashMap<[String; 3], Instant>>,
     page_size: Option<usize>,
     faults: Vec<Planned>,
     calls: BTreeMap<String, usize>,
     in_flight: BTreeMap<String, (usize, usize)>,
-    /// Answers by region and request, so that a benchmark times the client and not this server.
-    rendered: HashMap<(String, Bytes), Bytes>,
+    /// Answers and their numbers of items, by account, region and request, so that a benchmark times the client.
+    rendered: HashMap<(String, String, Bytes), (Bytes, usize)>,
 }
 
 #[derive(Clone)]
@@ -57,8 +68,10 @@ pub struct Cloud {
     world: Arc<Mutex<World>>,
 }
 
+pub const ALWAYS: std::ops::Range<usize> = 0..usize::MAX;
+
 impl Cloud {
-    /// The estate is in [`REGION`]; every other region is empty.
+    /// The estate is [`ACCOUNT`]'s in [`REGION`]; every other scope starts empty.
     pub fn start(estate: Estate) -> Self {
         let listener = RUNTIME.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let cloud = Self {
@@ -85,6 +98,21 @@ impl Cloud {
         change(&mut world.estate);
     }
 
+    pub fn edit_in(&self, account: &str, region: &str, change: impl FnOnce(&mut Estate)) {
+        let mut world = self.world();
+        world.rendered.clear();
+        change(world.elsewhere.entry((account.into(), region.into())).or_default());
+    }
+
+    pub fn end_sessions_after(&self, seconds: i64) {
+        self.world().session = Some(chrono::Duration::seconds(seconds));
+    }
+
+    /// Each call takes 40 ms and 1 ms an item, and past EC2's documented rate is refused and counted as `throttled`.
+    pub fn behave_as_if_distant(&self) {
+        self.world().buckets = Some(HashMap::new());
+    }
+
     pub fn limit_pages_to(&self, items: usize) {
         self.world().page_size = Some(items);
         self.edit(|_| ());
@@ -109,13 +137,16 @@ impl Cloud {
     }
 }
 
-async fn serve(State(cloud): State<Cloud>, headers: HeaderMap, body: Bytes) -> (StatusCode, Bytes) {
+async fn serve(State(cloud): State<Cloud>, headers: HeaderMap, body: Bytes) -> Response {
     let header = |name| headers.get(name).map(|value| value.to_str().unwrap());
-    let signed_for: Vec<&str> = header("authorization").unwrap().split('/').collect();
-    let (region, service) = (signed_for[2].to_owned(), signed_for[3]);
+    let signed_for: Vec<&str> =
+        header("authorization").unwrap().split_once("Credential=").unwrap().1.split('/').collect();
+    let (account, region, ec2) =
+        (accounts::account_of(signed_for[0]).into(), signed_for[2].into(), signed_for[3] == "ec2");
     let request = match header("x-amz-target").and_then(|target| target.rsplit('.').next()) {
         Some(action) => Request {
             action: action.into(),
+            account,
             region,
             form: BTreeMap::new(),
             json: serde_json::from_slice(&body).unwrap(),
@@ -123,25 +154,37 @@ async fn serve(State(cloud): State<Cloud>, headers: HeaderMap, body: Bytes) -> (
         None => {
             let Query(form): Query<BTreeMap<String, String>> =
                 Query::try_from_uri(&format!("/?{}", str::from_utf8(&body).unwrap()).parse().unwrap()).unwrap();
-            Request { action: form["Action"].clone(), region, form, json: json!(null) }
+            Request { action: form["Action"].clone(), account, region, form, json: json!(null) }
         }
     };
-    let fault = cloud.world().begin(&request);
+    let (began, fault) = (Instant::now(), cloud.world().begin(&request));
     if let Some(Fault::Slow(delay)) = fault {
         tokio::time::sleep(delay).await;
     }
-    let mut world = cloud.world();
-    world.in_flight.get_mut(&request.action).unwrap().0 -= 1;
-    world.answer(&request, service == "ec2", body, fault).map(|body| (StatusCode::OK, body)).unwrap_or_else(
-        |(status, code)| {
-            let text = if request.json.is_null() {
-                xml::error(service == "ec2", code, "as the test asked")
-            } else {
-                json!({"__type": code}).to_string()
+    let is_reset = matches!(fault, Some(Fault::Reset));
+    let (answer, is_distant) = {
+        let mut world = cloud.world();
+        world.in_flight.get_mut(&request.action).unwrap().0 -= 1;
+        (world.answer(&request, ec2, body, fault), world.buckets.is_some())
+    };
+    if is_distant {
+        let items = answer.as_ref().map_or(0, |(_, items)| *items as u64);
+        tokio::time::sleep_until((began + Duration::from_millis(40 + items)).into()).await;
+    }
+    match answer {
+        Ok((text, _)) if is_reset => {
+            let parts = [Ok(text.slice(..text.len() / 2)), Err(std::io::Error::other("as the test asked"))];
+            Body::from_stream(futures::stream::iter(parts)).into_response()
+        }
+        Ok((text, _)) => text.into_response(),
+        Err((status, code)) => {
+            let text = match request.json.is_null() {
+                true => xml::error(ec2, code, "as the test asked"),
+                false => json!({"__type": code}).to_string(),
             };
-            (StatusCode::from_u16(status).unwrap(), text.into())
-        },
-    )
+            (StatusCode::from_u16(status).unwrap(), text).into_response()
+        }
+    }
 }
 
 /// S3's listing and conditional read. Calls are counted as `List`, or as the status that a read got.
@@ -183,10 +226,18 @@ impl World {
         let (now, most) = self.in_flight.entry(request.action.clone()).or_default();
         *now += 1;
         *most = (*most).max(*now);
-        let aimed = self
-            .faults
-            .iter_mut()
-            .filter(|planned| [&request.action, &request.region].iter().any(|name| *name == planned.target));
+        if let Some(buckets) = &mut self.buckets {
+            let (key, now) = ([&request.account, &request.region, &request.action].map(String::clone), Instant::now());
+            let full_at = buckets.entry(key).or_insert(now);
+            if full_at.saturating_duration_since(now) > Duration::from_secs(100 / 20) {
+                *self.calls.entry("throttled".into()).or_default() += 1;
+                return Some(Fault::Throttled);
+            }
+            *full_at = now.max(*full_at) + Duration::from_millis(1000 / 20);
+        }
+        let aimed = self.faults.iter_mut().filter(|planned| {
+            [&request.action, &request.account, &request.region].iter().any(|name| *name == planned.target)
+        });
         aimed.fold(None, |found, planned| {
             planned.seen += 1;
             found.or(planned.calls.contains(&(planned.seen - 1)).then(|| planned.fault.clone()))
@@ -199,8 +250,8 @@ impl World {
         ec2: bool,
         body: Bytes,
         fault: Option<Fault>,
-    ) -> Result<Bytes, (u16, &'static str)> {
-        let key = (request.region.clone(), body);
+    ) -> Result<(Bytes, usize), (u16, &'static str)> {
+        let key = (request.account.clone(), request.region.clone(), body);
         match (&fault, self.rendered.get(&key)) {
             (None | Some(Fault::Slow(_)), Some(rendered)) => return Ok(rendered.clone()),
             (Some(Fault::Denied), _) => return Err((403, if ec2 { "UnauthorizedOperation" } else { "AccessDenied" })),
@@ -211,26 +262,33 @@ impl World {
             (Some(Fault::Expired), _) => return Err((400, if ec2 { "RequestExpired" } else { "ExpiredToken" })),
             _ => {}
         }
-        let mut altered = (request.region != REGION).then(Estate::default);
-        if let Some(Fault::Overlook(id)) = fault {
-            altered.get_or_insert_with(|| self.estate.clone()).instances.remove(id);
+        let (empty, is_first) = (Estate::default(), request.account == ACCOUNT && request.region == REGION);
+        let elsewhere = || self.elsewhere.get(&(key.0.clone(), key.1.clone())).unwrap_or(&empty);
+        let mut estate = Cow::Borrowed(if is_first { &self.estate } else { elsewhere() });
+        match fault {
+            Some(Fault::Overlook(id)) => drop(estate.to_mut().instances.remove(id)),
+            Some(Fault::NoWildcards) if request.get("Filter.1.Name").is_some() => estate = Cow::Borrowed(&empty),
+            _ => {}
         }
-        let mut answer =
-            services::answer(altered.as_ref().unwrap_or(&self.estate), request, self.page_size.unwrap_or(usize::MAX))
-                .map_err(|code| (400, code))?;
+        let of_estate = || services::answer(&estate, request, self.page_size.unwrap_or(usize::MAX));
+        let session = self.session.unwrap_or(chrono::Duration::hours(1));
+        let mut answer = accounts::answer(&self.elsewhere, session, request)
+            .unwrap_or_else(of_estate)
+            .map_err(|code| (400, code))?;
         if matches!(fault, Some(Fault::RepeatedToken)) {
             answer["NextToken"] = json!(request.get("NextToken").unwrap_or("0"));
         }
+        let items = answer.as_object().unwrap().values().filter_map(|list| Some(list.as_array()?.len())).sum();
         let text = Bytes::from(if request.json.is_null() {
             xml::answer(ec2, &request.action, &answer)
         } else {
             answer.to_string()
         });
         match fault {
-            Some(Fault::Truncated) => return Ok(text.slice(..text.len() / 2)),
-            None => drop(self.rendered.insert(key, text.clone())),
-            Some(_) => {}
+            Some(Fault::Truncated) => return Ok((text.slice(..text.len() / 2), items)),
+            None if request.action != "AssumeRole" => drop(self.rendered.insert(key, (text.clone(), items))),
+            _ => {}
         }
-        Ok(text)
+        Ok((text, items))
     }
 }

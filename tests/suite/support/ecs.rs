@@ -92,6 +92,9 @@ impl Ecs {
                 let all = chosen.map(|instance| with(instance.clone(), hidden.clone()));
                 by_token(["Instances", "Instance"], all.collect(), 100, parameters)
             }
+            ("2014-05-26", "DescribeRegions") => {
+                Ok(json!({"Regions": {"Region": [{"RegionId": REGION}, {"RegionId": "eu-central-1"}]}}))
+            }
             ("2014-05-26", "DescribeDisks") => {
                 let all = chosen.flat_map(|instance| attached(instance, list(&instance["Disks"])));
                 by_token(["Disks", "Disk"], all.collect(), 500, parameters)

@@ -1,5 +1,6 @@
 //! What the tests and benchmarks share: a loopback AWS, estates to put in it, and the real binary to run against it.
 
+pub mod accounts;
 pub mod alibaba;
 pub mod binary;
 pub mod browser;

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::estate::{ACCOUNT, Estate};
+use super::estate::Estate;
 
 pub struct Request {
     pub action: String,
+    pub account: String,
     pub region: String,
     /// The query protocols' parameters.
     pub form: BTreeMap<String, String>,
@@ -25,6 +26,27 @@ impl Request {
 
     fn list(&self, name: &str) -> Vec<&str> {
         (1..).map_while(|number| self.get(&format!("{name}.{number}"))).collect()
+    }
+
+    /// Whether a resource passes the request's filter, if it has one.
+    fn filter(&self) -> Result<impl Fn(&Value) -> bool, &'static str> {
+        let values = self.list("Filter.1.Value");
+        if values.len() > 200 {
+            return Err("FilterLimitExceeded");
+        }
+        let fits = |text: &str, value: &str| value.strip_prefix('*').map_or(text == value, |end| text.ends_with(end));
+        let is_given =
+            move |value: &Value| value.as_str().is_some_and(|text| values.iter().any(|value| fits(text, value)));
+        let name = self.get("Filter.1.Name");
+        Ok(move |resource: &Value| match name {
+            None => true,
+            Some("instance-id") => is_given(&resource["InstanceId"]),
+            Some("volume-id") => is_given(&resource["VolumeId"]),
+            Some("tag:Name") => {
+                resource["Tags"].as_array().unwrap().iter().any(|tag| tag["Key"] == "Name" && is_given(&tag["Value"]))
+            }
+            Some(other) => panic!("no such filter: {other}"),
+        })
     }
 
     /// One page of `items`. A listing of several pages has an empty second one, as EC2's can.
@@ -57,9 +79,15 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
             .ok_or("ValidationError")
     };
     match request.action.as_str() {
-        "GetCallerIdentity" => Ok(json!({"Account": ACCOUNT})),
-        "DescribeInstances" => instances(estate, request, page_size),
-        "DescribeVolumes" => page("Volumes", &mut estate.volumes.values(), 500),
+        "DescribeInstances" => {
+            let passes = request.filter()?;
+            let instances = estate.instances.values().filter(|instance| passes(instance));
+            request.page("Reservations", instances, page_size.min(1000), Estate::reservation)
+        }
+        "DescribeVolumes" => {
+            let passes = request.filter()?;
+            page("Volumes", &mut estate.volumes.values().filter(|volume| passes(volume)), 500)
+        }
         "DescribeInstanceAttribute" => {
             let (id, name) = (request.get("InstanceId").unwrap(), request.get("Attribute").unwrap());
             let name = name[..1].to_uppercase() + &name[1..];
@@ -115,23 +143,6 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
         }
         _ => Err("InvalidAction"),
     }
-}
-
-fn instances(estate: &Estate, request: &Request, page_size: usize) -> Answer {
-    let values = request.list("Filter.1.Value");
-    if values.len() > 200 {
-        return Err("FilterLimitExceeded");
-    }
-    let is_given = |value: &Value| value.as_str().is_some_and(|text| values.contains(&text));
-    let passes = |instance: &&Value| match request.get("Filter.1.Name") {
-        None => true,
-        Some("instance-id") => is_given(&instance["InstanceId"]),
-        Some("tag:Name") => {
-            instance["Tags"].as_array().unwrap().iter().any(|tag| tag["Key"] == "Name" && is_given(&tag["Value"]))
-        }
-        Some(other) => panic!("no such filter: {other}"),
-    };
-    request.page("Reservations", estate.instances.values().filter(passes), page_size.min(1000), Estate::reservation)
 }
 
 fn versions<'a>(estate: &'a Estate, request: &Request) -> Result<Vec<&'a Value>, &'static str> {

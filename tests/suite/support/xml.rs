@@ -7,6 +7,7 @@ use serde_json::Value;
 /// EC2's element for a member, where it is not the member's name with a small first letter.
 fn ec2_element(parent: &str, member: &str, is_list: bool) -> String {
     let irregular = match (parent, member) {
+        ("", "Regions") => "regionInfo",
         ("Reservations", "Instances") => "instancesSet",
         ("Fleets", "Instances") => "fleetInstanceSet",
         ("Instances", "BlockDeviceMappings") => "blockDeviceMapping",

@@ -1,0 +1,62 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Description: The read-only role that fleetdrift assumes in each account. Roles are global, so deploy it to one region.
+
+Parameters:
+  DaemonRoleArn:
+    Type: String
+    Description: The role that fleetdrift itself runs as.
+    AllowedPattern: "arn:[a-z-]+:iam::[0-9]{12}:role/.+"
+  RoleName:
+    Type: String
+    Default: fleetdrift
+  ExternalId:
+    Type: String
+    Default: ""
+    Description: If it is given, the target's external_id must be the same.
+
+Conditions:
+  HasExternalId: !Not [!Equals [!Ref ExternalId, ""]]
+
+Resources:
+  Role:
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName: !Ref RoleName
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              AWS: !Ref DaemonRoleArn
+            Action: sts:AssumeRole
+            Condition: !If
+              - HasExternalId
+              - StringEquals:
+                  sts:ExternalId: !Ref ExternalId
+              - !Ref AWS::NoValue
+      Policies:
+        - PolicyName: read
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Resource: "*"
+                Action:
+                  - autoscaling:DescribeAutoScalingGroups
+                  - autoscaling:DescribeInstanceRefreshes
+                  - cloudformation:DescribeStacks
+                  - cloudformation:GetTemplate
+                  - cloudformation:ListExports
+                  - cloudformation:ListStackResources
+                  - cloudformation:ListStacks
+                  - cloudtrail:LookupEvents
+                  - ec2:DescribeFleets
+                  - ec2:DescribeInstanceAttribute
+                  - ec2:DescribeInstanceCreditSpecifications
+                  - ec2:DescribeInstances
+                  - ec2:DescribeLaunchTemplateVersions
+                  - ec2:DescribeLaunchTemplates
+                  - ec2:DescribeRegions
+                  - ec2:DescribeVolumes
+                  - kms:ListAliases
+                  - ssm:GetParameters

@@ -1,0 +1,32 @@
+//! `doctor`: tries each scope and source.
+
+use anyhow::Result;
+
+use super::config::Config;
+use super::{Exit, options, output};
+use crate::model::Health;
+use crate::report::{Format, doctor, write_json};
+use crate::scan::Scanner;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long, default_value = "text", value_parser = options::one_of(&[Format::Text, Format::Json], Format::as_str))]
+    format: Format,
+    #[command(flatten)]
+    scan: options::Scan,
+}
+
+pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
+    let scanner = Scanner::new(args.scan.settings(config)?, None);
+    let meter = scanner.meter.clone();
+    let diagnosis = output::with_progress(&meter, async move { scanner.diagnose().await }).await?;
+    output::print(|pen| match args.format {
+        Format::Json => write_json(&diagnosis, pen.out),
+        _ => doctor::text(&diagnosis, pen),
+    })?;
+    Ok(match diagnosis.worst() {
+        Health::Failed => Exit::Incomplete,
+        Health::Limited => Exit::Findings,
+        Health::Untried | Health::Ok => Exit::Clean,
+    })
+}

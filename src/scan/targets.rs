@@ -1,0 +1,193 @@
+//! Targets: which accounts to scan, with which credentials, and in which regions.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use futures::FutureExt;
+
+use super::Scanner;
+use super::lookups::Question;
+use crate::live::{Account, alibaba, aws};
+use crate::model::{Place, Problem, Problems, Provider, Scope, Str, UNKNOWN};
+
+/// In place of a region's name: each one that the account has enabled.
+pub const ALL_REGIONS: &str = "all";
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub provider: Provider,
+    pub profile: Option<String>,
+    pub accounts: Accounts,
+    /// Empty for those of the other settings, or of the declarations.
+    pub regions: Vec<Str>,
+    /// Accounts and regions.
+    pub exclude: Vec<Str>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Accounts {
+    /// The one that the credentials are of.
+    Own,
+    Listed(aws::Role, Vec<Str>),
+    Organization(aws::Role),
+}
+
+/// The accounts of a target.
+#[derive(Clone)]
+pub struct Reached {
+    accounts: Vec<Arc<dyn Account>>,
+    /// The region to ask first, and the one for declarations that name none.
+    home: Str,
+    /// Why there may be more.
+    error: Option<String>,
+}
+
+/// What could be found out about the targets.
+#[derive(Default)]
+pub struct Found {
+    pub scopes: Vec<(Scope, Arc<dyn Account>)>,
+    /// As much as is known of where something could not be found, and why.
+    pub failures: Vec<(Place, String)>,
+}
+
+impl Target {
+    pub fn own(provider: Provider) -> Self {
+        Self { provider, profile: None, accounts: Accounts::Own, regions: Vec::new(), exclude: Vec::new() }
+    }
+
+    pub fn is_of_many(&self) -> bool {
+        match &self.accounts {
+            Accounts::Own => false,
+            Accounts::Listed(_, accounts) => accounts.len() > 1,
+            Accounts::Organization(_) => true,
+        }
+    }
+
+    /// The regions that are wanted of an account, or of any. `None` stands for the default one.
+    fn wanted<'a>(&'a self, places: &'a BTreeSet<Place>, account: Option<&Str>) -> BTreeSet<Option<&'a Str>> {
+        if !self.regions.is_empty() {
+            return self.regions.iter().map(Some).collect();
+        }
+        let is_ours = |place: &&Place| place.account.as_ref().zip(account).is_none_or(|(one, other)| one == other);
+        places
+            .iter()
+            .filter(|place| place.provider == self.provider)
+            .filter(is_ours)
+            .map(|place| place.region.as_ref())
+            .collect()
+    }
+}
+
+impl Scanner {
+    /// `places` are those that the declarations and the settings name, and `stored` the scopes of the last scan.
+    pub(super) async fn find(&self, places: &BTreeSet<Place>, stored: &[Scope], problems: &mut Problems) -> Found {
+        let mut targets = self.settings.targets.clone();
+        let providers: BTreeSet<Provider> = places.iter().map(|place| place.provider).collect();
+        let unnamed = |provider: &&Provider| self.settings.targets.iter().all(|target| target.provider != **provider);
+        targets.extend(providers.iter().filter(unnamed).copied().map(Target::own));
+        // An account that has a target of its own is no longer its organization's.
+        targets.sort_by_key(|target| matches!(target.accounts, Accounts::Organization(_)));
+        let alone = targets.iter().all(|target| target.provider == targets[0].provider);
+        let questions = targets.iter().map(|target| (target.clone(), self.reach(target, places, stored, alone)));
+        let reached = self.reached.ask(questions.collect()).await;
+
+        let (mut found, mut accounts, mut taken) = (Found::default(), Vec::new(), HashSet::new());
+        for (target, reached) in targets.iter().zip(reached) {
+            let Reached { accounts: all, home, error } = match reached {
+                Ok(reached) => reached,
+                Err(why) => {
+                    let why = target.profile.as_ref().map_or(why.clone(), |name| format!("the profile {name}: {why}"));
+                    found.failures.push((Place::region(target.provider, None), why));
+                    continue;
+                }
+            };
+            problems.errors.extend(error.map(Problem::new));
+            for account in all {
+                let id = account.scope(&home).account;
+                let is_new = taken.insert(id.clone()) || !matches!(target.accounts, Accounts::Organization(_));
+                if is_new && !target.exclude.contains(&id) {
+                    let wanted =
+                        target.wanted(places, Some(&id)).into_iter().map(|region| region.unwrap_or(&home).clone());
+                    let mut wanted: BTreeSet<Str> = wanted.collect();
+                    wanted.extend(wanted.is_empty().then(|| home.clone()));
+                    accounts.push((target, account, home.clone(), wanted));
+                }
+            }
+        }
+
+        let open = accounts.iter().filter(|(.., wanted)| wanted.contains(ALL_REGIONS)).map(|(_, account, home, _)| {
+            let (key, account, home) = (account.scope(home), account.clone(), home.clone());
+            (key, async move { account.regions(&home).await.map_err(|failure| failure.message) }.boxed())
+        });
+        let (mut enabled, mut seen) = (self.enabled.ask(open.collect()).await.into_iter(), HashSet::new());
+        for (target, account, home, mut wanted) in accounts {
+            match wanted.take(ALL_REGIONS).and_then(|_| enabled.next()) {
+                Some(Ok(regions)) => wanted.extend(regions),
+                Some(Err(why)) => {
+                    let id = Some(account.scope(&home).account);
+                    found.failures.push((Place { provider: target.provider, account: id, region: None }, why));
+                }
+                None => {}
+            }
+            let scopes = wanted.iter().filter(|region| !target.exclude.contains(region)).map(|one| account.scope(one));
+            found
+                .scopes
+                .extend(scopes.filter(|scope| seen.insert(scope.clone())).map(|scope| (scope, account.clone())));
+        }
+        found
+    }
+
+    /// `alone` says that no other provider is scanned.
+    fn reach(&self, target: &Target, places: &BTreeSet<Place>, stored: &[Scope], alone: bool) -> Question<Reached> {
+        let (settings, meter, digester) = (&self.settings, self.meter.clone(), self.options.digester);
+        let wanted = target.wanted(places, None);
+        let named = wanted.iter().flatten().find(|region| **region != ALL_REGIONS).map(|region| (*region).clone());
+        let given = named.clone().filter(|_| !wanted.contains(&None));
+        let wants_all = wanted.iter().flatten().any(|region| *region == ALL_REGIONS);
+        let home = move |default: Option<Str>, usual: &str, variable: &str| {
+            let home = default.or(named).or(wants_all.then(|| usual.into()));
+            home.ok_or(format!("no region is known; give --region, or set {variable}"))
+        };
+        if target.provider == Provider::Alibaba {
+            let profile = target.profile.as_ref().or(settings.alibaba_profile.as_ref());
+            let profile = profile.or(settings.profile.as_ref().filter(|_| alone)).cloned();
+            let endpoints = settings.alibaba_endpoints.clone();
+            return Box::pin(async move {
+                let (credentials, default) = alibaba::credentials::find(profile.as_deref())?;
+                let home = home(given.or(default), "cn-hangzhou", "ALIBABA_CLOUD_REGION_ID")?;
+                let account = alibaba::Account::identify(credentials, endpoints, &home, meter, digester).await;
+                Ok(Reached { accounts: vec![Arc::new(account.map_err(|failure| failure.message)?)], home, error: None })
+            });
+        }
+        let (profile, accounts) = (target.profile.clone().or(settings.profile.clone()), target.accounts.clone());
+        let stored = stored.iter().filter(|scope| scope.provider == Provider::Aws && scope.account != UNKNOWN);
+        let stored: BTreeSet<Str> = stored.map(|scope| scope.account.clone()).collect();
+        Box::pin(async move {
+            let config = aws::settings(profile.as_deref(), given.as_deref()).await;
+            let home = home(config.region().map(|region| region.as_ref().into()), "us-east-1", "AWS_REGION")?;
+            let (own, mut error) = (aws::Account::new(config, meter, digester), None);
+            let accounts = match accounts {
+                Accounts::Listed(role, ids) => ids.iter().map(|id| own.assume(&role, id, &home)).collect(),
+                Accounts::Own => vec![own.identify(&home).await.map_err(|failure| failure.message)?],
+                Accounts::Organization(role) => {
+                    let own = own.identify(&home).await.map_err(|failure| failure.message)?;
+                    let ids = match own.organization(&home).await {
+                        Ok(ids) => ids,
+                        Err(failure) if stored.is_empty() => return Err(failure.message),
+                        Err(failure) => {
+                            error =
+                                Some(format!("only the accounts of the last scan are scanned: {}", failure.message));
+                            stored.into_iter().collect()
+                        }
+                    };
+                    // A StackSet does not reach the management account, so the caller's own needs no role.
+                    ids.iter()
+                        .map(|id| if *id == own.id { own.clone() } else { own.assume(&role, id, &home) })
+                        .collect()
+                }
+            };
+            let accounts = accounts.into_iter().map(|account: aws::Account| Arc::new(account) as Arc<dyn Account>);
+            Ok(Reached { accounts: accounts.collect(), home, error })
+        })
+    }
+}

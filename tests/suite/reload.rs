@@ -1,0 +1,44 @@
+//! SIGHUP.
+
+use crate::check::one_instance;
+use crate::support::binary::{eventually, findings, http, manifest};
+
+#[test]
+fn a_good_config_takes_effect_and_a_bad_one_is_refused_whole() {
+    let (_cloud, sandbox) = one_instance();
+    let (source, rule) = ("[[source]]\npath = 'a.yaml'\n", "[[ignore]]\nfield = 'KeyName'\nreason = 'known'\n");
+    sandbox.write("a.yaml", manifest("Instance", "a", "i-a", "keyName: other")).write("c.toml", source);
+    let daemon = sandbox.start(sandbox.command("serve --listen 127.0.0.1:0 --config c.toml"));
+    let first = daemon.scan();
+    let reload = |config: &str, event: &str| {
+        let before = daemon.events(event).len();
+        sandbox.write("c.toml", config);
+        daemon.signal("HUP");
+        eventually(event, || daemon.events(event).get(before).cloned())
+    };
+
+    for (config, words) in [
+        (format!("{rule}{source}oops"), "c.toml:6"),
+        (format!("{rule}[[source]]\npath = 'typo.yaml'"), "typo.yaml does not exist"),
+        (format!("db = 'other.db'\n{rule}{source}"), "takes a restart"),
+        (format!("schedule = '0 0 30 2 *'\n{rule}{source}"), "never comes due"),
+        (String::new(), "is empty"),
+    ] {
+        let refusal = reload(&config, "the config is refused, and the old one stays");
+        assert!(refusal["error"].as_str().unwrap().contains(words), "{refusal}");
+        let report = daemon.scan();
+        assert_eq!(findings(&report), findings(&first));
+        assert!(report["warnings"].to_string().contains(words));
+        assert_eq!(daemon.metric("source_success", &[("source", "(config)")]), Some(0.0));
+    }
+
+    let (calls, scans) = (daemon.metric("api_requests_total", &[]), daemon.events("scan finished").len());
+    reload(&format!("schedule = '1s'\nallowed_hosts = ['new.example']\n{rule}{source}"), "config reloaded");
+    eventually("it scans on the new schedule", || daemon.events("scan finished").get(scans + 2).cloned());
+    let report = daemon.scan();
+    assert_eq!((findings(&report).len(), &report["ignored"][0]["since"]), (0, &first["findings"][0]["since"]));
+    assert_eq!(daemon.metric("source_success", &[("source", "(config)")]), None);
+    assert!(daemon.metric("api_requests_total", &[]) > calls);
+    assert_eq!(http("GET", &daemon.url, &[("host", "new.example")]).unwrap().0, 200);
+    assert!(daemon.terminate().success());
+}

@@ -1,0 +1,147 @@
+//! Seeded runs of every fault, in the cloud and in the declared folder, through which no finding may open or close.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::accounts::{SECOND, THIRD};
+use crate::support::accounts::{EXTERNAL_ID, ROLE};
+use crate::support::binary::{Sandbox, findings, manifest};
+use crate::support::cloud::{Cloud, Fault};
+use crate::support::estate::{ACCOUNT, REGION};
+use crate::support::generate;
+
+const TARGETS: [&str; 15] = [
+    "GetCallerIdentity",
+    "ListAccounts",
+    "AssumeRole",
+    "DescribeRegions",
+    "DescribeInstances",
+    "DescribeVolumes",
+    "DescribeInstanceAttribute",
+    "DescribeLaunchTemplates",
+    "DescribeLaunchTemplateVersions",
+    "DescribeAutoScalingGroups",
+    "DescribeFleets",
+    "DescribeStacks",
+    "ListStackResources",
+    SECOND,
+    "eu-north-1",
+];
+const TEMPLATE: &str = "Resources:\n  Box:\n    Type: AWS::EC2::Instance\n    Properties: {KeyName: other}\n";
+
+/// A finding of each kind, in three accounts. Returns the manifests too.
+fn estate() -> (Cloud, String) {
+    let mut estate = generate::group_members(2, 3, 5).estate;
+    for id in ["i-a", "i-stray"] {
+        estate.launch(id, json!({}));
+    }
+    estate.add_member("i-edited", "group0", 2, json!({"ImageId": "ami-00000003", "KeyName": "mine"}));
+    let cloud = Cloud::start(estate);
+    cloud.limit_pages_to(4);
+    cloud.edit_in(SECOND, REGION, |estate| estate.launch("i-roaming", json!({})));
+    cloud.edit_in(THIRD, "eu-north-1", |estate| {
+        estate.launch("i-box", json!({}));
+        estate.add_stack("box", TEMPLATE, &[("Box", "EC2::Instance", "i-box")], json!({}));
+    });
+    let declared = "keyName: new, disableAPITermination: true, blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 60}}]";
+    let placed = manifest("Instance", "a", "i-a", declared)
+        + &manifest("Instance", "gone", "i-gone", "")
+        + &manifest("Instance", "lost", "", "tags: [{key: Name, value: lost}]")
+        + &manifest("LaunchTemplateVersion", "v2", "2", "launchTemplateName: group1");
+    let roaming =
+        manifest("Instance", "roaming", "i-roaming", "keyName: new") + "  providerConfigRef: {name: unmapped}\n";
+    (cloud, placed + &roaming)
+}
+
+fn spoil_the_cloud(cloud: &Cloud, random: &mut fastrand::Rng) {
+    cloud.heal();
+    for target in TARGETS {
+        let from = random.usize(..3);
+        let hang = Fault::Slow(Duration::from_secs(3600));
+        let passing = [Fault::Throttled, Fault::ServerError, Fault::Truncated, Fault::Reset];
+        match random.u8(..200) {
+            0..20 => cloud.fail(target, random.choice([Fault::Denied, Fault::Expired]).unwrap(), from..usize::MAX),
+            20..30 => cloud.fail(target, Fault::RepeatedToken, from..usize::MAX),
+            30..60 => cloud.fail(target, random.choice(passing).unwrap(), from..from + 1),
+            60 => cloud.fail(target, random.choice(passing).unwrap(), from..usize::MAX),
+            61 => cloud.fail(target, hang, from..from + 1),
+            _ => {}
+        }
+    }
+    cloud.fail(ACCOUNT, Fault::Overlook(random.choice(["i-a", "i-stray", "i-edited"]).unwrap()), 0..random.usize(..10));
+}
+
+/// As git-sync does it: a new folder, and then the link is swapped.
+fn check_out(sandbox: &Sandbox, round: usize, files: &[(&str, &str)]) {
+    let folder = format!("checkout-{round}");
+    std::fs::create_dir(sandbox.path(&folder)).unwrap();
+    for (name, content) in files {
+        sandbox.write(&format!("{folder}/{name}"), content);
+    }
+    std::os::unix::fs::symlink(folder, sandbox.path("link")).unwrap();
+    std::fs::rename(sandbox.path("link"), sandbox.path("infra")).unwrap();
+}
+
+fn soak(seed: u64, rounds: usize) {
+    let ((cloud, manifests), mut random) = (estate(), fastrand::Rng::with_seed(seed));
+    let sandbox = Sandbox::with(&cloud.url);
+    let target =
+        format!("[[target]]\norganization = true\nrole = '{ROLE}'\nexternal_id = '{EXTERNAL_ID}'\nregions = ['all']");
+    let settings = format!(
+        "[crossplane.provider_configs]\ndefault = {ACCOUNT}\n[cloudtrail]\nenabled = false\n[scan]\nrate_share = 0\ndeadline = '10s'"
+    );
+    sandbox.write("c.toml", format!("{target}\n{settings}"));
+    let whole = [("all.yaml", &*manifests), ("box.yaml", TEMPLATE)];
+    check_out(&sandbox, 0, &whole);
+    let mut daemon = sandbox.serve("infra --config c.toml");
+    let ages = |report: &Value| {
+        Vec::from_iter(
+            report["findings"].as_array().unwrap().iter().map(|one| (one["id"].clone(), one["since"].clone())),
+        )
+    };
+    let first = daemon.scan();
+    let kinds = json!({"missing": 1, "drift": 5, "outdated": 2, "unbound": 1, "spec_change": 0, "unmanaged": 1});
+    assert_eq!(first["summary"]["findings"], kinds);
+    let (mut opened, mut incomplete) = (10, 0);
+    for round in 1..=rounds {
+        spoil_the_cloud(&cloud, &mut random);
+        match random.u8(..10) {
+            0 => check_out(&sandbox, round, &[]),
+            1 => check_out(&sandbox, round, &[("all.yaml", ""), whole[1]]),
+            2 => check_out(
+                &sandbox,
+                round,
+                &[("all.yaml", &manifests[..manifests.find("volumeSize").unwrap()]), whole[1]],
+            ),
+            3 => check_out(&sandbox, round, &[whole[0], ("box.yaml", &TEMPLATE[..TEMPLATE.len() - 3])]),
+            4 => std::fs::remove_file(sandbox.path("infra")).unwrap_or(()),
+            _ => check_out(&sandbox, round, &whole),
+        }
+        if random.u8(..10) == 0 {
+            drop(daemon);
+            (daemon, opened) = (sandbox.serve("infra --config c.toml"), 0);
+        }
+        let report = daemon.scan();
+        let place = format!("seed {seed}, round {round}: {}", report["errors"]);
+        assert_eq!((findings(&report), ages(&report)), (findings(&first), ages(&first)), "{place}");
+        assert_eq!(
+            (daemon.events("finding opened").len(), daemon.events("finding resolved").len()),
+            (opened, 0),
+            "{place}"
+        );
+        incomplete += usize::from(report["complete"] == false);
+    }
+    assert!(incomplete > rounds / 2);
+}
+
+#[test]
+fn no_run_of_faults_opens_or_resolves_a_finding() {
+    soak(11, 20);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn nor_does_a_long_one() {
+    std::thread::scope(|threads| (1..=6).for_each(|seed| drop(threads.spawn(move || soak(seed, 50)))));
+}
