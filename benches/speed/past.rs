@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use sqlx::{Connection, SqliteConnection};
 
-use super::{FLEETDRIFT, RUNS, measure};
+use crate::measure::{FLEETDRIFT, RUNS, measure};
 use crate::support::binary::{Sandbox, eventually};
 use crate::support::cloud::{Cloud, RUNTIME};
 use crate::support::generate;
@@ -44,7 +44,7 @@ pub fn run(seed: u64) {
     let formats = ["text", "json", "markdown", "html", "sarif", "junit"]
         .map(|format| format!("report --at 1d --format {format}"));
     for arguments in [format!("history {id}"), "changes --from 2h".into()].into_iter().chain(formats) {
-        assert!(measure(&arguments, &sandbox, FLEETDRIFT, &arguments, || ()).stdout.contains("KeyName"));
+        assert!(measure(&arguments, &sandbox, FLEETDRIFT, &arguments, || ()).run.stdout.contains("KeyName"));
     }
     let daemon = sandbox.serve("all.yaml --config c.toml");
     eventually("its first scan ends", || daemon.events("scan finished").pop());

@@ -36,17 +36,6 @@ fn exactly_the_planted_drift_is_found_whatever_the_page_size_and_from_recordings
 }
 
 #[test]
-#[ignore = "slow in a debug build"]
-fn ten_thousand_instances_take_at_most_fifty_calls() {
-    let planted = generate::declared_instances(10_000, 7);
-    let cloud = Cloud::start(planted.estate);
-    let sandbox = Sandbox::with(&cloud.url);
-    assert_eq!(findings(&sandbox.write("all.yaml", planted.manifests).json("check all.yaml", 1)), planted.findings);
-    let calls = cloud.take_calls();
-    assert!(calls.values().sum::<usize>() <= 50, "{calls:?}");
-}
-
-#[test]
 fn a_finding_has_the_fields_of_the_interface_and_a_stable_id() {
     let (_cloud, sandbox) = one_instance();
     let mut report =

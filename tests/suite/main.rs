@@ -19,6 +19,7 @@ mod formats;
 mod generated;
 mod history;
 mod lineage;
+mod listings;
 mod moto;
 mod pages;
 mod reload;

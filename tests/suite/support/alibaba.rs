@@ -50,6 +50,8 @@ pub struct World {
     faults: Vec<(&'static str, Fault, usize)>,
     nonces: HashSet<String>,
     issued: usize,
+    /// Set it to keep each answer, so that a benchmark times the client.
+    pub rendered: Option<BTreeMap<(String, Parameters), Bytes>>,
 }
 
 #[derive(Clone)]
@@ -96,7 +98,11 @@ async fn serve(
     Query(parameters): Query<Parameters>,
     headers: HeaderMap,
     body: Bytes,
-) -> (StatusCode, Json<Value>) {
+) -> (StatusCode, Bytes) {
+    let key = (header(&headers, "x-acs-action").to_owned(), parameters.clone());
+    if let Some(known) = cloud.world().rendered.as_ref().and_then(|rendered| rendered.get(&key)) {
+        return (StatusCode::OK, known.clone());
+    }
     let (status, mut answer) = match cloud.world().answer(&headers, parameters, &body) {
         Ok(answer) => (200, answer),
         // A real signature error quotes what it signed.
@@ -106,7 +112,14 @@ async fn serve(
         Err((status, code)) => (status, json!({"Code": code, "Message": "As the test asked."})),
     };
     answer["RequestId"] = json!("0A1B2C3D");
-    (StatusCode::from_u16(status).unwrap(), Json(answer))
+    let text = Bytes::from(answer.to_string());
+    cloud
+        .world()
+        .rendered
+        .iter_mut()
+        .filter(|_| status == 200)
+        .for_each(|rendered| drop(rendered.insert(key.clone(), text.clone())));
+    (StatusCode::from_u16(status).unwrap(), text)
 }
 
 async fn instance_role(

@@ -46,8 +46,12 @@ struct Planned {
     seen: usize,
 }
 
+/// Answers calls that only other programs make.
+pub type Further = fn(&Estate, &Request) -> Option<serde_json::Value>;
+
 #[derive(Default)]
 struct World {
+    further: Option<Further>,
     estate: Estate,
     elsewhere: Elsewhere,
     /// How long a role's session lasts, if not an hour.
@@ -111,6 +115,11 @@ impl Cloud {
     /// Each call takes 40 ms and 1 ms an item, and past EC2's documented rate is refused and counted as `throttled`.
     pub fn behave_as_if_distant(&self) {
         self.world().buckets = Some(HashMap::new());
+    }
+
+    #[allow(dead_code, reason = "for the benchmark's peers")]
+    pub fn also_answer(&self, further: Further) {
+        self.world().further = Some(further);
     }
 
     pub fn limit_pages_to(&self, items: usize) {
@@ -270,7 +279,8 @@ impl World {
             Some(Fault::NoWildcards) if request.get("Filter.1.Name").is_some() => estate = Cow::Borrowed(&empty),
             _ => {}
         }
-        let of_estate = || services::answer(&estate, request, self.page_size.unwrap_or(usize::MAX));
+        let usual = || services::answer(&estate, request, self.page_size.unwrap_or(usize::MAX));
+        let of_estate = || self.further.and_then(|further| further(&estate, request)).map_or_else(usual, Ok);
         let session = self.session.unwrap_or(chrono::Duration::hours(1));
         let mut answer = accounts::answer(&self.elsewhere, session, request)
             .unwrap_or_else(of_estate)

@@ -8,5 +8,6 @@ pub mod cloud;
 pub mod ecs;
 pub mod estate;
 pub mod generate;
-mod services;
+pub mod machine;
+pub mod services;
 mod xml;

@@ -49,7 +49,7 @@ impl Request {
         })
     }
 
-    /// One page of `items`. A listing of several pages has an empty second one, as EC2's can.
+    /// One page of `items`. A whole listing of several pages has an empty second one, as EC2's can.
     fn page<T>(&self, key: &str, items: impl Iterator<Item = T>, most: usize, show: impl Fn(T) -> Value) -> Answer {
         let size = self
             .get("MaxResults")
@@ -62,7 +62,13 @@ impl Request {
         };
         let mut rest = items.skip(start);
         let page: Vec<Value> = rest.by_ref().take(size).map(show).collect();
-        let token = rest.next().map(|_| if start == 0 { "empty".to_owned() } else { (start + size).to_string() });
+        let token = rest.next().map(|_| {
+            if start == 0 && self.get("Filter.1.Name").is_none() {
+                "empty".to_owned()
+            } else {
+                (start + size).to_string()
+            }
+        });
         Ok(json!({key: page, "NextToken": token}))
     }
 }

@@ -1,0 +1,86 @@
+//! A command's time and peak memory.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use crate::support::binary::{Run, Sandbox, findings};
+use crate::support::cloud::Cloud;
+
+pub const FLEETDRIFT: &str = env!("CARGO_BIN_EXE_fleetdrift");
+pub const RUNS: usize = 7;
+/// What takes longer than this is run three times.
+const SLOW: Duration = Duration::from_secs(5);
+
+pub struct Measured {
+    pub time: Duration,
+    pub mebibytes: u64,
+    /// The last one.
+    pub run: Run,
+}
+
+/// Prints the medians, after one run to warm up.
+pub fn measure(label: &str, sandbox: &Sandbox, program: &str, arguments: &str, before_each: impl Fn()) -> Measured {
+    let once = || {
+        before_each();
+        // By its whole path, so that starting it does not copy this large process.
+        let mut command = sandbox.program("/usr/bin/time");
+        command.args(["-f", "%M", "-o", "memory", program]).args(arguments.split(' '));
+        // Into a file, so that this process takes no time from it by reading a pipe.
+        command.stdout(std::fs::File::create(sandbox.path("stdout")).unwrap());
+        let start = Instant::now();
+        let (run, time) = (Run::of(&mut command), start.elapsed());
+        Measured { time, mebibytes: sandbox.read("memory").lines().last().unwrap().parse::<u64>().unwrap() / 1024, run }
+    };
+    once();
+    let mut runs = vec![once()];
+    let count = if runs[0].time > SLOW { 3 } else { RUNS };
+    runs.extend((1..count).map(|_| once()));
+    let (time, mebibytes) = (median(runs.iter().map(|one| one.time)), median(runs.iter().map(|one| one.mebibytes)));
+    println!("{label:<62} {:>7} ms {mebibytes:>5} MiB", time.as_millis());
+    Measured { time, mebibytes, run: Run { stdout: sandbox.read("stdout"), ..runs.pop().unwrap().run } }
+}
+
+pub fn median<T: Ord>(values: impl Iterator<Item = T>) -> T {
+    let mut values = Vec::from_iter(values);
+    values.sort();
+    values.swap_remove(values.len() / 2)
+}
+
+/// A run of fleetdrift that must find just what was planted, with no call throttled.
+pub fn check(label: &str, sandbox: &Sandbox, cloud: &Cloud, arguments: &str, planted: &[String]) -> Measured {
+    let prepare = || {
+        std::fs::remove_file(sandbox.path("first.db")).ok();
+        assert!(!cloud.take_calls().contains_key("throttled"));
+    };
+    cloud.take_calls();
+    let measured = measure(label, sandbox, FLEETDRIFT, &format!("{arguments} --format json"), prepare);
+    let report = serde_json::from_str(&measured.run.stdout).expect(&measured.run.stderr);
+    assert!(findings(&report) == planted && report["complete"] == true, "{}", measured.run.stderr);
+    print_calls(cloud);
+    measured
+}
+
+pub fn print_calls(cloud: &Cloud) {
+    let mut calls = cloud.take_calls();
+    let throttled = calls.remove("throttled").map_or(String::new(), |number| format!(", {number} throttled"));
+    if !calls.is_empty() {
+        println!("{:>70} calls{throttled}", calls.values().sum::<usize>());
+    }
+}
+
+pub fn print_ratio(label: &str, one: &Measured, other: &Measured) {
+    let (time, memory) = (one.time.div_duration_f64(other.time), one.mebibytes as f64 / other.mebibytes as f64);
+    println!("  {label}: {time:.2}x the time, {memory:.2}x the memory");
+}
+
+/// The folder that a peer is installed in, unless one of the commands that `steps` gives for it fails.
+pub fn install(name: &str, steps: impl Fn(&str) -> Vec<String>) -> Option<PathBuf> {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let succeeds = |step: &String| Command::new("sh").args(["-c", step]).status().is_ok_and(|status| status.success());
+    if steps(&format!("'{}'", folder.display())).iter().all(succeeds) {
+        return Some(folder);
+    }
+    println!("{name}: skipped, as it could not be installed");
+    None
+}
