@@ -70,8 +70,7 @@ pub async fn serve(
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut hangup = signal(SignalKind::hangup())?;
     let listen = settings.listen;
-    let listener = tokio::net::TcpListener::bind(listen)
-        .await
+    let listener = std::net::TcpListener::bind(listen)
         .with_context(|| format!("cannot listen on {listen}; give another --listen"))?;
     let store = scanner.store.clone().context("the daemon needs a database")?;
     let stored = store.report(None).await.context("cannot read the database")?.unwrap_or_default();
@@ -93,7 +92,7 @@ pub async fn serve(
     let routes =
         http::routes(http::Shared::new(address, published, current.clone(), requests.scan.clone(), store.clone()));
     let (drain, draining) = watch::channel(());
-    let server = tokio::spawn(server::run(listener, routes, draining));
+    let server = server::start(listener, routes, draining)?;
     let refresh_specs = async {
         while refreshes.recv().await.is_some() {
             let scanner = current.borrow().scanner.clone();

@@ -1,5 +1,6 @@
 //! Accepts connections, and bounds what any one client can take.
 
+use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +14,9 @@ use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
+use tokio::runtime::Builder;
 use tokio::sync::{Semaphore, watch};
+use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
 use super::http::Refusal;
@@ -28,8 +31,19 @@ const TIME_TO_ANSWER: Duration = Duration::from_secs(120);
 /// After this, a connection takes no further request.
 const LIFETIME: Duration = Duration::from_mins(10);
 
-/// Serves until `stop` changes, and then lets the answers that are under way end.
-pub async fn run(mut listener: TcpListener, routes: Router, mut stop: watch::Receiver<()>) {
+/// Serves until `stop` changes, and then lets the answers that are under way end. It has threads of its own, since a
+/// scan keeps the others busy for a page of instances at a time.
+pub fn start(listener: std::net::TcpListener, routes: Router, stop: watch::Receiver<()>) -> io::Result<JoinHandle<()>> {
+    listener.set_nonblocking(true)?;
+    let runtime = Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let listener = {
+        let _inside = runtime.enter();
+        TcpListener::from_std(listener)?
+    };
+    Ok(tokio::task::spawn_blocking(move || runtime.block_on(run(listener, routes, stop))))
+}
+
+async fn run(mut listener: TcpListener, routes: Router, mut stop: watch::Receiver<()>) {
     let routes = routes.layer(middleware::from_fn(bounded));
     let places = Arc::new(Semaphore::new(CONNECTIONS));
     loop {

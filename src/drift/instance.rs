@@ -100,7 +100,7 @@ impl<'a> Sheet<'a> {
         if !declaration.policy.extra_tags_drift {
             return;
         }
-        for Entry { path, value, .. } in self.live.tags() {
+        for Entry { path, value, .. } in self.live.tags().iter().map(AsRef::as_ref) {
             let reserved =
                 path.key.starts_with("aws:") || path.key.starts_with("acs:") || CROSSPLANE.contains(&path.key.as_str());
             if !reserved

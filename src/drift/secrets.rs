@@ -31,7 +31,7 @@ pub fn withhold_secrets(estate: &mut Estate, claims: &[Claim]) -> bool {
                 Some((template, _)) => of(ResourceKind::Template, Some(template)),
                 None => of(kind, Some(id)),
             };
-            let mut entries = own.entries().to_vec();
+            let mut entries = own.clone().into_entries();
             if kind == ResourceKind::Instance {
                 let template = of(ResourceKind::Template, live.text(TEMPLATE_ID));
                 let expected = Expected::of(&[(&template, Layer::Template), (&own, Layer::Declaration)], live);

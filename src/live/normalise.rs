@@ -5,7 +5,7 @@ use crate::document::Node;
 use crate::model::table::instance::*;
 use crate::model::table::{fleet, template};
 use crate::model::{
-    Call, Digester, Entry, Fields, Path, Place, ResourceKind, Rollout, Seen, Str, Table, Value, version_id,
+    Call, Digester, Entry, Fields, Path, Place, Pool, ResourceKind, Rollout, Seen, Str, Table, Value, version_id,
 };
 use crate::shape::{Part, Reader, interface_key};
 
@@ -14,7 +14,7 @@ use crate::shape::{Part, Reader, interface_key};
 pub enum Item {
     Resource(ResourceKind, Str, Fields),
     /// Its entries lack only the device name that an instance will give them.
-    Volume(Str, Vec<Entry>),
+    Volume(Str, Fields),
     /// More fields of a resource, from a call of their own.
     Detail(ResourceKind, Str, Vec<Entry>),
     /// What a version gives away about its template: id, name, number, and whether it is the default.
@@ -24,6 +24,22 @@ pub enum Item {
     Stack(StackItem),
     /// Something that was listed, and is of no use but to show that the listing has content.
     Nothing,
+}
+
+impl Item {
+    /// The items of some answers, sharing what they have in common.
+    pub fn sharing(answers: impl IntoIterator<Item = (Call, Vec<(Place, Self)>)>) -> Vec<Self> {
+        let mut pool = Pool::default();
+        answers.into_iter().flat_map(|(_, items)| items).map(|(_, item)| item.shared(&mut pool)).collect()
+    }
+
+    pub fn shared(self, pool: &mut Pool) -> Self {
+        match self {
+            Self::Resource(kind, id, fields) => Self::Resource(kind, id, fields.shared(pool)),
+            Self::Volume(id, fields) => Self::Volume(id, fields.shared(pool)),
+            other => other,
+        }
+    }
 }
 
 /// The top-level key of each call's answer.
@@ -63,6 +79,11 @@ pub fn answer(body: &Node, digester: &Digester) -> Vec<(Call, Vec<(Place, Item)>
     listings.chain(attributes).chain(template).collect()
 }
 
+/// What these answers of one scope say.
+pub fn items(bodies: impl IntoIterator<Item = Node>, digester: &Digester) -> Vec<Item> {
+    Item::sharing(bodies.into_iter().flat_map(|body| answer(&body, digester)))
+}
+
 fn listed(call: Call, node: &Node, body: &Node, reader: &mut Reader, items: &mut Vec<(Place, Item)>) -> Option<()> {
     let text = |key| node[key].word().map(Str::from);
     let zone = |zone: &Node| zone.text().map(Place::of_zone).unwrap_or_default();
@@ -77,7 +98,9 @@ fn listed(call: Call, node: &Node, body: &Node, reader: &mut Reader, items: &mut
             }
             return None;
         }
-        Call::Volumes => Item::Volume(text("VolumeId")?, reader.read_under("", Part::Instance, node).take_entries()),
+        Call::Volumes => {
+            Item::Volume(text("VolumeId")?, reader.read_under("", Part::Instance, node).take_entries().into())
+        }
         Call::Credits => {
             Item::Detail(ResourceKind::Instance, text("InstanceId")?, reader.read(Part::Instance, node).take_entries())
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::table::{ecs, fleet, group, instance, template};
-use super::{Action, FieldId, Kind, Str, Value, spelling};
+use super::{Action, FieldId, Kind, Pool, Str, Value, spelling};
 
 /// Stands between the keys of a path that passes through several lists.
 pub const KEY_SEPARATOR: char = '\u{1f}';
@@ -80,40 +80,29 @@ impl Entry {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Fields(Vec<Entry>);
+pub struct Fields(Vec<Arc<Entry>>);
 
-/// Of two entries for one path the later wins, except that sets and records are joined.
 impl From<Vec<Entry>> for Fields {
-    fn from(mut entries: Vec<Entry>) -> Self {
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
-        for run in entries.chunk_by_mut(|a, b| a.path == b.path).filter(|run| run.len() > 1) {
-            if run[0].path.field.kind == Kind::Set {
-                let unknown =
-                    run.iter().map(|entry| &entry.value).find(|value| matches!(value, Value::Unknown(_))).cloned();
-                run[0].value =
-                    unknown.unwrap_or_else(|| Value::set(run.iter().flat_map(|entry| entry.value.members()).cloned()));
-            } else if run.iter().all(|entry| matches!(entry.value, Value::Records(_))) {
-                run[0].value =
-                    Value::sorted_records(run.iter().flat_map(|entry| entry.value.records()).cloned().collect());
-            } else if let Some(last) = run.iter().rposition(|entry| entry.value != Value::None) {
-                run.swap(0, last);
-            }
-        }
-        entries.dedup_by(|a, b| a.path == b.path);
-        entries.shrink_to_fit();
-        Self(entries)
+    fn from(entries: Vec<Entry>) -> Self {
+        let mut fields = Self::default();
+        fields.extend(entries);
+        fields
     }
 }
 
 impl Fields {
     pub const EMPTY: &Self = &Self(Vec::new());
 
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[Arc<Entry>] {
         &self.0
     }
 
     pub fn into_entries(self) -> Vec<Entry> {
-        self.0
+        self.0.into_iter().map(Arc::unwrap_or_clone).collect()
+    }
+
+    pub fn shared(self, pool: &mut Pool) -> Self {
+        Self(self.0.into_iter().map(|entry| pool.share(entry)).collect())
     }
 
     fn position(&self, field: FieldId, key: &str) -> Result<usize, usize> {
@@ -121,7 +110,7 @@ impl Fields {
     }
 
     pub fn entry(&self, field: FieldId, key: &str) -> Option<&Entry> {
-        self.position(field, key).ok().map(|at| &self.0[at])
+        self.position(field, key).ok().map(|at| &*self.0[at])
     }
 
     pub fn at(&self, path: &Path) -> Option<&Value> {
@@ -153,13 +142,13 @@ impl Fields {
     }
 
     /// The entries of one field, whatever their keys.
-    pub fn each(&self, field: FieldId) -> &[Entry] {
+    pub fn each(&self, field: FieldId) -> &[Arc<Entry>] {
         let rest = &self.0[self.0.partition_point(|entry| entry.path.field < field)..];
         &rest[..rest.partition_point(|entry| entry.path.field == field)]
     }
 
     /// Its tags, whichever kind of resource it is.
-    pub fn tags(&self) -> &[Entry] {
+    pub fn tags(&self) -> &[Arc<Entry>] {
         let fields = [instance::TAGS, ecs::TAGS, template::TAGS, fleet::TAGS, group::TAGS];
         fields.into_iter().map(|field| self.each(field)).find(|tags| !tags.is_empty()).unwrap_or_default()
     }
@@ -174,18 +163,36 @@ impl Fields {
 
     pub fn insert(&mut self, entry: Entry) {
         match self.position(entry.path.field, &entry.path.key) {
-            Ok(at) => self.0[at] = entry,
-            Err(at) => self.0.insert(at, entry),
+            Ok(at) => self.0[at] = entry.into(),
+            Err(at) => self.0.insert(at, entry.into()),
         }
     }
 
-    pub fn extend(&mut self, more: impl IntoIterator<Item = Entry>) {
-        self.0.extend(more);
-        *self = std::mem::take(&mut self.0).into();
+    /// Of two entries for one path the later wins, except that sets and records are joined.
+    pub fn extend(&mut self, more: impl IntoIterator<Item: Into<Arc<Entry>>>) {
+        let (entries, more) = (&mut self.0, more.into_iter());
+        entries.reserve_exact(more.size_hint().0);
+        entries.extend(more.map(Into::into));
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        for run in entries.chunk_by_mut(|a, b| a.path == b.path).filter(|run| run.len() > 1) {
+            let values = || run.iter().map(|entry| &entry.value);
+            if run[0].path.field.kind == Kind::Set {
+                let unknown = values().find(|value| matches!(value, Value::Unknown(_))).cloned();
+                let joined = unknown.unwrap_or_else(|| Value::set(values().flat_map(Value::members).cloned()));
+                Arc::make_mut(&mut run[0]).value = joined;
+            } else if values().all(|value| matches!(value, Value::Records(_))) {
+                let joined = Value::sorted_records(values().flat_map(Value::records).cloned().collect());
+                Arc::make_mut(&mut run[0]).value = joined;
+            } else if let Some(last) = run.iter().rposition(|entry| entry.value != Value::None) {
+                run.swap(0, last);
+            }
+        }
+        entries.dedup_by(|a, b| a.path == b.path);
+        entries.shrink_to_fit();
     }
 
-    pub fn retain(&mut self, keep: impl FnMut(&Entry) -> bool) {
-        self.0.retain(keep);
+    pub fn retain(&mut self, mut keep: impl FnMut(&Entry) -> bool) {
+        self.0.retain(|entry| keep(entry));
     }
 
     /// As reports show it.

@@ -182,6 +182,8 @@ impl Scanner {
                 .errors
                 .push(Problem::of(&report.scan.scope, format!("cannot write to the database: {error}")));
         }
+        // Freeing a large estate takes a while, and nothing needs to wait for it.
+        rayon::spawn(move || drop((estate, claims, planned)));
         Ok(Scanned { report: Arc::new(report), opened, resolved })
     }
 

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::document::Node;
 use crate::model::table::{instance, template};
 use crate::model::{
-    Body, Declaration, Format, Gap, Identity, KEY_SEPARATOR, Place, Policy, Problems, ResourceKind, Str, nearest,
+    Body, Declaration, Format, Gap, Identity, KEY_SEPARATOR, Place, Policy, Problems, ResourceKind, nearest,
 };
 use crate::shape::{Part, Reader};
 pub(super) use object::{Object, collect};
@@ -77,30 +77,55 @@ pub(super) fn link(objects: &[Arc<Object>], problems: &mut Problems) -> Vec<Arc<
     });
     let wanted: Vec<(&Object, Option<&Object>)> = wanted.map(|object| (*object, copy_of(object))).collect();
     let siblings = Siblings::new(&wanted);
-    let read = wanted.par_iter().filter_map(|(object, copy)| {
-        let mut problems = Problems::default();
-        Some((Arc::new(declaration(object, *copy, object.resource_kind()?, &siblings, &mut problems)), problems))
-    });
-    let (declarations, more): (Vec<_>, Vec<_>) = read.unzip();
+    let linked =
+        wanted.par_iter().filter_map(|(object, copy)| Some(linked(object, *copy, object.resource_kind()?, &siblings)));
+    let (declarations, more): (Vec<_>, Vec<_>) = linked.unzip();
     more.into_iter().for_each(|more| problems.append(more));
     declarations
 }
 
-fn declaration(
+/// With what its cluster copy and the other manifests add.
+fn linked(
     object: &Object,
     copy: Option<&Object>,
     kind: ResourceKind,
     siblings: &Siblings,
-    problems: &mut Problems,
-) -> Declaration {
-    let (context, format) = (&object.context, object.format);
+) -> (Arc<Declaration>, Problems) {
+    let properties = siblings.resolve(object, copy);
+    let (mut declaration, problems) = object.read.clone().unwrap_or_else(|| {
+        let (declaration, problems) = read(object, kind, &properties);
+        (Arc::new(declaration), problems)
+    });
+    if let Some(account) =
+        siblings.account(object).filter(|account| declaration.place.account.as_ref() != Some(account))
+    {
+        Arc::make_mut(&mut declaration).place.account = Some(account);
+    }
+    if let Some(copy) = copy {
+        let declaration = Arc::make_mut(&mut declaration);
+        hold(&mut declaration.policy, copy);
+        if object.external_name.is_none() && copy.external_name.is_some() {
+            let external = copy.external_name.as_deref();
+            declaration.identity = match declaration.identity.clone() {
+                Identity::Version { template, .. } => {
+                    Identity::Version { template, number: external.and_then(|number| number.parse().ok()) }
+                }
+                _ => identity(declaration, external, &properties),
+            };
+        }
+    }
+    (declaration, problems)
+}
+
+/// What it says by itself. `properties` is its `forProvider`, with the references followed.
+fn read(object: &Object, kind: ResourceKind, properties: &Node) -> (Declaration, Problems) {
+    let (context, format, mut problems) = (&object.context, object.format, Problems::default());
     let type_name = format_compact!("{} {}", object.api_version, object.kind);
     let mut declaration = context.declaration(format, kind, type_name, object.address(), object.line);
-    check_spec(object, &mut declaration, problems);
-    declaration.place =
-        Place { account: siblings.account(object), region: object.region().map(Str::from), ..Place::default() }
-            .or(&declaration.place);
-    declaration.policy = policy(object, copy, problems);
+    check_spec(object, &mut declaration, &mut problems);
+    declaration.place = Place { account: object.account().cloned(), region: object.region.clone(), ..Place::default() }
+        .or(&declaration.place);
+    declaration.policy = policy(object, &mut problems);
 
     let body = || Body {
         properties: Node::map(object.line, vec![("spec".into(), object.spec.clone())]),
@@ -120,18 +145,16 @@ fn declaration(
         };
         reader
     };
-    let properties = siblings.resolve(object, copy);
-    context.fill(&mut declaration, read(&properties), problems);
+    context.fill(&mut declaration, read(properties), &mut problems);
     declaration.policy.seeded =
         read(&object.spec["initProvider"]).entries.iter().map(|entry| entry.path.to_string()).collect();
 
-    let external = object.external_name.as_deref().or(copy.and_then(|copy| copy.external_name.as_deref()));
-    declaration.identity = identity(&declaration, external, &properties);
+    declaration.identity = identity(&declaration, object.external_name.as_deref(), properties);
     if kind == ResourceKind::Version {
         // These name and tag the template, which is not this object's to declare.
         declaration.fields.retain(|entry| ![template::NAME, template::TAGS].contains(&entry.path.field));
     }
-    declaration
+    (declaration, problems)
 }
 
 fn check_spec(object: &Object, declaration: &mut Declaration, problems: &mut Problems) {
@@ -155,7 +178,7 @@ fn check_spec(object: &Object, declaration: &mut Declaration, problems: &mut Pro
     }
 }
 
-fn policy(object: &Object, copy: Option<&Object>, problems: &mut Problems) -> Policy {
+fn policy(object: &Object, problems: &mut Problems) -> Policy {
     const ACTIONS: [&str; 6] = ["*", "Observe", "Create", "Update", "Delete", "LateInitialize"];
     let listed = &object.spec["managementPolicies"];
     let known = |item: &Node| item.text().is_some_and(|action| ACTIONS.contains(&action));
@@ -169,17 +192,28 @@ fn policy(object: &Object, copy: Option<&Object>, problems: &mut Problems) -> Po
     };
     let observes_only = (allows("Observe") && !allows("Create") && !allows("Update"))
         || object.spec["managementPolicy"].text() == Some("ObserveOnly");
-    let either = |test: fn(&Object) -> bool| test(object) || copy.is_some_and(test);
-    let paused = either(|object| object.paused).then(|| "the object is paused".to_owned());
+
     let properties = &object.spec["forProvider"];
-    Policy {
+    let mut policy = Policy {
         owns_only: observes_only.then(|| "Crossplane only observes it".to_owned()),
-        busy: either(|object| object.deleting).then(|| "Crossplane is deleting it".to_owned()),
-        frozen: paused.or((!allows("Update")).then(|| "its managementPolicies lack Update".to_owned())),
+
+        frozen: (!allows("Update")).then(|| "its managementPolicies lack Update".to_owned()),
         extra_tags_drift: object.format == Format::Upjet,
         inherits: properties["sourceVersion"].word().is_some(),
         user_data_replaces: properties["userDataReplaceOnChange"].flag() == Some(true),
         ..Policy::default()
+    };
+    hold(&mut policy, object);
+    policy
+}
+
+/// Notes that the object, or its copy, is paused or being deleted.
+fn hold(policy: &mut Policy, object: &Object) {
+    if object.deleting {
+        policy.busy = Some("Crossplane is deleting it".into());
+    }
+    if object.paused {
+        policy.frozen = Some("the object is paused".into());
     }
 }
 

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use compact_str::format_compact;
 
+use super::references::needs_resolving;
 use crate::declared::Context;
 use crate::declared::file::Found;
 use crate::document::Node;
-use crate::model::{Format, ResourceKind, Str};
+use crate::model::{Declaration, Format, Problems, ResourceKind, Str};
 
 const EXTERNAL_NAME: &str = "crossplane.io/external-name";
 /// Each provider's API groups end in one of these.
@@ -38,7 +39,13 @@ pub(in crate::declared) struct Object {
     pub from_cluster: bool,
     pub paused: bool,
     pub deleting: bool,
+    pub provider_config: Str,
+    pub region: Option<Str>,
+    /// Null once it has been read.
     pub spec: Node,
+    /// What an instance that refers to nothing says by itself. A large estate is mostly these, and a declaration takes
+    /// far less memory than a tree.
+    pub read: Option<(Arc<Declaration>, Problems)>,
 }
 
 pub(in crate::declared) fn collect(mut node: Node, context: &Context, found: &mut Found) {
@@ -62,7 +69,12 @@ pub(in crate::declared) fn collect(mut node: Node, context: &Context, found: &mu
             }));
         }
     }
-    found.objects.push(Arc::new(Object {
+    let spec = &node["spec"];
+    let provider_config = ["providerConfigRef", "providerRef"].iter().find_map(|key| spec[key]["name"].word());
+    let mut object = Object {
+        provider_config: provider_config.unwrap_or("default").into(),
+        region: spec["forProvider"]["region"].word().map(|region| region.trim().into()),
+        read: None,
         context: context.clone(),
         line: node.line,
         family,
@@ -77,7 +89,14 @@ pub(in crate::declared) fn collect(mut node: Node, context: &Context, found: &mu
         paused: annotations["crossplane.io/paused"].flag() == Some(true),
         deleting: !metadata["deletionTimestamp"].is_null(),
         spec: node.take("spec"),
-    }));
+    };
+    let is_instance = object.resource_kind() == Some(ResourceKind::Instance);
+    if is_instance && !needs_resolving(&object.spec["forProvider"]) && !object.from_cluster {
+        let (declaration, problems) = super::read(&object, ResourceKind::Instance, &object.spec["forProvider"]);
+        (object.read, object.spec, object.labels) =
+            (Some((Arc::new(declaration), problems)), Node::default(), Node::default());
+    }
+    found.objects.push(Arc::new(object));
 }
 
 fn resource_kind(group: &str, kind: &str) -> Option<ResourceKind> {
@@ -121,16 +140,12 @@ impl Object {
         }
     }
 
-    pub fn provider_config(&self) -> &str {
-        ["providerConfigRef", "providerRef"].iter().find_map(|key| self.spec[key]["name"].word()).unwrap_or("default")
-    }
-
     /// As far as our own settings say.
     pub fn account(&self) -> Option<&Str> {
-        self.context.options.provider_configs.get(self.provider_config()).or(self.context.source.place.account.as_ref())
+        self.context.options.provider_configs.get(&self.provider_config).or(self.context.source.place.account.as_ref())
     }
 
     pub fn region(&self) -> Option<&str> {
-        self.spec["forProvider"]["region"].word().map(str::trim)
+        self.region.as_deref()
     }
 }

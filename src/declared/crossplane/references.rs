@@ -75,7 +75,7 @@ impl<'a> Siblings<'a> {
 
     /// From the config's map, else from the role that the ProviderConfig assumes.
     pub fn account(&self, object: &Object) -> Option<Str> {
-        let name = object.provider_config();
+        let name = object.provider_config.as_str();
         if let Some(account) = object.context.options.provider_configs.get(name) {
             return Some(account.clone());
         }
@@ -208,7 +208,7 @@ fn is_placeholder(node: &Node) -> bool {
     node.text().is_some_and(|text| text.split_once("${").is_some_and(|(_, rest)| rest.contains('}')))
 }
 
-fn needs_resolving(node: &Node) -> bool {
+pub fn needs_resolving(node: &Node) -> bool {
     let refers = |key: &str| ["Ref", "Refs", "Selector"].iter().any(|suffix| key.ends_with(suffix));
     is_placeholder(node)
         || node.items().iter().any(needs_resolving)

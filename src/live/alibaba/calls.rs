@@ -77,11 +77,7 @@ impl Api {
     }
 
     fn items(&self, body: Node) -> Vec<Item> {
-        normalise::answer(&body, &self.caller.digester)
-            .into_iter()
-            .flat_map(|(_, items)| items)
-            .map(|(_, item)| item)
-            .collect()
+        Item::sharing(normalise::answer(&body, &self.caller.digester))
     }
 
     /// One page, which must at least hold its list: without that it is no proof that there is nothing.

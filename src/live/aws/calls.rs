@@ -74,7 +74,7 @@ impl Api {
         let request = aws_sdk_organizations::Client::new(&self.config).list_accounts().max_results(20);
         let mut accounts = Vec::new();
         let take = |page: ListAccountsOutput| accounts.extend(page.accounts.unwrap_or_default());
-        self.each_page(Call::Accounts, |token| request.clone().set_next_token(token).send(), take).await?;
+        self.each_page(Call::Accounts, None, |token| request.clone().set_next_token(token).send(), take).await?;
         // One that is closing, or not yet open, cannot be read. A state that we do not know may be.
         accounts.retain(|account| {
             let state = account.state().map(|state| state.as_str());
@@ -89,14 +89,18 @@ impl Api {
         let filter = filter.map(|(name, values)| {
             vec![Filter::builder().name(name).set_values(Some(values.iter().map(literal).collect())).build()]
         });
-        let request =
-            self.ec2.describe_instances().max_results(1000).include_managed_resources(true).set_filters(filter);
-        self.pages(Call::Instances, |token| request.clone().set_next_token(token).send()).await
+        let request = self.ec2.describe_instances().max_results(1000).include_managed_resources(true);
+        let send = |filters, token| request.clone().set_filters(filters).set_next_token(token).send();
+        match filter {
+            Some(_) => self.pages(Call::Instances, |token| send(filter.clone(), token)).await,
+            None => self.long_listing(Call::Instances, "instance-id", send).await,
+        }
     }
 
     async fn volumes(&self) -> Answer {
         let request = self.ec2.describe_volumes().max_results(500).include_managed_resources(true);
-        self.pages(Call::Volumes, |token| request.clone().set_next_token(token).send()).await
+        let send = |filters, token| request.clone().set_filters(filters).set_next_token(token).send();
+        self.long_listing(Call::Volumes, "volume-id", send).await
     }
 
     async fn attribute(&self, instance: &str, field: &str) -> Answer {

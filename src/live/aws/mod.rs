@@ -3,6 +3,7 @@
 mod api;
 mod calls;
 mod failure;
+mod listing;
 mod role;
 mod shapes;
 mod trail;

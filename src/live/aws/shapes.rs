@@ -1,6 +1,8 @@
 //! The SDK's types as the AWS CLI would print them. The SDK has no serde support, so each is listed with the members
 //! that the field tables use.
 
+use std::sync::LazyLock;
+
 use aws_sdk_autoscaling::operation as scaling;
 use aws_sdk_autoscaling::types as auto;
 use aws_sdk_cloudformation::operation as stacks;
@@ -19,6 +21,11 @@ pub trait ToNode {
 
 pub trait Page {
     fn token(&self) -> Option<&str>;
+}
+
+pub trait Listing: Page + Send + 'static {
+    /// As answers of one item each, so that the whole page is never held in both forms.
+    fn into_answers(self) -> impl Iterator<Item = Node>;
 }
 
 impl Page for aws_sdk_organizations::operation::list_accounts::ListAccountsOutput {
@@ -56,6 +63,16 @@ macro_rules! scalars {
 }
 
 /// A member's name in the API is its name here in PascalCase, unless it is given.
+macro_rules! name {
+    ($member:ident $name:literal) => {
+        Str::const_new($name)
+    };
+    ($member:ident) => {{
+        static NAME: LazyLock<Str> = LazyLock::new(|| snake_to_pascal(stringify!($member)));
+        Str::const_new(&NAME)
+    }};
+}
+
 macro_rules! structs {
     ($($($type:ty),+ => $members:tt)+) => { $($(structs!(@one $type $members);)+)+ };
     (@one $type:ty { $($member:ident $(= $name:literal)?)+ }) => {
@@ -66,8 +83,7 @@ macro_rules! structs {
                 $(
                     let value = self.$member.to_node();
                     if !value.is_null() {
-                        let given: &[&str] = &[$($name)?];
-                        entries.push((given.first().map_or_else(|| snake_to_pascal(stringify!($member)), |name| Str::from(*name)), value));
+                        entries.push((name!($member $($name)?), value));
                     }
                 )+
                 Node::map(0, entries)
@@ -78,7 +94,12 @@ macro_rules! structs {
 
 macro_rules! pages {
     ($($type:ty => $member:ident until $token:ident,)+) => {
-        $(structs!(@one $type { $member });
+        $(impl Listing for $type {
+            fn into_answers(self) -> impl Iterator<Item = Node> {
+                let answer = |item| Node::map(0, vec![(name!($member), Node::list(0, vec![ToNode::to_node(&item)]))]);
+                self.$member.into_iter().flatten().map(answer)
+            }
+        }
 
         impl Page for $type {
             fn token(&self) -> Option<&str> {
