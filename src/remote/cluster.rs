@@ -1,10 +1,12 @@
 //! `k8s://CONTEXT`: Crossplane's managed resources as the Kubernetes API has them, ids and all.
 
+use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::Request;
-use kube::config::KubeConfigOptions;
+use kube::client::AuthError;
+use kube::config::{KubeConfigOptions, KubeconfigError};
 use kube::{Client, Config};
 use serde::Deserialize;
 
@@ -65,10 +67,10 @@ impl Cluster {
     }
 
     async fn list_all(&self) -> Result<Vec<File>, String> {
-        let client = self
-            .connect()
-            .await
-            .map_err(|error| format!("no cluster to connect to: {error}; check KUBECONFIG and the context's name"))?;
+        let client = self.connect().await.map_err(|error| {
+            let why = error.chain().find_map(without_secrets).unwrap_or_else(|| error.to_string());
+            format!("no cluster to connect to: {why}; check KUBECONFIG and the context's name")
+        })?;
         let served = client.list_api_groups().await.map_err(|error| explain("its API groups", &error))?.groups;
         let mut files = Vec::new();
         for (group, plurals) in
@@ -132,11 +134,29 @@ fn explain(what: &str, error: &kube::Error) -> String {
         }
         kube::Error::Api(status) => format!("listing {what} failed: {}", status.message),
         other => {
-            let root = std::iter::successors(Some(other as &dyn std::error::Error), |cause| cause.source()).last();
-            format!(
-                "listing {what} failed: {}; check that the cluster can be reached",
-                root.map(ToString::to_string).unwrap_or_default()
-            )
+            let causes = || std::iter::successors(Some(other as &(dyn Error + 'static)), |cause| (*cause).source());
+            let why = causes().find_map(without_secrets).or(causes().last().map(ToString::to_string));
+            format!("listing {what} failed: {}; check that the cluster can be reached", why.unwrap_or_default())
         }
+    }
+}
+
+/// Our own words for the errors that would quote the kubeconfig, a plugin's output or a proxy's URL.
+fn without_secrets(error: &(dyn Error + 'static)) -> Option<String> {
+    match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
+        (Some(KubeconfigError::Parse(error)), ..) => {
+            let line = error.location().map(|at| format!(" at line {}", at.line()));
+            Some(format!("the kubeconfig cannot be parsed{}", line.unwrap_or_default()))
+        }
+        (_, Some(AuthError::AuthExecRun { out, .. }), _) => {
+            Some(format!("the kubeconfig's credential plugin failed ({})", out.status))
+        }
+        (_, Some(AuthError::AuthExecParse(_) | AuthError::AuthExec(_)), _) => {
+            Some("the kubeconfig's credential plugin gave no credentials".into())
+        }
+        (.., Some(kube::Error::ProxyProtocolDisabled { .. } | kube::Error::ProxyProtocolUnsupported { .. })) => {
+            Some("it cannot be reached through a proxy, which HTTPS_PROXY or the kubeconfig names".into())
+        }
+        _ => None,
     }
 }
