@@ -1,4 +1,8 @@
-//! Tags that are made from secrets reach no report and no database, from the declaration or from the cloud.
+//! Secrets reach no output, database or log. Here: tags that are made from them, in the declaration and in the cloud.
+
+mod credentials;
+mod declared;
+mod search;
 
 use serde_json::json;
 
