@@ -139,6 +139,17 @@ fn what_alibaba_cloud_and_its_templates_hold_stays_out() {
     }
 }
 
+#[test]
+fn a_parameter_that_is_named_for_an_image_and_holds_none_is_not_shown() {
+    let (cloud, sandbox) = one_instance();
+    cloud.edit(|estate| drop(estate.parameters.insert("/key".into(), marker("Ssm"))));
+    sandbox.write("a.yaml", manifest("Instance", "a", "i-a", "imageId: 'resolve:ssm:/key'"));
+    let mut search = Search::new(&sandbox, &[]);
+    let report = search.everywhere("a.yaml", || ());
+    search.assert_no_leak();
+    assert!(report["resources"].to_string().contains("/key cannot be resolved"), "{report}");
+}
+
 /// What is written after `UserData: ` or `Password: `, with `§` for the secret.
 const MISTAKES: &[&str] = &[
     "\"§",
