@@ -46,6 +46,10 @@ impl Daemon {
             .ok()
             .map(|token| token.trim().to_owned())
             .filter(|token| !token.is_empty());
+        ensure!(
+            config.external_url.as_ref().is_none_or(|url| url.0.password().is_none()),
+            "external_url must hold no password, since /metrics shows it to anyone"
+        );
         let schedule = |flag: Option<Schedule>, file: Option<Parsed<Schedule>>, minutes| {
             flag.or(file.map(|file| file.0)).unwrap_or(Schedule::Every(Duration::from_mins(minutes)))
         };

@@ -39,6 +39,7 @@ impl Listed {
         Ok(match self.path.to_str().and_then(|path| path.split_once("://")) {
             Some(("s3", rest)) => {
                 let (bucket, pattern) = rest.split_once('/').unwrap_or((rest, ""));
+                ensure!(!bucket.contains('@'), "an s3:// URL takes no user or password; the AWS credentials are used");
                 ensure!(
                     !bucket.is_empty() && !bucket.contains('*'),
                     "{} must name one bucket, as in s3://bucket/prefix*",

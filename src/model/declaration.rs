@@ -146,11 +146,12 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), ..Self::default() }
+        Self { message: super::without_passwords(&message.into()), ..Self::default() }
     }
 
     pub fn at(file: &Arc<str>, line: u32, message: impl Into<String>) -> Self {
-        Self { file: Some(file.clone()), line: (line > 0).then_some(line), ..Self::new(message) }
+        let file = if file.contains('@') { super::without_passwords(file).into() } else { file.clone() };
+        Self { file: Some(file), line: (line > 0).then_some(line), ..Self::new(message) }
     }
 
     pub fn of(scope: impl fmt::Display, message: impl Into<String>) -> Self {

@@ -171,6 +171,7 @@ impl<'a> Reader<'a> {
         let known = parent.children.iter().map(|child| child.name.as_str());
         let guess = nearest(name, known.chain(self.passed_over.iter().copied()));
         let hint = guess.map_or(String::new(), |guess| format!("; did you mean `{guess}`?"));
+        let name = &crate::model::name_in(name);
         let reason = format!("`{name}` is not a field that fleetdrift knows{hint}");
         self.problems.warnings.push(Problem::at(file, value.line, &reason));
         let field = match self.filled(parent) {

@@ -93,6 +93,7 @@ impl<'a> Deployment<'a> {
         };
         let found = self.live.and_then(|(_, stack)| stack.resource(name));
         if found.is_none() && !may_be_made() {
+            let name = &crate::model::name_in(name);
             self.undefined.borrow_mut().push(name.into());
             return Err(format!("the template defines no {name}").into());
         }

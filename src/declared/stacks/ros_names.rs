@@ -57,6 +57,7 @@ impl<'a> Deployment<'a> {
                 .filter(|all| !all.is_empty())
                 .map(Data::List),
         };
+        let name = crate::model::name_in(name);
         found.ok_or_else(|| format!("neither the stack nor live state gives what is asked of {name}").into())
     }
 }

@@ -71,6 +71,10 @@ impl Evaluator<'_> {
             ("If" | "Join" | "Split" | "Select" | "FindInMap" | "Sub", _) => {
                 Err(format!("Fn::{name} has the wrong arguments").into())
             }
+            // Its name is not quoted, since this is how YAML reads a password that starts with `!`.
+            _ if argument.data == (Data::Scalar { text: Str::default(), quoted: false }) => {
+                Err("it is a YAML tag with no value; put text that starts with ! in quotes".into())
+            }
             _ => {
                 Err(format!("fleetdrift does not evaluate {}{name}", if name.contains("::") { "!" } else { "Fn::" })
                     .into())

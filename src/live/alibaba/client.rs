@@ -90,7 +90,7 @@ impl Transport {
         let endpoint = given.as_deref().unwrap_or(public).replace("{region}", region);
         let mut url =
             Url::parse(&if endpoint.contains("://") { endpoint.clone() } else { format!("https://{endpoint}") })
-                .map_err(|error| Failure::lasting(format!("the endpoint {endpoint} is not a URL: {error}")))?;
+                .map_err(|error| Failure::lasting(format!("the {prefix} endpoint is not a URL: {error}")))?;
         let in_region = [("RegionId", region)].into_iter().filter(|_| service != Service::Sts);
         let query = canonical_query(&Vec::from_iter(parameters.iter().copied().chain(in_region)));
         url.set_query(Some(&query));

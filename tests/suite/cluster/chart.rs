@@ -187,6 +187,5 @@ fn its_arguments_variables_and_config_start_the_daemon() {
         assert!(sandbox.path(&mount("data")).join("fleetdrift.db").exists());
         std::fs::remove_dir_all(sandbox.path(&mount("data"))).unwrap();
     }
-    found.dedup();
     assert_eq!(found, ["drift i-a InstanceType"]);
 }

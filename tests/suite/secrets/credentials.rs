@@ -132,3 +132,27 @@ fn the_token_is_not_sent_back_or_logged_whether_it_is_right_or_wrong() {
     search.keep("log", &sandbox.read("daemon.log"));
     search.assert_no_leak();
 }
+
+#[test]
+fn a_url_in_the_wrong_place_is_refused_without_its_password() {
+    let (_cloud, sandbox) = one_instance();
+    let url = with_password("http://127.0.0.1:9/a", "Url");
+    let mut search = Search::new(&sandbox, &[]);
+    for config in [
+        format!("specs = '{url}'"),
+        format!("specs = ['{}']", url.replace("http", "htp")),
+        format!("listen = '{url}'"),
+        format!("[[source]]\npath = '{}'", url.replace("http", "s3")),
+    ] {
+        sandbox.write("a.toml", config);
+        search.run("check --config a.toml").refused(&["error"]);
+    }
+    sandbox.write("a.toml", format!("external_url = '{url}'"));
+    search.run("serve --config a.toml --listen 127.0.0.1:0 --db absent/a.db").refused(&["external_url"]);
+    search.assert_no_leak();
+
+    let (_cloud, sandbox) = clones("");
+    let mut search = Search::new(&sandbox, &[("ALIBABA_CLOUD_ENDPOINT", url.replace(":9", ":99999"))]);
+    search.run("check web.yaml").refused(&["not a URL"]);
+    search.assert_no_leak();
+}

@@ -167,6 +167,9 @@ const MISTAKES: &[&str] = &[
     "!Base64 [§]",
     "!Select [§, [§]]",
     "!FindInMap [§, §, §]",
+    "!§",
+    "!Sub 'key=${KEY:-§}'",
+    "|\n          a\n      export KEY=§: a",
 ];
 
 #[test]

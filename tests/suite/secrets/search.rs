@@ -93,7 +93,7 @@ impl<'a> Search<'a> {
             self.run(&format!("check {sources} --all --format {format}"));
             self.run(&format!("report --all --format {format}"));
         }
-        let mut commands = vec![format!("changes --from {between}")];
+        let mut commands = vec![format!("changes --from {between}"), format!("doctor {sources}")];
         let listed = ["resources", "findings"].iter().flat_map(|list| report[list].as_array().unwrap());
         for id in std::collections::BTreeSet::from_iter(listed.filter_map(|one| one["resource"]["id"].as_str())) {
             routes.extend([format!("/resource?id={id}"), format!("/api/v1/resources/{id}")]);
