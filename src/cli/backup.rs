@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow};
+use indicatif::HumanBytes;
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::config::Config;
-use super::{Exit, options};
+use super::{Exit, options, output};
+use crate::report::style::{DIM, PLAIN};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -18,6 +21,21 @@ pub struct Args {
 }
 
 pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
-    Store::open_read_only(&args.db.path(&mut config)).await?.backup(&args.to).await?;
+    let db = args.db.path(&mut config);
+    let (store, from, to) = (Store::open_read_only(&db).await?, db.display(), args.to.display());
+    // A backup that is dropped removes its partial file, which one that a signal ends could not.
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let copied = tokio::select! {
+        copied = store.backup(&args.to) => copied,
+        _ = terminate.recv() => Err(anyhow!("stopped by SIGTERM")),
+        _ = interrupt.recv() => Err(anyhow!("stopped by Ctrl-C")),
+    };
+    copied.with_context(|| format!("cannot copy {from} to {to}"))?;
+    store.close().await;
+    let size = HumanBytes(args.to.metadata()?.len());
+    output::print(|pen| {
+        pen.line(&[(PLAIN, &format_args!("Copied {from} to {to} ({size})."))])?;
+        pen.line(&[(DIM, &format_args!("Read it with `fleetdrift report --db {to}`."))])
+    })?;
     Ok(Exit::Clean)
 }

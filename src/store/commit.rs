@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use rayon::prelude::*;
+use compact_str::format_compact;
 use sqlx::{QueryBuilder, SqliteConnection};
 
-use super::Store;
-use super::records::{self, ROWS_A_STATEMENT, Record};
+use super::remarks::Remarks;
+use super::write::{self, ROWS_A_STATEMENT, Writer};
+use super::{Store, explained, records};
 use crate::drift::Claim;
 use crate::live::{NORMALISER, Reading};
 use crate::model::{
@@ -27,49 +28,52 @@ pub struct Commit<'a> {
 }
 
 impl Commit<'_> {
-    fn series(&self) -> Vec<(&'static str, Vec<Record>)> {
-        let findings = |findings: &[Finding]| {
-            findings.par_iter().map(|finding| Record::new(finding.id.clone(), finding)).collect()
+    async fn write_series(&self, mut writer: Writer<'_>, remarks: &Remarks) -> Result<()> {
+        let Self { report, estate, .. } = self;
+        // Twins can share an address, so a digest of the content follows it.
+        let of_claim = |claim: &Claim, hash| {
+            format_compact!("{}{:016x}", records::claim_prefix(&claim.declaration.at), hash as u64)
         };
-        let mut series = vec![
-            (records::DECLARATION, self.claims.par_iter().map(Record::of_claim).collect()),
-            (
-                records::CHECKED,
-                self.report.resources.par_iter().map(|one| Record::new(one.subject.digest(""), one)).collect(),
-            ),
-            (records::FINDING, findings(&self.report.findings)),
-            (records::IGNORED, findings(&self.report.ignored)),
-        ];
-        series.push((records::TAGS, vec![Record::new("", &self.report.tags)]));
-        if self.estate.unlisted(ResourceKind::Template).is_none() {
-            series
-                .push((records::VERSIONS, self.templates.iter().map(|one| Record::new(one.id.clone(), one)).collect()));
+        writer.series(records::DECLARATION, self.claims, of_claim).await?;
+        writer.series(records::CHECKED, &report.resources, |one, _| one.subject.digest("")).await?;
+        writer.series(records::FINDING, &report.findings, |one, _| one.id.clone()).await?;
+        writer.series(records::IGNORED, &report.ignored, |one, _| one.id.clone()).await?;
+        writer.only(records::TAGS, &report.tags).await?;
+        writer.only(records::OVERVIEW, remarks).await?;
+        if estate.unlisted(ResourceKind::Template).is_none() {
+            writer.series(records::VERSIONS, self.templates, |one, _| one.id.clone()).await?;
         }
-        // What was not listed is not known to have changed.
-        for kind in ResourceKind::ALL.iter().filter(|kind| self.estate.unlisted(**kind).is_none()) {
-            let snapshots = self.estate.all(*kind).par_iter().map(|(id, fields)| Record::new(id.clone(), fields));
-            series.push((kind.as_str(), snapshots.collect()));
+        for kind in ResourceKind::ALL {
+            // What was not listed is not known to have changed.
+            if estate.unlisted(*kind).is_none() {
+                let snapshots = Vec::from_iter(estate.all(*kind));
+                writer
+                    .keyed(kind.as_str(), &snapshots, |(id, fields), body| (Str::clone(id), write::hash(fields, body)))
+                    .await?;
+            }
         }
-        series
+        Ok(())
     }
 }
 
 impl Store {
     pub async fn commit_overview(&self, overview: &Overview, at: Time) -> Result<()> {
-        let mut db = self.writer.begin_with("BEGIN IMMEDIATE").await?;
-        records::write(
-            &mut db,
-            records::SHARED,
-            records::OVERVIEW,
-            &[Record::new("", overview)],
-            at.timestamp_millis(),
-        )
-        .await?;
-        Ok(db.commit().await?)
+        explained(async {
+            let mut db = self.writer.begin_with("BEGIN IMMEDIATE").await?;
+            let mut writer = Writer { db: &mut db, scope: records::SHARED, at: at.timestamp_millis() };
+            writer.only(records::OVERVIEW, overview).await?;
+            Ok(db.commit().await?)
+        })
+        .await
     }
 
     pub async fn commit(&self, commit: Commit<'_>) -> Result<()> {
-        let (scan, series) = (&commit.report.scan, tokio::task::block_in_place(|| commit.series()));
+        explained(self.write_scan(commit)).await
+    }
+
+    async fn write_scan(&self, commit: Commit<'_>) -> Result<()> {
+        let (mut scan, mut remarks) = (commit.report.scan.clone(), Remarks::default());
+        remarks.swap(&mut scan);
         let mut db = self.writer.begin_with("BEGIN IMMEDIATE").await?;
         let names = [scan.scope.provider.as_str(), &scan.scope.account, &scan.scope.region];
         let add = "INSERT OR IGNORE INTO scopes (provider, account, region) VALUES (?, ?, ?)";
@@ -80,7 +84,7 @@ impl Store {
             sqlx::query_scalar("SELECT max(at) FROM scans WHERE scope_id = ?").bind(scope).fetch_one(&mut *db).await?;
         let at = scan.finished_at.timestamp_millis().max(last.map_or(0, |last| last + 1));
 
-        let body = serde_json::to_string(scan)?;
+        let body = serde_json::to_string(&scan)?;
         let open = commit.report.findings.iter().filter(|finding| finding.kind != FindingKind::Unmanaged);
         sqlx::query("INSERT INTO scans VALUES (?, ?, ?, ?, ?, ?)")
             .bind(scope)
@@ -91,9 +95,7 @@ impl Store {
             .bind(body)
             .execute(&mut *db)
             .await?;
-        for (name, records) in &series {
-            records::write(&mut db, scope, name, records, at).await?;
-        }
+        commit.write_series(Writer { db: &mut db, scope, at }, &remarks).await?;
         for (finding, resolution) in commit.resolved {
             let close =
                 "UPDATE findings SET resolved_at = ?, resolution = ? WHERE finding_id = ? AND resolved_at IS NULL";
@@ -107,7 +109,7 @@ impl Store {
                 let is_due = finding.has_a_cause() && finding.reason.is_none() && scan.scope.provider == Provider::Aws;
                 row.push_bind(scope).push_bind(finding.id.as_str()).push_bind(finding.kind.as_str());
                 row.push_bind(finding.subject.handle().to_string())
-                    .push_bind(Record::new("", finding).hash.to_vec())
+                    .push_bind(write::hash(finding, &mut Vec::new()).to_be_bytes().to_vec())
                     .push_bind(at)
                     .push_bind(is_due.then_some(at));
             });

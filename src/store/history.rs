@@ -6,8 +6,9 @@ use anyhow::Result;
 use rayon::prelude::*;
 use sqlx::{QueryBuilder, SqliteConnection};
 
-use super::Store;
 use super::records::NOW;
+use super::retention::forgotten;
+use super::{Store, explained};
 use crate::model::{Event, FieldChange, Fields, Finding, Happening, Resource, ResourceKind, Scope, Time};
 
 /// Scope id, series, key, valid from, valid to, and body.
@@ -17,7 +18,7 @@ pub fn time(millis: i64) -> Time {
     Time::from_timestamp_millis(millis).unwrap_or_default()
 }
 
-/// Each scope by its id, with the time of its first scan.
+/// Each scope by its id, with the time of its oldest scan.
 pub async fn scopes(db: &mut SqliteConnection) -> Result<HashMap<i64, (Scope, i64)>> {
     let query = "SELECT id, provider, account, region, coalesce((SELECT min(at) FROM scans WHERE scope_id = id), 0) FROM scopes WHERE id > 0";
     let rows: Vec<(i64, String, String, String, i64)> = sqlx::query_as(query).fetch_all(db).await?;
@@ -40,13 +41,17 @@ impl Store {
 
     /// One resource's events, oldest first. A launch template's include its versions'.
     pub async fn history(&self, id: &str) -> Result<Vec<Event>> {
-        self.events(Some(id), 0, NOW).await
+        explained(async { events(&mut *self.reader.begin().await?, Some(id), 0, NOW).await }).await
     }
 
     /// What happened after `from` and up to `to`, oldest first; or why nothing can be said of that span.
     pub async fn changes(&self, from: Time, to: Time) -> Result<Result<Vec<Event>, String>> {
+        let mut db = self.reader.begin().await?;
+        if let Some(forgotten) = forgotten(&mut db, from.timestamp_millis()).await? {
+            return Ok(Err(forgotten.to_string()));
+        }
         let (first, last): (Option<i64>, Option<i64>) =
-            sqlx::query_as("SELECT min(at), max(at) FROM scans").fetch_one(&self.reader).await?;
+            sqlx::query_as("SELECT min(at), max(at) FROM scans").fetch_one(&mut *db).await?;
         match first.map(time).zip(last.map(time)) {
             _ if from > to => {
                 return Ok(Err("the span's start must be before its end, which is now unless it is given".into()));
@@ -61,21 +66,20 @@ impl Store {
             }
             Some(_) => {}
         }
-        let mut events = self.events(None, from.timestamp_millis(), to.timestamp_millis()).await?;
+        let mut events = explained(events(&mut db, None, from.timestamp_millis(), to.timestamp_millis())).await?;
         events.retain(|event| event.event != Happening::FirstSeen);
         Ok(Ok(events))
     }
+}
 
-    async fn events(&self, id: Option<&str>, from: i64, to: i64) -> Result<Vec<Event>> {
-        let mut db = self.reader.begin().await?;
-        let scopes = scopes(&mut db).await?;
-        let mut events = snapshot_events(&mut db, &scopes, id, from, to).await?;
-        events.extend(finding_events(&mut db, id, from, to).await?);
-        events.extend(revisions(&mut db, id, from, to).await?);
-        events.retain(|event| (from + 1..=to).contains(&event.at.timestamp_millis()));
-        events.sort_by(|a, b| (a.at, &a.resource.id, a.event).cmp(&(b.at, &b.resource.id, b.event)));
-        Ok(events)
-    }
+async fn events(db: &mut SqliteConnection, id: Option<&str>, from: i64, to: i64) -> Result<Vec<Event>> {
+    let scopes = scopes(db).await?;
+    let mut events = snapshot_events(db, &scopes, id, from, to).await?;
+    events.extend(finding_events(db, id, from, to).await?);
+    events.extend(revisions(db, id, from, to).await?);
+    events.retain(|event| (from + 1..=to).contains(&event.at.timestamp_millis()));
+    events.sort_by(|a, b| (a.at, &a.resource.id, a.event).cmp(&(b.at, &b.resource.id, b.event)));
+    Ok(events)
 }
 
 async fn snapshot_events(
@@ -132,9 +136,10 @@ async fn snapshot_events(
                     events
                         .extend((!changes.is_empty()).then(|| Event { changes, ..event(*start, Happening::Changed) }));
                 }
-                None => {
-                    events.push(event(*start, if start == first { Happening::FirstSeen } else { Happening::Appeared }))
-                }
+                None if start > first => events.push(event(*start, Happening::Appeared)),
+                // How it began may have been forgotten, so all that is told is that the oldest scan saw it.
+                None if end.is_none_or(|end| end > *first) => events.push(event(*first, Happening::FirstSeen)),
+                None => {}
             }
             match end {
                 Some(end) if ranges.get(at + 1).is_some_and(|next| next.3 == *end) => before = Some(fields),

@@ -3,28 +3,36 @@
 mod backup;
 mod causes;
 mod commit;
+mod files;
 mod history;
+mod inspect;
 mod levels;
 mod read;
 mod records;
+mod remarks;
 mod retention;
 mod specs;
+mod trouble;
+mod write;
 
-use std::fs::{File, OpenOptions, TryLockError};
+use std::fs::File;
 use std::path::Path;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use sqlx::SqlitePool;
 use sqlx::migrate::Migrator;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 
 use crate::model::Digester;
 pub use commit::Commit;
-
+pub use retention::Forgotten;
 pub use specs::SpecVersion;
+use trouble::explained;
 
 static MIGRATOR: Migrator = sqlx::migrate!();
-const APPLICATION_ID: i64 = 0x666c_6472;
+/// Both are fixed by a file's first write. A snapshot takes some 4 KB, so the usual pages would cost a system call each.
+const NEW_FILE: &str = "PRAGMA page_size = 32768; PRAGMA auto_vacuum = INCREMENTAL";
 
 pub struct Store {
     /// One connection: SQLite has one writer at a time anyway.
@@ -34,44 +42,49 @@ pub struct Store {
     _lock: Option<File>,
 }
 
+fn options(path: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new()
+        .filename(path)
+        .synchronous(SqliteSynchronous::Normal)
+        // In KiB. It holds the index of contents, which is used in no order, for 100,000 instances.
+        .pragma("cache_size", "-16000")
+        // A container may have no folder for temporary files.
+        .pragma("temp_store", "MEMORY")
+        // The log is folded in at 128 pages, and cut back to about as much after a large scan.
+        .pragma("wal_autocheckpoint", "128")
+        .pragma("journal_size_limit", "4500000")
+}
+
 fn pool(options: SqliteConnectOptions, connections: u32) -> SqlitePool {
     SqlitePoolOptions::new()
         .max_connections(connections)
         .idle_timeout(None)
         .max_lifetime(None)
+        // Scopes queue for the writer, behind each other and behind a pruning.
+        .acquire_timeout(Duration::from_mins(10))
         .connect_lazy_with(options)
-}
-
-/// Creates it, if need be, for its owner's eyes alone. SQLite gives its side files the same mode.
-fn private_file(path: &Path) -> std::io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(path)
 }
 
 impl Store {
     /// Opens the database for writing, creating or migrating it. Only one process at a time may.
     pub async fn open(path: &Path) -> Result<Self> {
         let open = async {
-            drop(private_file(path).context("check that its folder exists and can be written")?);
-            let lock = private_file(&path.canonicalize()?.with_added_extension("lock"))?;
-            match lock.try_lock() {
-                Err(TryLockError::WouldBlock) => {
-                    bail!("another fleetdrift is writing to it; read it with `fleetdrift report`, or give another --db")
-                }
-                other => other?,
+            let (path, lock) = files::claim(path)?;
+            let is_new = inspect::before_writing(&path).await?.is_none();
+            files::keep_private(&path);
+            let writer = pool(options(&path), 1);
+            let mut db = writer.acquire().await?;
+            if is_new {
+                sqlx::query(NEW_FILE).execute(&mut *db).await?;
             }
-            let options = SqliteConnectOptions::new().filename(path).synchronous(SqliteSynchronous::Normal);
-            let writer = pool(options.clone(), 1);
-            check_format(&writer).await?;
-            sqlx::query("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").execute(&writer).await?;
-            Self::migrated(writer, pool(options.read_only(true), 4), Some(lock)).await
+            sqlx::query("PRAGMA journal_mode = WAL").execute(&mut *db).await?;
+            drop(db);
+            Self::migrated(writer, pool(options(&path).read_only(true), 4), Some(lock)).await
         };
-        open.await.with_context(|| format!("cannot use the database {}", path.display()))
+        explained(open).await.with_context(|| format!("cannot use the database {}", path.display()))
     }
 
-    /// Opens the database for reading, which a running daemon does not mind.
+    /// Opens the database for reading, which a running daemon does not mind. An older format is read as it is.
     pub async fn open_read_only(path: &Path) -> Result<Self> {
         Self::open_existing(path, true).await
     }
@@ -83,18 +96,18 @@ impl Store {
 
     async fn open_existing(path: &Path, read_only: bool) -> Result<Self> {
         let open = async {
-            if !path.exists() {
-                bail!(
-                    "it does not exist; `fleetdrift serve` and `fleetdrift check --db` write one, and --db names another"
-                );
-            }
-            let reader = pool(SqliteConnectOptions::new().filename(path).read_only(read_only), 1);
-            if check_format(&reader).await?.is_none() {
-                bail!("it holds no scan yet");
-            }
-            Ok(Self { writer: reader.clone(), digester: digester(&reader).await?, reader, _lock: None })
+            ensure!(
+                path.exists(),
+                "it does not exist; `fleetdrift serve` and `fleetdrift check --db` write one, and --db names another"
+            );
+            files::ensure_plain(path)?;
+            let (reader, empty) = (pool(options(path).read_only(true), 1), "it holds no scan yet");
+            inspect::format(&mut *reader.acquire().await?).await?.context(empty)?;
+            let digester = digester(&reader).await?.context(empty)?;
+            let writer = if read_only { reader.clone() } else { pool(options(path), 1) };
+            Ok(Self { writer, reader, digester, _lock: None })
         };
-        open.await.with_context(|| format!("cannot read the database {}", path.display()))
+        explained(open).await.with_context(|| format!("cannot read the database {}", path.display()))
     }
 
     /// A database that leaves nothing behind.
@@ -105,9 +118,13 @@ impl Store {
 
     async fn migrated(writer: SqlitePool, reader: SqlitePool, lock: Option<File>) -> Result<Self> {
         MIGRATOR.run(&writer).await?;
-        let first_key = "INSERT INTO installation SELECT ? WHERE NOT EXISTS (SELECT 1 FROM installation)";
-        sqlx::query(first_key).bind(&Digester::random().key[..]).execute(&writer).await?;
-        Ok(Self { digester: digester(&writer).await?, writer, reader, _lock: lock })
+        let stored = digester(&writer).await?;
+        let digester = stored.unwrap_or_else(Digester::random);
+        if stored.is_none() {
+            let first_key = sqlx::query("INSERT INTO installation (digest_key) VALUES (?)");
+            first_key.bind(&digester.key[..]).execute(&writer).await?;
+        }
+        Ok(Self { writer, reader, digester, _lock: lock })
     }
 
     /// Folds the write-ahead log into the file.
@@ -117,26 +134,9 @@ impl Store {
     }
 }
 
-async fn digester(pool: &SqlitePool) -> Result<Digester> {
-    let key: Vec<u8> = sqlx::query_scalar("SELECT digest_key FROM installation").fetch_one(pool).await?;
-    Ok(Digester { key: key[..].try_into().context("its digest key is damaged")?, keep_text: false })
-}
-
-/// Refuses a file that is not ours to touch. Returns its format's version, or `None` if it is new.
-async fn check_format(pool: &SqlitePool) -> Result<Option<i64>> {
-    let header = "SELECT application_id, (SELECT count(*) FROM sqlite_schema WHERE tbl_name != '_sqlx_migrations') FROM pragma_application_id";
-    let (application, objects): (i64, i64) = sqlx::query_as(header)
-        .fetch_one(pool)
-        .await
-        .context("it is damaged, or is no SQLite file; move it away, or give another --db")?;
-    if (application, objects) == (0, 0) {
-        return Ok(None);
-    } else if application != APPLICATION_ID {
-        bail!("it is another program's database; give another --db");
-    }
-    let version: i64 = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations").fetch_one(pool).await?;
-    if !MIGRATOR.version_exists(version) {
-        bail!("a newer fleetdrift wrote it (format {version}); upgrade fleetdrift, or give another --db");
-    }
-    Ok(Some(version))
+async fn digester(pool: &SqlitePool) -> Result<Option<Digester>> {
+    let key: Option<Vec<u8>> = sqlx::query_scalar("SELECT digest_key FROM installation").fetch_optional(pool).await?;
+    let of =
+        |key: Vec<u8>| Ok(Digester { key: key[..].try_into().context("its digest key is damaged")?, keep_text: false });
+    key.map(of).transpose()
 }

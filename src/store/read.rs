@@ -6,8 +6,10 @@ use anyhow::Result;
 use serde::de::DeserializeOwned;
 use sqlx::SqliteConnection;
 
-use super::Store;
 use super::records::{self, NOW, SHARED};
+use super::remarks::Remarks;
+use super::retention::forgotten;
+use super::{Store, explained};
 use crate::drift::Claim;
 use crate::live::{Memory, NORMALISER};
 use crate::model::table::template;
@@ -30,15 +32,29 @@ pub async fn stored_readings(db: &mut SqliteConnection, scope: i64) -> Result<Ve
 /// The last scan up to `at`, and its normaliser.
 async fn scan(db: &mut SqliteConnection, scope: i64, at: i64) -> Result<Option<(Scan, i64)>> {
     let query = "SELECT body, normaliser FROM scans WHERE scope_id = ? AND at <= ? ORDER BY at DESC LIMIT 1";
-    let row: Option<(String, i64)> = sqlx::query_as(query).bind(scope).bind(at).fetch_optional(db).await?;
-    row.map(|(body, normaliser)| Ok((serde_json::from_str(&body)?, normaliser))).transpose()
+    let row: Option<(String, i64)> = sqlx::query_as(query).bind(scope).bind(at).fetch_optional(&mut *db).await?;
+    let Some((body, normaliser)) = row else { return Ok(None) };
+    let mut scan = serde_json::from_str(&body)?;
+    // A scan of format 1 has its remarks in its body.
+    if let Some(mut remarks) = records::contents::<Remarks>(db, scope, records::OVERVIEW, at).await?.pop() {
+        remarks.swap(&mut scan);
+    }
+    Ok(Some((scan, normaliser)))
 }
 
 impl Store {
-    /// The report as it stood at `at`, or now. `None` before the first scan.
+    /// The report as it stood at `at`, or now. `None` before the first scan, and the error
+    /// [`Forgotten`](super::Forgotten) before what is kept.
     pub async fn report(&self, at: Option<Time>) -> Result<Option<Report>> {
+        explained(self.read_report(at)).await
+    }
+
+    async fn read_report(&self, at: Option<Time>) -> Result<Option<Report>> {
         let causes = Arc::new(self.causes(at).await?);
         let (mut db, at) = (self.reader.begin().await?, at.map_or(NOW, |at| at.timestamp_millis()));
+        if let Some(forgotten) = forgotten(&mut db, at).await? {
+            return Err(forgotten.into());
+        }
         let Some(overview) = records::contents::<Overview>(&mut db, SHARED, records::OVERVIEW, at).await?.pop() else {
             return Ok(None);
         };
@@ -68,6 +84,10 @@ impl Store {
 
     /// A scope's last scan, its open findings (ignored ones too), and what need not be read again.
     pub async fn recall(&self, scope: &Scope) -> Result<(Option<Scan>, Vec<Finding>, Memory)> {
+        explained(self.read_last(scope)).await
+    }
+
+    async fn read_last(&self, scope: &Scope) -> Result<(Option<Scan>, Vec<Finding>, Memory)> {
         let mut db = self.reader.begin().await?;
         let id = scope_id(&mut db, scope).await?;
         let Some((scan, normaliser)) = scan(&mut db, id, NOW).await? else { return Ok(Default::default()) };

@@ -1,8 +1,11 @@
 //! The versions of specifications that URLs have served.
 
 use anyhow::Result;
+use sqlx::Sqlite;
+use sqlx::query::Query;
+use sqlx::sqlite::SqliteArguments;
 
-use super::Store;
+use super::{Store, explained};
 
 /// What is known of a stored version without its content.
 #[derive(Clone, sqlx::FromRow)]
@@ -30,7 +33,8 @@ impl Store {
     /// Its `id` and `accepted` are not used.
     pub async fn add_spec_version(&self, version: &SpecVersion, body: &[u8]) -> Result<()> {
         let query = sqlx::query(
-            "INSERT INTO spec_versions (url, version, date, etag, last_modified, body) VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO spec_versions (url, version, date, etag, last_modified, body, stored_at)
+             VALUES (?, ?, ?, ?, ?, ?, CAST(unixepoch('subsec') * 1000 AS INTEGER))",
         );
         let query = query
             .bind(&version.url)
@@ -38,19 +42,20 @@ impl Store {
             .bind(&version.date)
             .bind(&version.etag)
             .bind(&version.last_modified);
-        query.bind(body).execute(&self.writer).await?;
-        Ok(())
+        self.write(query.bind(body)).await
     }
 
     /// For the same content, served afresh.
     pub async fn update_spec_validators(&self, version: &SpecVersion) -> Result<()> {
         let query = sqlx::query("UPDATE spec_versions SET etag = ?, last_modified = ? WHERE id = ?");
-        query.bind(&version.etag).bind(&version.last_modified).bind(version.id).execute(&self.writer).await?;
-        Ok(())
+        self.write(query.bind(&version.etag).bind(&version.last_modified).bind(version.id)).await
     }
 
     pub async fn accept_spec_version(&self, id: i64) -> Result<()> {
-        sqlx::query("UPDATE spec_versions SET accepted = 1 WHERE id = ?").bind(id).execute(&self.writer).await?;
-        Ok(())
+        self.write(sqlx::query("UPDATE spec_versions SET accepted = 1 WHERE id = ?").bind(id)).await
+    }
+
+    async fn write(&self, query: Query<'_, Sqlite, SqliteArguments>) -> Result<()> {
+        explained(async { Ok(query.execute(&self.writer).await?) }).await.map(drop)
     }
 }
