@@ -1,12 +1,25 @@
-//! The database: what a scan writes, the past, and files that are not ours to touch.
+//! The database: what a scan writes, and the past.
 
-use serde_json::json;
+mod backup;
+mod faults;
+mod format;
+mod kill;
+mod memory;
+mod refusal;
+mod retention;
+
+use std::os::unix::fs::MetadataExt;
+
+use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 
 use crate::check::one_instance;
 use crate::support::binary::{Sandbox, findings, manifest};
 use crate::support::cloud::{Cloud, Fault, RUNTIME};
+use crate::support::estate::Estate;
 use crate::support::generate;
+
+const DB: &str = "fleetdrift.db";
 
 /// The number that a statement gives, if any.
 pub fn sql(sandbox: &Sandbox, statement: &str) -> Option<i64> {
@@ -19,13 +32,61 @@ pub fn column<T: for<'r> sqlx::Decode<'r, sqlx::Sqlite> + sqlx::Type<sqlx::Sqlit
 ) -> Vec<T> {
     RUNTIME.block_on(async {
         let mut db =
-            SqliteConnection::connect(&format!("sqlite://{}?mode=rwc", sandbox.path("fleetdrift.db").display()))
-                .await
-                .unwrap();
+            SqliteConnection::connect(&format!("sqlite://{}?mode=rwc", sandbox.path(DB).display())).await.unwrap();
         let value = sqlx::query_scalar(AssertSqlSafe(statement)).fetch_all(&mut db).await.unwrap();
         db.close().await.unwrap();
         value
     })
+}
+
+fn size(sandbox: &Sandbox, name: &str) -> u64 {
+    sandbox.path(name).metadata().unwrap().len()
+}
+
+fn mode(sandbox: &Sandbox, name: &str) -> u32 {
+    sandbox.path(name).metadata().unwrap().mode() & 0o777
+}
+
+/// Each event's word.
+fn happenings(events: &Value) -> Vec<&str> {
+    events["events"].as_array().unwrap().iter().map(|event| event["event"].as_str().unwrap()).collect()
+}
+
+/// Gives every instance a key pair that no other round has, and with it another finding.
+fn churn(estate: &mut Estate, round: usize) {
+    estate.instances.values_mut().for_each(|instance| instance["KeyName"] = json!(format!("key-{round}")));
+}
+
+#[test]
+fn an_unchanged_scan_adds_at_most_two_kilobytes_however_much_it_has_to_say() {
+    let (cloud, sandbox) = one_instance();
+    cloud.edit(|estate| {
+        for name in (0..60).map(|number| format!("a-stack-whose-name-is-as-long-as-a-generated-one-{number}")) {
+            estate.add_stack(&name, "Resources: {Queue: {Type: AWS::SQS::Queue}}", &[], json!({}));
+        }
+    });
+    let stacks =
+        String::from_iter((0..60).map(|n| format!(" --stack a-stack-whose-name-is-as-long-as-a-generated-one-{n}")));
+    let daemon = sandbox.write("c.toml", "[scan]\nrate_share = 0").serve(&format!("--config c.toml{stacks}"));
+    let bytes = || sql(&sandbox, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").unwrap();
+    assert_eq!(daemon.scan()["complete"], true);
+    let (before, scans) = (bytes(), 64);
+    (0..scans).for_each(|_| drop(daemon.scan()));
+    assert!(bytes() - before <= scans * 2000, "from {before} to {}", bytes());
+    assert_eq!(sandbox.json("report", 0)["complete"], true);
+}
+
+#[test]
+fn an_estate_of_several_statements_is_stored_whole() {
+    let (mut planted, sandbox) = (generate::declared_instances(1100, 2), Sandbox::offline());
+    sandbox.write("all.yaml", planted.manifests);
+    for round in 0..2 {
+        planted.estate.record(&sandbox.path("live"));
+        let checked = sandbox.json("check all.yaml --live live --db fleetdrift.db", 1);
+        assert!(sandbox.json("report", 1) == checked, "round {round}");
+        planted.estate.instances.values_mut().step_by(2).for_each(|instance| instance["KeyName"] = json!("other"));
+    }
+    assert_eq!(sql(&sandbox, "SELECT count(*) FROM records WHERE series = 'instance'"), Some(1650));
 }
 
 #[test]
@@ -65,27 +126,4 @@ fn the_past_stays_on_record() {
     );
     sandbox.run("report --at 2h").refused(&["no scan from before"]);
     sandbox.run("report --at yesterdayish").refused(&["2027-01-31", "2h"]);
-    #[cfg(unix)]
-    assert_eq!(std::os::unix::fs::MetadataExt::mode(&sandbox.path("fleetdrift.db").metadata().unwrap()) & 0o777, 0o600);
-}
-
-#[test]
-fn a_file_that_is_in_use_newer_foreign_or_damaged_is_refused_and_left_alone() {
-    let (_cloud, sandbox) = one_instance();
-    sandbox.run("report").refused(&["does not exist", "serve"]);
-    let daemon = sandbox.serve("");
-    sandbox.run("check --db fleetdrift.db").refused(&["another fleetdrift"]);
-    assert!(daemon.terminate().success());
-
-    let refused = |words| {
-        let before = std::fs::read(sandbox.path("fleetdrift.db")).unwrap();
-        ["check --db fleetdrift.db", "report"].iter().for_each(|arguments| sandbox.run(arguments).refused(&[words]));
-        assert!(std::fs::read(sandbox.path("fleetdrift.db")).unwrap() == before);
-    };
-    sql(&sandbox, "UPDATE _sqlx_migrations SET version = version + 1000");
-    refused("a newer fleetdrift");
-    sql(&sandbox, "PRAGMA application_id = 7");
-    refused("another program's");
-    sandbox.write("fleetdrift.db", "notes ".repeat(500));
-    refused("damaged");
 }
