@@ -43,6 +43,9 @@ struct Common {
 
 pub(super) async fn history(History { id, common }: History, mut config: Config) -> Result<Exit> {
     let store = Store::open_read_only(&common.db.path(&mut config)).await?;
+    if let Some(forgotten) = store.forgotten().await? {
+        output::complain("warning", &forgotten);
+    }
     let mut events = store.history(&id).await?;
     if events.is_empty() {
         events = store.history(&id_of(&id, &store).await?).await?;

@@ -19,7 +19,7 @@ use crate::model::{Time, parse_time};
 use crate::report::Filter;
 use crate::report::pages::{Body, Notice};
 use crate::scan::now;
-use crate::store::Store;
+use crate::store::{Forgotten, Store};
 
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'";
@@ -69,7 +69,8 @@ impl Refusal {
 
 impl From<anyhow::Error> for Refusal {
     fn from(error: anyhow::Error) -> Self {
-        Self(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}"))
+        let status = if error.is::<Forgotten>() { StatusCode::NOT_FOUND } else { StatusCode::INTERNAL_SERVER_ERROR };
+        Self(status, format!("{error:#}"))
     }
 }
 

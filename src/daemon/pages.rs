@@ -75,7 +75,8 @@ pub async fn resource(State(app): App, uri: Uri) -> Result<Html<String>, Trouble
         Some(subject) => sides(&app, subject).await?,
         None => Default::default(),
     };
-    Ok(html(&ResourcePage { report, errors: report.errors(), found, wanted, live, template }))
+    let forgotten = app.store.forgotten().await?.map(|forgotten| forgotten.to_string());
+    Ok(html(&ResourcePage { report, errors: report.errors(), found, wanted, live, template, forgotten }))
 }
 
 /// What is wanted of it, what it has, and a link to its launch template.

@@ -7,7 +7,7 @@ use super::{Call, Fields, Finding, Resolution, Resource, Seen, Time, Value, word
 
 words! {
     Happening {
-        /// It was there at its scope's first scan.
+        /// It was there at the oldest scan of its scope that is kept.
         FirstSeen = "first_seen",
         Appeared = "appeared",
         Changed = "changed",

@@ -1,5 +1,7 @@
 //! One row of a field table, and the id that stands for it.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
 use super::table::TABLES;
@@ -261,9 +263,12 @@ impl std::fmt::Debug for FieldId {
 }
 
 /// Stored by name, so that rows can move.
+static STORED_NAMES: LazyLock<Vec<Vec<String>>> =
+    LazyLock::new(|| Table::ALL.iter().map(|table| table.ids().map(|id| format!("{id:?}")).collect()).collect());
+
 impl Serialize for FieldId {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&format_args!("{self:?}"))
+        serializer.serialize_str(&STORED_NAMES[self.table as usize][self.row as usize])
     }
 }
 

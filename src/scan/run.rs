@@ -136,7 +136,7 @@ impl Scanner {
             .iter()
             .chain(&outcome.ignored)
             .filter(|finding| self.store.is_some() && known.insert(finding.id.clone()));
-        let opened: Vec<Finding> = opened.cloned().collect();
+        let mut opened: Vec<Finding> = opened.cloned().collect();
 
         let (finished_at, whole) = (now(), problems.errors.is_empty());
         let last_success_at = last.as_ref().and_then(|last| last.last_success_at);
@@ -161,7 +161,7 @@ impl Scanner {
             tags: KnownTags::of(&estate).into(),
         }
         .sorted();
-        let (resolved, readings) = (outcome.resolved, (whole || !readings.is_empty()).then_some(&readings));
+        let (mut resolved, readings) = (outcome.resolved, (whole || !readings.is_empty()).then_some(&readings));
         if let Some(store) = &self.store
             && let Err(error) = store
                 .commit(Commit {
@@ -175,6 +175,8 @@ impl Scanner {
                 })
                 .await
         {
+            // They open and close when a scan can say so on record.
+            (opened, resolved) = Default::default();
             report.scan.last_success_at = last_success_at;
             report
                 .scan

@@ -58,6 +58,8 @@ pub struct ResourcePage<'a> {
     pub live: Fields,
     /// A link to the launch template that it is, or launched from.
     pub template: Option<String>,
+    /// Says from when on the past is kept, if not all of it is.
+    pub forgotten: Option<String>,
 }
 
 #[derive(Default)]
