@@ -1,5 +1,6 @@
 //! The `manifest.json` of a `cdk.out` folder, which says what stack each template is for.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -46,14 +47,14 @@ pub(in crate::declared) fn bind_assemblies(
     undeployed: &mut [Arc<Declaration>],
     assemblies: &[Assembly],
 ) {
-    let of = |file: &str| assemblies.iter().find(|assembly| assembly.file == file);
+    let by_file: HashMap<&str, _> = assemblies.iter().rev().map(|assembly| (&*assembly.file, assembly)).collect();
     for declaration in undeployed {
-        if let Some(assembly) = of(&declaration.at.file) {
+        if let Some(assembly) = by_file.get(&*declaration.at.file) {
             Arc::make_mut(declaration).place = assembly.place.clone().or(&declaration.place);
         }
     }
     for template in templates {
-        if let Some(assembly) = of(&template.context.file) {
+        if let Some(assembly) = by_file.get(&*template.context.file) {
             template.stack = Some(assembly.stack.clone());
             template.place = assembly.place.clone().or(&template.place);
         }

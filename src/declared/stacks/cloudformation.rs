@@ -1,10 +1,11 @@
 //! A CloudFormation template's resources into declarations.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use super::cloudformation_names::Deployment;
-use super::{Template, body_of, type_slip};
-use crate::declared::template::{Evaluator, call};
+use super::{Template, body_of, can_keep, has_room, type_slip, within_limits};
+use crate::declared::template::{Evaluator, RECORD, call};
 use crate::document::{Data, Node, Str};
 use crate::model::table::instance;
 use crate::model::{
@@ -22,6 +23,8 @@ pub const TYPES: [(&str, ResourceKind, &[&str]); 4] = [
     ("AWS::AutoScaling::AutoScalingGroup", ResourceKind::Group, &["DesiredCapacity", "Granularity", "Type"]),
 ];
 
+const SIZES: [&str; 2] = ["MinSize", "MaxSize"];
+
 /// Each logical id and its type, and whether it is there whatever the conditions.
 pub fn logical_ids(template: &Template) -> Vec<(Str, Str, bool)> {
     let deployment = Deployment::new(&template.body, None, false);
@@ -33,7 +36,8 @@ pub fn logical_ids(template: &Template) -> Vec<(Str, Str, bool)> {
         .collect()
 }
 
-pub fn instantiate(template: &Template, deployment: &Deployment, problems: &mut Problems) -> Vec<Declaration> {
+pub fn instantiate(template: &Template, deployment: &Deployment, said: &mut Problems) -> Vec<Declaration> {
+    let mut problems = Problems::default();
     let (context, body, stack) = (&template.context, &*template.body, deployment.live.map(|(_, stack)| stack));
     let evaluator = Evaluator::new(body, deployment);
     deployment.use_defaults.set(stack.is_none());
@@ -53,7 +57,7 @@ pub fn instantiate(template: &Template, deployment: &Deployment, problems: &mut 
         )
     }));
 
-    let mut declarations = Vec::new();
+    let (mut declarations, scheduled, rewriter) = (Vec::new(), scheduled(&resources), custom_macro(body));
     for (name, resource) in &resources {
         let type_name = resource["Type"].text().unwrap_or_default();
         let Some(&(_, kind, passed_over)) = TYPES.iter().find(|(known, ..)| *known == type_name) else {
@@ -65,6 +69,9 @@ pub fn instantiate(template: &Template, deployment: &Deployment, problems: &mut 
         // Where the condition cannot be decided, the stack shows how it came out.
         if deployed.is_none() && (holds == Some(Ok(false)) || (stack.is_some() && matches!(holds, Some(Err(_))))) {
             continue;
+        }
+        if !has_room(&evaluator, name, resource) {
+            break;
         }
         let mut declaration =
             context.declaration(Format::CloudFormation, kind, type_name.into(), name.clone(), resource.line);
@@ -86,9 +93,8 @@ pub fn instantiate(template: &Template, deployment: &Deployment, problems: &mut 
             );
         }
         own_tags_only(&mut properties, &mut reader);
-        for size in ["MinSize", "MaxSize"]
-            .into_iter()
-            .filter(|size| kind == ResourceKind::Group && is_scheduled(&resources, name, size))
+        for size in
+            SIZES.into_iter().filter(|size| kind == ResourceKind::Group && scheduled.contains(&(name.as_str(), *size)))
         {
             properties.set(size, Node::unknown(resource.line, SCHEDULED));
         }
@@ -98,13 +104,16 @@ pub fn instantiate(template: &Template, deployment: &Deployment, problems: &mut 
             ResourceKind::Group => reader.read(Part::Group, &properties),
             _ => reader.read(Part::Template, &properties).read(Part::Data, &properties["LaunchTemplateData"]),
         };
-        context.fill(&mut declaration, reader, problems);
+        if !can_keep(&evaluator, &reader) {
+            break;
+        }
+        context.fill(&mut declaration, reader, &mut problems);
         let policy = &mut declaration.policy;
         (policy.garbled, policy.garbled_user_data) = (deployment.garbled.get(), evaluator.encoded_garbled.get());
         policy.on_launch_change = update_policy(&evaluator.evaluate(&resource["UpdatePolicy"]));
-        if let Some(name) = custom_macro(body).filter(|_| !deployment.from_api) {
+        if let Some(name) = rewriter.filter(|_| !deployment.from_api) {
             declaration.policy.busy = Some(format!(
-                "the macro {name} may rewrite any of it; give --stack NAME alone, to use the template as it was deployed"
+                "the macro {name:.100} may rewrite any of it; give --stack NAME alone, to use the template as it was deployed"
             ));
         }
         let slips = resource
@@ -121,17 +130,14 @@ pub fn instantiate(template: &Template, deployment: &Deployment, problems: &mut 
                 .undefined
                 .take()
                 .iter()
+                .take_while(|_| evaluator.budget.spend(RECORD, 0).is_ok())
                 .map(|unknown| context.problem(resource.line, format!("{name}: the template defines no {unknown}"))),
         );
-        declaration.body = body_of(template, &evaluator, name, resource);
+        declaration.body = body_of(template, &deployment.outline, &evaluator, name, resource);
         deployment.undefined.take();
         declarations.push(declaration);
     }
-    if let Some(why) = evaluator.exhausted() {
-        problems.errors.push(context.problem(0, why));
-        declarations.clear();
-    }
-    declarations
+    within_limits(context, &evaluator, (declarations, problems), said)
 }
 
 fn bind(declaration: &mut Declaration, stack: &Stack, id: Option<Str>, deployment: &Deployment, reader: &mut Reader) {
@@ -151,16 +157,17 @@ fn bind(declaration: &mut Declaration, stack: &Stack, id: Option<Str>, deploymen
     }
 }
 
-/// Whether a scheduled action sets this size of the group.
-fn is_scheduled(resources: &[(Str, Cow<Node>)], group: &str, size: &str) -> bool {
+/// Each group and size of it that a scheduled action sets.
+fn scheduled<'a>(resources: &'a [(Str, Cow<Node>)]) -> HashSet<(&'a str, &'static str)> {
     let actions = resources
         .iter()
         .map(|(_, one)| one)
         .filter(|one| one["Type"].text() == Some("AWS::AutoScaling::ScheduledAction"));
-    actions.map(|action| &action["Properties"]).any(|action| {
-        !action[size].is_null()
-            && call(&action["AutoScalingGroupName"]).is_some_and(|(_, name)| name.text() == Some(group))
-    })
+    let set = |action: &'a Node| {
+        let group = call(&action["AutoScalingGroupName"]).and_then(|(_, name)| name.text());
+        SIZES.into_iter().filter_map(move |size| Some((group?, size)).filter(|_| !action[size].is_null()))
+    };
+    actions.flat_map(|action| set(&action["Properties"])).collect()
 }
 
 /// An instant fleet's `TagSpecifications` can also tag what it launches, which the fleet does not show.

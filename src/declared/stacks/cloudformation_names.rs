@@ -2,13 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 
+use super::outline::{Definition, Outline};
 use crate::declared::template::{Environment, Evaluated, Unknown, text};
 use crate::document::{Data, Node, Str};
 use crate::model::table::{instance, template};
 use crate::model::{Call, Estate, ResourceKind, Stack, StackResource, version_id};
 
 pub struct Deployment<'a> {
-    pub template: &'a Node,
+    pub outline: Outline<'a>,
     /// `None` with no cloud, or with no stack that fits.
     pub live: Option<(&'a Estate, &'a Stack)>,
     /// The template came back from the API, which returns every character beyond ASCII as `?`.
@@ -25,7 +26,7 @@ pub struct Deployment<'a> {
 impl<'a> Deployment<'a> {
     pub fn new(template: &'a Node, live: Option<(&'a Estate, &'a Stack)>, from_api: bool) -> Self {
         Self {
-            template,
+            outline: Outline::of(template),
             live,
             from_api,
             garbled: Cell::new(from_api),
@@ -44,20 +45,16 @@ impl<'a> Deployment<'a> {
         text(value)
     }
 
-    fn parameter(&self, name: &str, definition: &Node) -> Evaluated {
-        let kind = definition["Type"].text().unwrap_or_default();
+    fn parameter(&self, name: &str, &Definition { kind, no_echo, default }: &Definition) -> Evaluated {
         let deployed = self.live.and_then(|(_, stack)| stack.parameters.get(name));
         let value = match deployed {
-            _ if definition["NoEcho"].flag() == Some(true) => Err("is NoEcho"),
+            _ if no_echo => Err("is NoEcho"),
             Some(parameter) if parameter.value == "****" => Err("is NoEcho"),
             Some(parameter) if kind.starts_with("AWS::SSM::Parameter::Value") => {
                 parameter.resolved.as_deref().ok_or("has no resolved value in the stack")
             }
             Some(parameter) => Ok(parameter.value.as_str()),
-            None => definition["Default"]
-                .text()
-                .filter(|_| self.use_defaults.get())
-                .ok_or("has no deployed value that is known"),
+            None => default.text().filter(|_| self.use_defaults.get()).ok_or("has no deployed value that is known"),
         };
         let value = value.map_err(|why| format!("the parameter {name} {why}"))?;
         Ok(match kind.contains("List") {
@@ -86,11 +83,7 @@ impl<'a> Deployment<'a> {
     }
 
     fn resource(&self, name: &str) -> Result<(&'a StackResource, &'a str), Unknown> {
-        let resources = self.template["Resources"].entries();
-        let may_be_made = || {
-            self.template.get("Transform").is_some()
-                || resources.iter().any(|(key, _)| key == name || key.starts_with("Fn::"))
-        };
+        let may_be_made = || self.outline.may_grow || self.outline.resources.contains_key(name);
         let found = self.live.and_then(|(_, stack)| stack.resource(name));
         if found.is_none() && !may_be_made() {
             self.undefined.borrow_mut().push(name.into());
@@ -121,7 +114,7 @@ impl<'a> Deployment<'a> {
 
 impl Environment for Deployment<'_> {
     fn reference(&self, name: &str) -> Evaluated {
-        match (name.strip_prefix("AWS::"), self.template["Parameters"].get(name)) {
+        match (name.strip_prefix("AWS::"), self.outline.parameters.get(name)) {
             (Some(name), _) => self.pseudo_parameter(name),
             (_, Some(definition)) => self.parameter(name, definition),
             _ => Ok(text(self.resource(name)?.1)),
@@ -142,7 +135,7 @@ impl Environment for Deployment<'_> {
             ))))
         };
         let iam_path = || {
-            Some(&self.template["Resources"].get(name)?["Properties"]["Path"])
+            Some(&self.outline.resources.get(name)?["Properties"]["Path"])
                 .and_then(|path| if path.is_null() { Some("/") } else { path.text() })
         };
         let is_own = |suffix| attribute == suffix || attribute.strip_prefix(kind) == Some(suffix);

@@ -3,6 +3,7 @@
 mod cdk;
 mod cloudformation;
 mod cloudformation_names;
+mod outline;
 mod pairing;
 mod ros;
 mod ros_names;
@@ -10,11 +11,16 @@ mod ros_names;
 use std::sync::Arc;
 
 use super::Context;
-use super::template::{Branch, Evaluator, call};
+use super::template::{Branch, Evaluator, RECORD};
 use crate::document::Node;
 use crate::model::{Body, Declaration, Place, Problem, Problems, Provider, Str};
+use crate::shape::Reader;
 pub(super) use cdk::{Assembly, assemblies, bind_assemblies};
+use outline::Outline;
 pub use pairing::{Deployed, deployed};
+
+/// CloudFormation takes 255 bytes. Every message about a resource repeats its name.
+const LONGEST_NAME: usize = 1024;
 
 /// A template from a file.
 #[derive(Clone)]
@@ -90,38 +96,49 @@ fn type_slip(context: &Context, name: &str, resource: &Node, ours: [&str; 4]) ->
 }
 
 /// All that a resource may use, if that is wanted.
-fn body_of(template: &Template, evaluator: &Evaluator, name: &str, resource: &Node) -> Option<Arc<Body>> {
+fn body_of(
+    template: &Template,
+    outline: &Outline,
+    evaluator: &Evaluator,
+    name: &str,
+    resource: &Node,
+) -> Option<Arc<Body>> {
     template.context.options.keep_bodies.then(|| {
         evaluator.both_branches.set(Some(Branch::Second));
         let otherwise = Some(evaluator.evaluate(&resource["Properties"]));
         evaluator.both_branches.set(Some(Branch::First));
         let properties = Some(evaluator.evaluate(&resource["Properties"])).filter(|properties| !properties.is_null());
         evaluator.both_branches.set(None);
-        let mut attributes = Vec::new();
-        attributes_read(&template.body, name, &mut attributes);
+        let attributes = outline.attributes_read(name).to_vec();
+        evaluator.budget.spend(attributes.len(), attributes.iter().map(|(name, _)| name.len()).sum()).ok();
         Arc::new(Body { properties: properties.unwrap_or(Node::map(resource.line, Vec::new())), otherwise, attributes })
     })
 }
 
-/// The attributes of `resource` that `Fn::GetAtt` or `Fn::Sub` read anywhere under `node`.
-fn attributes_read(node: &Node, resource: &str, found: &mut Vec<(Str, u32)>) {
-    let dotted = |name: &str| {
-        name.trim().strip_prefix(resource)?.strip_prefix('.').map(|attribute| (Str::from(attribute), node.line))
-    };
-    match call(node).map(|(name, argument)| {
-        (name, argument.text().or(argument.items().first().and_then(Node::text)), argument.items())
-    }) {
-        Some(("GetAtt", Some(first), [_, attribute])) if first == resource => {
-            found.extend(attribute.text().map(|name| (name.into(), node.line)))
-        }
-        Some(("GetAtt", Some(whole), _)) => found.extend(dotted(whole)),
-        Some(("Sub", Some(pattern), _)) => {
-            found.extend(pattern.split("${").skip(1).filter_map(|rest| dotted(rest.split_once('}')?.0)))
-        }
-        _ => {}
+/// Whether the template's limits leave room for one more declaration of a resource.
+fn has_room(evaluator: &Evaluator, name: &str, resource: &Node) -> bool {
+    if name.len() > LONGEST_NAME {
+        evaluator.budget.refuse(format!("a logical id is longer than the limit of {LONGEST_NAME} bytes"));
     }
-    node.items()
-        .iter()
-        .chain(node.entries().iter().map(|(_, value)| value))
-        .for_each(|child| attributes_read(child, resource, found));
+    evaluator.budget.spend(RECORD + resource.entries().len(), name.len()).is_ok()
+}
+
+/// Pays for a reader's complaints, and returns whether the template is still within its limits.
+fn can_keep(evaluator: &Evaluator, reader: &Reader) -> bool {
+    evaluator.budget.spend(RECORD * (reader.problems.errors.len() + reader.problems.warnings.len()), 0).is_ok()
+}
+
+/// A template that passed a limit declares nothing, and only that is said of it.
+fn within_limits(
+    context: &Context,
+    evaluator: &Evaluator,
+    (declarations, found): (Vec<Declaration>, Problems),
+    problems: &mut Problems,
+) -> Vec<Declaration> {
+    if let Some(why) = evaluator.budget.exhausted() {
+        problems.errors.push(context.problem(0, &**why));
+        return Vec::new();
+    }
+    problems.append(found);
+    declarations
 }

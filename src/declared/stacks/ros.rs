@@ -9,7 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use compact_str::format_compact;
 
 use super::ros_names::Deployment;
-use super::{Template, body_of, type_slip};
+use super::{Outline, Template, body_of, can_keep, has_room, type_slip, within_limits};
 use crate::declared::template::Evaluator;
 use crate::document::{Data, Node, Str};
 use crate::model::table::ecs;
@@ -25,19 +25,22 @@ pub const TYPES: [(&str, ResourceKind); 4] = [
 /// ROS's own limit is lower.
 const MOST_COPIES: usize = 10_000;
 
-pub fn instantiate(template: &Template, live: Option<(&Estate, &Stack)>, problems: &mut Problems) -> Vec<Declaration> {
+pub fn instantiate(template: &Template, live: Option<(&Estate, &Stack)>, said: &mut Problems) -> Vec<Declaration> {
     let (context, body, stack) = (&template.context, &*template.body, live.map(|(_, stack)| stack));
-    let deployment = Deployment { template: body, live, index: Cell::new(None) };
+    let deployment = Deployment { outline: Outline::of(body), live, index: Cell::new(None) };
     let evaluator = Evaluator::new(body, &deployment);
-    let mut declarations = Vec::new();
-    for (name, resource) in body["Resources"].entries() {
+    let (mut declarations, mut problems) = (Vec::new(), Problems::default());
+    'resources: for (name, resource) in body["Resources"].entries() {
         let type_name = resource["Type"].text().unwrap_or_default();
         let Some(&(_, kind)) = TYPES.iter().find(|(known, _)| *known == type_name) else {
             problems.warnings.extend(type_slip(context, name, resource, TYPES.map(|(known, _)| known)));
             continue;
         };
         let holds = resource["Condition"].text().map(|condition| evaluator.condition(condition));
-        for (logical_id, index) in copies(name, &evaluator.evaluate(&resource["Count"]), stack) {
+        for (logical_id, index) in copies(name, &evaluator, &resource["Count"], stack) {
+            if !has_room(&evaluator, name, resource) {
+                break 'resources;
+            }
             let deployed =
                 stack.and_then(|stack| stack.resource(&logical_id)).filter(|deployed| deployed.type_name == type_name);
             if deployed.is_none() && (holds == Some(Ok(false)) || (stack.is_some() && matches!(holds, Some(Err(_))))) {
@@ -46,7 +49,7 @@ pub fn instantiate(template: &Template, live: Option<(&Estate, &Stack)>, problem
             deployment.index.set(index);
             let mut declaration = context.declaration(Format::Ros, kind, type_name.into(), logical_id, resource.line);
             declaration.place = template.place.clone();
-            declaration.body = body_of(template, &evaluator, name, resource);
+            declaration.body = body_of(template, &deployment.outline, &evaluator, name, resource);
             let mut properties = evaluator.evaluate(&resource["Properties"]);
             declaration.policy.updates_all_members = properties["UpdatePolicy"].text() == Some("ForAllInstances");
 
@@ -58,7 +61,10 @@ pub fn instantiate(template: &Template, live: Option<(&Estate, &Stack)>, problem
                 &context.options.digester,
             );
             reader.read(if kind == ResourceKind::Template { Part::EcsTemplate } else { Part::Ecs }, &properties);
-            context.fill(&mut declaration, reader, problems);
+            if !can_keep(&evaluator, &reader) {
+                break 'resources;
+            }
+            context.fill(&mut declaration, reader, &mut problems);
             match live {
                 Some((estate, stack)) => declarations.extend(bound(declaration, estate, stack)),
                 None => declarations.push(declaration),
@@ -69,23 +75,27 @@ pub fn instantiate(template: &Template, live: Option<(&Estate, &Stack)>, problem
     let id = |one: &Declaration| if let Identity::Id(id) = &one.identity { Some(id.clone()) } else { None };
     let mut listed: HashSet<_> = declarations.iter().filter(|one| one.policy.owns_only.is_none()).map(id).collect();
     declarations.retain(|one| one.policy.owns_only.is_none() || listed.insert(id(one)));
-    if let Some(why) = evaluator.exhausted() {
-        problems.errors.push(context.problem(0, why));
-        declarations.clear();
-    }
-    declarations
+    within_limits(context, &evaluator, (declarations, problems), said)
 }
 
 /// `Count` makes `A[0]`, `A[1]` and so on of `A`. Where it is not known, the stack shows how many there are.
-fn copies(name: &Str, count: &Node, stack: Option<&Stack>) -> Vec<(Str, Option<usize>)> {
-    let copy = |index| (format_compact!("{name}[{index}]"), Some(index));
-    match (count.text().and_then(|count| count.parse::<usize>().ok()), stack) {
-        (Some(count), _) => (0..count.min(MOST_COPIES)).map(copy).collect(),
-        (None, Some(stack)) if !count.is_null() => {
-            (0..).map(copy).take_while(|(id, _)| stack.resource(id).is_some()).collect()
-        }
-        (None, _) => vec![(name.clone(), None)],
+fn copies(
+    name: &Str,
+    evaluator: &Evaluator,
+    count: &Node,
+    stack: Option<&Stack>,
+) -> impl Iterator<Item = (Str, Option<usize>)> {
+    let (count, id) = (evaluator.evaluate(count), move |index| format_compact!("{name}[{index}]"));
+    let known = count.word().filter(|count| count.bytes().all(|byte| byte.is_ascii_digit()));
+    let copies = match (known.map(|count| count.parse().unwrap_or(usize::MAX)), stack) {
+        (None, Some(stack)) if !count.is_null() => (0..).find(|index| stack.resource(&id(*index)).is_none()),
+        (count, _) => count,
+    };
+    if copies > Some(MOST_COPIES) {
+        evaluator.budget.refuse(format!("the Count of {name} is more than the limit of {MOST_COPIES}"));
     }
+    let single = copies.is_none().then(|| (name.clone(), None));
+    (0..copies.unwrap_or(0)).map(move |index| (id(index), Some(index))).chain(single)
 }
 
 /// Brings what ROS takes in several forms to the one that ECS reports.

@@ -2,13 +2,14 @@
 
 use std::cell::Cell;
 
+use super::outline::{Definition, Outline};
 use crate::declared::template::{Environment, Evaluated, Unknown, text};
 use crate::document::{Data, Node};
 use crate::model::table::{ecs, template};
 use crate::model::{Estate, ResourceKind, Stack, StackResource, UNKNOWN};
 
 pub struct Deployment<'a> {
-    pub template: &'a Node,
+    pub outline: Outline<'a>,
     pub live: Option<(&'a Estate, &'a Stack)>,
     /// Which of a resource's `Count` is being evaluated.
     pub index: Cell<Option<usize>>,
@@ -19,22 +20,22 @@ impl<'a> Deployment<'a> {
         self.live.ok_or_else(|| "it is known only in a deployed stack".into())
     }
 
-    fn parameter(&self, name: &str, definition: &Node) -> Evaluated {
+    fn parameter(&self, name: &str, &Definition { kind, no_echo, default }: &Definition) -> Evaluated {
         let unknown = |why: &str| Err(format!("the parameter {name} {why}").into());
         let value = match self
             .live
             .and_then(|(_, stack)| stack.parameters.get(name))
             .map(|parameter| parameter.value.as_str())
         {
-            _ if definition["NoEcho"].flag() == Some(true) => return unknown("is NoEcho"),
+            _ if no_echo => return unknown("is NoEcho"),
             Some(value) if value.len() > 2 && value.bytes().all(|byte| byte == b'*') => return unknown("is NoEcho"),
             Some(value) => value,
             None => return unknown("has no deployed value that is known"),
         };
         let json = || serde_json::from_str::<Node>(value).ok().map(|node| node.data);
-        match definition["Type"].text().unwrap_or_default() {
+        match kind {
             // It was given no value, and so leaves its property out.
-            _ if value.is_empty() && definition["Default"].is_null() => Ok(Data::Null),
+            _ if value.is_empty() && default.is_null() => Ok(Data::Null),
             "Json" => json().map_or_else(|| unknown("is not JSON in the stack"), Ok),
             "CommaDelimitedList" => Ok(json()
                 .filter(|data| matches!(data, Data::List(_)))
@@ -65,7 +66,7 @@ impl Environment for Deployment<'_> {
     fn reference(&self, name: &str) -> Evaluated {
         let known =
             |value: &str| if value == UNKNOWN { Err(format!("{name} is not known").into()) } else { Ok(text(value)) };
-        match (name.strip_prefix("ALIYUN::"), self.template["Parameters"].get(name)) {
+        match (name.strip_prefix("ALIYUN::"), self.outline.parameters.get(name)) {
             (Some("NoValue"), _) => Ok(Data::Null),
             (Some("Index"), _) => {
                 self.index.get().map(|index| text(index.to_string())).ok_or_else(|| "its Count is not known".into())

@@ -19,7 +19,7 @@ impl Evaluator<'_> {
         // ROS also names a condition by itself, and gives Fn::Not just one.
         let bare = node.text().filter(|name| self.is_ros && self.conditions.contains_key(*name));
         let named = node["Condition"].text().or(node["!Condition"].text()).or(bare);
-        self.deeper(|| match (named, call(node).map(|(name, argument)| (name, argument.items()))) {
+        self.budget.deeper(|| match (named, call(node).map(|(name, argument)| (name, argument.items()))) {
             (Some(name), _) => self.condition(name),
             (_, Some(("Not", [inner]))) => Ok(!self.truth(inner)?),
             (_, Some(("Not", []))) => Ok(!self.truth(&node.entries()[0].1)?),

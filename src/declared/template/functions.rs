@@ -1,9 +1,12 @@
 //! The intrinsic functions.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::{Branch, Evaluated, Evaluator, Unknown, as_string, call, text};
+use super::{Branch, Evaluated, Evaluator, Unknown, as_string, by_key, call, text};
 use crate::document::{Data, Node, Str};
 
 pub const MACRO: &str = "a macro writes it at deployment";
@@ -33,14 +36,14 @@ impl Evaluator<'_> {
             ("Sub", [pattern]) => self.substitute(&self.pattern(pattern)?, &Node::default()),
             ("Join", [separator, parts]) => {
                 let (separator, parts) = (self.string(separator)?, self.list(parts)?);
-                self.spend(separator.len() * parts.len() / 64)?;
+                self.budget.spend(0, separator.len() * parts.len())?;
                 Ok(text(
                     parts.into_iter().map(|part| as_string(part.data)).collect::<Result<Vec<_>, _>>()?.join(&separator),
                 ))
             }
             ("Split", [separator, whole]) => {
                 let (separator, whole) = (self.string(separator)?, self.string(whole)?);
-                self.spend(whole.matches(separator.as_str()).count())?;
+                self.budget.spend(whole.matches(separator.as_str()).count(), 0)?;
                 Ok(Data::List(whole.split(separator.as_str()).map(|part| Node::string(argument.line, part)).collect()))
             }
             ("Select", [index, list]) => {
@@ -52,10 +55,8 @@ impl Evaluator<'_> {
             }
             ("FindInMap", [map, top, second, rest @ ..]) => {
                 let keys = [self.string(map)?, self.string(top)?, self.string(second)?];
-                match (
-                    keys.iter().try_fold(self.mappings, |node, key| node.get(key)),
-                    rest.first().and_then(|more| more.get("DefaultValue")),
-                ) {
+                self.budget.spend(rest.first().map_or(0, |more| more.entries().len()), 0)?;
+                match (self.mapped(&keys), rest.first().and_then(|more| more.get("DefaultValue"))) {
                     (Some(found), _) | (None, Some(found)) => self.data(found),
                     // Its keys are not quoted, since they may come from parameters.
                     (None, None) => Err("Fn::FindInMap finds nothing under its keys".into()),
@@ -78,6 +79,13 @@ impl Evaluator<'_> {
         }
     }
 
+    fn mapped(&self, keys: &[Str]) -> Option<&Node> {
+        let mut indexes = self.indexes.borrow_mut();
+        keys.iter().try_fold(self.mappings, |map, key| {
+            indexes.entry(map).or_insert_with(|| by_key(map)).get(key.as_str()).copied()
+        })
+    }
+
     /// A dynamic reference in it is judged after the variables are filled in.
     fn pattern(&self, node: &Node) -> Result<Str, Unknown> {
         if call(node).is_some() { self.string(node) } else { as_string(node.data.clone()) }
@@ -92,21 +100,43 @@ impl Evaluator<'_> {
     }
 
     fn substitute(&self, pattern: &str, variables: &Node) -> Evaluated {
-        let (mut filled, mut rest) = (String::new(), pattern);
+        let keys = variables.entries().iter().map(|(key, _)| key.len());
+        self.budget.spend(keys.len(), pattern.len() + keys.sum::<usize>())?;
+        let (mut filled, mut rest, variables) = (String::new(), pattern, by_key(variables));
+        let mut values = HashMap::new();
         while let Some((before, (name, after))) =
             rest.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
         {
-            let value = match (name.strip_prefix('!'), variables.get(name.trim())) {
-                (Some(literal), _) => format!("${{{literal}}}").into(),
-                (_, Some(variable)) => self.string(variable)?,
-                _ => as_string(self.named(name.trim())?)?,
+            let value = match values.entry(name) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(place) => place.insert(match (name.strip_prefix('!'), variables.get(name.trim())) {
+                    (Some(literal), _) => format!("${{{literal}}}").into(),
+                    (_, Some(variable)) => self.string(variable)?,
+                    _ => {
+                        let value = self.named(name.trim())?;
+                        self.budget.spend_on(&value).and(as_string(value))?
+                    }
+                }),
             };
-            self.spend(1 + value.len() / 64)?;
-            filled.extend([before, &value]);
+            self.budget.spend(1, value.len())?;
+            filled.extend([before, value.as_str()]);
             rest = after;
         }
         Ok(text(filled + rest))
     }
+}
+
+/// Each key once, in the order of first mention.
+pub(super) fn merged(entries: impl Iterator<Item = (Str, Node)>, both: fn(Node, Node) -> Node) -> Vec<(Str, Node)> {
+    let (mut all, mut places) = (Vec::<(Str, Node)>::new(), HashMap::new());
+    for (key, value) in entries {
+        let at = *places.entry(key.clone()).or_insert(all.len());
+        match all.get_mut(at) {
+            Some((_, known)) => *known = both(std::mem::take(known), value),
+            None => all.push((key, value)),
+        }
+    }
+    all
 }
 
 /// All that either branch of an undecided `Fn::If` uses.
@@ -114,13 +144,7 @@ fn union(a: Node, b: Node) -> Node {
     let data = match (a.data, b.data) {
         (Data::Null, either) | (either, Data::Null) => either,
         (Data::List(a), Data::List(b)) => Data::List(a.into_iter().chain(b).collect()),
-        (Data::Map(mut a), Data::Map(b)) => {
-            for (key, value) in b {
-                let known = a.iter().position(|(other, _)| *other == key).map(|at| a.swap_remove(at).1);
-                a.push((key, known.map_or(value.clone(), |known| union(known, value))));
-            }
-            Data::Map(a)
-        }
+        (Data::Map(a), Data::Map(b)) => Data::Map(merged(a.into_iter().chain(b), union)),
         (Data::Unknown(_), either) | (either, _) => either,
     };
     Node::new(a.line, data)

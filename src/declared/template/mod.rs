@@ -1,6 +1,7 @@
 //! The functions of the template language, evaluated as far as they can be. What cannot be known becomes an unknown
 //! value that says why, and spoils only what is built from it.
 
+mod budget;
 mod conditions;
 mod for_each;
 mod functions;
@@ -11,10 +12,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::document::{Data, Node, Str};
-
-/// Values made, with long text counted by its length. Real templates make some thousands.
-const MOST_VALUES: usize = 2_000_000;
-const DEEPEST: usize = 200;
+pub use budget::{Budget, RECORD};
 
 /// Why a value cannot be known.
 pub type Unknown = Arc<str>;
@@ -38,14 +36,15 @@ pub struct Evaluator<'a> {
     environment: &'a dyn Environment,
     is_ros: bool,
     mappings: &'a Node,
+    /// Of each map among the mappings that has been looked into, by its address.
+    indexes: RefCell<HashMap<*const Node, HashMap<&'a str, &'a Node>>>,
     conditions: HashMap<Str, Node>,
     decided: RefCell<HashMap<Str, Result<bool, Unknown>>>,
     /// Where a condition cannot be decided, take both branches: for finding what a template uses.
     pub both_branches: Cell<Option<Branch>>,
     /// Some text that may be garbled went into `Fn::Base64`.
     pub encoded_garbled: Cell<bool>,
-    budget: Cell<usize>,
-    depth: Cell<usize>,
+    pub budget: Budget,
 }
 
 /// A function's name without `Fn::` or `!`, and its argument.
@@ -53,6 +52,11 @@ pub fn call(node: &Node) -> Option<(&str, &Node)> {
     let [(key, argument)] = node.entries() else { return None };
     let name = key.strip_prefix("Fn::").or(key.strip_prefix('!')).or((key == "Ref").then_some("Ref"))?;
     (!name.starts_with("ForEach::")).then_some((name, argument))
+}
+
+/// A map's values, for many look-ups.
+pub fn by_key(map: &Node) -> HashMap<&str, &Node> {
+    map.entries().iter().rev().map(|(key, value)| (key.as_str(), value)).collect()
 }
 
 pub fn text(text: impl Into<Str>) -> Data {
@@ -65,35 +69,16 @@ impl<'a> Evaluator<'a> {
             environment,
             is_ros: environment.is_ros(),
             mappings: &template["Mappings"],
+            indexes: RefCell::default(),
             conditions: HashMap::new(),
             decided: RefCell::default(),
             both_branches: Cell::new(None),
             encoded_garbled: Cell::new(false),
-            budget: Cell::new(MOST_VALUES),
-            depth: Cell::new(0),
+            budget: Budget::default(),
         };
         let conditions = evaluator.unrolled(&template["Conditions"]).0;
         evaluator.conditions = conditions.into_iter().map(|(name, node)| (name, node.into_owned())).collect();
         evaluator
-    }
-
-    /// The error to give if the template expanded past the limit.
-    pub fn exhausted(&self) -> Option<String> {
-        (self.budget.get() == 0).then(|| {
-            format!("the template expands to more than {MOST_VALUES} values, or is nested more than {DEEPEST} deep")
-        })
-    }
-
-    fn spend(&self, values: usize) -> Result<(), Unknown> {
-        self.budget.set(if self.depth.get() > DEEPEST { 0 } else { self.budget.get().saturating_sub(values) });
-        self.exhausted().map_or(Ok(()), |why| Err(why.into()))
-    }
-
-    fn deeper<T>(&self, work: impl FnOnce() -> Result<T, Unknown>) -> Result<T, Unknown> {
-        self.depth.set(self.depth.get() + 1);
-        let result = self.spend(1).and_then(|()| work());
-        self.depth.set(self.depth.get() - 1);
-        result
     }
 
     /// The node with every function replaced by its value. "No value" is left out of lists and maps.
@@ -102,13 +87,21 @@ impl<'a> Evaluator<'a> {
     }
 
     fn data(&self, node: &Node) -> Evaluated {
-        let data = self.deeper(|| match (call(node), &node.data) {
-            (Some((name, argument)), _) => self.function(name, argument),
+        let data = self.budget.deeper(|| match (call(node), &node.data) {
+            (Some((name, argument)), _) => {
+                let result = self.function(name, argument);
+                match &result {
+                    Ok(data) => self.budget.spend_on(data),
+                    Err(reason) => self.budget.spend(0, reason.len()),
+                }
+                .and(result)
+            }
             (_, Data::List(items)) => {
                 Ok(Data::List(items.iter().map(|item| self.evaluate(item)).filter(|item| !item.is_null()).collect()))
             }
             (_, Data::Map(_)) => {
                 let (entries, failure) = self.unrolled(node);
+                self.budget.spend(0, entries.iter().map(|(key, _)| key.len()).sum())?;
                 let evaluated = entries.into_iter().map(|(key, value)| match key.as_str() {
                     "Fn::Transform" => (key, Node::unknown(value.line, functions::MACRO)),
                     _ => (key, self.evaluate(&value)),
@@ -117,13 +110,12 @@ impl<'a> Evaluator<'a> {
                 Ok(Data::Map(evaluated.filter(|(_, value)| !value.is_null()).chain(failure).collect()))
             }
             (_, Data::Unknown(reason)) => Err(reason.clone()),
-            (_, data) => Ok(data.clone()),
+            (_, data) => self.budget.spend(0, node.text().map_or(0, str::len)).map(|()| data.clone()),
         })?;
         match &data {
             Data::Scalar { text, .. } if text.contains("{{resolve:") => {
                 Err("it holds a dynamic reference, which is resolved only at deployment".into())
             }
-            Data::Scalar { text, .. } => self.spend(text.len() / 64).map(|()| data),
             _ => Ok(data),
         }
     }

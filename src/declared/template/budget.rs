@@ -1,0 +1,74 @@
+//! The limits on what one template expands to.
+
+use std::cell::{Cell, OnceCell};
+
+use super::Unknown;
+use crate::document::{Data, Node};
+
+/// Real templates make some thousands.
+const MOST_VALUES: usize = 2_000_000;
+/// Text counts as one value for so many bytes.
+const BYTES_A_VALUE: usize = 64;
+/// A declaration or a message takes as much memory as so many values.
+pub const RECORD: usize = 20;
+const DEEPEST: usize = 200;
+
+#[derive(Default)]
+pub struct Budget {
+    spent: Cell<usize>,
+    depth: Cell<usize>,
+    passed: OnceCell<Unknown>,
+}
+
+impl Budget {
+    /// The limit that the template has passed. From then on all work fails at once.
+    pub fn exhausted(&self) -> Option<&Unknown> {
+        self.passed.get()
+    }
+
+    pub fn refuse(&self, why: String) {
+        self.passed.get_or_init(|| why.into());
+    }
+
+    /// Whatever can be far larger than its arguments is paid for before it is made.
+    pub fn spend(&self, values: usize, bytes: usize) -> Result<(), Unknown> {
+        self.spent.set(self.spent.get().saturating_add(values).saturating_add(bytes / BYTES_A_VALUE));
+        if self.spent.get() > MOST_VALUES && self.exhausted().is_none() {
+            let mib = (MOST_VALUES * BYTES_A_VALUE) / 1_000_000;
+            self.refuse(format!("the template expands to more than {MOST_VALUES} values, or {mib} MB of text"));
+        }
+        self.exhausted().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Pays for a value and all that is in it.
+    pub fn spend_on(&self, data: &Data) -> Result<(), Unknown> {
+        match data {
+            Data::Null => self.spend(1, 0),
+            Data::Scalar { text, .. } => self.spend(1, text.len()),
+            Data::Unknown(reason) => self.spend(1, reason.len()),
+            Data::List(items) => {
+                self.spend(1, 0).and(items.iter().try_for_each(|Node { data, .. }| self.spend_on(data)))
+            }
+            Data::Map(entries) => self.spend(1, 0).and(entries.iter().try_for_each(|(key, value)| {
+                self.spend(0, key.len())?;
+                self.spend_on(&value.data)
+            })),
+        }
+    }
+
+    pub fn deeper<T>(&self, work: impl FnOnce() -> Result<T, Unknown>) -> Result<T, Unknown> {
+        self.depth.set(self.depth.get() + 1);
+        if self.depth.get() > DEEPEST {
+            self.refuse(format!("the template's functions and conditions are nested more than {DEEPEST} deep"));
+        }
+        let result = self.spend(1, 0).and_then(|()| work());
+        self.depth.set(self.depth.get() - 1);
+        result
+    }
+
+    /// `whole` with each `old` replaced.
+    pub fn replace(&self, whole: &str, old: &str, new: &str) -> Result<String, Unknown> {
+        self.spend(1, whole.len() + old.len() + whole.matches(old).count() * new.len())?;
+        Ok(whole.replace(old, new))
+    }
+}
