@@ -53,12 +53,11 @@ pub async fn fetch(url: &Url, known: Option<&SpecVersion>) -> Result<Option<Down
     let (etag, last_modified, claimed) = (header(ETAG), header(LAST_MODIFIED), response.content_length().unwrap_or(0));
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url).context("was cut short")? {
+        let size = body.len() + chunk.len();
+        ensure!(claimed.max(size as u64) <= read::MAX_MIB << 20, "is larger than the limit of {} MiB", read::MAX_MIB);
+        // Left to itself, it could grow to twice the limit.
+        body.reserve_exact(size.next_power_of_two() - body.len());
         body.extend_from_slice(&chunk);
-        ensure!(
-            claimed.max(body.len() as u64) <= read::MAX_MIB << 20,
-            "is larger than the limit of {} MiB",
-            read::MAX_MIB
-        );
     }
     let date = last_modified
         .as_deref()

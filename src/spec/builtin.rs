@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use super::{Family, ResourceType, Spec, Update};
+use super::{Family, ResourceType, Spec, Update, diff_type};
 
 /// The rules, the types that they cover, and the mildest update.
 fn of(family: Family) -> Option<(&'static str, [&'static str; 4], Update)> {
@@ -67,6 +67,8 @@ pub fn extract(spec: &Spec, name: &str) -> Result<String, String> {
     for type_name in types {
         let resource =
             spec.types.get(type_name).ok_or_else(|| format!("{} does not have {type_name}", spec.version))?;
+        // For its limits, which hold for the same paths as are walked here.
+        diff_type(spec.family, type_name, Some(resource), Some(resource))?;
         let mut found = Vec::new();
         walk(spec.family, resource, &mut vec![resource.root], "", mildest, &mut found);
         found

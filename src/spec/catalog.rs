@@ -145,7 +145,8 @@ impl Catalog {
             return Vec::new();
         };
         let Some(spec) = self.latest(&declaration.type_name) else { return Vec::new() };
-        let is_gap = |name: &Str| declaration.gaps.iter().any(|gap| gap.field.rsplit('.').next() == Some(name));
+        let gaps: BTreeSet<&str> = declaration.gaps.iter().filter_map(|gap| gap.field.rsplit('.').next()).collect();
+        let is_gap = |name: &Str| gaps.contains(name.as_str());
         let found: BTreeSet<_> = match spec.types.get(&declaration.type_name) {
             Some(resource) => body
                 .otherwise

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -12,6 +13,11 @@ use crate::model::{Str, words};
 /// Far above the largest real type, which has some tens of thousands.
 const MOST_PATHS: usize = 1_000_000;
 const DEEPEST: usize = 100;
+/// Types can share their properties, so a whole diff has limits of its own.
+const MOST_PATHS_IN_ALL: usize = 20_000_000;
+const MOST_CHANGES: usize = 500_000;
+/// A path or a change counts once more for so many bytes of names and allowed values.
+const BYTES_A_PATH: usize = 256;
 
 words! {
     Mark {
@@ -66,9 +72,19 @@ pub struct Change {
     /// The new type does not take all that the old one did.
     #[serde(skip)]
     pub narrowed: bool,
+    /// Where the path has a dot that is part of a name, as in ROS's `HttpGet.Port`.
+    #[serde(skip)]
+    dots: Vec<usize>,
 }
 
 impl Change {
+    /// The names in its path, each with any `[]` after it.
+    pub fn steps(&self) -> Vec<&str> {
+        let ends = self.path.match_indices('.').map(|(at, _)| at).filter(|at| self.dots.binary_search(at).is_err());
+        let mut start = 0;
+        ends.chain([self.path.len()]).map(|end| &self.path[std::mem::replace(&mut start, end + 1)..end]).collect()
+    }
+
     fn new(path: &str, change: Mark, kind: &Type, breaking: bool) -> Self {
         let leaf = kind.object().is_none().then(|| kind.to_string());
         Self {
@@ -82,6 +98,7 @@ impl Change {
             leaf,
             effective: None,
             narrowed: false,
+            dots: Vec::new(),
         }
     }
 }
@@ -95,9 +112,10 @@ pub fn diff(old: &Spec, new: &Spec, only: Option<&BTreeSet<&Str>>) -> Result<Dif
         ));
     }
     let names: BTreeSet<&Str> = only.cloned().unwrap_or_else(|| old.types.keys().chain(new.types.keys()).collect());
+    let totals = Totals::default();
     let types = Vec::from_iter(names)
         .into_par_iter()
-        .filter_map(|name| diff_type(old.family, name, old.types.get(name), new.types.get(name)).transpose());
+        .filter_map(|name| counted(old.family, name, old.types.get(name), new.types.get(name), &totals).transpose());
     Ok(Diff {
         family: old.family,
         from: old.version.clone(),
@@ -114,6 +132,23 @@ pub fn diff_type(
     old: Option<&ResourceType>,
     new: Option<&ResourceType>,
 ) -> Result<Option<TypeDiff>, String> {
+    counted(family, name, old, new, &Totals::default())
+}
+
+/// Of all the types of a diff.
+#[derive(Default)]
+struct Totals {
+    paths: AtomicUsize,
+    changes: AtomicUsize,
+}
+
+fn counted(
+    family: Family,
+    name: &str,
+    old: Option<&ResourceType>,
+    new: Option<&ResourceType>,
+    totals: &Totals,
+) -> Result<Option<TypeDiff>, String> {
     let docs = new.or(old).and_then(|one| one.docs.clone());
     let whole = |change| TypeDiff {
         name: name.into(),
@@ -129,9 +164,22 @@ pub fn diff_type(
         (None, _) => return Ok(Some(whole(Mark::Added))),
         (_, None) => return Ok(Some(whole(Mark::Removed))),
     };
-    let mut walk = Walk { family, sides, path: String::new(), above: Vec::new(), paths: 0, changes: Vec::new() };
-    walk.objects(sides.map(|side| Some(side.root)), [None; 2])
-        .ok_or_else(|| format!("{name} has more than {MOST_PATHS} paths, or is nested more than {DEEPEST} deep"))?;
+    let mut walk = Walk {
+        family,
+        sides,
+        totals,
+        path: String::new(),
+        dots: Vec::new(),
+        above: Vec::new(),
+        paths: 0,
+        changes: Vec::new(),
+    };
+    let is_whole = walk.objects(sides.map(|side| Some(side.root)), [None; 2]).is_some();
+    if totals.paths.fetch_add(walk.paths, Relaxed) > MOST_PATHS_IN_ALL || totals.changes.load(Relaxed) > MOST_CHANGES {
+        return Err(format!("the diff has more than {MOST_CHANGES} changes, or more than {MOST_PATHS_IN_ALL} paths"));
+    } else if !is_whole {
+        return Err(format!("{name} has more than {MOST_PATHS} paths, or is nested more than {DEEPEST} deep"));
+    }
     let (changes, attributes) = (walk.changes, attributes(family, sides));
     let breaking = changes.iter().chain(&attributes).any(|change| change.breaking);
     Ok((!changes.is_empty() || !attributes.is_empty()).then(|| TypeDiff {
@@ -156,6 +204,17 @@ fn attributes(family: Family, [old, new]: [&ResourceType; 2]) -> Vec<Change> {
     names.into_iter().filter_map(change).collect()
 }
 
+/// Of what comparing a property reads, and a change to it shows.
+fn bytes_of(property: &Property) -> usize {
+    fn of(kind: &Type) -> usize {
+        match kind {
+            Type::List(item) | Type::Map(item) => "List of ".len() + of(item),
+            Type::Primitive(name) | Type::Object(name, _) => name.len(),
+        }
+    }
+    of(&property.kind) + property.allowed.iter().flat_map(|values| &**values).map(Str::len).sum::<usize>()
+}
+
 fn same_type(a: &Type, b: &Type, with_names: bool) -> bool {
     match (a, b) {
         (Type::List(a), Type::List(b)) | (Type::Map(a), Type::Map(b)) => same_type(a, b, with_names),
@@ -168,7 +227,10 @@ fn same_type(a: &Type, b: &Type, with_names: bool) -> bool {
 struct Walk<'a> {
     family: Family,
     sides: [&'a ResourceType; 2],
+    totals: &'a Totals,
     path: String,
+    /// As [`Change::dots`].
+    dots: Vec<usize>,
     /// The objects on the way here; meeting them again is recursion, and ends the path.
     above: Vec<[Option<usize>; 2]>,
     paths: usize,
@@ -211,6 +273,9 @@ impl<'a> Walk<'a> {
     ) -> Option<()> {
         let (length, shown) = (self.path.len(), pair[1].or(pair[0])?);
         self.path.push_str(&shown.name);
+        self.dots.extend(shown.name.match_indices('.').map(|(at, _)| length + at));
+        let weight = (self.path.len() + pair.into_iter().flatten().map(bytes_of).sum::<usize>()) / BYTES_A_PATH;
+        self.paths += weight;
         let declared =
             [0, 1].map(|side| pair[side].and_then(|property| self.sides[side].declared_update(property, &self.path)));
         let effective = [0, 1].map(|side| self.family.effective(inherited[side], declared[side]));
@@ -222,13 +287,17 @@ impl<'a> Walk<'a> {
             }
             _ => Some(Change::new(&self.path, Mark::Added, &shown.kind, shown.required && parents[0].is_some())),
         };
-        self.changes.extend(change);
+        if let Some(change) = change {
+            (self.totals.changes.fetch_add(1 + weight + self.dots.len() / 32, Relaxed) < MOST_CHANGES).then_some(())?;
+            self.changes.push(Change { dots: self.dots.clone(), ..change });
+        }
         // Where a list became a block, the children are named as the side that has them, or the newer, names them.
         let holder = pair.into_iter().flatten().rfind(|property| property.kind.object().is_some());
         holder.unwrap_or(shown).kind.push_steps(&mut self.path);
         self.path.push('.');
         self.objects(pair.map(|property| property?.kind.object()), effective)?;
         self.path.truncate(length);
+        self.dots.truncate(self.dots.partition_point(|at| *at < length));
         Some(())
     }
 

@@ -66,12 +66,12 @@ pub fn of(declaration: &Declaration, body: &Body, diff: &TypeDiff, versions: &st
 }
 
 fn hits(change: &Change, body: &Body, update_is_said: bool) -> Vec<Hit> {
-    let used = Vec::from_iter(
-        [&body.properties].into_iter().chain(&body.otherwise).flat_map(|body| usage::at(body, &change.path)),
-    );
+    let steps = change.steps();
+    let used =
+        Vec::from_iter([&body.properties].into_iter().chain(&body.otherwise).flat_map(|body| usage::at(body, &steps)));
     let mut hits = Vec::new();
     let now_required = change.required == Some([false, true]) || (change.change == Mark::Added && change.breaking);
-    let lacking = usage::lacking(&body.properties, &change.path).filter(|_| now_required);
+    let lacking = usage::lacking(&body.properties, &steps).filter(|_| now_required);
     let was = if change.change == Mark::Added { "absent" } else { "optional" };
     hits.extend(lacking.map(|block| hit(block.line, was, "required", "it must now be given, and is not", true)));
     let Some(line) = used.first().map(|first| first.line) else { return hits };

@@ -2,11 +2,11 @@
 
 use crate::document::{Data, Node};
 
-/// The values at a path as diffs write it. A list and a single block stand for each other, since a type can change
+/// The values at the steps of a change. A list and a single block stand for each other, since a type can change
 /// from one to the other.
-pub fn at<'a>(body: &'a Node, path: &str) -> Vec<&'a Node> {
+pub fn at<'a>(body: &'a Node, steps: &[&str]) -> Vec<&'a Node> {
     let mut found = vec![body];
-    for name in path.split('.').filter(|step| !step.is_empty()).map(|step| step.trim_end_matches("[]")) {
+    for name in steps.iter().map(|step| step.trim_end_matches("[]")) {
         let entries = found.into_iter().flat_map(items).flat_map(Node::entries);
         found = entries
             .filter(|(key, value)| (key == name || name == "*") && !value.is_null())
@@ -24,9 +24,9 @@ pub fn items(node: &Node) -> Vec<&Node> {
     }
 }
 
-/// The first block that should have the property at `path`, and does not.
-pub fn lacking<'a>(body: &'a Node, path: &str) -> Option<&'a Node> {
-    let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
+/// The first block that should have the property at `steps`, and does not.
+pub fn lacking<'a>(body: &'a Node, steps: &[&str]) -> Option<&'a Node> {
+    let (name, parent) = steps.split_last()?;
     at(body, parent)
         .into_iter()
         .flat_map(items)

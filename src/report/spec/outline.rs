@@ -51,16 +51,12 @@ pub fn of(family: Family, diff: &TypeDiff) -> Vec<Line> {
         ),
     };
     headings.into_iter().for_each(|heading| outline.plain(heading));
-    diff.changes.iter().for_each(|change| outline.add(change, change.path.split('.').collect(), indent));
+    diff.changes.iter().for_each(|change| outline.add(change, change.steps(), indent));
     if !diff.attributes.is_empty() && family != Family::Crd {
         outline.plain("Attributes:".to_owned());
     }
     for change in &diff.attributes {
-        outline.add(
-            change,
-            if family == Family::Crd { change.path.split('.').collect() } else { vec![&change.path] },
-            indent,
-        );
+        outline.add(change, if family == Family::Crd { change.steps() } else { vec![&change.path] }, indent);
     }
     outline.lines
 }

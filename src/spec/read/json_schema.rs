@@ -1,15 +1,22 @@
 //! JSON Schema, as registry schemas and CRDs use it, into objects and types.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use crate::document::Node;
+use super::budget::Budget;
+use crate::document::{Data, Node};
 use crate::model::Str;
 use crate::model::spelling::snake_to_pascal;
 use crate::spec::{ANYTHING, Object, Property, Type};
 
 /// References and lists within one another; past this they are a loop.
 const DEEPEST: usize = 16;
+/// A map of more keys than this is worth an index.
+const FEW_KEYS: usize = 16;
+/// No real type has a longer name, with all its alternatives.
+const LONGEST_TYPE: usize = 100;
+static NOTHING: Node = Node { line: 0, data: Data::Null };
 
 pub struct Builder<'a> {
     /// What `#` stands for.
@@ -20,24 +27,37 @@ pub struct Builder<'a> {
     /// By the address of the schema that each object was made from.
     made: HashMap<*const Node, usize>,
     waiting: Vec<(usize, &'a Node)>,
+    /// Of each large map that has been looked into, by its address.
+    indexes: RefCell<HashMap<*const Node, HashMap<&'a str, &'a Node>>>,
+    budget: &'a Budget,
 }
 
 pub fn primitive_name(name: &str) -> Str {
     match name {
         "number" | "Number" => "Double".into(),
         "array" => "List".into(),
+        name if name.len() > LONGEST_TYPE => "Json".into(),
         name => snake_to_pascal(name),
     }
 }
 
-pub fn allowed_values(values: &[Node]) -> Option<Arc<[Str]>> {
-    let values: BTreeSet<Str> = values.iter().filter_map(Node::text).map(Str::from).collect();
+pub fn allowed_values(values: &[Node], budget: &Budget) -> Option<Arc<[Str]>> {
+    let values = values.iter().take_while(|value| budget.allows(1, value.text().map_or(0, str::len)));
+    let values: BTreeSet<Str> = values.filter_map(Node::text).map(Str::from).collect();
     (!values.is_empty()).then(|| values.into_iter().collect())
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(document: &'a Node, open_by_default: bool) -> Self {
-        Self { document, open_by_default, objects: Vec::new(), made: HashMap::new(), waiting: Vec::new() }
+    pub fn new(document: &'a Node, open_by_default: bool, budget: &'a Budget) -> Self {
+        Self {
+            document,
+            open_by_default,
+            objects: Vec::new(),
+            made: HashMap::new(),
+            waiting: Vec::new(),
+            indexes: RefCell::default(),
+            budget,
+        }
     }
 
     /// The place that the schema's object will have.
@@ -51,11 +71,10 @@ impl<'a> Builder<'a> {
 
     pub fn finish(mut self) -> Vec<Object> {
         while let Some((at, schema)) = self.waiting.pop() {
-            let required: BTreeSet<&str> = schema["required"].items().iter().filter_map(Node::text).collect();
+            let required: BTreeSet<&str> = self.paid(&schema["required"]).filter_map(Node::text).collect();
             let mut properties = Vec::new();
-            for (name, property) in
-                self.variants(schema).flat_map(|variant| variant["properties"].entries()).collect::<Vec<_>>()
-            {
+            let all = self.variants(schema).flat_map(|variant| variant["properties"].entries());
+            for (name, property) in Vec::from_iter(all.take_while(|(name, _)| self.budget.allows(1, name.len()))) {
                 let resolved = self.resolved(property);
                 let values = resolved.get("enum").unwrap_or(&self.resolved(&resolved["items"])["enum"]);
                 // What has a default need not be given.
@@ -66,7 +85,7 @@ impl<'a> Builder<'a> {
                     kind: self.kind(property, 0),
                     required,
                     update: None,
-                    allowed: allowed_values(values.items()),
+                    allowed: allowed_values(values.items(), self.budget),
                 });
             }
             let more = &schema["additionalProperties"];
@@ -79,30 +98,52 @@ impl<'a> Builder<'a> {
         self.objects
     }
 
+    /// As `map[key]`, for a map that may be large and looked into often.
+    pub fn entry(&self, map: &'a Node, key: &str) -> &'a Node {
+        if map.entries().len() <= FEW_KEYS {
+            return &map[key];
+        }
+        let index = || map.entries().iter().rev().map(|(key, value)| (key.as_str(), value)).collect();
+        self.indexes.borrow_mut().entry(map).or_insert_with(index).get(key).copied().unwrap_or(&NOTHING)
+    }
+
+    /// A list's items, as far as the budget goes.
+    fn paid(&self, list: &'a Node) -> impl Iterator<Item = &'a Node> {
+        list.items().iter().take_while(|item| self.budget.allows(1, item.text().map_or(0, str::len)))
+    }
+
     /// Follows `$ref`. One that dangles, or leads elsewhere, gives null.
     pub fn resolved(&self, mut schema: &'a Node) -> &'a Node {
         for _ in 0..DEEPEST {
-            let Some(pointer) = schema["$ref"].text() else { break };
-            schema = pointer.split('/').fold(self.document, |node, step| if step == "#" { node } else { &node[step] });
+            // Whoever asked goes on to search its keys.
+            if !self.budget.allows(schema.entries().len() / FEW_KEYS, 0) {
+                return &NOTHING;
+            }
+            let Some(pointer) = schema["$ref"].text().filter(|pointer| self.budget.allows(1, pointer.len())) else {
+                break;
+            };
+            schema = pointer
+                .split('/')
+                .fold(self.document, |node, step| if step == "#" { node } else { self.entry(node, step) });
         }
         schema
     }
 
     /// The schema, and its alternatives.
     fn variants(&self, schema: &'a Node) -> impl Iterator<Item = &'a Node> {
-        let others = ["allOf", "oneOf", "anyOf"].into_iter().flat_map(|key| schema[key].items());
+        let others = ["allOf", "oneOf", "anyOf"].into_iter().flat_map(|key| self.paid(&schema[key]));
         [schema].into_iter().chain(others.map(|variant| self.resolved(variant)))
     }
 
     pub fn kind(&mut self, schema: &'a Node, depth: usize) -> Type {
         let schema = self.resolved(schema);
         let variants: Vec<&Node> = self.variants(schema).collect();
-        let names =
-            variants.iter().flat_map(|variant| crate::spec::usage::items(&variant["type"])).filter_map(Node::text);
+        let names = variants.iter().flat_map(|variant| self.paid(&variant["type"]).chain([&variant["type"]]));
+        let names = names.filter_map(Node::text).filter(|name| self.budget.allows(0, name.len()));
         let names: BTreeSet<&str> = names.filter(|name| *name != "null").collect();
         let first = |key| variants.iter().find_map(|variant| variant.get(key));
         match Vec::from_iter(names)[..] {
-            _ if depth > DEEPEST => ANYTHING,
+            _ if depth > DEEPEST || !self.budget.allows(1, 0) => ANYTHING,
             [] | ["object"] if variants.iter().any(|variant| !variant["properties"].entries().is_empty()) => {
                 Type::Object(Str::default(), Some(self.object(schema)))
             }
@@ -117,7 +158,8 @@ impl<'a> Builder<'a> {
                 item.map_or(ANYTHING, |item| Type::Map(self.kind(item, depth + 1).into()))
             }
             ref several => {
-                Type::Primitive(Vec::from_iter(several.iter().map(|name| primitive_name(name))).join(" or ").into())
+                let name = Vec::from_iter(several.iter().map(|name| primitive_name(name))).join(" or ");
+                if name.len() > LONGEST_TYPE { ANYTHING } else { Type::Primitive(name.into()) }
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Files, folders and archives into specifications. Formats are told by content.
 
 mod archive;
+mod budget;
 mod json_schema;
 mod registry;
 mod resource_types;
@@ -12,10 +13,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{Family, Spec, diff_type, sort_versions, version_key};
-use crate::document::{self, Node};
+use crate::document::{self, Node, SyntaxError};
 use crate::files::Input;
 use crate::model::Problem;
 pub use archive::MAX_MIB;
+use budget::Budget;
 
 pub const EXTENSIONS: &[&str] = &["json", "yaml", "yml", "gz", "zip"];
 const ACCEPTED: &str =
@@ -128,27 +130,28 @@ fn in_bytes(name: &Arc<str>, bytes: &[u8]) -> Result<Vec<Spec>, Problem> {
 fn in_text(name: &Arc<str>, text: &str) -> Result<Vec<Spec>, Problem> {
     let refuse = |line, why: &dyn std::fmt::Display| Problem::at(name, line, format!("cannot be parsed: {why}"));
     let bad_json = |error: serde_json::Error| {
-        refuse(
-            error.line() as u32,
-            &format_args!("{error}{}", if error.is_eof() { "; it is cut short, so download it again" } else { "" }),
-        )
+        let cure = if error.is_eof() { "; it is cut short, so download it again" } else { "" };
+        let SyntaxError { line, message } = error.into();
+        refuse(line, &format_args!("{message}{cure}"))
     };
-    let nodes: Vec<Node> = if text.trim_start().starts_with('{') {
-        if let Some(spec) = resource_types::read(text).map_err(bad_json)? {
-            return Ok(vec![spec]);
+    let budget = Budget::of(text);
+    let in_document = |node: Node| {
+        let is_list = node["kind"].text().is_some_and(|kind| kind.ends_with("List"));
+        let listed = if is_list { node["items"].items() } else { std::slice::from_ref(&node) };
+        let read = |node: &Node| registry::read(node, &budget).map_err(|why| refuse(node.line, &why)).transpose();
+        listed.iter().filter_map(read).collect::<Result<Vec<_>, _>>()
+    };
+    let specs = if text.trim_start().starts_with('{') {
+        match resource_types::read(text, &budget).map_err(bad_json)? {
+            Some(spec) => Ok(vec![spec]),
+            None => in_document(serde_json::from_str(text).map_err(bad_json)?),
         }
-        vec![serde_json::from_str(text).map_err(bad_json)?]
     } else if text.contains("CustomResourceDefinition") {
-        document::parse(text).collect::<Result<_, _>>().map_err(|error| refuse(error.line, &error.message))?
+        let each =
+            document::parse(text).map(|node| in_document(node.map_err(|error| refuse(error.line, &error.message))?));
+        each.collect::<Result<Vec<_>, _>>().map(|specs| specs.into_iter().flatten().collect())
     } else {
-        Vec::new()
+        Ok(Vec::new())
     };
-    let listed = nodes.iter().flat_map(|node| {
-        if node["kind"].text().is_some_and(|kind| kind.ends_with("List")) {
-            node["items"].items()
-        } else {
-            std::slice::from_ref(node)
-        }
-    });
-    listed.filter_map(|node| registry::read(node).map_err(|why| refuse(node.line, &why)).transpose()).collect()
+    budget.check().map_err(|why| Problem::at(name, 0, why)).and(specs)
 }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use compact_str::format_compact;
 
+use super::budget::Budget;
 use super::json_schema::Builder;
-use crate::document::Node;
+use crate::document::{Node, SyntaxError};
 use crate::model::Str;
 use crate::spec::{Family, ResourceType, Spec, Type, Update};
 
 /// `None` if the document is of some other kind.
-pub fn read(document: &Node) -> Result<Option<Spec>, String> {
+pub fn read(document: &Node, budget: &Budget) -> Result<Option<Spec>, String> {
     let spec = |family, date: Option<&str>, types| {
         Some(Spec {
             family,
@@ -22,16 +23,18 @@ pub fn read(document: &Node) -> Result<Option<Spec>, String> {
         })
     };
     if let Some(inner) = document["Schema"].text().filter(|_| !document["TypeName"].is_null()) {
-        let inner: Node = serde_json::from_str(inner).map_err(|error| format!("its Schema is not JSON: {error}"))?;
-        Ok(schema(&inner).and_then(|types| spec(Family::CloudFormation, document["TimeCreated"].text(), types)))
+        let inner: Node = serde_json::from_str(inner)
+            .map_err(|error| format!("its Schema is not JSON: {}", SyntaxError::from(error).message))?;
+        Ok(schema(&inner, budget).and_then(|types| spec(Family::CloudFormation, document["TimeCreated"].text(), types)))
     } else if document["kind"].text() == Some("CustomResourceDefinition") {
         Ok(spec(
             Family::Crd,
             None,
-            crd(&document["spec"]).ok_or("this CRD lacks its group, its kind, or the schema of a served version")?,
+            crd(&document["spec"], budget)
+                .ok_or("this CRD lacks its group, its kind, or the schema of a served version")?,
         ))
     } else {
-        Ok(schema(document).and_then(|types| spec(Family::CloudFormation, None, types)))
+        Ok(schema(document, budget).and_then(|types| spec(Family::CloudFormation, None, types)))
     }
 }
 
@@ -40,18 +43,18 @@ pub fn cloudformation_docs(type_name: &str) -> Option<String> {
     Some(format!("https://docs.aws.amazon.com/AWSCloudFormation/latest/UserGuide/aws-resource-{page}.html"))
 }
 
-fn schema(document: &Node) -> Option<BTreeMap<Str, ResourceType>> {
+fn schema(document: &Node, budget: &Budget) -> Option<BTreeMap<Str, ResourceType>> {
     let name = document["typeName"].word().filter(|_| !document["properties"].is_null())?;
     let paths = |key| {
         let pointers = document[key].items().iter().filter_map(|pointer| pointer.text()?.strip_prefix("/properties/"));
         pointers.map(|pointer| pointer.trim_end_matches("/*").replace("/*", "[]").replace('/', "."))
     };
-    let mut builder = Builder::new(document, true);
+    let mut builder = Builder::new(document, true, budget);
     let root = builder.object(document);
     let mut attributes = BTreeMap::new();
     for path in paths("readOnlyProperties") {
         let schema = path.split('.').fold(document, |parent, name| {
-            let holder = &builder.resolved(parent)["properties"][name.trim_end_matches("[]")];
+            let holder = builder.entry(&builder.resolved(parent)["properties"], name.trim_end_matches("[]"));
             if name.ends_with("[]") { &builder.resolved(holder)["items"] } else { holder }
         });
         attributes.insert(Str::from(path), builder.kind(schema, 0));
@@ -64,6 +67,7 @@ fn schema(document: &Node) -> Option<BTreeMap<Str, ResourceType>> {
                 objects[object]
                     .properties
                     .iter()
+                    .take_while(|inner| budget.allows(1, name.len() + inner.name.len()))
                     .map(|inner| (format_compact!("{name}.{}", inner.name), inner.kind.clone())),
             );
         }
@@ -87,12 +91,14 @@ fn schema(document: &Node) -> Option<BTreeMap<Str, ResourceType>> {
 }
 
 /// Each served version is a type of its own, named as a manifest names it. Its `status` gives the attributes.
-fn crd(spec: &Node) -> Option<BTreeMap<Str, ResourceType>> {
+fn crd(spec: &Node, budget: &Budget) -> Option<BTreeMap<Str, ResourceType>> {
     let (group, kind) = (spec["group"].word()?, spec["names"]["kind"].word()?);
     let served = spec["versions"].items().iter().filter(|version| version["served"].flag() != Some(false));
+    let shared = spec["validation"].get("openAPIV3Schema");
     let version = |version: &Node| {
-        let schema = version["schema"].get("openAPIV3Schema").or(spec["validation"].get("openAPIV3Schema"))?;
-        let mut builder = Builder::new(schema, false);
+        let schema = version["schema"].get("openAPIV3Schema").or(shared)?;
+        budget.allows(schema.entries().len(), group.len() + kind.len()).then_some(())?;
+        let mut builder = Builder::new(schema, false, budget);
         let root = builder.object(schema);
         let (mut objects, mut attributes) = (builder.finish(), BTreeMap::new());
         let mut waiting =
@@ -105,6 +111,7 @@ fn crd(spec: &Node) -> Option<BTreeMap<Str, ResourceType>> {
                         objects[object]
                             .properties
                             .iter()
+                            .take_while(|property| budget.allows(1, path.len() + property.name.len()))
                             .map(|property| (format!("{path}.{}", property.name), &property.kind)),
                     );
                 }

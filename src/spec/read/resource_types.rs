@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::budget::Budget;
 use super::registry::cloudformation_docs;
 use crate::document::Node;
 use crate::model::Str;
@@ -104,7 +105,7 @@ fn members<'m, 'a>(members: &'m Option<Members<'a>>) -> &'m [(Str, Definition<'a
 }
 
 /// `None` if the JSON has some other layout.
-pub fn read(text: &str) -> serde_json::Result<Option<Spec>> {
+pub fn read(text: &str, budget: &Budget) -> serde_json::Result<Option<Spec>> {
     let mut file: File = serde_json::from_str(text)?;
     let (complete, definitions) = match (file.resource_types.take(), file.resource_type) {
         (Some(all), _) => (true, all),
@@ -119,7 +120,8 @@ pub fn read(text: &str) -> serde_json::Result<Option<Spec>> {
             || members(&definition.properties).iter().any(|(_, property)| property.update_allowed.is_some())
     };
     let family = if definitions.iter().any(is_ros) { Family::Ros } else { Family::CloudFormation };
-    let mut builder = Builder { file: &file, family, objects: Vec::new(), named: HashMap::new(), waiting: Vec::new() };
+    let mut builder =
+        Builder { file: &file, budget, family, objects: Vec::new(), named: HashMap::new(), waiting: Vec::new() };
     let mut types = Vec::new();
     for (name, definition) in &definitions {
         let attribute =
@@ -163,6 +165,7 @@ pub fn read(text: &str) -> serde_json::Result<Option<Spec>> {
 
 struct Builder<'f, 'a> {
     file: &'f File<'a>,
+    budget: &'f Budget,
     family: Family,
     objects: Vec<Object>,
     named: HashMap<&'f str, usize>,
@@ -202,7 +205,7 @@ impl<'f, 'a> Builder<'f, 'a> {
             .flatten()
             .chain(named())
             .find_map(|constraint| constraint.allowed_values.as_deref());
-        let allowed = values.and_then(super::json_schema::allowed_values);
+        let allowed = values.and_then(|values| super::json_schema::allowed_values(values, self.budget));
         Property {
             name: name.clone(),
             kind: self.kind(resource, definition, 0),
@@ -253,6 +256,9 @@ impl<'f, 'a> Builder<'f, 'a> {
 
     /// A property type is the resource's own, or else a global one such as `Tag`.
     fn named(&mut self, resource: &'f str, name: &str, aliases: usize) -> Type {
+        if !self.budget.allows(1, resource.len() + name.len()) {
+            return ANYTHING;
+        }
         let types = &self.file.property_types;
         let shown = if self.family == Family::Ros { Str::default() } else { name.into() };
         match types.get_key_value(&*[resource, name].join(".")).or_else(|| types.get_key_value(name)) {
