@@ -1,5 +1,6 @@
 //! Finds and reads input files, within a limit.
 
+use std::collections::HashSet;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -139,9 +140,14 @@ fn walk(folder: &Path, extensions: &[&str]) -> Vec<Result<File, Problem>> {
         }
     };
     let is_wanted = |file: &File| extensions.contains(&file.extension().as_str());
+    let mut linked = HashSet::new();
     let is_shown = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules")
+        // Only one link to a folder is followed, since two at each level would double the walk each time.
+        let mut is_repeat = || {
+            entry.path_is_symlink() && entry.file_type().is_dir() && !linked.insert(entry.path().canonicalize().ok())
+        };
+        entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules" || is_repeat())
     };
     let entries =
         walkdir::WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);

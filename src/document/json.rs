@@ -15,7 +15,8 @@ impl<'de> Deserialize<'de> for Node {
 
 impl From<serde_json::Error> for SyntaxError {
     fn from(error: serde_json::Error) -> Self {
-        Self { line: error.line() as u32, message: error.to_string() }
+        let message = error.to_string().replace("recursion limit exceeded", "nested more than 127 levels deep");
+        Self { line: error.line() as u32, message }
     }
 }
 

@@ -12,6 +12,7 @@ const MAX_DEPTH: usize = 100;
 /// Aliases may add this many values for each byte of their document, which keeps the cost linear.
 const ALIASED_VALUES_PER_BYTE: usize = 8;
 const ALIASED_VALUES_ALWAYS: usize = 4096;
+const MOST_ALIASED_VALUES: usize = 4_000_000;
 
 /// Parses each document of a stream on its own, in parallel, so that a broken one spoils no other.
 pub fn parse(text: &str) -> impl ParallelIterator<Item = Result<Node, SyntaxError>> {
@@ -65,13 +66,17 @@ impl<'a> Builder<'a> {
             parser: Parser::new_from_str_with_options(text, options),
             lines_before,
             anchors: HashMap::new(),
-            budget: ALIASED_VALUES_ALWAYS + ALIASED_VALUES_PER_BYTE * text.len(),
+            budget: (ALIASED_VALUES_ALWAYS + ALIASED_VALUES_PER_BYTE * text.len()).min(MOST_ALIASED_VALUES),
         }
     }
 
     fn event(&mut self) -> Result<Option<(Event<'a>, Span)>, SyntaxError> {
         let event = self.parser.next_event().transpose();
-        event.or_else(|error| refuse(self.lines_before + error.marker().line() as u32, error.info()))
+        event.or_else(|error| {
+            let line = self.lines_before + error.marker().line() as u32;
+            // The parser reads ahead, and so can meet its own, higher limit first.
+            if error.info() == "recursion limit exceeded" { too_deep(line) } else { refuse(line, error.info()) }
+        })
     }
 
     fn document(&mut self) -> Result<Option<Node>, SyntaxError> {
@@ -189,7 +194,9 @@ fn charge(node: &Node, depth: usize, budget: &mut usize, line: u32) -> Result<()
     let Some(left) = budget.checked_sub(1 + text / 64) else {
         return refuse(
             line,
-            format!("aliases expand to more than {ALIASED_VALUES_PER_BYTE} values for each byte of the document"),
+            format!(
+                "aliases expand to more than {ALIASED_VALUES_PER_BYTE} values for each byte of the document, or {MOST_ALIASED_VALUES} in all"
+            ),
         );
     };
     *budget = left;

@@ -11,8 +11,9 @@ use sha1::{Digest, Sha1};
 
 use super::Value;
 
-/// EC2 takes 16 KB of user data, and deflate cannot expand that past this.
-const MAX_UNZIPPED: u64 = 17 << 20;
+/// User data is at most 32 KB, and scripts pack to about a fifth. Past either limit it is compared as it is packed.
+const MAX_UNZIPPED: usize = 1 << 20;
+const MAX_RATIO: usize = 100;
 const SHA1_OF_NOTHING: &str = "da39a3ee5e6b4b0d3255bfef95601890afd80709";
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -76,6 +77,32 @@ impl Digester {
 fn unzipped(raw: &[u8]) -> Option<Vec<u8>> {
     let mut content = Vec::new();
     let zipped = raw.starts_with(&[0x1f, 0x8b]).then_some(raw)?;
-    flate2::read::MultiGzDecoder::new(zipped).take(MAX_UNZIPPED).read_to_end(&mut content).ok()?;
-    Some(content)
+    let limit = (MAX_RATIO * raw.len()).min(MAX_UNZIPPED);
+    let size = flate2::bufread::MultiGzDecoder::new(zipped).take(limit as u64 + 1).read_to_end(&mut content).ok()?;
+    (size <= limit).then_some(content)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn gzip_is_undone_within_the_limits_and_never_cut_short() {
+        let digester = Digester::random();
+        let packed = |text: &str| {
+            let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+            encoder.write_all(text.as_bytes()).unwrap();
+            digester.user_data(&BASE64_STANDARD.encode(encoder.finish().unwrap()))
+        };
+        let numbers = |count| String::from_iter((0..count).map(|number| format!("echo {number:010}\n")));
+        let (inside, large, dense) = (numbers(MAX_UNZIPPED / 16), numbers(MAX_UNZIPPED / 16 + 1), "#".repeat(100_000));
+        assert_eq!(packed(&inside), digester.user_data(&inside));
+        for past in [large, dense] {
+            assert_ne!(packed(&past), digester.user_data(&past));
+            assert_ne!(packed(&past), packed(&format!("{past}more")));
+            assert_eq!(packed(&past), packed(&past));
+        }
+    }
 }
