@@ -25,7 +25,8 @@ pub fn unpack(bytes: &[u8]) -> Result<Option<Archive>, String> {
         [b'P', b'K', ..] => zip(bytes)?,
         _ => return Ok(None),
     };
-    if archive.members.iter().map(|(_, content)| marks(content)).sum::<usize>() > MOST_MARKS {
+    let total = |count: fn(&[u8]) -> usize| archive.members.iter().map(|(_, content)| count(content)).sum::<usize>();
+    if total(<[u8]>::len) > MOST_MARKS && total(marks) > MOST_MARKS {
         return Err(format!("the archive unpacks to more than the limit of {MOST_MARKS} lines and values"));
     }
     Ok(Some(archive))
