@@ -1,5 +1,9 @@
 //! Bad input gets its cause and its cure, exit 2, and never a `missing` or an all clear.
 
+mod dotted_names;
+#[cfg(target_os = "linux")]
+mod limits;
+
 use crate::check::one_instance;
 use crate::crossplane::recorded;
 use crate::support::binary::{Run, Sandbox, findings, manifest};
