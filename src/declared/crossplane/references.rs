@@ -40,17 +40,25 @@ const UPJET: &[Reference] = &[
     reference("version", "version", "LaunchTemplate version"),
 ];
 
+#[derive(Clone, Copy)]
 struct Sibling<'a> {
     object: &'a Object,
     id: Option<&'a str>,
 }
 
-/// By API family and kind, then by name.
-pub struct Siblings<'a>(HashMap<(&'a str, &'a str), HashMap<&'a str, Vec<Sibling<'a>>>>);
+/// What an object can be looked up by, within its API family and kind.
+#[derive(PartialEq, Eq, Hash)]
+enum By<'a> {
+    Name(&'a str),
+    Label(&'a str, Option<&'a str>),
+    Kind,
+}
+
+pub struct Siblings<'a>(HashMap<(&'a str, &'a str, By<'a>), Vec<Sibling<'a>>>);
 
 impl<'a> Siblings<'a> {
     pub fn new(objects: &[(&'a Object, Option<&'a Object>)]) -> Self {
-        let mut index: HashMap<_, HashMap<_, Vec<_>>> = HashMap::new();
+        let mut index: HashMap<_, Vec<_>> = HashMap::new();
         for (object, copy) in objects.iter().filter(|(object, _)| object.kind != "Instance") {
             let external = object.external_name.as_deref().or(copy.and_then(|copy| copy.external_name.as_deref()));
             let id = match (object.kind.as_str(), object.format) {
@@ -63,14 +71,17 @@ impl<'a> Siblings<'a> {
                 ("SecurityGroup", _) => external.filter(|id| id.starts_with("sg-")),
                 _ => external,
             };
-            index
-                .entry((object.family, object.kind.as_str()))
-                .or_default()
-                .entry(object.name.as_str())
-                .or_default()
-                .push(Sibling { object, id });
+            let labels = object.labels.entries().iter().map(|(key, value)| By::Label(key, value.text()));
+            for by in labels.chain([By::Name(&object.name), By::Kind]) {
+                index.entry((object.family, object.kind.as_str(), by)).or_default().push(Sibling { object, id });
+            }
         }
         Self(index)
+    }
+
+    fn all<'s>(&'s self, from: &Object, kind: &'s str, by: By<'s>) -> &'s [Sibling<'s>] {
+        let index: &HashMap<(&str, &str, By), Vec<Sibling>> = &self.0;
+        index.get(&(from.family, kind, by)).map_or(&[], Vec::as_slice)
     }
 
     /// From the config's map, else from the role that the ProviderConfig assumes.
@@ -79,10 +90,9 @@ impl<'a> Siblings<'a> {
         if let Some(account) = object.context.options.provider_configs.get(name) {
             return Some(account.clone());
         }
-        let configs = ["ProviderConfig", "ClusterProviderConfig"]
-            .iter()
-            .filter_map(|kind| self.0.get(&(object.family, *kind))?.get(name));
-        let mut accounts = configs.flatten().map(|config| {
+        let configs =
+            ["ProviderConfig", "ClusterProviderConfig"].iter().flat_map(|kind| self.all(object, kind, By::Name(name)));
+        let mut accounts = configs.map(|config| {
             let spec = &config.object.spec;
             let last = spec["assumeRoleChain"].items().last().unwrap_or(&spec["assumeRole"]);
             Place::of_arn(last["roleARN"].text().or(spec["assumeRoleARN"].text())?).account
@@ -151,10 +161,10 @@ impl<'a> Siblings<'a> {
         node.set(reference.target, value);
     }
 
-    fn named(&self, kind: &str, reference: &Node, from: &Object) -> Result<&'a str, String> {
+    fn named<'s>(&'s self, kind: &'s str, reference: &'s Node, from: &Object) -> Result<&'s str, String> {
         let name = reference["name"].word().ok_or("its reference has no `name`")?;
-        let all = self.0.get(&(from.family, kind)).and_then(|by_name| by_name.get(name));
-        let mut found = all.into_iter().flatten().filter(|sibling| sibling.is_beside(from, reference));
+        let mut found =
+            self.all(from, kind, By::Name(name)).iter().filter(|sibling| sibling.is_beside(from, reference));
         let first =
             found.next().ok_or_else(|| format!("it refers to {kind}/{name}, which is not among the manifests"))?;
         match found.all(|other| other.id == first.id) {
@@ -163,7 +173,13 @@ impl<'a> Siblings<'a> {
         }
     }
 
-    fn selected(&self, kind: &str, selector: &Node, many: bool, from: &Object) -> Result<Vec<&'a str>, String> {
+    fn selected<'s>(
+        &'s self,
+        kind: &'s str,
+        selector: &'s Node,
+        many: bool,
+        from: &Object,
+    ) -> Result<Vec<&'s str>, String> {
         if selector["matchControllerRef"].flag() == Some(true) {
             return Err(
                 "its selector matches by controller, which only the cluster's copy of the object can show".into()
@@ -175,8 +191,13 @@ impl<'a> Siblings<'a> {
                 .iter()
                 .all(|(key, value)| sibling.object.labels[key].text() == value.text())
         };
-        let all = self.0.get(&(from.family, kind)).into_iter().flat_map(HashMap::values).flatten();
-        let mut matching: Vec<_> = all.filter(labelled).filter(|sibling| sibling.is_beside(from, selector)).collect();
+        let labels = selector["matchLabels"]
+            .entries()
+            .iter()
+            .filter_map(|(key, value)| Some(By::Label(key, Some(value.text()?))));
+        let rarest = labels.chain([By::Kind]).map(|by| self.all(from, kind, by)).min_by_key(|all| all.len());
+        let mut matching: Vec<_> =
+            rarest.into_iter().flatten().filter(labelled).filter(|sibling| sibling.is_beside(from, selector)).collect();
         matching.sort_by_key(|sibling| &sibling.object.name);
         match matching.len() {
             0 => Err(format!("its selector matches no {kind} among the manifests")),

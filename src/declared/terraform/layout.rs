@@ -110,7 +110,9 @@ struct Change<'a> {
 }
 
 fn tree(raw: Option<&RawValue>) -> Node {
-    raw.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+    // It has been parsed once, with no limit on its depth.
+    let too_deep = |_| Node::unknown(0, "it is nested more than 127 levels deep");
+    raw.map(|raw| serde_json::from_str(raw.get()).unwrap_or_else(too_deep)).unwrap_or_default()
 }
 
 impl<'a> Instance<'a> {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Context;
-use crate::document::Node;
+use crate::document::{Data, Node};
 use crate::model::{Declaration, Format, Identity, Place, Problems, ResourceKind, Str};
 use crate::shape::{Part, Reader};
 use layout::{Instance, Role};
@@ -75,6 +75,9 @@ fn declaration(
         instance.line,
     );
     let (mut attributes, before) = (instance.attributes(), instance.before());
+    if let Data::Unknown(why) = &attributes.data {
+        problems.errors.push(context.problem(instance.line, format!("{}: {why}", instance.address)));
+    }
     let known = |key| attributes[key].word().or(before[key].word());
     let zone = Place::of_zone(known("availability_zone").unwrap_or_default());
     let region = Place { region: known("region").map(Str::from), ..Place::default() };
@@ -100,7 +103,6 @@ fn declaration(
 
 /// Marks what a plan cannot know until it is applied.
 fn mark_unknown(values: &mut Node, unknown: &Node) {
-    use crate::document::Data;
     match (&mut values.data, &unknown.data) {
         _ if unknown.flag() == Some(true) => {
             *values = Node::unknown(0, "the plan does not know it until it is applied")

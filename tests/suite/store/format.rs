@@ -74,7 +74,11 @@ fn a_scan_migrates_it_and_opens_and_resolves_nothing() {
     assert_eq!(findings(&sandbox.write("web.yaml", "{").json(CHECK, 2)), OPEN);
     let scanned = sandbox.write("web.yaml", declarations).json(CHECK, 1);
     assert_eq!((&scanned["findings"], lives()), (&stored["findings"], before));
-    assert_eq!(cloud.take_calls().get("DescribeInstanceAttribute"), None, "its reading of the user data stands");
+    assert_eq!(
+        cloud.take_calls().get("DescribeInstanceAttribute"),
+        Some(&1),
+        "a newer normaliser reads the user data again"
+    );
     assert_eq!(is_whole(&sandbox, DB), scanned);
     assert_eq!(sandbox.json(&format!("report --at {}", stored["finished_at"].as_str().unwrap()), 1), stored);
     assert!(sql(&sandbox, "SELECT max(version) FROM _sqlx_migrations") > Some(1));
