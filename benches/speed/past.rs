@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use sqlx::{Connection, SqliteConnection};
 
-use crate::measure::{FLEETDRIFT, RUNS, measure};
+use crate::measure::{FLEETDRIFT, RUNS, measure, median};
 use crate::support::binary::{Sandbox, eventually};
 use crate::support::cloud::{Cloud, RUNTIME};
 use crate::support::generate;
@@ -63,8 +63,6 @@ pub fn run(seed: u64) {
             assert_eq!(daemon.get(path).0, 200);
             start.elapsed()
         };
-        let mut times = Vec::from_iter((0..RUNS).map(|_| once()));
-        times.sort();
-        println!("GET {path:<54} {:>7} ms", times[RUNS / 2].as_millis());
+        println!("GET {path:<54} {:>7} ms", median((0..RUNS).map(|_| once())).as_millis());
     }
 }

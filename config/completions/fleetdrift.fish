@@ -24,7 +24,7 @@ function __fish_fleetdrift_using_subcommand
     contains -- $cmd[1] $argv
 end
 
-complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -s h -l help -d 'Print help'
@@ -52,8 +52,8 @@ markdown\t''
 html\t''
 sarif\t''
 junit\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l fail-on -d 'What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l fail-on -d 'What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l once -d 'Print the report and exit'
@@ -64,7 +64,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l stack -d
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l spec -d 'A specification\'s file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first is the baseline for spec_change [default: the built-in rules]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l live -d 'Recorded `aws … describe-*` answers, in place of the cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l live -d 'Recorded answers of the `aws` or `aliyun` CLI, in place of the cloud; repeatable' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l format -d 'Of the report on standard output' -r -f -a "text\t''
 json\t''
@@ -72,14 +72,14 @@ markdown\t''
 html\t''
 sarif\t''
 junit\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l fail-on -d 'What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l fail-on -d 'What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l kind -d 'Kinds of finding or of resource, separated by commas' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l replacement -d 'required, by_tool, possible or none, separated by commas' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l account -d 'An account\'s id; here and in the names below, * stands for any text' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l source -d 'A source\'s name' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l owner -d 'A group, fleet, stack or source' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l tag -d 'Findings on resources that have this tag, or are declared with it' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l deep -d 'Read every declared per-instance attribute, and members\' too, however many calls it takes'
@@ -94,9 +94,9 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l stack -d
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l spec -d 'A specification\'s file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first is the baseline for spec_change [default: the built-in rules]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l live -d 'Recorded `aws … describe-*` answers, in place of the cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l live -d 'Recorded answers of the `aws` or `aliyun` CLI, in place of the cloud; repeatable' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l deep -d 'Read every declared per-instance attribute, and members\' too, however many calls it takes'
@@ -109,7 +109,7 @@ markdown\t''
 html\t''
 sarif\t''
 junit\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l fail-on -d 'What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l fail-on -d 'What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l kind -d 'Kinds of finding or of resource, separated by commas' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l replacement -d 'required, by_tool, possible or none, separated by commas' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l account -d 'An account\'s id; here and in the names below, * stands for any text' -r
@@ -117,24 +117,24 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l source 
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l owner -d 'A group, fleet, stack or source' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l tag -d 'Findings on resources that have this tag, or are declared with it' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l region -d 'A region' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l all -d 'List what the text and Markdown reports otherwise fold to a count'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l db -d '[default: fleetdrift.db]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l format -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l format -d 'Of standard output' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l from -d 'RFC 3339, a date, or how long ago, such as 2h' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l to -d '[default: now]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l db -d '[default: fleetdrift.db]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l format -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l format -d 'Of standard output' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -s h -l help -d 'Print help'
@@ -145,7 +145,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l stack -
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l spec -d 'A specification\'s file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first is the baseline for spec_change [default: the built-in rules]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l live -d 'Recorded `aws … describe-*` answers, in place of the cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l live -d 'Recorded answers of the `aws` or `aliyun` CLI, in place of the cloud; repeatable' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l kind -d 'Kinds of finding or of resource, separated by commas' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l replacement -d 'required, by_tool, possible or none, separated by commas' -r
@@ -153,49 +153,49 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l account
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l source -d 'A source\'s name' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l owner -d 'A group, fleet, stack or source' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l tag -d 'Findings on resources that have this tag, or are declared with it' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l deep -d 'Read every declared per-instance attribute, and members\' too, however many calls it takes'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l db -d 'Also show the deleted versions that this database remembers' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l format -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l format -d 'Of standard output' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l live -d 'Recorded `aws … describe-*` answers, in place of the cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l live -d 'Recorded answers of the `aws` or `aliyun` CLI, in place of the cloud; repeatable' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l show-user-data -d 'Print a diff of user data that differs, secrets and all'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l format -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l format -d 'Of standard output' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l spec -d 'Also hold them against this specification\'s file, folder or URL; repeatable' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l format -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l format -d 'Of standard output' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l stack -d 'A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l spec -d 'A specification\'s file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first is the baseline for spec_change [default: the built-in rules]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l live -d 'Recorded `aws … describe-*` answers, in place of the cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l live -d 'Recorded answers of the `aws` or `aliyun` CLI, in place of the cloud; repeatable' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l deep -d 'Read every declared per-instance attribute, and members\' too, however many calls it takes'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l db -d '[default: fleetdrift.db]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -s h -l help -d 'Print help'
@@ -210,7 +210,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_s
 json\t''
 markdown\t''
 html\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -s h -l help -d 'Print help'
@@ -219,7 +219,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_s
 json\t''
 markdown\t''
 html\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help'
@@ -229,19 +229,19 @@ markdown\t''
 html\t''
 sarif\t''
 junit\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l fail-on -d 'What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l fail-on -d 'What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l all -d 'List what the text and Markdown reports otherwise fold to a count'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l db -d '[default: fleetdrift.db]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -l name -d 'What findings will call them' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -s h -l help -d 'Print help'
@@ -251,7 +251,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_s
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "accept" -d 'Make the newest stored version of a --spec URL the baseline, which resolves its findings'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "rules" -d 'Print the built-in rules as a specification would give them'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -s h -l help -d 'Print help (see more with \'--help\')'

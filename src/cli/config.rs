@@ -100,7 +100,8 @@ pub struct CloudTrail {
 
 impl Config {
     /// Relative paths in it start from its own folder.
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn load(path: Option<&Path>) -> Result<Self> {
+        let Some(path) = path else { return Ok(Self::default()) };
         let (input, folder) = (Input::Path(path.into()), path.parent().unwrap_or(Path::new("")));
         let refuse = |problem: Problem| anyhow!("{problem}");
         let bytes = input.read().map_err(refuse)?;

@@ -5,13 +5,13 @@ use anyhow::Result;
 use super::config::Config;
 use super::{Exit, options, output};
 use crate::model::Health;
-use crate::report::{Format, doctor, write_json};
+use crate::report::{doctor, write_json};
 use crate::scan::Scanner;
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(long, default_value = "text", value_parser = options::one_of(&[Format::Text, Format::Json], Format::as_str))]
-    format: Format,
+    #[command(flatten)]
+    format: options::TextOrJson,
     #[command(flatten)]
     scan: options::Scan,
 }
@@ -20,9 +20,9 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     let scanner = Scanner::new(args.scan.settings(config)?, None);
     let meter = scanner.meter.clone();
     let diagnosis = output::with_progress(&meter, async move { scanner.diagnose().await }).await?;
-    output::print(|pen| match args.format {
-        Format::Json => write_json(&diagnosis, pen.out),
-        _ => doctor::text(&diagnosis, pen),
+    output::print(|pen| match args.format.is_json() {
+        true => write_json(&diagnosis, pen.out),
+        false => doctor::text(&diagnosis, pen),
     })?;
     Ok(match diagnosis.worst() {
         Health::Failed => Exit::Incomplete,

@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 
 use super::config::Config;
 use super::{Exit, options, output};
-use crate::model::{Event, Time, inclusive};
+use crate::model::{Event, SCHEMA, Time, inclusive, some_of};
 use crate::report::events::{self, Events};
-use crate::report::style::{DIM, some_of};
-use crate::report::{Format, write_json};
+use crate::report::style::DIM;
+use crate::report::write_json;
 use crate::scan::now;
 use crate::store::Store;
 
@@ -37,8 +37,8 @@ pub struct Changes {
 struct Common {
     #[command(flatten)]
     db: options::Db,
-    #[arg(long, default_value = "text", value_parser = options::one_of(&[Format::Text, Format::Json], Format::as_str))]
-    format: Format,
+    #[command(flatten)]
+    format: options::TextOrJson,
 }
 
 pub(super) async fn history(History { id, common }: History, mut config: Config) -> Result<Exit> {
@@ -78,9 +78,9 @@ pub(super) async fn changes(Changes { from, to, common }: Changes, mut config: C
     print(events, common.format, "The scans between those times saw no change.")
 }
 
-fn print(events: Vec<Event>, format: Format, if_none: &str) -> Result<Exit> {
-    output::print(|pen| match format {
-        Format::Json => write_json(&Events { schema: 1, events }, pen.out),
+fn print(events: Vec<Event>, format: options::TextOrJson, if_none: &str) -> Result<Exit> {
+    output::print(|pen| match format.is_json() {
+        true => write_json(&Events { schema: SCHEMA, events }, pen.out),
         _ if events.is_empty() => pen.line(&[(DIM, &if_none)]),
         _ => events::text(pen, &events),
     })?;

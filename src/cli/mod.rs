@@ -37,7 +37,7 @@ use output::LogFormat;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Settings in TOML; flags and FLEETDRIFT_* variables win over it
+    /// Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none
     #[arg(long, global = true, value_name = "FILE", env = "FLEETDRIFT_CONFIG", help_heading = "General")]
     config: Option<PathBuf>,
     /// Of the log on standard error, whose level FLEETDRIFT_LOG sets
@@ -111,7 +111,7 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(cli: Cli) -> Result<Exit> {
-    let config = || cli.config.as_deref().map_or_else(|| Ok(Config::default()), Config::read);
+    let config = || Config::load(cli.config.as_deref());
     match cli.command {
         Command::Demo(args) => demo::run(args).await,
         Command::Check(args) => check::run(args, config()?).await,

@@ -10,7 +10,6 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::Exit;
 use super::config::Config;
 use super::sources::{self, Listed};
-
 use crate::drift::Rule;
 use crate::files::Input;
 use crate::live::alibaba::Endpoints;
@@ -41,7 +40,7 @@ pub struct Cloud {
     /// The AWS profile to use, or the Alibaba Cloud one if only that is scanned
     #[arg(long, env = "FLEETDRIFT_PROFILE")]
     profile: Option<String>,
-    /// Recorded `aws … describe-*` answers, in place of the cloud; repeatable
+    /// Recorded answers of the `aws` or `aliyun` CLI, in place of the cloud; repeatable
     #[arg(long, value_name = "PATH", env = "FLEETDRIFT_LIVE")]
     live: Vec<PathBuf>,
     /// Scan only this part of the scopes; I counts from 0
@@ -52,10 +51,12 @@ pub struct Cloud {
 /// What a scan compares.
 #[derive(Clone, Default, clap::Args)]
 pub struct Scan {
-    /// Declarations: files, folders, - for standard input, s3://BUCKET/KEY* or k8s://[CONTEXT] [default: the config's sources]
+    /// Declarations: files, folders, - for standard input, s3://BUCKET/KEY* or k8s://[CONTEXT]
+    /// [default: the config's sources]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable
+    /// A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a
+    /// pattern; repeatable
     #[arg(long = "stack", value_name = "NAME[=TEMPLATE]", env = "FLEETDRIFT_STACK")]
     pub stacks: Vec<String>,
     /// A specification's file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first
@@ -78,9 +79,23 @@ pub struct Output {
     /// List what the text and Markdown reports otherwise fold to a count
     #[arg(long)]
     pub all: bool,
-    /// What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated]
+    /// What makes the exit status 1: finding kinds, replacement, unverified, or none
+    /// [default: drift,missing,unbound,outdated; for spec impact, spec_change]
     #[arg(long, value_name = "KINDS", env = "FLEETDRIFT_FAIL_ON", value_delimiter = ',')]
     fail_on: Option<Vec<Gate>>,
+}
+
+#[derive(clap::Args)]
+pub struct TextOrJson {
+    /// Of standard output
+    #[arg(long, default_value = "text", value_parser = one_of(&[Format::Text, Format::Json], Format::as_str))]
+    format: Format,
+}
+
+impl TextOrJson {
+    pub fn is_json(&self) -> bool {
+        self.format == Format::Json
+    }
 }
 
 /// Parses one of a closed set of words, and lists them in the help.

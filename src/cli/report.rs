@@ -7,7 +7,6 @@ use super::{Exit, options, output};
 use crate::model::{Time, inclusive};
 use crate::report::style::DIM;
 use crate::report::{Filter, Format};
-
 use crate::store::Store;
 
 #[derive(clap::Args)]

@@ -78,7 +78,7 @@ impl Args {
         config: Option<&Path>,
         strict: impl Fn(&Path) -> bool,
     ) -> Result<(PathBuf, scan::Settings, daemon::Settings)> {
-        let mut config = config.map_or_else(|| Ok(Config::default()), Config::read)?;
+        let mut config = Config::load(config)?;
         let (daemon, db) = (self.daemon.settings(&mut config)?, self.db.path(&mut config));
         let mut settings = scan::Settings { patience: Some(PATIENCE), ..self.scan.settings(config)? };
         settings.retention.get_or_insert(RETENTION);
@@ -101,7 +101,7 @@ pub(super) async fn run(args: Args, config: Option<&Path>) -> Result<Exit> {
     // With no earlier scan to stand on, a path that is not there is a slip rather than a passing fault.
     let (db, settings, daemon) = args.clone().settings(config, |db| !db.exists())?;
     let reload = || {
-        if let Some(path) = config.filter(|path| path.metadata().is_ok_and(|file| file.len() == 0)) {
+        if let Some(path) = config.filter(|path| std::fs::read(path).is_ok_and(|text| text.trim_ascii().is_empty())) {
             bail!("{} is empty, as if half-written", path.display());
         }
         let (new_db, settings, daemon) = args.clone().settings(config, |_| true)?;

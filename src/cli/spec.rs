@@ -22,6 +22,7 @@ pub enum Command {
     Diff {
         /// A file, folder, archive or URL
         old: String,
+        /// The same
         new: String,
         /// Only this type, such as AWS::EC2::Instance, or a CRD's kind
         #[arg(long = "type", value_name = "TYPE")]
@@ -43,7 +44,9 @@ pub enum Command {
     },
     /// The changes that touch these declarations, with no cloud; exits 1 if any do
     Impact {
+        /// A file, folder, archive or URL
         old: String,
+        /// The same
         new: String,
         /// Declarations [default: the config's sources]
         #[arg(value_name = "PATH")]
@@ -60,6 +63,7 @@ pub enum Command {
     },
     /// Print the built-in rules as a specification would give them
     Rules {
+        /// A file, folder, archive or URL
         path: String,
         /// What findings will call them
         #[arg(long)]

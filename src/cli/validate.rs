@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::config::Config;
 use super::{Exit, options, output};
-use crate::model::{Declared, Problem, Problems, count};
+use crate::model::{Declared, Problem, Problems, SCHEMA, count};
 use crate::report::style::{BOLD, DIM, GREEN, PLAIN, Pen, RED, YELLOW};
-use crate::report::{Format, write_json};
+use crate::report::write_json;
 use crate::scan::Scanner;
 
 #[derive(clap::Args)]
@@ -17,8 +17,8 @@ pub struct Args {
     /// Files, folders, or - for standard input [default: the config's sources]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    #[arg(long, default_value = "text", value_parser = options::one_of(&[Format::Text, Format::Json], Format::as_str))]
-    format: Format,
+    #[command(flatten)]
+    format: options::TextOrJson,
     /// Also hold them against this specification's file, folder or URL; repeatable
     #[arg(long = "spec", value_name = "PATH", env = "FLEETDRIFT_SPEC")]
     specs: Vec<String>,
@@ -45,11 +45,9 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     ensure!(!settings.sources.is_empty(), "give a PATH to validate, or a --config that has sources");
     let (declarations, problems) = Scanner::new(settings, None).validate().await;
     let resources = declarations.iter().map(|one| Listed { at: &one.at, type_name: &one.type_name }).collect();
-    let validation = Validation { schema: 1, resources, problems: &problems };
-    output::print(
-        |pen| if args.format == Format::Json { write_json(&validation, pen.out) } else { text(&validation, pen) },
-    )?;
-    output::complain_of(args.format == Format::Text, &problems.errors, problems.warnings.iter());
+    let validation = Validation { schema: SCHEMA, resources, problems: &problems };
+    output::print(|pen| if args.format.is_json() { write_json(&validation, pen.out) } else { text(&validation, pen) })?;
+    output::complain_of(!args.format.is_json(), &problems.errors, problems.warnings.iter());
     Ok(if problems.errors.is_empty() { Exit::Clean } else { Exit::Incomplete })
 }
 

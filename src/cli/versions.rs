@@ -9,9 +9,9 @@ use super::config::Config;
 use super::{Exit, options, output};
 use crate::drift::{find_template, find_version, template_histories, version_changes};
 use crate::model::table::template;
-use crate::model::{Estate, Need, ResourceKind, nearest};
+use crate::model::{DEFAULT_ALIAS, Estate, LATEST_ALIAS, Need, ResourceKind, SCHEMA, nearest};
 use crate::report::versions::{Comparison, comparison, history};
-use crate::report::{Format, write_json};
+use crate::report::write_json;
 use crate::scan::{Scanner, Settings};
 use crate::store::Store;
 
@@ -27,8 +27,8 @@ pub struct Args {
     /// Also show the deleted versions that this database remembers
     #[arg(long, value_name = "FILE")]
     db: Option<PathBuf>,
-    #[arg(long, default_value = "text", value_parser = options::one_of(&[Format::Text, Format::Json], Format::as_str))]
-    format: Format,
+    #[command(flatten)]
+    format: options::TextOrJson,
     /// Print a diff of user data that differs, secrets and all
     #[arg(long)]
     show_user_data: bool,
@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
-    let (name, json) = (args.template, args.format == Format::Json);
+    let (name, json) = (args.template, args.format.is_json());
     ensure!(!(args.show_user_data && json), "--show-user-data works only with --format text");
     let settings = options::Scan { cloud: args.cloud, ..Default::default() }.settings(config)?;
     let store = match &args.db {
@@ -60,13 +60,13 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
                 .filter_map(|(estate, (id, _))| template_histories(estate).into_iter().find(|one| one.id == **id))
                 .collect();
             output::print(|pen| match json {
-                true => write_json(&json!({"schema": 1, "templates": templates}), pen.out),
+                true => write_json(&json!({"schema": SCHEMA, "templates": templates}), pen.out),
                 false => templates.iter().try_for_each(|template| history(pen, template)),
             })?;
         }
         ([(estate, (id, _))], Some((a, b))) => {
             let find = |version: &str| {
-                let alias = ["$Latest", "$Default"]
+                let alias = [LATEST_ALIAS, DEFAULT_ALIAS]
                     .into_iter()
                     .find(|alias| alias[1..].eq_ignore_ascii_case(version.trim_start_matches('$')));
                 find_version(estate, id, alias.unwrap_or(version)).with_context(|| {
@@ -74,7 +74,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
                 })
             };
             let ((from, old), (to, new)) = (find(&a)?, find(&b)?);
-            let diff = Comparison { schema: 1, id, from, to, changes: version_changes(old, new) };
+            let diff = Comparison { schema: SCHEMA, id, from, to, changes: version_changes(old, new) };
             output::print(|pen| if json { write_json(&diff, pen.out) } else { comparison(pen, &name, &diff) })?;
         }
         _ => bail!("several regions have a template named {name}; give its id, or one --region"),

@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
 use super::http::{App, Parameters, Refusal};
-use crate::model::inclusive;
+use crate::model::{SCHEMA, inclusive};
 use crate::report::events::Events;
 use crate::report::pages::Found;
 use crate::report::{Format, Look};
@@ -61,5 +61,5 @@ pub async fn changes(State(app): App, uri: Uri) -> Result<Json<Events>, Refusal>
     let mut given = Parameters::of(&uri, &["from", "to"], false)?;
     let (from, to) = (given.time("from")?, given.time("to")?.map_or_else(now, inclusive));
     let from = from.ok_or(Refusal::bad("give `from`, a time such as 2h".into()))?;
-    Ok(Json(Events { schema: 1, events: app.store.changes(from, to).await?.map_err(Refusal::bad)? }))
+    Ok(Json(Events { schema: SCHEMA, events: app.store.changes(from, to).await?.map_err(Refusal::bad)? }))
 }

@@ -43,7 +43,13 @@ pub async fn run(
         tokio::select! {
             // New settings come before the scan that is asked for with them.
             biased;
-            Ok(()) = configured.changed() => worker.current = configured.borrow_and_update().clone(),
+            Ok(()) = configured.changed() => {
+                worker.current = configured.borrow_and_update().clone();
+                if !Arc::ptr_eq(&scanner, &worker.current.scanner) {
+                    // The old plan may be waiting for the very target that was taken out.
+                    planning = JoinSet::new();
+                }
+            }
             Some(plan) = planning.join_next() => match plan {
                 Ok((scanner, plan)) => worker.planned(&scanner, plan),
                 Err(error) => tracing::error!("the scan could not be planned: {error}"),

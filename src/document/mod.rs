@@ -4,6 +4,7 @@ mod json;
 mod yaml;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use compact_str::CompactString;
@@ -43,12 +44,17 @@ pub struct SyntaxError {
     pub message: String,
 }
 
-static NULL: Node = Node { line: 0, data: Data::Null };
+pub static NULL: Node = Node { line: 0, data: Data::Null };
 
 /// Bytes as text: UTF-8, or UTF-16 after a byte order mark. Anything else becomes U+FFFD, which [`parse`] refuses
 /// inside a value.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// A map's values, for many look-ups.
+pub fn by_key(map: &Node) -> HashMap<&str, &Node> {
+    map.entries().iter().rev().map(|(key, value)| (key.as_str(), value)).collect()
 }
 
 impl Node {

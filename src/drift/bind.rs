@@ -53,10 +53,7 @@ pub fn all<'c>(judge: &Judge, claims: &'c [Claim], needs: &mut BTreeSet<Need>) -
         .iter()
         .map(|claim| &claim.declaration)
         .filter(|one| matches!(one.at.format, Format::Crossplane | Format::Upjet))
-        .filter_map(|one| match &one.identity {
-            Identity::Id(id) => Some((id.as_str(), one.at.address.as_str())),
-            _ => None,
-        });
+        .filter_map(|one| Some((one.identity.id()?.as_str(), one.at.address.as_str())));
     let mut binder = Binder { judge, needs, by_name_tag, by_id: by_id.collect(), claimed: HashSet::new() };
     // Versions claim by number first, then by content; their template takes what is left.
     let mut claims: Vec<&Claim> = claims.iter().collect();

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::Sheet;
 use super::expect::is_device;
 use super::observe::{Likeness, UNREPORTED, compare};
-use super::templates::{DEFAULT_ALIAS, TemplateRef};
+use super::templates::TemplateRef;
 use crate::model::table::{group, instance, launch, template};
-use crate::model::{Declaration, Entry, FieldId, Fields, Kind, Path, ResourceKind, Seen, Table, Value};
+use crate::model::{DEFAULT_ALIAS, Declaration, Entry, FieldId, Fields, Kind, Path, ResourceKind, Seen, Table, Value};
 
 pub const GROUP_TEMPLATE: [FieldId; 3] = [group::TEMPLATE_ID, group::TEMPLATE_NAME, group::TEMPLATE_VERSION];
 pub const MIXED_TEMPLATE: [FieldId; 3] = [group::MIXED_ID, group::MIXED_NAME, group::MIXED_VERSION];

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Judge;
 use super::fleets::{GROUP_TEMPLATE, LAUNCH_TEMPLATE, MIXED_TEMPLATE};
-use super::templates::{DEFAULT_ALIAS, TemplateRef};
+use super::templates::TemplateRef;
 use crate::model::table::{fleet, group, launch, template};
-use crate::model::{Estate, Fields, OwnerKind, ResourceKind, Value};
+use crate::model::{DEFAULT_ALIAS, Estate, Fields, OwnerKind, ResourceKind, Value};
 
 /// A group or fleet, and the ways in which it can launch an instance.
 pub struct Launcher<'a> {

@@ -28,7 +28,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::model::table::{instance as field, template};
-use crate::model::{Checked, Declaration, Estate, Fields, Finding, Need, Path, ResourceKind, Time};
+use crate::model::{CONFLICT, Checked, Declaration, Estate, Fields, Finding, Need, Path, ResourceKind, Time};
 use crate::spec::Catalog;
 use bind::Binding;
 pub use ignore::{Pattern, Rule, odd_values, silence};
@@ -62,6 +62,8 @@ pub struct Terms {
     pub deep: bool,
     /// A source could not be read whole, so an instance without a known owner may still have one.
     pub sources_broken: bool,
+    /// Some finding is open. Only then does it matter which fields are equal.
+    pub has_findings: bool,
 }
 
 /// What was found of one resource, for one declaration or owner.
@@ -159,7 +161,7 @@ impl<'a> Judge<'a> {
         }
         sheet.spec_changes(declaration);
         if !rivals.is_empty() {
-            sheet.note(format!("conflict: also declared by {}", rivals.join(" and ")));
+            sheet.note(format!("{CONFLICT} also declared by {}", rivals.join(" and ")));
         }
         if let Some(reason) = &declaration.policy.busy {
             sheet.cannot_compare(reason.as_str());

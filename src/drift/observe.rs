@@ -83,8 +83,7 @@ impl<'a> Sheet<'a> {
     /// Whether the path lies on a device or interface that the instance is known not to have.
     pub fn lacks_attachment(&self, path: &Path) -> bool {
         let lacks = |field| !self.live.each(field).is_empty() && self.live.entry(field, path.outer_key()).is_none();
-        let has_no_volume =
-            || self.live.each(VOLUME_ID).is_empty() && self.live.text(ROOT_TYPE) == Some("instance-store");
+        let has_no_volume = || self.live.each(VOLUME_ID).is_empty() && self.has_instance_store_root();
         (is_device(path) && path.outer_key() != ROOT && (lacks(VOLUME_ID) || has_no_volume()))
             || (is_interface(path) && lacks(NIC_ID))
     }

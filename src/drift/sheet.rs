@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::bind::Unbound;
 use super::{Judge, Verdict};
-
 use crate::model::table::instance::LAUNCH_TAGS;
 use crate::model::{
     Action, Checked, Declaration, Difference, EVERY_FIELD, Entry, Fields, Finding, FindingKind, KEY_SEPARATOR, Kind,
@@ -128,7 +127,7 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn equal(&mut self, path: &Path) {
-        self.equal.push(path.clone());
+        self.equal.extend(self.judge.terms.has_findings.then(|| path.clone()));
     }
 
     pub fn spec_changes(&mut self, declaration: &Declaration) {

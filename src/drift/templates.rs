@@ -8,12 +8,9 @@ use super::sheet::Mismatch;
 use super::{Judge, Sheet};
 use crate::model::table::template::*;
 use crate::model::{
-    Call, Declaration, Entry, FieldId, Fields, FindingKind, Format, Kind, Need, Path, ResourceKind, Str, Table, Value,
-    split_version_id, version_id,
+    Call, DEFAULT_ALIAS, Declaration, Entry, FieldId, Fields, FindingKind, Format, Kind, LATEST_ALIAS, Need, Path,
+    ResourceKind, Str, Table, Value, split_version_id, version_id,
 };
-
-pub const DEFAULT_ALIAS: &str = "$Default";
-pub const LATEST_ALIAS: &str = "$Latest";
 
 /// How an instance, group or fleet names what it launches from.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -99,7 +99,7 @@ fn listed(call: Call, node: &Node, body: &Node, reader: &mut Reader, items: &mut
             return None;
         }
         Call::Volumes => {
-            Item::Volume(text("VolumeId")?, reader.read_under("", Part::Instance, node).take_entries().into())
+            Item::Volume(text("VolumeId")?, reader.read_unattached(Part::Instance, node).take_entries().into())
         }
         Call::Credits => {
             Item::Detail(ResourceKind::Instance, text("InstanceId")?, reader.read(Part::Instance, node).take_entries())

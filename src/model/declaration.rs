@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Fields, Format, Owner, Place, Resource, ResourceKind, Str, Subject};
+use super::{Action, Fields, Format, Owner, OwnerKind, Place, Resource, ResourceKind, Stack, Str, Subject};
 use crate::document::Node;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,9 +38,14 @@ pub struct Body {
 }
 
 impl Declaration {
+    pub fn belong_to(&mut self, stack: &Stack) {
+        self.owner = Owner { name: stack.name.clone(), kind: OwnerKind::Stack };
+        self.policy.busy = stack.is_busy().then(|| format!("its stack is {}", stack.status));
+    }
+
     /// What it is about, as far as it says itself.
     pub fn subject(&self) -> Subject {
-        let id = if let Identity::Id(id) = &self.identity { Some(id.clone()) } else { None };
+        let id = self.identity.id().cloned();
         let resource = Resource { kind: self.kind, id, scope: self.place.scope(), name: None };
         Subject { resource, declared: Some(self.at.clone()), owner: Some(self.owner.clone()) }
     }
@@ -77,6 +82,12 @@ pub enum Identity {
     Unseen(Arc<str>),
     /// Nothing does, for this reason.
     None(String),
+}
+
+impl Identity {
+    pub fn id(&self) -> Option<&Str> {
+        if let Self::Id(id) = self { Some(id) } else { None }
+    }
 }
 
 /// Something declared that cannot be compared: a field that we do not know, or a block that could not be worked out.

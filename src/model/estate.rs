@@ -71,6 +71,9 @@ pub struct Rollout {
     pub desired: Fields,
 }
 
+pub const DEFAULT_ALIAS: &str = "$Default";
+pub const LATEST_ALIAS: &str = "$Latest";
+
 pub fn version_id(template: &str, number: u64) -> Str {
     format_compact!("{template}:{number}")
 }

@@ -1,6 +1,7 @@
 //! A resource's values, sorted by path.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -80,7 +81,13 @@ impl Entry {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Fields(Vec<Arc<Entry>>);
+#[serde(transparent)]
+pub struct Fields {
+    entries: Vec<Arc<Entry>>,
+    /// Of each entry, so that a search need not visit them.
+    #[serde(skip)]
+    fields: Vec<FieldId>,
+}
 
 impl From<Vec<Entry>> for Fields {
     fn from(entries: Vec<Entry>) -> Self {
@@ -91,26 +98,37 @@ impl From<Vec<Entry>> for Fields {
 }
 
 impl Fields {
-    pub const EMPTY: &Self = &Self(Vec::new());
+    pub const EMPTY: &Self = &Self { entries: Vec::new(), fields: Vec::new() };
 
     pub fn entries(&self) -> &[Arc<Entry>] {
-        &self.0
+        &self.entries
     }
 
     pub fn into_entries(self) -> Vec<Entry> {
-        self.0.into_iter().map(Arc::unwrap_or_clone).collect()
+        self.entries.into_iter().map(Arc::unwrap_or_clone).collect()
     }
 
     pub fn shared(self, pool: &mut Pool) -> Self {
-        Self(self.0.into_iter().map(|entry| pool.share(entry)).collect())
+        Self { entries: self.entries.into_iter().map(|entry| pool.share(entry)).collect(), ..self }
+    }
+
+    fn range(&self, field: FieldId) -> Range<usize> {
+        let start = self.fields.partition_point(|other| *other < field);
+        start..start + self.fields[start..].partition_point(|other| *other == field)
     }
 
     fn position(&self, field: FieldId, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|entry| entry.path.field.cmp(&field).then_with(|| entry.path.key.as_str().cmp(key)))
+        let range = self.range(field);
+        let found = self.entries[range.clone()].binary_search_by(|entry| entry.path.key.as_str().cmp(key));
+        found.map(|at| range.start + at).map_err(|at| range.start + at)
+    }
+
+    fn index(&mut self) {
+        self.fields = self.entries.iter().map(|entry| entry.path.field).collect();
     }
 
     pub fn entry(&self, field: FieldId, key: &str) -> Option<&Entry> {
-        self.position(field, key).ok().map(|at| &*self.0[at])
+        self.position(field, key).ok().map(|at| &*self.entries[at])
     }
 
     pub fn at(&self, path: &Path) -> Option<&Value> {
@@ -143,8 +161,7 @@ impl Fields {
 
     /// The entries of one field, whatever their keys.
     pub fn each(&self, field: FieldId) -> &[Arc<Entry>] {
-        let rest = &self.0[self.0.partition_point(|entry| entry.path.field < field)..];
-        &rest[..rest.partition_point(|entry| entry.path.field == field)]
+        &self.entries[self.range(field)]
     }
 
     /// Its tags, whichever kind of resource it is.
@@ -163,14 +180,17 @@ impl Fields {
 
     pub fn insert(&mut self, entry: Entry) {
         match self.position(entry.path.field, &entry.path.key) {
-            Ok(at) => self.0[at] = entry.into(),
-            Err(at) => self.0.insert(at, entry.into()),
+            Ok(at) => self.entries[at] = entry.into(),
+            Err(at) => {
+                self.fields.insert(at, entry.path.field);
+                self.entries.insert(at, entry.into());
+            }
         }
     }
 
     /// Of two entries for one path the later wins, except that sets and records are joined.
     pub fn extend(&mut self, more: impl IntoIterator<Item: Into<Arc<Entry>>>) {
-        let (entries, more) = (&mut self.0, more.into_iter());
+        let (entries, more) = (&mut self.entries, more.into_iter());
         entries.reserve_exact(more.size_hint().0);
         entries.extend(more.map(Into::into));
         entries.sort_by(|a, b| a.path.cmp(&b.path));
@@ -189,15 +209,17 @@ impl Fields {
         }
         entries.dedup_by(|a, b| a.path == b.path);
         entries.shrink_to_fit();
+        self.index();
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&Entry) -> bool) {
-        self.0.retain(|entry| keep(entry));
+        self.entries.retain(|entry| keep(entry));
+        self.index();
     }
 
     /// As reports show it.
     pub fn shown(&self) -> serde_json::Value {
-        self.0.iter().map(|entry| (entry.path.to_string(), entry.value.shown())).collect()
+        self.entries.iter().map(|entry| (entry.path.to_string(), entry.value.shown())).collect()
     }
 }
 

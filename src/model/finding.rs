@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Declared, FindingKind, OwnerKind, Replacement, ResourceKind, Rollout, Scope, Status, Str, Time};
+use super::{
+    Action, Declared, FindingKind, OwnerKind, Replacement, ResourceKind, Rollout, Scope, Status, Str, Time, some_of,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Resource {
@@ -76,6 +78,9 @@ impl Subject {
         hasher.finalize().to_hex()[..16].into()
     }
 }
+
+/// Starts the note on a resource that several declare.
+pub const CONFLICT: &str = "conflict:";
 
 /// One line of the report's `resources`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -196,11 +201,7 @@ impl Finding {
     /// Sets the differences, and the replacement and message that follow from them.
     pub fn set_differences(&mut self, mut differences: Vec<Difference>) {
         differences.sort_by(|a, b| (a.replacement(), &a.field).cmp(&(b.replacement(), &b.field)));
-        let mut names =
-            differences.iter().take(4).map(|difference| difference.field.as_str()).collect::<Vec<_>>().join(", ");
-        if differences.len() > 4 {
-            names += &format!(" and {} more", differences.len() - 4);
-        }
+        let names = some_of(differences.iter().map(|difference| &difference.field), 4);
         self.message = match (self.kind, &self.subject.declared) {
             (FindingKind::SpecChange, _) => format!("the specification changed for {names}"),
             (FindingKind::Outdated, _) => format!("what would be launched today differs in {names}"),

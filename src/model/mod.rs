@@ -61,5 +61,18 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// `a, b, c and 7 more`.
+pub fn some_of<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// Of the JSON that is printed and served.
+pub const SCHEMA: u32 = 1;
+
 /// A pattern in which `*` stands for any text, and everything else for itself.
 pub type Glob = wildmatch::WildMatchPattern<'*', '\0'>;

@@ -27,9 +27,10 @@ pub type Causes = BTreeMap<Str, Vec<Cause>>;
 #[serde(default)]
 pub struct Overview {
     pub scopes: Vec<Scope>,
-    /// As `I/N`, where other shards have more scopes.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub shard: Option<String>,
+    /// The scopes of other shards.
+    pub elsewhere: Vec<Scope>,
+    /// The accounts of each target, by its name, as it last gave them.
+    pub targets: BTreeMap<String, Vec<Str>>,
     /// Whether each source was read whole.
     pub sources: BTreeMap<Str, bool>,
     /// Declarations that no scanned scope is sure to hold.
@@ -86,7 +87,7 @@ impl Report {
 
     /// It is of a shard that no scope fell to.
     pub fn is_idle(&self) -> bool {
-        self.overview.shard.is_some() && self.overview.scopes.is_empty()
+        !self.overview.elsewhere.is_empty() && self.overview.scopes.is_empty()
     }
 
     pub fn errors(&self) -> Vec<Problem> {
@@ -95,7 +96,10 @@ impl Report {
         let errors = self.overview.problems.errors.iter().chain(scans).cloned();
         let mut errors: Vec<_> =
             errors.chain(pending.map(|scope| Problem::of(scope, "its first scan has not finished"))).collect();
-        if !self.scopes.is_empty() && self.scopes.len() == self.overview.scopes.len() && self.overview.shard.is_none() {
+        if !self.scopes.is_empty()
+            && self.scopes.len() == self.overview.scopes.len()
+            && self.overview.elsewhere.is_empty()
+        {
             let mut placed = self.scopes.values().flat_map(|scope| &scope.resources);
             let unplaced = self.overview.unplaced.first().filter(|_| errors.is_empty() && self.filter.is_none());
             if let Some(first) =

@@ -122,6 +122,6 @@ pub fn snake_to_pascal(name: &str) -> super::Str {
     pascal
 }
 
-pub fn snake_to_camel(name: &str) -> String {
+fn snake_to_camel(name: &str) -> String {
     lower_first(&snake_to_pascal(name))
 }

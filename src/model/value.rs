@@ -12,6 +12,8 @@ use super::{Fields, Kind, Secret, Str};
 pub const HIDDEN: &str = "(hidden)";
 /// Why a value is unknown.
 pub const SENSITIVE: &str = "Terraform marks it as sensitive";
+/// After a parameter's name.
+pub const NO_ECHO: &str = "is NoEcho";
 pub const SCHEDULED: &str = "a scheduled action of the same source moves it";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,7 +57,7 @@ impl Value {
 
     /// It is unknown because it is made from a secret.
     pub fn is_withheld(&self) -> bool {
-        matches!(self, Self::Unknown(reason) if reason.ends_with("is NoEcho") || **reason == *SENSITIVE)
+        matches!(self, Self::Unknown(reason) if reason.ends_with(NO_ECHO) || **reason == *SENSITIVE)
     }
 
     pub fn text(&self) -> Option<&str> {
@@ -79,7 +81,7 @@ impl Value {
         }
     }
 
-    /// Whether two known values of a field mean the same, however each is spelt. Where one can be a pattern, it is `self`.
+    /// Whether two known values of a field mean the same, however each is spelt. Only `self` can be a pattern.
     pub fn same(&self, other: &Self, kind: Kind) -> bool {
         let (Self::Text(a), Self::Text(b)) = (self, other) else { return self == other };
         let letters = |text: &Str| text.to_lowercase().replace(['-', '_'], "");

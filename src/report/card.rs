@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::entries::Entry;
-use super::style::{in_url, plain, some_of};
+use super::style::{in_url, plain};
 use crate::model::{
     Action, Cause, Difference, Finding, FindingKind, OwnerKind, Provider, Replacement, Report, Subject, UNKNOWN,
+    some_of,
 };
 
 pub struct Card<'a> {

@@ -37,7 +37,7 @@ pub fn text(diagnosis: &Diagnosis, pen: &mut Pen) -> io::Result<()> {
     }
     let verdict = match diagnosis.worst() {
         Health::Failed => "Scans will be incomplete until what failed is put right.",
-        Health::Limited => "Scans will be complete, but will say less than they could.",
+        Health::Limited => "Scans may make every call that they need, but will say less than they could.",
         _ => "Everything that was tried works.",
     };
     pen.blank()?;

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::style::some_of;
-use crate::model::{Difference, Finding, FindingKind, Report};
+use crate::model::{Difference, Finding, FindingKind, Report, some_of};
 
 pub struct Entry<'a> {
     /// Worst first, and all of one kind.

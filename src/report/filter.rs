@@ -1,14 +1,15 @@
-//! Narrows a report. Its errors always stay, and a name that nothing has is refused, so that no filter gives an all clear
-//! by accident.
+//! Narrows a report. Its errors always stay, and a name that nothing has is refused, so that no filter gives an all
+//! clear by accident.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
 
-use crate::model::{Finding, FindingKind, Glob, Replacement, Report, ResourceKind, ScopeReport, Subject, nearest};
+use crate::model::{
+    Finding, FindingKind, Glob, Replacement, Report, ResourceKind, ScopeReport, Subject, nearest, some_of,
+};
 
-#[derive(Clone, Default, clap::Args, Deserialize, JsonSchema)]
+#[derive(Clone, Default, clap::Args, JsonSchema)]
 #[command(next_help_heading = "Filters")]
 pub struct Filter {
     /// Kinds of finding or of resource, separated by commas
@@ -147,7 +148,7 @@ impl Sieve {
                 let known = std::collections::BTreeSet::from_iter(known);
                 let hint = match nearest(&glob.to_string(), known.iter().copied()) {
                     Some(guess) => format!("did you mean {guess}?"),
-                    None => format!("it has: {}", super::style::some_of(known, 8)),
+                    None => format!("it has: {}", some_of(known, 8)),
                 };
                 return Err(format!("the report has no {what} {:?}; {hint}", glob.to_string()));
             }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Summary;
-use crate::model::{Cause, Checked, Finding, Problem, Report, Scope, Time};
+use crate::model::{Cause, Checked, Finding, Problem, Report, SCHEMA, Scope, Time};
 
 #[derive(Serialize, schemars::JsonSchema)]
 #[schemars(rename = "Report")]
@@ -46,7 +46,7 @@ pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         api_calls: scan.api_calls,
     });
     let body = Body {
-        schema: 1,
+        schema: SCHEMA,
         complete: errors.is_empty(),
         started_at: report.scans().map(|scan| scan.started_at).min(),
         finished_at: report.scans().map(|scan| scan.finished_at).max(),

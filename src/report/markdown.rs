@@ -4,9 +4,9 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use super::card::{Card, title};
-use super::style::{Safe, some_of};
+use super::style::Safe;
 use super::{Look, Summary, entries, summary};
-use crate::model::{Report, count};
+use crate::model::{Report, count, some_of};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_BYTES: usize = 50_000;

@@ -104,13 +104,3 @@ pub fn plain(value: &Value) -> String {
         other => other.to_string(),
     }
 }
-
-/// `a, b, c and 7 more`.
-pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
-    match items.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
-}

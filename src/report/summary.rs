@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::card::title;
-use super::style::some_of;
-use crate::model::{Checked, EVERY_FIELD, FindingKind, Replacement, Report, Status, Subject, count};
+use crate::model::{Checked, EVERY_FIELD, FindingKind, Replacement, Report, Status, Subject, count, some_of};
 
 #[derive(Serialize, schemars::JsonSchema)]
 pub struct Summary {

@@ -7,9 +7,9 @@ use anstyle::Style;
 use serde_json::Value;
 
 use super::card::{Card, Row, title};
-use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, YELLOW, plain, some_of};
+use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, YELLOW, plain};
 use super::{Look, Summary, entries};
-use crate::model::{Checked, FindingKind, Report, Status, count};
+use crate::model::{CONFLICT, Checked, FindingKind, Report, Status, count, some_of};
 
 const MOST_REASONS: usize = 8;
 
@@ -169,7 +169,7 @@ impl Text<'_> {
             checked
                 .note
                 .as_ref()
-                .filter(|note| note.starts_with("conflict"))
+                .filter(|note| note.starts_with(CONFLICT))
                 .map(|note| format!("{}: {note}", title(&checked.subject)))
         };
         let warnings: Vec<String> =

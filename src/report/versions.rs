@@ -4,9 +4,9 @@ use std::io;
 
 use serde::Serialize;
 
-use super::style::{BOLD, DIM, GREEN, PLAIN, Pen, RED, plain, some_of};
+use super::style::{BOLD, DIM, GREEN, PLAIN, Pen, RED, plain};
 use crate::drift::VersionChange;
-use crate::model::{TemplateHistory, count};
+use crate::model::{TemplateHistory, count, some_of};
 
 #[derive(Serialize)]
 pub struct Comparison<'a> {

@@ -21,7 +21,8 @@ impl Scanner {
             likely.into_iter().flatten().copied().chain(report.ignored()).any(|finding| rule.silences(finding))
         };
         // What could not be read may be just what a rule is for.
-        let (today, is_whole) = (now().date_naive(), report.errors().is_empty() && report.overview.shard.is_none());
+        let (today, is_whole) =
+            (now().date_naive(), report.errors().is_empty() && report.overview.elsewhere.is_empty());
         let notice = |rule: &Rule| {
             let what = match (rule.until.filter(|_| rule.has_expired(today)), rule.slip()) {
                 (Some(until), _) => format!("expired on {until}; renew or remove it"),

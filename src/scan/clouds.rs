@@ -10,7 +10,7 @@ use super::homes::Homes;
 use super::targets::{ALL_REGIONS, Found};
 use crate::declared::Loaded;
 use crate::live::{Account, recorded};
-use crate::model::{Estate, Place, Problem, Problems, Provider, Scope, Str, UNKNOWN};
+use crate::model::{Estate, Overview, Place, Problem, Problems, Provider, Scope, Str, UNKNOWN};
 
 pub enum Cloud {
     Live(Arc<dyn Account>),
@@ -26,64 +26,79 @@ pub struct Region {
     pub name: Str,
 }
 
+/// The scopes that there are.
+pub struct Survey {
+    /// This shard's.
+    pub clouds: Vec<(Scope, Cloud)>,
+    pub elsewhere: Vec<Scope>,
+    pub homes: Homes,
+    pub targets: BTreeMap<String, Vec<Str>>,
+}
+
 impl Scanner {
-    /// This shard's scopes, and all of them.
-    pub(super) async fn clouds(&self, loaded: &Loaded, problems: &mut Problems) -> (Vec<(Scope, Cloud)>, Homes) {
-        let stored = match &self.store {
-            Some(store) => store.scopes().await.unwrap_or_default(),
-            None => Vec::new(),
+    pub(super) async fn survey(&self, loaded: &Loaded, problems: &mut Problems) -> Survey {
+        let last = match &self.store {
+            Some(store) => store.overview().await.unwrap_or_default(),
+            None => Overview::default(),
         };
-        let (places, mut of_many) = (self.places(loaded, &stored), BTreeSet::new());
-        let mut clouds = if self.settings.live.is_empty() {
+        let stored = [last.scopes, last.elsewhere].concat();
+        let (places, mut homes, mut targets) = (self.places(loaded, &stored), Homes::default(), BTreeMap::new());
+        let clouds = if self.settings.live.is_empty() {
             // By the settings alone, so that a target that fails moves no declaration.
             let mut seen = BTreeSet::new();
             let more =
                 self.settings.targets.iter().filter(|target| !seen.insert(target.provider) || target.is_of_many());
-            of_many.extend(more.map(|target| target.provider));
-            self.live(&places, &stored, problems).await
+            homes.of_many = more.map(|target| target.provider).collect();
+            let mut found = self.find(&places, &last.targets, problems).await;
+            (targets, homes.is_in_doubt) = (std::mem::take(&mut found.targets), found.is_in_doubt);
+            self.with_failures(found, &places, &stored, problems)
         } else {
-            let recorded = self.recorded(&places, &stored, problems);
-            let unreadable = |scope| (scope, Cloud::Unreachable("the recordings could not be read".into()));
-            if recorded.is_empty() { stored.into_iter().map(unreadable).collect() } else { recorded }
+            let mut recorded = BTreeMap::from_iter(self.recorded(&places, &stored, problems));
+            if recorded.is_empty() {
+                let unreadable = |scope| (scope, Cloud::Unreachable("the recordings could not be read".into()));
+                recorded.extend(stored.into_iter().map(unreadable));
+            }
+            let accounts: BTreeSet<_> = recorded.keys().map(|scope| (scope.provider, &scope.account)).collect();
+            let mut seen = BTreeSet::new();
+            homes.of_many = accounts.iter().map(|(provider, _)| *provider).filter(|one| !seen.insert(*one)).collect();
+            recorded
         };
-        clouds.sort_by(|(a, _), (b, _)| a.cmp(b));
-        let scopes: Vec<Scope> = clouds.iter().map(|(scope, _)| scope.clone()).collect();
-        let changes =
-            scopes.windows(2).filter(|two| two[0].provider == two[1].provider && two[0].account != two[1].account);
-        of_many.extend(changes.filter(|_| !self.settings.live.is_empty()).map(|two| two[0].provider));
-        // Each shard fails on its own, so each reports a failure that has no scope.
-
-        clouds.retain(|(scope, cloud)| {
+        homes.scopes = clouds.keys().cloned().collect();
+        // Each shard fails on its own, so each reports a failure that has no whole scope.
+        let (clouds, elsewhere): (Vec<_>, Vec<_>) = clouds.into_iter().partition(|(scope, cloud)| {
             self.settings.shard.has(scope) || (scope.is_vague() && matches!(cloud, Cloud::Unreachable(_)))
         });
-        (clouds, Homes { scopes, of_many })
+        Survey { clouds, elsewhere: elsewhere.into_iter().map(|(scope, _)| scope).collect(), homes, targets }
     }
 
-    async fn live(&self, places: &BTreeSet<Place>, stored: &[Scope], problems: &mut Problems) -> Vec<(Scope, Cloud)> {
-        let Found { scopes, mut failures } = self.find(places, stored, problems).await;
-        let mut clouds: BTreeMap<Scope, Cloud> =
-            scopes.into_iter().map(|(scope, account)| (scope, Cloud::Live(account))).collect();
-        failures.sort_by_key(|(place, _)| place.account.is_none());
-        for (place, why) in failures {
-            // The scopes of the last scan that were not found this time are the ones that have failed.
-            let is_lost = |scope: &&Scope| !scope.is_vague() && place.admits(scope) && !clouds.contains_key(scope);
-
-            let mut lost: BTreeSet<Scope> = stored.iter().filter(is_lost).cloned().collect();
-            if lost.is_empty() {
+    /// Where something could not be found, the scopes of the last scan are the ones that have failed.
+    fn with_failures(
+        &self,
+        found: Found,
+        places: &BTreeSet<Place>,
+        stored: &[Scope],
+        problems: &mut Problems,
+    ) -> BTreeMap<Scope, Cloud> {
+        let mut clouds = BTreeMap::from_iter(found.scopes.into_iter().map(|(scope, one)| (scope, Cloud::Live(one))));
+        for (place, why) in found.failures {
+            let is_only_target = self.settings.targets.iter().all(|target| target.provider != place.provider);
+            let known = stored.iter().filter(|scope| !scope.is_vague() && place.admits(scope));
+            let mut lost = Vec::from_iter(known.filter(|_| is_only_target || place.account.is_some()).cloned());
+            if lost.is_empty() && is_only_target {
                 let regions =
                     places.iter().filter(|one| one.provider == place.provider).filter_map(|one| one.region.clone());
-                let regions = regions.filter(|region| region != ALL_REGIONS && self.settings.targets.is_empty());
+                let regions = regions.filter(|region| region != ALL_REGIONS);
                 lost.extend(regions.map(|region| Place { region: Some(region), ..place.clone() }.scope()));
-                lost.extend((lost.is_empty() && place.account.is_some()).then(|| place.scope()));
-                lost.retain(|scope| !clouds.contains_key(scope));
             }
+            lost.extend((lost.is_empty() && place.account.is_some()).then(|| place.scope()));
+            lost.retain(|scope| !clouds.contains_key(scope));
             problems.errors.extend(lost.is_empty().then(|| Problem::new(&why)));
             clouds.extend(lost.into_iter().map(|scope| (scope, Cloud::Unreachable(why.clone()))));
         }
         if clouds.is_empty() && problems.errors.is_empty() {
             problems.errors.push(Problem::new("the targets exclude everything, so there is nothing to scan"));
         }
-        clouds.into_iter().collect()
+        clouds
     }
 
     /// What the declarations and options name. A place with no region stands for the provider's default one.

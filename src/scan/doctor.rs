@@ -8,7 +8,7 @@ use super::clouds::Cloud;
 use super::plan::{Job, Plan};
 use super::{Scanner, now, overdue};
 use crate::live::{Outcome, Tried, probe};
-use crate::model::{Call, Check, Diagnosis, Health, Problem, Provider, ScopeHealth, Seen, SourceHealth, count};
+use crate::model::{Call, Check, Diagnosis, Health, Problem, Provider, SCHEMA, ScopeHealth, Seen, SourceHealth, count};
 
 const UNREAD: &str = "nothing in this scope is checked";
 
@@ -36,7 +36,7 @@ impl Scanner {
             )));
         }
         let scopes = join_all(jobs.iter().map(|job| self.examine(job))).await;
-        Diagnosis { schema: 1, sources: sources.collect(), scopes, problems }
+        Diagnosis { schema: SCHEMA, sources: sources.collect(), scopes, problems }
     }
 
     async fn examine(&self, job: &Job) -> ScopeHealth {
@@ -47,7 +47,7 @@ impl Scanner {
             Cloud::Unreachable(why) => whole(why.clone()),
             Cloud::Live(account) => {
                 let _slots = self.turn(&job.scope).await;
-                let has_stacks = !job.shared.loaded.templates.is_empty() || !self.settings.stacks.is_empty();
+                let has_stacks = self.has_stacks(&job.shared.loaded);
                 let wanted = |call| match call {
                     Call::Stacks | Call::StackResources | Call::Exports => has_stacks,
                     Call::StackTemplate => !self.settings.stacks.is_empty(),

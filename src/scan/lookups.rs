@@ -54,7 +54,7 @@ impl<K: Clone + Eq + Hash + Send + 'static, V: Clone + Send + 'static> Lookups<K
         let answer = |key: K| {
             state.answers.get(&key).cloned().unwrap_or_else(|| {
                 state.missed.insert(key);
-                Err("it has not answered yet, and is scanned as soon as it does".into())
+                Err("no answer has come yet; a scan follows as soon as one does".into())
             })
         };
         keys.into_iter().map(answer).collect()

@@ -185,6 +185,10 @@ impl Scanner {
         })
     }
 
+    fn has_stacks(&self, loaded: &declared::Loaded) -> bool {
+        !loaded.templates.is_empty() || !self.settings.stacks.is_empty()
+    }
+
     /// Asks each specification's URL for a new version. Returns whether a scan would now say something else.
     pub async fn refresh_specs(&self) -> bool {
         self.library.refresh(self.store.as_deref()).await
@@ -205,6 +209,8 @@ impl Scanner {
     /// One scan of every scope.
     pub async fn scan(self: Arc<Self>) -> Result<Report> {
         let Plan { overview, jobs, .. } = self.plan().await;
+        // No further scan needs what was parsed, and the estate can use its memory.
+        *self.parsed.lock().await = Default::default();
         let mut scans = JoinSet::new();
         for job in jobs {
             let scanner = self.clone();

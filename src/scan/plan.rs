@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::clouds::Cloud;
+use super::clouds::{Cloud, Survey};
 use super::homes::{Home, Homes, Roaming};
 use super::{Scanner, Shard, now};
 use crate::declared::Loaded;
@@ -49,7 +49,7 @@ impl Scanner {
     pub async fn plan(&self) -> Plan {
         let (planned_at, loaded) = (now(), self.load(self.settings.live.is_empty()).await);
         let mut problems = loaded.problems.clone();
-        let (clouds, homes) = self.clouds(&loaded, &mut problems).await;
+        let Survey { clouds, elsewhere, homes, targets } = self.survey(&loaded, &mut problems).await;
         let (catalog, specs_whole) = self.library.catalog(self.store.as_deref(), &mut problems).await;
         let declarations = || loaded.declarations.iter().chain(&loaded.undeployed);
         problems.errors.extend(declarations().flat_map(|declaration| catalog.violations(declaration, true)));
@@ -64,10 +64,11 @@ impl Scanner {
         let catalog = Arc::new(catalog);
         *self.catalog.lock().await = catalog.clone();
         let sources = loaded.blind_spots.iter().map(|(name, spots)| (name.clone(), !spots.broken && !spots.empty));
-        let is_part = clouds.len() < homes.scopes.len();
+
         let mut overview = Overview {
             scopes: clouds.iter().map(|(scope, _)| scope.clone()).collect(),
-            shard: is_part.then(|| self.settings.shard.to_string()),
+            elsewhere,
+            targets,
             stacks: self.settings.stacks.iter().chain(&loaded.named_stacks).cloned().collect(),
             sources: sources.chain(specs_whole).collect(),
             unplaced,

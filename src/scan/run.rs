@@ -13,11 +13,10 @@ use super::plan::{Job, Shared};
 use super::{Scanner, last_good, now};
 use crate::declared::stacks::{self, Deployed, Template};
 use crate::drift::{self, Claim, Past, Terms};
-
 use crate::live::{Memory, Reading, Session};
 use crate::model::{
-    Call, Estate, FieldId, Finding, KnownTags, Need, Problem, Problems, Resolution, ResourceKind, Scan, Scope,
-    ScopeReport, Seen, Str, Time,
+    Call, Estate, FieldId, Finding, FindingKind, KnownTags, Need, Problem, Problems, Resolution, Resource,
+    ResourceKind, Scan, Scope, ScopeReport, Seen, Str, Time,
 };
 use crate::store::{Commit, Store};
 
@@ -69,12 +68,18 @@ impl Scanner {
             Some(store) => store.recall(&scope).await.context(unreadable)?,
             None => Default::default(),
         };
-        let has_stacks = !loaded.templates.is_empty() || !self.settings.stacks.is_empty();
-        let stored = match self.store.as_ref().filter(|_| has_stacks || loaded.is_blind() || !roaming.is_empty()) {
-            Some(store) => store.claims(&scope).await.context(unreadable)?,
+
+        let stored =
+            match self.store.as_ref().filter(|_| self.has_stacks(loaded) || loaded.is_blind() || !roaming.is_empty()) {
+                Some(store) => store.claims(&scope).await.context(unreadable)?,
+                None => Vec::new(),
+            };
+        memory.stacks = self.stacks.lock().await.get(&scope).cloned().unwrap_or_default();
+
+        let once_here = match self.store.as_ref().filter(|_| !roaming.is_empty()) {
+            Some(store) => once_here(store, &open).await.context(unreadable)?,
             None => Vec::new(),
         };
-        memory.stacks = self.stacks.lock().await.get(&scope).cloned().unwrap_or_default();
 
         let (started, mut view) = (now(), View::default());
         let is_only_scope =
@@ -84,11 +89,12 @@ impl Scanner {
                 let mut deployed = stacks::deployed(loaded, &self.settings.stacks, estate, &is_only_scope);
                 let of_stacks = deployed.declarations.drain(..).map(|declaration| Claim::sure(Arc::new(declaration)));
                 let mut claims = Vec::from_iter(
-                    planned.iter().cloned().chain(roaming.claims(estate, &stored, &open)).chain(of_stacks),
+                    planned.iter().cloned().chain(roaming.claims(estate, &stored, &once_here)).chain(of_stacks),
                 );
                 let held = last_good::restore(&mut claims, &stored, loaded, deployed.unread.as_ref());
                 let sources_broken = !held.is_empty() || loaded.blind_spots.values().any(|spots| spots.broken);
-                let terms = Terms { now: started, deep: self.settings.deep, sources_broken };
+                let terms =
+                    Terms { now: started, deep: self.settings.deep, sources_broken, has_findings: !open.is_empty() };
                 let drift::Judgement { verdicts, mut needs } = drift::judge(estate, &claims, catalog, terms);
                 needs.extend(drift::vanished(estate, open.iter()).into_iter().chain(deployed.needs.clone()));
                 View { verdicts, claims, deployed, held, needs }
@@ -121,7 +127,7 @@ impl Scanner {
         problems.warnings.extend(held);
         problems.sort();
 
-        let was_open: HashSet<Str> = open.iter().map(|finding| finding.id.clone()).collect();
+        let mut known: HashSet<Str> = open.iter().map(|finding| finding.id.clone()).collect();
         let mut past = Past { findings: open, resources: Vec::new() };
         if let Some(store) = &self.store {
             if estate.unlisted(ResourceKind::Instance).is_some() {
@@ -130,7 +136,7 @@ impl Scanner {
             keep_unread_volumes(store, &mut estate).await.context(unreadable)?;
         }
         let outcome = block_in_place(|| drift::settle(verdicts, past, &estate, &self.settings.ignore, started));
-        let mut known = was_open;
+
         let opened = outcome
             .findings
             .iter()
@@ -238,7 +244,7 @@ impl Scanner {
     /// Each scope's estate, with what `needs` asks for. Nothing is judged or stored.
     pub async fn estates(&self, needs: impl Fn(&Estate) -> BTreeSet<Need>) -> Result<(Vec<Estate>, Problems)> {
         let (mut estates, mut problems) = (Vec::new(), Problems::default());
-        for (scope, cloud) in self.clouds(&self.load(self.settings.live.is_empty()).await, &mut problems).await.0 {
+        for (scope, cloud) in self.survey(&self.load(self.settings.live.is_empty()).await, &mut problems).await.clouds {
             let memory = match &self.store {
                 Some(store) => store.recall(&scope).await?.2,
                 None => Memory::default(),
@@ -249,6 +255,20 @@ impl Scanner {
         }
         Ok((estates, problems))
     }
+}
+
+/// The resources of these findings that have been seen. One that never was may be some other account's.
+async fn once_here(store: &Store, open: &[Finding]) -> Result<Vec<(ResourceKind, Str)>> {
+    let mut seen = Vec::new();
+    for finding in open.iter().filter(|finding| finding.subject.declared.is_some()) {
+        let Resource { kind, id: Some(id), scope, .. } = &finding.subject.resource else { continue };
+        if matches!(finding.kind, FindingKind::Drift | FindingKind::Outdated)
+            || store.last_snapshot(scope, id).await?.is_some()
+        {
+            seen.push((*kind, id.clone()));
+        }
+    }
+    Ok(seen)
 }
 
 /// A failed listing of volumes must not look, in the snapshots, like a change to every instance.

@@ -1,6 +1,5 @@
 //! Splits the scopes between processes that know nothing of each other.
 
-use std::fmt;
 use std::str::FromStr;
 
 use crate::model::Scope;
@@ -35,12 +34,6 @@ impl FromStr for Shard {
         shard.ok_or(format!(
             "{text:?} is not a shard; give I/N, where I is from 0 to N-1 and N at most {MOST}, such as 0/3"
         ))
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}/{}", self.index, self.count)
     }
 }
 

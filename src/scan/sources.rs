@@ -62,8 +62,11 @@ impl Scanner {
                                 .map(|region| &region.name));
                             objects
                                 .fetch(
-                                    &aws::settings(settings.profile.as_deref(), region.map(|region| region.as_str()))
-                                        .await,
+                                    &aws::settings(
+                                        settings.profile.clone().map(aws::Profile::First),
+                                        region.map(|region| region.as_str()),
+                                    )
+                                    .await,
                                     &known,
                                 )
                                 .await

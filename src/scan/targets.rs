@@ -1,6 +1,6 @@
 //! Targets: which accounts to scan, with which credentials, and in which regions.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use futures::FutureExt;
@@ -8,7 +8,7 @@ use futures::FutureExt;
 use super::Scanner;
 use super::lookups::Question;
 use crate::live::{Account, alibaba, aws};
-use crate::model::{Place, Problem, Problems, Provider, Scope, Str, UNKNOWN};
+use crate::model::{Place, Problem, Problems, Provider, Scope, Str, some_of};
 
 /// In place of a region's name: each one that the account has enabled.
 pub const ALL_REGIONS: &str = "all";
@@ -42,17 +42,44 @@ pub struct Reached {
     error: Option<String>,
 }
 
+impl Reached {
+    fn ids(&self) -> Vec<Str> {
+        self.accounts.iter().map(|account| account.scope(&self.home).account).collect()
+    }
+}
+
 /// What could be found out about the targets.
 #[derive(Default)]
 pub struct Found {
     pub scopes: Vec<(Scope, Arc<dyn Account>)>,
     /// As much as is known of where something could not be found, and why.
     pub failures: Vec<(Place, String)>,
+    /// The accounts of each target, as far as they are known.
+    pub targets: BTreeMap<String, Vec<Str>>,
+    /// A target has never named its account, which an organization may have taken for one of its own.
+    pub is_in_doubt: bool,
 }
 
 impl Target {
     pub fn own(provider: Provider) -> Self {
         Self { provider, profile: None, accounts: Accounts::Own, regions: Vec::new(), exclude: Vec::new() }
+    }
+
+    /// What messages call it, and what its accounts are remembered by.
+    fn name(&self) -> String {
+        let of = self.profile.as_ref().map_or("the usual credentials".into(), |name| format!("the profile {name}"));
+        let of = if self.provider == Provider::Aws { of } else { format!("{of} of Alibaba Cloud") };
+        match &self.accounts {
+            Accounts::Own => of,
+            Accounts::Listed(role, accounts) => {
+                format!("the role {} in {}, from {of}", role.name, some_of(accounts, 1))
+            }
+            Accounts::Organization(_) => format!("the organization of {of}"),
+        }
+    }
+
+    fn is_organization(&self) -> bool {
+        matches!(self.accounts, Accounts::Organization(_))
     }
 
     pub fn is_of_many(&self) -> bool {
@@ -79,38 +106,50 @@ impl Target {
 }
 
 impl Scanner {
-    /// `places` are those that the declarations and the settings name, and `stored` the scopes of the last scan.
-    pub(super) async fn find(&self, places: &BTreeSet<Place>, stored: &[Scope], problems: &mut Problems) -> Found {
+    /// `places` are those that the declarations and the settings name, and `last` each target's accounts so far.
+    pub(super) async fn find(
+        &self,
+        places: &BTreeSet<Place>,
+        last: &BTreeMap<String, Vec<Str>>,
+        problems: &mut Problems,
+    ) -> Found {
         let mut targets = self.settings.targets.clone();
         let providers: BTreeSet<Provider> = places.iter().map(|place| place.provider).collect();
         let unnamed = |provider: &&Provider| self.settings.targets.iter().all(|target| target.provider != **provider);
         targets.extend(providers.iter().filter(unnamed).copied().map(Target::own));
         // An account that has a target of its own is no longer its organization's.
-        targets.sort_by_key(|target| matches!(target.accounts, Accounts::Organization(_)));
+        targets.sort_by_key(Target::is_organization);
+        let known = |target: &Target| last.get(&target.name()).cloned().unwrap_or_default();
         let alone = targets.iter().all(|target| target.provider == targets[0].provider);
-        let questions = targets.iter().map(|target| (target.clone(), self.reach(target, places, stored, alone)));
+        let questions = targets.iter().map(|target| (target.clone(), self.reach(target, places, known(target), alone)));
         let reached = self.reached.ask(questions.collect()).await;
 
         let (mut found, mut accounts, mut taken) = (Found::default(), Vec::new(), HashSet::new());
         for (target, reached) in targets.iter().zip(reached) {
-            let Reached { accounts: all, home, error } = match reached {
-                Ok(reached) => reached,
+            let ids = reached.as_ref().map_or_else(|_| known(target), Reached::ids);
+            let is_new = |id: &&Str| taken.insert((*id).clone()) || !target.is_organization();
+            let ours: BTreeSet<Str> =
+                ids.iter().filter(is_new).filter(|id| !target.exclude.contains(id)).cloned().collect();
+            found.targets.entry(target.name()).or_insert(ids);
+            let place = |account| Place { provider: target.provider, account, region: None };
+            match reached {
+                // The usual credentials may be of another account by now.
+                Err(why) if unnamed(&&target.provider) => found.failures.push((place(None), why)),
                 Err(why) => {
-                    let why = target.profile.as_ref().map_or(why.clone(), |name| format!("the profile {name}: {why}"));
-                    found.failures.push((Place::region(target.provider, None), why));
-                    continue;
+                    found.is_in_doubt |=
+                        ours.is_empty() && targets.iter().any(|other| other.is_organization() && other != target);
+                    let ids = ours.iter().cloned().map(Some).chain(ours.is_empty().then_some(None));
+                    found.failures.extend(ids.map(|id| (place(id), format!("{}: {why}", target.name()))));
                 }
-            };
-            problems.errors.extend(error.map(Problem::new));
-            for account in all {
-                let id = account.scope(&home).account;
-                let is_new = taken.insert(id.clone()) || !matches!(target.accounts, Accounts::Organization(_));
-                if is_new && !target.exclude.contains(&id) {
-                    let wanted =
-                        target.wanted(places, Some(&id)).into_iter().map(|region| region.unwrap_or(&home).clone());
-                    let mut wanted: BTreeSet<Str> = wanted.collect();
-                    wanted.extend(wanted.is_empty().then(|| home.clone()));
-                    accounts.push((target, account, home.clone(), wanted));
+                Ok(Reached { accounts: all, home, error }) => {
+                    problems.errors.extend(error.map(Problem::new));
+                    for account in all.into_iter().filter(|account| ours.contains(&account.scope(&home).account)) {
+                        let wanted = target.wanted(places, Some(&account.scope(&home).account));
+                        let mut wanted =
+                            BTreeSet::from_iter(wanted.into_iter().map(|one| one.unwrap_or(&home).clone()));
+                        wanted.extend(wanted.is_empty().then(|| home.clone()));
+                        accounts.push((target, account, home.clone(), wanted));
+                    }
                 }
             }
         }
@@ -125,7 +164,10 @@ impl Scanner {
                 Some(Ok(regions)) => wanted.extend(regions),
                 Some(Err(why)) => {
                     let id = Some(account.scope(&home).account);
-                    found.failures.push((Place { provider: target.provider, account: id, region: None }, why));
+                    found.failures.push((
+                        Place { provider: target.provider, account: id, region: None },
+                        format!("its regions are not known: {why}"),
+                    ));
                 }
                 None => {}
             }
@@ -137,16 +179,25 @@ impl Scanner {
         found
     }
 
-    /// `alone` says that no other provider is scanned.
-    fn reach(&self, target: &Target, places: &BTreeSet<Place>, stored: &[Scope], alone: bool) -> Question<Reached> {
+    /// `known` are its accounts so far. `alone` says that no other provider is scanned.
+    fn reach(&self, target: &Target, places: &BTreeSet<Place>, known: Vec<Str>, alone: bool) -> Question<Reached> {
         let (settings, meter, digester) = (&self.settings, self.meter.clone(), self.options.digester);
         let wanted = target.wanted(places, None);
-        let named = wanted.iter().flatten().find(|region| **region != ALL_REGIONS).map(|region| (*region).clone());
+        let exclude = target.exclude.clone();
+        let named = wanted
+            .iter()
+            .flatten()
+            .find(|region| **region != ALL_REGIONS && !exclude.contains(region))
+            .map(|region| (*region).clone());
         let given = named.clone().filter(|_| !wanted.contains(&None));
         let wants_all = wanted.iter().flatten().any(|region| *region == ALL_REGIONS);
         let home = move |default: Option<Str>, usual: &str, variable: &str| {
-            let home = default.or(named).or(wants_all.then(|| usual.into()));
-            home.ok_or(format!("no region is known; give --region, or set {variable}"))
+            let home = [default, named, wants_all.then(|| usual.into())]
+                .into_iter()
+                .flatten()
+                .find(|one| !exclude.contains(one));
+            let but = if exclude.is_empty() { "" } else { " that is not excluded" };
+            home.ok_or(format!("no region is known{but}; give --region, or set {variable}"))
         };
         if target.provider == Provider::Alibaba {
             let profile = target.profile.as_ref().or(settings.alibaba_profile.as_ref());
@@ -159,11 +210,12 @@ impl Scanner {
                 Ok(Reached { accounts: vec![Arc::new(account.map_err(|failure| failure.message)?)], home, error: None })
             });
         }
-        let (profile, accounts) = (target.profile.clone().or(settings.profile.clone()), target.accounts.clone());
-        let stored = stored.iter().filter(|scope| scope.provider == Provider::Aws && scope.account != UNKNOWN);
-        let stored: BTreeSet<Str> = stored.map(|scope| scope.account.clone()).collect();
+        let profile =
+            target.profile.clone().map(aws::Profile::Only).or(settings.profile.clone().map(aws::Profile::First));
+        let accounts = target.accounts.clone();
+
         Box::pin(async move {
-            let config = aws::settings(profile.as_deref(), given.as_deref()).await;
+            let config = aws::settings(profile, given.as_deref()).await;
             let home = home(config.region().map(|region| region.as_ref().into()), "us-east-1", "AWS_REGION")?;
             let (own, mut error) = (aws::Account::new(config, meter, digester), None);
             let accounts = match accounts {
@@ -173,11 +225,11 @@ impl Scanner {
                     let own = own.identify(&home).await.map_err(|failure| failure.message)?;
                     let ids = match own.organization(&home).await {
                         Ok(ids) => ids,
-                        Err(failure) if stored.is_empty() => return Err(failure.message),
+                        Err(failure) if known.is_empty() => return Err(failure.message),
                         Err(failure) => {
                             error =
                                 Some(format!("only the accounts of the last scan are scanned: {}", failure.message));
-                            stored.into_iter().collect()
+                            known
                         }
                     };
                     // A StackSet does not reach the management account, so the caller's own needs no role.

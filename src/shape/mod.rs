@@ -68,9 +68,9 @@ impl<'a> Reader<'a> {
         self
     }
 
-    /// Reads fields that all lie under one list key, as a volume's lie under its device.
-    pub fn read_under(&mut self, key: &str, part: Part, node: &Node) -> &mut Self {
-        self.keys.push(key.into());
+    /// Reads fields that all lie under a list key that is not known yet, as a volume's lie under its device.
+    pub fn read_unattached(&mut self, part: Part, node: &Node) -> &mut Self {
+        self.keys.push(Str::default());
         self.read(part, node).keys.pop();
         self
     }

@@ -7,8 +7,15 @@ use std::sync::{Arc, Mutex};
 use super::{Family, ResourceType, Spec, TypeDiff, Update, builtin, diff_type, impact, sort_versions, validate};
 use crate::model::{Declaration, Difference, Problem, Str};
 
-/// A type's changes from its baseline, and the names of the two versions.
-type Drift = Option<Arc<(TypeDiff, String, Family)>>;
+/// A type's changes from its baseline.
+pub struct TypeDrift {
+    pub diff: TypeDiff,
+    /// The names of the two.
+    pub versions: String,
+    pub family: Family,
+}
+
+type Drift = Option<Arc<TypeDrift>>;
 
 #[derive(Default)]
 pub struct Catalog {
@@ -103,7 +110,13 @@ impl Catalog {
                 .map_or(Ok(None), |(_, later)| Err(format!("{} lacks {type_name}", later.version)));
         }
         let diff = diff_type(baseline.family, type_name, Some(old), latest.types.get(type_name))?;
-        Ok(diff.map(|diff| Arc::new((diff, format!("{} → {}", baseline.version, latest.version), baseline.family))))
+        Ok(diff.map(|diff| {
+            Arc::new(TypeDrift {
+                diff,
+                versions: format!("{} → {}", baseline.version, latest.version),
+                family: baseline.family,
+            })
+        }))
     }
 
     /// The changes since the baseline that touch a declaration. The error is why they cannot be known.
@@ -122,14 +135,14 @@ impl Catalog {
             self.diffs.lock().expect("no holder panics").insert(name.clone(), changes.clone());
             changes
         });
-        Ok(changes?.map_or(Vec::new(), |changes| impact::of(declaration, body, &changes.0, &changes.1)))
+        Ok(changes?.map_or(Vec::new(), |changes| impact::of(declaration, body, &changes.diff, &changes.versions)))
     }
 
     /// The changes of each type that has been declared so far.
-    pub fn declared_changes(&self) -> Vec<Arc<(TypeDiff, String, Family)>> {
+    pub fn declared_changes(&self) -> Vec<Arc<TypeDrift>> {
         let mut all: Vec<_> =
             self.diffs.lock().expect("no holder panics").values().flatten().flatten().cloned().collect();
-        all.sort_by(|a, b| a.0.name.cmp(&b.0.name));
+        all.sort_by(|a, b| a.diff.name.cmp(&b.diff.name));
         all
     }
 

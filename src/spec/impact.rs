@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::{Change, Mark, TypeDiff, usage};
-
 use crate::model::{Body, Declaration, Difference, HIDDEN, within};
 
 struct Hit {

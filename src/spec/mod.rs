@@ -15,7 +15,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::model::{Str, words};
-pub use catalog::Catalog;
+pub use catalog::{Catalog, TypeDrift};
 pub use diff::{Change, Diff, Mark, TypeDiff, diff, diff_type};
 pub use order::{doubt_of_order, sort_versions, version_key};
 

@@ -7,8 +7,8 @@ use super::history::{scopes, time};
 use crate::model::{Scope, Time};
 
 impl Store {
-    /// The most open findings and required replacements in each of `steps` equal spans up to now, and when the first starts: at `since`, or at
-    /// the first scan if that is later.
+    /// The most open findings and required replacements in each of `steps` equal spans up to now, and when the first
+    /// starts: at `since`, or at the first scan if that is later.
     pub async fn levels(&self, of: &[Scope], since: Time, now: Time, steps: usize) -> Result<(Time, Vec<[i64; 2]>)> {
         let mut db = self.reader.begin().await?;
         let mut scopes = scopes(&mut db).await?;

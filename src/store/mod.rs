@@ -31,7 +31,7 @@ pub use specs::SpecVersion;
 use trouble::explained;
 
 static MIGRATOR: Migrator = sqlx::migrate!();
-/// Both are fixed by a file's first write. A snapshot takes some 4 KB, so the usual pages would cost a system call each.
+/// Both are fixed by a file's first write. A snapshot takes some 4 KB, so smaller pages would cost a system call each.
 const NEW_FILE: &str = "PRAGMA page_size = 32768; PRAGMA auto_vacuum = INCREMENTAL";
 
 pub struct Store {

@@ -73,13 +73,10 @@ impl Store {
         Ok(Some(report))
     }
 
-    /// The scopes of the last report.
-    pub async fn scopes(&self) -> Result<Vec<Scope>> {
-        let overview =
-            records::contents::<Overview>(&mut *self.reader.acquire().await?, SHARED, records::OVERVIEW, NOW)
-                .await?
-                .pop();
-        Ok(overview.map(|overview| overview.scopes).unwrap_or_default())
+    /// Of the last report.
+    pub async fn overview(&self) -> Result<Overview> {
+        let stored = records::contents(&mut *self.reader.acquire().await?, SHARED, records::OVERVIEW, NOW).await;
+        Ok(stored?.pop().unwrap_or_default())
     }
 
     /// A scope's last scan, its open findings (ignored ones too), and what need not be read again.
@@ -136,7 +133,7 @@ impl Store {
         Ok(body.map(|body| serde_json::from_str(&body)).transpose()?)
     }
 
-    /// What a series holds now under one key: a kind of live resource, or a template's versions.
+    /// What a series holds now under a key in this range.
     async fn one<T: DeserializeOwned>(&self, scope: &Scope, series: &str, keys: [&str; 2]) -> Result<Option<T>> {
         let mut db = self.reader.begin().await?;
         let id = scope_id(&mut db, scope).await?;

@@ -142,6 +142,77 @@ fn a_declaration_is_missing_only_from_its_own_account() {
 }
 
 #[test]
+fn what_was_seen_and_went_stays_missing_when_an_account_is_added_and_what_never_was_does_not() {
+    let (cloud, sandbox) = organization("");
+    sandbox.write("all.yaml", drifted("a", "i-a") + &drifted("b", "i-b")).json("check all.yaml --db x.db", 1);
+    cloud.edit(|estate| estate.instances.clear());
+    assert_eq!(findings(&sandbox.json("check all.yaml --db x.db", 1)), ["missing i-a", "missing i-b"]);
+    let report = sandbox.json("check all.yaml --db x.db --config c.toml", 1);
+    assert_eq!(findings(&report), ["drift i-b KeyName", "missing i-a", "unmanaged i-c"]);
+}
+
+#[test]
+fn a_template_that_fits_two_stacks_of_one_account_is_unbound_there() {
+    let (cloud, sandbox) = organization("");
+    let template = "Resources: {Box: {Type: AWS::EC2::Instance, Properties: {KeyName: ops}}}";
+    for (account, stack, id) in [(THIRD, "web", "i-c"), (SECOND, "web", "i-b"), (SECOND, "copy", "i-x")] {
+        cloud.edit_in(account, REGION, |estate| {
+            estate.add_stack(stack, template, &[("Box", "EC2::Instance", id)], json!({}))
+        });
+    }
+    let finding = &sandbox.write("web.yaml", template).json("check web.yaml --config c.toml", 1)["findings"][0];
+    assert_eq!((&finding["kind"], &finding["resource"]["account"]), (&json!("unbound"), &json!(SECOND)));
+}
+
+#[test]
+fn a_target_that_fails_keeps_its_own_accounts_and_no_others() {
+    let source = format!("[[source]]\npath = 'far.yaml'\naccount = {THIRD}");
+    let (_cloud, sandbox) = organization(&format!("[[target]]\nprofile = 'far'\nregions = ['eu-north-1']\n{source}"));
+    let keys = format!("[far]\naws_access_key_id = {}\naws_secret_access_key = x", key_of(THIRD));
+    sandbox
+        .write(".aws/credentials", keys)
+        .write("far.yaml", drifted("far", "i-far").replace("region: us-east-1, ", ""));
+    let first = sandbox.json("check --config c.toml --db x.db", 1);
+    assert_eq!(scopes(&first), ["1111/us-east-1", "4444/us-east-1", "7777/eu-north-1"]);
+
+    sandbox.write(".aws/credentials", "[far]\nrol_arn = x");
+    let second = sandbox.json("check --config c.toml --db x.db", 2);
+    assert_eq!((&scopes(&second)[2..], findings(&second)), (&["7777/eu-north-1!".to_owned()][..], findings(&first)));
+    assert!(second["errors"][0]["message"].as_str().unwrap().starts_with("the profile far: it has no credentials"));
+    assert_eq!(sandbox.json("check --config c.toml", 2)["summary"]["findings"]["missing"], 0);
+
+    let third =
+        sandbox.write("c.toml", "[[target]]\n[[target]]\nprofile = 'typo'").json("check --config c.toml --db x.db", 2);
+    assert_eq!(scopes(&third), ["1111/us-east-1"]);
+    assert!(third["errors"][0]["message"].as_str().unwrap().contains("no AWS profile is named typo"));
+}
+
+#[test]
+fn a_region_that_is_excluded_is_never_called() {
+    let (cloud, sandbox) = organization("regions = ['all', 'eu-north-1']\nexclude = ['us-east-1']");
+    cloud.fail(REGION, Fault::Denied, ALWAYS);
+    assert_eq!(findings(&sandbox.json("check --config c.toml", 0)), ["unmanaged i-far"]);
+}
+
+#[test]
+fn a_broken_source_moves_no_declaration_into_another_shards_place() {
+    let (cloud, sandbox) = one_instance();
+    cloud.edit_in(ACCOUNT, "eu-west-1", |estate| estate.launch("i-west", json!({})));
+    let named = manifest("Instance", "named", "i-west", "").replace(REGION, "eu-west-1");
+    sandbox
+        .write("open.yaml", manifest("Instance", "open", "i-west", "keyName: ops").replace("region: us-east-1, ", ""));
+    for shard in 0..2 {
+        let check = format!("check named.yaml open.yaml --shard {shard}/2 --db {shard}.db");
+        let first = sandbox.write("named.yaml", &named).json(&check, 0);
+        let second = sandbox.write("named.yaml", "AWS::x: [").json(&check, 2);
+        assert_eq!(
+            (scopes(&second).len(), &second["summary"]["findings"]["missing"]),
+            (scopes(&first).len(), &json!(0))
+        );
+    }
+}
+
+#[test]
 fn an_organization_that_cannot_be_listed_is_scanned_as_it_was() {
     let (cloud, sandbox) = organization("");
     let first = sandbox.json("check --config c.toml --db x.db", 0);

@@ -1,6 +1,6 @@
 //! The real binary over real HTTP and real SQLite. One test binary, because each would link the SDK again.
 //!
-//! Tests marked `#[ignore]` need `../shared` or real servers; `.ci/run` provides both and runs them.
+//! Tests marked `#[ignore]` are slow, or need `../shared` or real servers; `.ci/run` runs them.
 
 mod accounts;
 mod alerts;

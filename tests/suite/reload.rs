@@ -1,7 +1,11 @@
 //! SIGHUP.
 
+use std::time::Duration;
+
+use crate::accounts::organization;
 use crate::check::one_instance;
 use crate::support::binary::{eventually, findings, http, manifest};
+use crate::support::cloud::{ALWAYS, Fault};
 
 #[test]
 fn a_good_config_takes_effect_and_a_bad_one_is_refused_whole() {
@@ -22,7 +26,7 @@ fn a_good_config_takes_effect_and_a_bad_one_is_refused_whole() {
         (format!("{rule}[[source]]\npath = 'typo.yaml'"), "typo.yaml does not exist"),
         (format!("db = 'other.db'\n{rule}{source}"), "takes a restart"),
         (format!("schedule = '0 0 30 2 *'\n{rule}{source}"), "never comes due"),
-        (String::new(), "is empty"),
+        ("\n".into(), "is empty"),
     ] {
         let refusal = reload(&config, "the config is refused, and the old one stays");
         assert!(refusal["error"].as_str().unwrap().contains(words), "{refusal}");
@@ -41,4 +45,15 @@ fn a_good_config_takes_effect_and_a_bad_one_is_refused_whole() {
     assert!(daemon.metric("api_requests_total", &[]) > calls);
     assert_eq!(http("GET", &daemon.url, &[("host", "new.example")]).unwrap().0, 200);
     assert!(daemon.terminate().success());
+}
+
+#[test]
+fn it_does_not_wait_for_a_target_that_hangs_and_is_taken_out() {
+    let (cloud, sandbox) = organization("");
+    cloud.fail("ListAccounts", Fault::Slow(Duration::from_secs(3600)), ALWAYS);
+    let daemon = sandbox.serve("--config c.toml");
+    eventually("the organization is asked", || cloud.take_calls().remove("ListAccounts"));
+    sandbox.write("c.toml", "[[target]]");
+    daemon.signal("HUP");
+    assert_eq!(findings(&daemon.scan()), ["unmanaged i-a"]);
 }

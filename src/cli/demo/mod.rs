@@ -7,7 +7,6 @@ use super::{Exit, options, output, serve};
 use crate::daemon;
 use crate::declared::SourceInfo;
 use crate::files::Input;
-
 use crate::report::style::{BOLD, CYAN, PLAIN};
 use crate::scan::{Origin, Scanner, Settings, Source, SpecSource};
 use crate::store::Store;

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::cloudformation_names::Deployment;
-use super::{Template, body_of, can_keep, has_room, type_slip, within_limits};
+use super::{Template, body_of, can_keep, has_room, is_left_out, not_deployed, type_slip, within_limits};
 use crate::declared::template::{Evaluator, RECORD, call};
 use crate::document::{Data, Node, Str};
 use crate::model::table::instance;
 use crate::model::{
-    Action, Declaration, EVERY_FIELD, Entry, Format, Gap, Identity, Owner, OwnerKind, Path, Problems, ResourceKind,
-    SCHEDULED, Stack, Value,
+    Action, Declaration, EVERY_FIELD, Entry, Format, Gap, Identity, Path, Problems, ResourceKind, SCHEDULED, Stack,
+    Value,
 };
 use crate::shape::{Part, Reader};
 
@@ -66,8 +66,8 @@ pub fn instantiate(template: &Template, deployment: &Deployment, said: &mut Prob
         };
         let holds = resource["Condition"].text().map(|condition| evaluator.condition(condition));
         let deployed = stack.and_then(|stack| stack.resource(name)).filter(|deployed| deployed.type_name == type_name);
-        // Where the condition cannot be decided, the stack shows how it came out.
-        if deployed.is_none() && (holds == Some(Ok(false)) || (stack.is_some() && matches!(holds, Some(Err(_))))) {
+
+        if deployed.is_none() && is_left_out(holds.as_ref(), stack) {
             continue;
         }
         if !has_room(&evaluator, name, resource) {
@@ -141,10 +141,9 @@ pub fn instantiate(template: &Template, deployment: &Deployment, said: &mut Prob
 }
 
 fn bind(declaration: &mut Declaration, stack: &Stack, id: Option<Str>, deployment: &Deployment, reader: &mut Reader) {
-    let not_made = || Identity::None(format!("stack {} does not have it; it is not deployed yet", stack.name));
+    let not_made = || not_deployed(stack);
     declaration.identity = id.map_or_else(not_made, Identity::Id);
-    declaration.owner = Owner { name: stack.name.clone(), kind: OwnerKind::Stack };
-    declaration.policy.busy = stack.is_busy().then(|| format!("its stack is {}", stack.status));
+    declaration.belong_to(stack);
     // The stack's tags reach every instance, but other types only in some cases.
     for (key, value) in stack.tags.iter().flatten() {
         [key, value].into_iter().for_each(|text| drop(deployment.returned(text)));

@@ -6,7 +6,7 @@ use super::outline::{Definition, Outline};
 use crate::declared::template::{Environment, Evaluated, Unknown, text};
 use crate::document::{Data, Node, Str};
 use crate::model::table::{instance, template};
-use crate::model::{Call, Estate, ResourceKind, Stack, StackResource, version_id};
+use crate::model::{Call, Estate, NO_ECHO, ResourceKind, Stack, StackResource, version_id};
 
 pub struct Deployment<'a> {
     pub outline: Outline<'a>,
@@ -48,8 +48,8 @@ impl<'a> Deployment<'a> {
     fn parameter(&self, name: &str, &Definition { kind, no_echo, default }: &Definition) -> Evaluated {
         let deployed = self.live.and_then(|(_, stack)| stack.parameters.get(name));
         let value = match deployed {
-            _ if no_echo => Err("is NoEcho"),
-            Some(parameter) if parameter.value == "****" => Err("is NoEcho"),
+            _ if no_echo => Err(NO_ECHO),
+            Some(parameter) if parameter.value == "****" => Err(NO_ECHO),
             Some(parameter) if kind.starts_with("AWS::SSM::Parameter::Value") => {
                 parameter.resolved.as_deref().ok_or("has no resolved value in the stack")
             }

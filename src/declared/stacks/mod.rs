@@ -13,7 +13,7 @@ use std::sync::Arc;
 use super::Context;
 use super::template::{Branch, Evaluator, RECORD};
 use crate::document::Node;
-use crate::model::{Body, Declaration, Place, Problem, Problems, Provider, Str};
+use crate::model::{Body, Declaration, Identity, Place, Problem, Problems, Provider, Stack, Str};
 use crate::shape::Reader;
 pub(super) use cdk::{Assembly, assemblies, bind_assemblies};
 use outline::Outline;
@@ -141,4 +141,13 @@ fn within_limits(
     }
     problems.append(found);
     declarations
+}
+
+/// For a resource that its stack does not have. Where its condition cannot be decided, that shows how it came out.
+fn is_left_out<E>(condition: Option<&Result<bool, E>>, stack: Option<&Stack>) -> bool {
+    condition.is_some_and(|holds| holds.as_ref().map_or(stack.is_some(), |holds| !holds))
+}
+
+fn not_deployed(stack: &Stack) -> Identity {
+    Identity::None(format!("stack {} does not have it; it is not deployed yet", stack.name))
 }

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use crate::declared::template::{by_key, call};
-use crate::document::{Node, Str};
+use crate::declared::template::call;
+use crate::document::{Node, Str, by_key};
 
 /// Each attribute with the line that reads it.
 type Reads = Vec<(Str, u32)>;

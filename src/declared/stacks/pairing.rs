@@ -86,9 +86,10 @@ pub fn deployed<'a>(
             .for_each(|template| pairing.without_stack(template, Identity::Unseen(reason.clone())));
         return pairing.found;
     }
-    let place = |pairing: &mut Pairing<'a>, template, stack| match stack {
+    // One that fits several stacks here is here, whatever other scopes there are.
+    let place = |pairing: &mut Pairing<'a>, template, stack, is_here| match stack {
         Ok(stack) => pairing.with_stack(template, stack, false),
-        Err(identity) if only_scope(template) => pairing.without_stack(template, identity),
+        Err(identity) if is_here || only_scope(template) => pairing.without_stack(template, identity),
         Err(_) => {}
     };
     for (template, name) in named.into_iter().filter_map(|template| Some((template, template.stack.as_ref()?))) {
@@ -96,6 +97,7 @@ pub fn deployed<'a>(
             &mut pairing,
             template,
             estate.stacks.get(name).ok_or_else(|| Identity::None(format!("there is no stack {name}"))),
+            false,
         );
     }
     let mut inexact = Vec::new();
@@ -104,7 +106,7 @@ pub fn deployed<'a>(
         if fits.exact.is_empty() {
             inexact.push((template, fits));
         } else {
-            place(&mut pairing, template, only(&fits.exact, None));
+            place(&mut pairing, template, only(&fits.exact, None), true);
         }
     }
     // A stack that one template fits exactly is not another's near fit.
@@ -118,7 +120,7 @@ pub fn deployed<'a>(
             );
             pairing.found.problems.warnings.push(template.context.problem(0, doubt));
         }
-        place(&mut pairing, template, stack);
+        place(&mut pairing, template, stack, !near.is_empty());
     }
     pairing.found.matched.extend(loaded.named_stacks.iter().filter(|name| estate.stacks.contains_key(*name)).cloned());
     for pattern in patterns {

@@ -2,18 +2,17 @@
 
 use std::cell::Cell;
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use compact_str::format_compact;
 
 use super::ros_names::Deployment;
-use super::{Outline, Template, body_of, can_keep, has_room, type_slip, within_limits};
+use super::{Outline, Template, body_of, can_keep, has_room, is_left_out, not_deployed, type_slip, within_limits};
 use crate::declared::template::Evaluator;
 use crate::document::{Data, Node, Str};
 use crate::model::table::ecs;
-use crate::model::{Declaration, Estate, Format, Identity, Owner, OwnerKind, Policy, Problems, ResourceKind, Stack};
+use crate::model::{Declaration, Estate, Format, Identity, Policy, Problems, ResourceKind, Stack};
 use crate::shape::{Part, Reader};
 
 pub const TYPES: [(&str, ResourceKind); 4] = [
@@ -43,7 +42,7 @@ pub fn instantiate(template: &Template, live: Option<(&Estate, &Stack)>, said: &
             }
             let deployed =
                 stack.and_then(|stack| stack.resource(&logical_id)).filter(|deployed| deployed.type_name == type_name);
-            if deployed.is_none() && (holds == Some(Ok(false)) || (stack.is_some() && matches!(holds, Some(Err(_))))) {
+            if deployed.is_none() && is_left_out(holds.as_ref(), stack) {
                 continue;
             }
             deployment.index.set(index);
@@ -72,7 +71,7 @@ pub fn instantiate(template: &Template, live: Option<(&Estate, &Stack)>, said: &
         }
     }
     // A source is listed once, and not as such if it is also compared.
-    let id = |one: &Declaration| if let Identity::Id(id) = &one.identity { Some(id.clone()) } else { None };
+    let id = |one: &Declaration| one.identity.id().cloned();
     let mut listed: HashSet<_> = declarations.iter().filter(|one| one.policy.owns_only.is_none()).map(id).collect();
     declarations.retain(|one| one.policy.owns_only.is_none() || listed.insert(id(one)));
     within_limits(context, &evaluator, (declarations, problems), said)
@@ -126,8 +125,7 @@ fn normalise(properties: &mut Node, kind: ResourceKind) {
 
 fn bound(mut declaration: Declaration, estate: &Estate, stack: &Stack) -> Vec<Declaration> {
     let deployed = stack.resource(&declaration.at.address);
-    declaration.owner = Owner { name: stack.name.clone(), kind: OwnerKind::Stack };
-    declaration.policy.busy = stack.is_busy().then(|| format!("its stack is {}", stack.status));
+    declaration.belong_to(stack);
     let members = deployed.and_then(|deployed| deployed.members.as_ref());
     declaration.identity = match (deployed.map(|deployed| &deployed.physical_id), declaration.kind) {
         (Some(_), ResourceKind::InstanceGroup) if members.is_some() => {
@@ -138,13 +136,13 @@ fn bound(mut declaration: Declaration, estate: &Estate, stack: &Stack) -> Vec<De
         ),
         (Some(Some(id)), _) => Identity::Id(id.clone()),
         _ if stack.is_partial() => Identity::Unseen("the stack's resources were not all recorded".into()),
-        _ => Identity::None(format!("stack {} does not have it; it is not deployed yet", stack.name)),
+        _ => not_deployed(stack),
     };
     let instance = |id: &Str, policy| Declaration {
         kind: ResourceKind::Instance,
         identity: Identity::Id(id.clone()),
         policy,
-        body: None::<Arc<_>>,
+        body: None,
         ..declaration.clone()
     };
     let mut all = Vec::from_iter(members.into_iter().flatten().map(|id| instance(id, declaration.policy.clone())));

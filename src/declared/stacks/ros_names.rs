@@ -6,7 +6,7 @@ use super::outline::{Definition, Outline};
 use crate::declared::template::{Environment, Evaluated, Unknown, text};
 use crate::document::{Data, Node};
 use crate::model::table::{ecs, template};
-use crate::model::{Estate, ResourceKind, Stack, StackResource, UNKNOWN};
+use crate::model::{Estate, NO_ECHO, ResourceKind, Stack, StackResource, UNKNOWN};
 
 pub struct Deployment<'a> {
     pub outline: Outline<'a>,
@@ -22,16 +22,14 @@ impl<'a> Deployment<'a> {
 
     fn parameter(&self, name: &str, &Definition { kind, no_echo, default }: &Definition) -> Evaluated {
         let unknown = |why: &str| Err(format!("the parameter {name} {why}").into());
-        let value = match self
-            .live
-            .and_then(|(_, stack)| stack.parameters.get(name))
-            .map(|parameter| parameter.value.as_str())
-        {
-            _ if no_echo => return unknown("is NoEcho"),
-            Some(value) if value.len() > 2 && value.bytes().all(|byte| byte == b'*') => return unknown("is NoEcho"),
-            Some(value) => value,
-            None => return unknown("has no deployed value that is known"),
-        };
+        let value =
+            match self.live.and_then(|(_, stack)| stack.parameters.get(name)).map(|parameter| parameter.value.as_str())
+            {
+                _ if no_echo => return unknown(NO_ECHO),
+                Some(value) if value.len() > 2 && value.bytes().all(|byte| byte == b'*') => return unknown(NO_ECHO),
+                Some(value) => value,
+                None => return unknown("has no deployed value that is known"),
+            };
         let json = || serde_json::from_str::<Node>(value).ok().map(|node| node.data);
         match kind {
             // It was given no value, and so leaves its property out.

@@ -6,8 +6,8 @@ use std::collections::hash_map::Entry;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::{Branch, Evaluated, Evaluator, Unknown, as_string, by_key, call, text};
-use crate::document::{Data, Node, Str};
+use super::{Branch, Evaluated, Evaluator, Unknown, as_string, call, text};
+use crate::document::{Data, Node, Str, by_key};
 
 pub const MACRO: &str = "a macro writes it at deployment";
 

@@ -54,11 +54,6 @@ pub fn call(node: &Node) -> Option<(&str, &Node)> {
     (!name.starts_with("ForEach::")).then_some((name, argument))
 }
 
-/// A map's values, for many look-ups.
-pub fn by_key(map: &Node) -> HashMap<&str, &Node> {
-    map.entries().iter().rev().map(|(key, value)| (key.as_str(), value)).collect()
-}
-
 pub fn text(text: impl Into<Str>) -> Data {
     Data::Scalar { text: text.into(), quoted: true }
 }

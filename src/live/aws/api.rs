@@ -1,7 +1,6 @@
 //! The SDK's clients.
 
 use aws_config::SdkConfig;
-
 use aws_sdk_ec2::config::interceptors::AfterDeserializationInterceptorContextRef;
 use aws_sdk_ec2::config::{ConfigBag, Intercept, RuntimeComponents};
 use aws_sdk_ec2::error::BoxError;

@@ -8,7 +8,7 @@ use futures::future::BoxFuture;
 
 use super::api::{Api, WholeXml};
 use crate::live::api::{self, Answer, Caller, Failure, some};
-use crate::model::{Call, Str};
+use crate::model::{Call, DEFAULT_ALIAS, LATEST_ALIAS, Str};
 
 impl api::Api for Api {
     fn caller(&self) -> &Caller {
@@ -37,7 +37,7 @@ impl api::Api for Api {
             (Call::Credits, _) => self.credits(values).boxed(),
             (Call::Templates, _) => self.templates().boxed(),
             (Call::Versions, None) => {
-                async { self.versions(None, &["$Latest".into(), "$Default".into()]).await }.boxed()
+                async { self.versions(None, &[LATEST_ALIAS.into(), DEFAULT_ALIAS.into()]).await }.boxed()
             }
             (Call::Versions, template) => self.versions(template, values).boxed(),
             (Call::Fleets, _) => self.fleets(values).boxed(),

@@ -5,19 +5,15 @@ mod calls;
 mod failure;
 mod listing;
 mod role;
+mod settings;
 mod shapes;
 mod trail;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use aws_config::identity::IdentityCache;
-use aws_config::meta::credentials::CredentialsProviderChain;
-use aws_config::profile::ProfileFileCredentialsProvider;
-use aws_config::provider_config::ProviderConfig;
 use aws_config::retry::RetryConfig;
-use aws_config::timeout::TimeoutConfig;
-use aws_config::{BehaviorVersion, Region, SdkConfig};
+use aws_config::{Region, SdkConfig};
 use aws_credential_types::provider::SharedCredentialsProvider;
 use futures::future::BoxFuture;
 
@@ -26,6 +22,7 @@ use super::api::{Account as _, Caller, Failure};
 use crate::model::{Cause, Digester, Place, Provider, Scope, Str, Time};
 pub use failure::failure;
 pub use role::Role;
+pub use settings::{Profile, settings};
 
 /// Credentials, and the account that they are for.
 #[derive(Clone)]
@@ -34,40 +31,6 @@ pub struct Account {
     config: SdkConfig,
     meter: Arc<Meter>,
     digester: Digester,
-}
-
-/// Loads the SDK's settings afresh, so that rotated credential files are picked up. `region` saves it a search.
-pub async fn settings(profile: Option<&str>, region: Option<&str>) -> SdkConfig {
-    let timeouts = TimeoutConfig::builder()
-        .connect_timeout(Duration::from_secs(5))
-        .operation_attempt_timeout(Duration::from_secs(60));
-    let mut loader = aws_config::defaults(BehaviorVersion::latest()).timeout_config(timeouts.build());
-    if let Some(profile) = profile {
-        loader = loader.profile_name(profile);
-    }
-    if let Some(region) = region {
-        loader = loader.region(Region::new(region.to_owned()));
-    }
-    let config = loader.load().await;
-    match profile {
-        Some(profile) => config.to_builder().credentials_provider(of_profile(profile, &config).await).build(),
-        None => config,
-    }
-}
-
-/// A profile that is named comes before keys in the environment, as in the AWS CLI. The SDK has it the other way
-/// round, and passes over one that does not exist, so that some other account would be scanned in its name.
-async fn of_profile(name: &str, config: &SdkConfig) -> SharedCredentialsProvider {
-    let within = ProviderConfig::without_region().with_region(config.region().cloned());
-    let own = ProfileFileCredentialsProvider::builder().configure(&within).profile_name(name).build();
-    let profiles = aws_config::profile::load(&Default::default(), &Default::default(), &Default::default(), None).await;
-    let exists = name == "default" || profiles.is_ok_and(|profiles| profiles.get_profile(name).is_some());
-    match config.credentials_provider().filter(|_| exists) {
-        Some(usual) => {
-            SharedCredentialsProvider::new(CredentialsProviderChain::first_try("profile", own).or_else("usual", usual))
-        }
-        None => SharedCredentialsProvider::new(own),
-    }
 }
 
 impl Account {

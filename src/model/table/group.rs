@@ -20,7 +20,6 @@ super::ids! { Group:
     TAGS = "Tags[Key].Value",
     PROPAGATES = "Tags[Key].PropagateAtLaunch",
     STATUS = "Status",
-    WARM_POOL = "WarmPoolConfiguration",
     MEMBER_STATE = "Instances[InstanceId].LifecycleState",
     MEMBER_TYPE = "Instances[InstanceId].InstanceType",
     MEMBER_TEMPLATE = "Instances[InstanceId].LaunchTemplate.LaunchTemplateId",

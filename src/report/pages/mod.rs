@@ -1,4 +1,5 @@
-//! The daemon's pages. They have no script and load nothing, and every link is relative, so a proxy can mount them anywhere.
+//! The daemon's pages. They have no script and load nothing, and every link is relative, so a proxy can mount them
+//! anywhere.
 
 mod findings;
 mod overview;
@@ -15,7 +16,7 @@ use super::style::in_url;
 use crate::model::{
     Finding, FindingKind, Happening, Report, Scope, Status, Subject, TemplateHistory, count, version_id,
 };
-use crate::spec::{Family, TypeDiff};
+use crate::spec::TypeDrift;
 pub use findings::Findings;
 pub use overview::{Chart, Overview};
 pub use resource::{Found, ResourcePage};
@@ -103,7 +104,7 @@ impl Templates {
 pub struct Specs<'a> {
     report: &'a Report,
     findings: Vec<&'a Finding>,
-    changes: Vec<Arc<(TypeDiff, String, Family)>>,
+    changes: Vec<Arc<TypeDrift>>,
 }
 
 impl<'a> Specs<'a> {
@@ -111,7 +112,7 @@ impl<'a> Specs<'a> {
         "Specifications"
     }
 
-    pub fn new(report: &'a Report, changes: Vec<Arc<(TypeDiff, String, Family)>>) -> Self {
+    pub fn new(report: &'a Report, changes: Vec<Arc<TypeDrift>>) -> Self {
         let findings =
             report.findings().into_iter().filter(|finding| finding.kind == FindingKind::SpecChange).collect();
         Self { report, findings, changes }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::SECTIONS;
-use crate::model::{Checked, Event, Fields, Finding, Problem, Report, Subject, count, within};
+use crate::model::{Checked, Event, Fields, Finding, Problem, Report, SCHEMA, Subject, count, within};
 use crate::report::card::{Card, title};
 use crate::report::rules;
 use crate::report::style::{in_url, plain};
@@ -38,7 +38,7 @@ impl<'a> Found<'a> {
         };
         events.retain(|event| is_here(&event.resource));
         Self {
-            schema: 1,
+            schema: SCHEMA,
             id,
             resources: report.resources().into_iter().filter(|one| is_it(&one.subject)).collect(),
             findings: report.findings().into_iter().filter(|one| is_it(&one.subject)).collect(),

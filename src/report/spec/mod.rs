@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::markdown::escaped as text;
 use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, Safe, YELLOW};
 use super::write_json;
-use crate::model::{count, words};
+use crate::model::{SCHEMA, count, words};
 use crate::spec::{Diff, Mark, TypeDiff};
 use outline::Line;
 
@@ -106,9 +106,9 @@ impl Page<'_> {
 
     pub fn render(&self, format: SpecFormat, pen: &mut Pen) -> io::Result<()> {
         match (format, self.log_of, self.diffs) {
-            (SpecFormat::Json, None, [diff]) => write_json(&Json { schema: 1, body: diff }, pen.out),
+            (SpecFormat::Json, None, [diff]) => write_json(&Json { schema: SCHEMA, body: diff }, pen.out),
             (SpecFormat::Json, name, versions) => {
-                write_json(&Json { schema: 1, body: Log { r#type: name.unwrap_or_default(), versions } }, pen.out)
+                write_json(&Json { schema: SCHEMA, body: Log { r#type: name.unwrap_or_default(), versions } }, pen.out)
             }
             (SpecFormat::Text, ..) => self.text(pen),
             (SpecFormat::Markdown, ..) => self.markdown(pen.out),

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::Str;
-use crate::report::style::some_of;
+use crate::model::{Str, some_of};
 use crate::spec::{Change, Family, Mark, TypeDiff};
 
 pub struct Line {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::budget::Budget;
-use crate::document::{Data, Node};
+use crate::document::{NULL, Node, by_key};
 use crate::model::Str;
 use crate::model::spelling::snake_to_pascal;
 use crate::spec::{ANYTHING, Object, Property, Type};
@@ -16,7 +16,6 @@ const DEEPEST: usize = 16;
 const FEW_KEYS: usize = 16;
 /// No real type has a longer name, with all its alternatives.
 const LONGEST_TYPE: usize = 100;
-static NOTHING: Node = Node { line: 0, data: Data::Null };
 
 pub struct Builder<'a> {
     /// What `#` stands for.
@@ -103,8 +102,7 @@ impl<'a> Builder<'a> {
         if map.entries().len() <= FEW_KEYS {
             return &map[key];
         }
-        let index = || map.entries().iter().rev().map(|(key, value)| (key.as_str(), value)).collect();
-        self.indexes.borrow_mut().entry(map).or_insert_with(index).get(key).copied().unwrap_or(&NOTHING)
+        self.indexes.borrow_mut().entry(map).or_insert_with(|| by_key(map)).get(key).copied().unwrap_or(&NULL)
     }
 
     /// A list's items, as far as the budget goes.
@@ -117,7 +115,7 @@ impl<'a> Builder<'a> {
         for _ in 0..DEEPEST {
             // Whoever asked goes on to search its keys.
             if !self.budget.allows(schema.entries().len() / FEW_KEYS, 0) {
-                return &NOTHING;
+                return &NULL;
             }
             let Some(pointer) = schema["$ref"].text().filter(|pointer| self.budget.allows(1, pointer.len())) else {
                 break;

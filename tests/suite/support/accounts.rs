@@ -27,7 +27,9 @@ pub fn account_of(key: &str) -> &str {
 pub fn answer(elsewhere: &Elsewhere, session: Duration, request: &Request) -> Option<Result<Value, &'static str>> {
     let members: BTreeSet<&str> = elsewhere.keys().map(|(account, _)| account.as_str()).collect();
     Some(match request.action.as_str() {
-        "GetCallerIdentity" => Ok(json!({"Account": request.account})),
+        "GetCallerIdentity" => {
+            Ok(json!({"Account": request.account, "Arn": format!("arn:aws:iam::{}:user/tester", request.account)}))
+        }
         "DescribeRegions" => {
             let own = elsewhere.keys().filter(|(account, _)| *account == request.account);
             let regions: BTreeSet<&str> = own.map(|(_, region)| region.as_str()).chain([REGION]).collect();

@@ -127,7 +127,7 @@ impl Cloud {
         self.edit(|_| ());
     }
 
-    /// Spoils these calls, counted from now, of an action or in a region.
+    /// Spoils these calls, counted from now, of an action, an account or a region.
     pub fn fail(&self, target: &'static str, fault: Fault, calls: std::ops::Range<usize>) {
         self.world().faults.push(Planned { target, fault, calls, seen: 0 });
     }
