@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(init: fleetdrift_fuzz::one_thread(), |bytes: &[u8]| 
     estate.recorded = true;
     estate.exports.insert("shared".into(), "subnet-1".into());
     estate.stacks.insert("web".into(), deployed_from(body));
-    stacks::deployed(&loaded, &["*".into()], &estate, &|_| true);
+    stacks::pair(&loaded, &["*".into()], &estate, &|_| true).declare();
 });
 
 /// It has each resource that is written out, and each parameter at its default.

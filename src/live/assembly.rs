@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use rayon::prelude::*;
+
 use super::normalise::{Item, hinted_template};
 use crate::model::table::instance::VOLUME_ID;
 use crate::model::{Call, Entry, Estate, Fields, Path, Pool, ResourceKind, Str};
@@ -14,19 +16,20 @@ pub struct Assembly {
 
 impl Assembly {
     pub fn add(&mut self, estate: &mut Estate, mut items: Vec<Item>) {
-        items.sort_by_cached_key(|item| match item {
-            Item::Volume(..) => 0,
-            Item::Resource(..) => 1,
-            _ => 2,
+        let volumes = items.extract_if(.., |item| matches!(item, Item::Volume(..)));
+        self.volumes.extend(
+            volumes.filter_map(|item| if let Item::Volume(id, fields) = item { Some((id, fields)) } else { None }),
+        );
+        items.par_iter_mut().with_min_len(500).for_each_init(Pool::default, |pool, item| {
+            if let Item::Resource(_, _, fields) = item {
+                self.attach_volumes(fields, pool);
+            }
         });
-        let (mut of_stacks, mut pool) = (Vec::new(), Pool::default());
+        items.sort_by_key(|item| !matches!(item, Item::Resource(..)));
+        let mut of_stacks = Vec::new();
         for item in items {
             match item {
-                Item::Volume(id, entries) => drop(self.volumes.insert(id, entries)),
-                Item::Resource(kind, id, mut fields) => {
-                    self.attach_volumes(&mut fields, &mut pool);
-                    estate.all_mut(kind).insert(id, fields);
-                }
+                Item::Resource(kind, id, fields) => drop(estate.all_mut(kind).insert(id, fields)),
                 Item::Detail(kind, id, entries) => {
                     if let Some(fields) = estate.all_mut(kind).get_mut(&id) {
                         fields.extend(entries);
@@ -38,7 +41,7 @@ impl Assembly {
                     let fields = hinted_template(estate.get(ResourceKind::Template, &id), name, number, is_default);
                     estate.all_mut(ResourceKind::Template).insert(id, fields);
                 }
-                Item::TemplateHint(..) | Item::Nothing => {}
+                Item::TemplateHint(..) | Item::Volume(..) | Item::Nothing => {}
                 Item::Stack(item) => of_stacks.push(item),
                 Item::Resolved(name, value) => drop(estate.resolved.insert(name, value)),
                 Item::Rollout(group, rollout) => drop(estate.rollouts.insert(group, rollout)),

@@ -5,12 +5,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::assembly::Assembly;
 use super::normalise::{self, Item};
-use crate::document::{self, Node};
+use crate::document::{self, Node, SyntaxError};
 use crate::files::Input;
-use crate::model::{Call, Digester, Estate, Place, Problem, Provider, ResourceKind};
+use crate::model::{Call, Digester, Estate, Place, Pool, Problem, Provider, ResourceKind};
+
+const ITEMS_A_PART: usize = 200;
 
 struct Answer {
     file: Arc<str>,
@@ -41,6 +45,7 @@ pub fn load(inputs: &[Input], declared: &BTreeSet<Place>, digester: &Digester) -
     let (aws, alibaba) = answers.into_iter().partition(|answer: &Answer| answer.provider == Provider::Aws);
     let mut estates = share_out(Provider::Aws, aws, declared, &mut errors);
     estates.extend(share_out(Provider::Alibaba, alibaba, declared, &mut errors));
+    errors.dedup();
     (estates, errors)
 }
 
@@ -79,7 +84,8 @@ fn share_out(
             // Volumes and attributes find their instance by its id, so they do no harm in another scope.
             let homes = if places.len() == 1 { vec![0] } else { homes(&hint) };
             if homes.len() > 1 && !matches!(item, Item::Volume(..) | Item::Detail(..) | Item::Nothing) {
-                errors.push(Problem::at(&file, 0, "does not say which account and region it is of; keep each scope's recordings in a folder of their own"));
+                let cure = "keep each scope's recordings in a folder of their own";
+                errors.push(Problem::at(&file, 0, format!("does not say which account and region it is of; {cure}")));
                 break;
             }
             for (at, item) in homes.iter().zip(std::iter::repeat_n(item, homes.len())) {
@@ -115,25 +121,56 @@ fn read(name: &Arc<str>, bytes: &[u8], digester: &Digester) -> Result<Vec<Answer
     let refuse = |line, why: &str| {
         Problem::at(name, line, format!("cannot be parsed: {why}; record it again with --output json"))
     };
-    let bodies: Result<Vec<Node>, Problem> = match name.ends_with(".yaml") {
-        true => document::parse(&text).map(|body| body.map_err(|error| refuse(error.line, &error.message))).collect(),
-        false if text.trim().is_empty() => Err(refuse(0, "it is empty, as after a command that failed")),
-        // Several answers can follow each other in one file, as `>>` leaves them.
-        false => serde_json::Deserializer::from_str(&text)
-            .into_iter()
-            .map(|body| body.map_err(|error| refuse(error.line() as u32, &error.to_string())))
-            .collect(),
-    };
-    let bodies = bodies?;
-    let answers = bodies.iter().flat_map(|body| {
+    let answers = |body: &Node, has_more: bool| {
         let (provider, answers) = match super::alibaba::normalise::answer(body, digester) {
             none if none.is_empty() => (Provider::Aws, normalise::answer(body, digester)),
             answers => (Provider::Alibaba, answers),
         };
-        let has_more = provider == Provider::Aws && body["NextToken"].word().is_some();
-        answers.into_iter().map(move |(call, items)| Answer { file: name.clone(), provider, call, items, has_more })
-    });
-    Ok(answers.collect())
+        let (has_more, mut pool) = (provider == Provider::Aws && has_more, Pool::default());
+        let answer = |(call, items): (Call, Vec<(Place, Item)>)| {
+            let items = items.into_iter().map(|(place, item)| (place, item.shared(&mut pool))).collect();
+            Answer { file: name.clone(), provider, call, items, has_more }
+        };
+        Vec::from_iter(answers.into_iter().map(answer))
+    };
+    let whole = |body: Node| answers(&body, body["NextToken"].word().is_some());
+    let in_json = |error: serde_json::Error| refuse(error.line() as u32, &SyntaxError::from(error).message);
+    let all: Result<Vec<Vec<Answer>>, Problem> = match long_list(&text) {
+        _ if name.ends_with(".yaml") => document::parse(&text)
+            .map(|body| body.map(whole).map_err(|error| refuse(error.line, &error.message)))
+            .collect(),
+        _ if text.trim().is_empty() => Err(refuse(0, "it is empty, as after a command that failed")),
+        Some((key, items, has_more)) => {
+            let part = |items: &[&RawValue]| {
+                let items = items.iter().map(|item| serde_json::from_str(item.get())).collect::<Result<_, _>>();
+                let list = Node::list(0, items.map_err(|error| Problem { line: None, ..in_json(error) })?);
+                Ok(answers(&Node::map(0, vec![(key.into(), list)]), has_more))
+            };
+            items.par_chunks(ITEMS_A_PART).map(part).collect()
+        }
+        // Several answers can follow each other in one file, as `>>` leaves them.
+        None => {
+            serde_json::Deserializer::from_str(&text).into_iter().map(|body| body.map(whole).map_err(in_json)).collect()
+        }
+    };
+    Ok(all?.into_iter().flatten().collect())
+}
+
+/// The key and unparsed items of a text that is nothing but a listing of instances or volumes, and whether it names a
+/// next page. Read in parts, it never needs a tree of the whole.
+fn long_list(text: &str) -> Option<(&'static str, Vec<&RawValue>, bool)> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "PascalCase", deny_unknown_fields)]
+    struct Listing<'a> {
+        #[serde(borrow)]
+        reservations: Option<Vec<&'a RawValue>>,
+        volumes: Option<Vec<&'a RawValue>>,
+        next_token: Option<String>,
+    }
+    let Listing { reservations, volumes, next_token } = serde_json::from_str(text).ok()?;
+    let (key, items) =
+        reservations.map(|items| ("Reservations", items)).xor(volumes.map(|items| ("Volumes", items)))?;
+    (items.len() > ITEMS_A_PART).then(|| (key, items, next_token.is_some_and(|token| !token.is_empty())))
 }
 
 /// Whether it tells one scope from another. Alibaba's answers name no account.
@@ -160,7 +197,8 @@ fn places(provider: Provider, answers: &[Answer], declared: &BTreeSet<Place>, er
         let mut named = if named.is_empty() { declared.clone().filter_map(part).collect() } else { named };
         if named.len() > 1 {
             let all = Vec::from_iter(named.iter().map(|name| name.as_str())).join(", ");
-            errors.push(Problem::new(format!("the recordings do not say which {what} they are of ({all}); add a recording of describe-instances, or give --region")));
+            let cure = "add a recording of describe-instances, or give --region";
+            errors.push(Problem::new(format!("the recordings do not say which {what} they are of ({all}); {cure}")));
         }
         named.pop_first()
     };

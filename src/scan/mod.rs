@@ -12,6 +12,7 @@ mod lookups;
 mod plan;
 mod run;
 mod shard;
+mod sight;
 mod sources;
 mod specs;
 mod targets;

@@ -1,22 +1,20 @@
 //! One scope: read, judge, settle against the last scan, and store.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use tokio::task::block_in_place;
 
-use super::clouds::Cloud;
 use super::homes::Home;
 use super::plan::{Job, Shared};
+use super::sight::{IsNew, Sight};
 use super::{Scanner, last_good, now};
 use crate::declared::stacks::{self, Deployed, Template};
 use crate::drift::{self, Claim, Past, Terms};
-use crate::live::{Memory, Reading, Session};
 use crate::model::{
-    Call, Estate, FieldId, Finding, FindingKind, KnownTags, Need, Problem, Problems, Resolution, Resource,
-    ResourceKind, Scan, Scope, ScopeReport, Seen, Str, Time,
+    Call, Estate, Finding, FindingKind, KnownTags, Need, Problem, Resolution, Resource, ResourceKind, Scan,
+    ScopeReport, Seen, Str,
 };
 use crate::store::{Commit, Store};
 
@@ -24,14 +22,6 @@ pub struct Scanned {
     pub report: Arc<ScopeReport>,
     pub opened: Vec<Finding>,
     pub resolved: Vec<(Finding, Resolution)>,
-}
-
-/// What was read of a scope.
-struct Sight {
-    estate: Estate,
-    problems: Problems,
-    readings: HashMap<(Str, FieldId), Reading>,
-    api_calls: u64,
 }
 
 /// What was made of the estate when it was last looked at.
@@ -42,19 +32,6 @@ struct View {
     deployed: Deployed,
     held: Vec<Problem>,
     needs: BTreeSet<Need>,
-}
-
-impl Sight {
-    fn of(estate: Estate) -> Self {
-        Self { estate, problems: Problems::default(), readings: HashMap::new(), api_calls: 0 }
-    }
-
-    fn none(scope: &Scope, reason: &str) -> Self {
-        let mut sight = Self::of(Estate::new(scope.clone()));
-        sight.estate.unseen = Call::ALL.iter().map(|call| (*call, "its scope could not be read".into())).collect();
-        sight.problems.errors.push(Problem::of(scope, reason));
-        sight
-    }
 }
 
 impl Scanner {
@@ -68,7 +45,6 @@ impl Scanner {
             Some(store) => store.recall(&scope).await.context(unreadable)?,
             None => Default::default(),
         };
-
         let stored =
             match self.store.as_ref().filter(|_| self.has_stacks(loaded) || loaded.is_blind() || !roaming.is_empty()) {
                 Some(store) => store.claims(&scope).await.context(unreadable)?,
@@ -84,10 +60,15 @@ impl Scanner {
         let (started, mut view) = (now(), View::default());
         let is_only_scope =
             |template: &Template| matches!(homes.of(template.place()), Home::Sure(home) if *home == scope);
-        let look = |estate: &Estate| {
+        let look = |estate: &Estate, is_new: IsNew| {
             block_in_place(|| {
-                let mut deployed = stacks::deployed(loaded, &self.settings.stacks, estate, &is_only_scope);
-                let of_stacks = deployed.declarations.drain(..).map(|declaration| Claim::sure(Arc::new(declaration)));
+                let pairs = stacks::pair(loaded, &self.settings.stacks, estate, &is_only_scope);
+                if pairs.found.needs.iter().any(is_new) {
+                    // Nothing is worth judging until the stacks are in.
+                    return View { needs: pairs.found.needs, ..View::default() };
+                }
+                let mut deployed = pairs.declare();
+                let of_stacks = deployed.declarations.drain(..).map(Claim::sure);
                 let mut claims = Vec::from_iter(
                     planned.iter().cloned().chain(roaming.claims(estate, &stored, &once_here)).chain(of_stacks),
                 );
@@ -100,8 +81,8 @@ impl Scanner {
                 View { verdicts, claims, deployed, held, needs }
             })
         };
-        let needs = |estate: &Estate| {
-            view = look(estate);
+        let needs = |estate: &Estate, is_new: IsNew| {
+            view = look(estate, is_new);
             view.needs.clone()
         };
         let Sight { mut estate, mut problems, readings, api_calls } =
@@ -113,7 +94,7 @@ impl Scanner {
             }
         }
         if drift::withhold_secrets(&mut estate, &view.claims) || !estate.former.is_empty() {
-            view = look(&estate);
+            view = look(&estate, &|_| false);
         }
         let View { verdicts, claims, deployed, held, .. } = view;
         if estate.answered.contains(&Need::Stacks) {
@@ -193,67 +174,6 @@ impl Scanner {
         // Freeing a large estate takes a while, and nothing needs to wait for it.
         rayon::spawn(move || drop((estate, claims, planned)));
         Ok(Scanned { report: Arc::new(report), opened, resolved })
-    }
-
-    /// Waits until few enough scopes are being read. A region that hangs leaves half of the places to the others.
-    pub(super) async fn turn(&self, scope: &Scope) -> Result<(OwnedSemaphorePermit, SemaphorePermit<'_>)> {
-        let half = || Arc::new(Semaphore::new(self.settings.concurrency.div_ceil(2)));
-        let of_region = self.slots_by_region.lock().await.entry(scope.region.clone()).or_insert_with(half).clone();
-        Ok((of_region.acquire_owned().await?, self.slots.acquire().await?))
-    }
-
-    /// Reads the scope, and then whatever `look` asks for, until it asks for nothing new. `look` sees the final estate.
-    async fn read(
-        &self,
-        scope: &Scope,
-        cloud: Cloud,
-        mut memory: Memory,
-        now: Time,
-        mut look: impl FnMut(&Estate) -> BTreeSet<Need>,
-    ) -> Sight {
-        let settings = &self.settings;
-        let sight = match cloud {
-            Cloud::Unreachable(reason) => Sight::none(scope, &reason),
-            Cloud::Recorded(mut estate) => {
-                memory.recall(&mut estate);
-                Sight::of(*estate)
-            }
-            Cloud::Live(account) => {
-                let read = async {
-                    let budget = (!settings.deep).then_some(settings.attribute_budget);
-                    let mut session = Session::open(&*account, &scope.region, memory, budget, now).await;
-                    while session.fetch(look(&session.estate)).await {}
-                    Sight {
-                        api_calls: session.calls(),
-                        estate: session.estate,
-                        problems: session.problems,
-                        readings: session.readings,
-                    }
-                };
-                let deadline = if settings.deep { std::time::Duration::MAX } else { settings.deadline };
-                match tokio::time::timeout(deadline, read).await {
-                    Ok(sight) => return sight,
-                    Err(_) => Sight::none(scope, &super::overdue(deadline)),
-                }
-            }
-        };
-        look(&sight.estate);
-        sight
-    }
-
-    /// Each scope's estate, with what `needs` asks for. Nothing is judged or stored.
-    pub async fn estates(&self, needs: impl Fn(&Estate) -> BTreeSet<Need>) -> Result<(Vec<Estate>, Problems)> {
-        let (mut estates, mut problems) = (Vec::new(), Problems::default());
-        for (scope, cloud) in self.survey(&self.load(self.settings.live.is_empty()).await, &mut problems).await.clouds {
-            let memory = match &self.store {
-                Some(store) => store.recall(&scope).await?.2,
-                None => Memory::default(),
-            };
-            let sight = self.read(&scope, cloud, memory, now(), &needs).await;
-            problems.append(sight.problems);
-            estates.push(sight.estate);
-        }
-        Ok((estates, problems))
     }
 }
 

@@ -18,6 +18,8 @@ use crate::shape::{Part, Reader};
 pub(super) use object::{Object, collect};
 use references::Siblings;
 
+const NO_TEMPLATE: &str =
+    "its template is not named, or is a reference that cannot be resolved; also give the LaunchTemplate's manifest";
 const SPEC_KEYS: &[&str] = &[
     "forProvider",
     "initProvider",
@@ -225,14 +227,22 @@ fn identity(declaration: &Declaration, external: Option<&str>, properties: &Node
         ))
     };
     match (declaration.kind, external) {
-        (ResourceKind::Version, _) => match (fields.text(template::NAME).or(properties["launchTemplateId"].word()), external) {
-            (Some(template), number) => Identity::Version { template: template.into(), number: number.and_then(|number| number.parse().ok()) },
-            (None, _) => Identity::None("its template is not named, or is a reference that cannot be resolved; also give the LaunchTemplate's manifest".into()),
-        },
+        (ResourceKind::Version, _) => {
+            match (fields.text(template::NAME).or(properties["launchTemplateId"].word()), external) {
+                (Some(template), number) => Identity::Version {
+                    template: template.into(),
+                    number: number.and_then(|number| number.parse().ok()),
+                },
+                (None, _) => Identity::None(NO_TEMPLATE.into()),
+            }
+        }
         // The annotation starts out as the object's own name, so the declared name is the surer one.
         (ResourceKind::Template, _) if declaration.at.format == Format::Crossplane || external.is_none() => {
             let name = fields.text(template::NAME).or(external);
-            name.map_or_else(|| unnamed(" and no name"), |name| Identity::Name { name: name.into(), created: external == Some(name) })
+            name.map_or_else(
+                || unnamed(" and no name"),
+                |name| Identity::Name { name: name.into(), created: external == Some(name) },
+            )
         }
         (_, Some(id)) => Identity::Id(id.into()),
         (ResourceKind::Instance, None) => {

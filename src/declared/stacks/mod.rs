@@ -5,6 +5,7 @@ mod cloudformation;
 mod cloudformation_names;
 mod outline;
 mod pairing;
+mod pairs;
 mod ros;
 mod ros_names;
 
@@ -17,7 +18,8 @@ use crate::model::{Body, Declaration, Identity, Place, Problem, Problems, Provid
 use crate::shape::Reader;
 pub(super) use cdk::{Assembly, assemblies, bind_assemblies};
 use outline::Outline;
-pub use pairing::{Deployed, deployed};
+pub use pairing::pair;
+pub use pairs::Deployed;
 
 /// CloudFormation takes 255 bytes. Every message about a resource repeats its name.
 const LONGEST_NAME: usize = 1024;

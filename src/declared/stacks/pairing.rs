@@ -1,33 +1,23 @@
 //! Pairs templates with the stacks of a scope. Pure: what it lacks, it returns as needs.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::cloudformation::{instantiate, logical_ids};
-use super::cloudformation_names::Deployment;
-use super::{Template, is_compared, offline, ros};
+use super::cloudformation::logical_ids;
+use super::pairs::{Deployed, Pairs};
+use super::{Template, is_compared};
 use crate::declared::{Context, Loaded, SourceInfo};
-use crate::model::{Call, Declaration, Estate, Glob, Identity, Need, Place, Problem, Problems, Provider, Stack, Str};
+use crate::model::{Call, Estate, Glob, Identity, Need, Place, Problem, Stack, Str};
 
 const CURE: &str = "name it with --stack NAME=TEMPLATE";
-
-/// What the stacks of one scope declare.
-#[derive(Default)]
-pub struct Deployed {
-    pub declarations: Vec<Declaration>,
-    pub problems: Problems,
-    pub needs: BTreeSet<Need>,
-    /// The names and patterns that were asked for and found, or could not be looked for.
-    pub matched: BTreeSet<Str>,
-    /// Whether each deployed template was read whole, by stack.
-    pub sources: BTreeMap<Str, bool>,
-    /// Why some stack could not be read.
-    pub unread: Option<Arc<str>>,
-}
 
 struct Pairing<'a> {
     estate: &'a Estate,
     found: Deployed,
+    pairs: Vec<(Cow<'a, Template>, Result<&'a Stack, Identity>)>,
+    /// The stacks that have each logical id.
+    holders: HashMap<&'a str, Vec<&'a str>>,
     /// Stacks that were named with a template, and so fit no other.
     taken: HashSet<&'a str>,
     /// Stacks that have been paired with any template.
@@ -45,6 +35,11 @@ struct Fits<'a> {
     unread: Option<Arc<str>>,
 }
 
+/// ROS's Count makes `A[0]`, `A[1]` and so on of `A`.
+fn uncounted(logical_id: &str) -> &str {
+    logical_id.split('[').next().unwrap_or(logical_id)
+}
+
 fn only<'a>(stacks: &[&'a Stack], unread: Option<Arc<str>>) -> Result<&'a Stack, Identity> {
     match stacks {
         [only] => Ok(only),
@@ -60,20 +55,32 @@ fn only<'a>(stacks: &[&'a Stack], unread: Option<Arc<str>>) -> Result<&'a Stack,
 }
 
 /// `only_scope` says whether a template that fits no stack here can be in no other scope.
-pub fn deployed<'a>(
-    loaded: &Loaded,
+pub fn pair<'a>(
+    loaded: &'a Loaded,
     patterns: &[Str],
     estate: &'a Estate,
     only_scope: &dyn Fn(&Template) -> bool,
-) -> Deployed {
-    let mut pairing = Pairing { estate, found: Deployed::default(), taken: HashSet::new(), paired: HashSet::new() };
+) -> Pairs<'a> {
+    let mut holders: HashMap<_, Vec<_>> = HashMap::new();
+    for stack in estate.stacks.values() {
+        let names = stack.resources.iter().flat_map(|all| all.keys());
+        names.for_each(|name| holders.entry(uncounted(name)).or_default().push(stack.name.as_str()));
+    }
+    let mut pairing = Pairing {
+        estate,
+        found: Deployed::default(),
+        pairs: Vec::new(),
+        holders,
+        taken: HashSet::new(),
+        paired: HashSet::new(),
+    };
     let (named, bare): (Vec<_>, Vec<_>) = loaded
         .templates
         .iter()
         .filter(|template| template.place.admits(&estate.scope))
         .partition(|template| template.stack.is_some());
     if named.is_empty() && bare.is_empty() && patterns.is_empty() {
-        return pairing.found;
+        return pairing.finish();
     }
     // Named with a file that cannot be read just now: it must not fall to its deployed template.
     pairing.taken.extend(estate.stacks.keys().filter(|name| loaded.named_stacks.contains(*name)).map(Str::as_str));
@@ -84,11 +91,11 @@ pub fn deployed<'a>(
             .chain(&bare)
             .filter(|template| only_scope(template))
             .for_each(|template| pairing.without_stack(template, Identity::Unseen(reason.clone())));
-        return pairing.found;
+        return pairing.finish();
     }
     // One that fits several stacks here is here, whatever other scopes there are.
-    let place = |pairing: &mut Pairing<'a>, template, stack, is_here| match stack {
-        Ok(stack) => pairing.with_stack(template, stack, false),
+    let place = |pairing: &mut Pairing<'a>, template: &'a Template, stack, is_here| match stack {
+        Ok(stack) => pairing.with_stack(Cow::Borrowed(template), stack),
         Err(identity) if is_here || only_scope(template) => pairing.without_stack(template, identity),
         Err(_) => {}
     };
@@ -136,7 +143,7 @@ pub fn deployed<'a>(
             }
         }
     }
-    pairing.found
+    pairing.finish()
 }
 
 impl<'a> Pairing<'a> {
@@ -163,19 +170,22 @@ impl<'a> Pairing<'a> {
     }
 
     fn fits(&mut self, template: &Template) -> Fits<'a> {
-        let stacks: Vec<&Stack> =
-            self.estate.stacks.values().filter(|stack| !self.taken.contains(stack.name.as_str())).collect();
-        let unread = stacks.iter().filter_map(|stack| self.lacks_resources(stack)).last();
+        let is_free = |stack: &&Stack| !self.taken.contains(stack.name.as_str());
+        let unread =
+            Vec::from_iter(self.estate.stacks.values().filter(|stack| stack.resources.is_none()).filter(is_free));
+        let unread = unread.into_iter().filter_map(|stack| self.lacks_resources(stack)).last();
         // Recordings often hold the resources of only the stacks that matter.
         if unread.is_some() && !self.estate.recorded {
             return Fits { unread, ..Fits::default() };
         }
         let ids = logical_ids(template);
         let (mut exact, mut near) = (Vec::new(), Vec::new());
-        for (stack, resources) in stacks.into_iter().filter_map(|stack| Some((stack, stack.resources.as_ref()?))) {
-            // ROS's Count makes `A[0]`, `A[1]` and so on of `A`.
-            let resources: BTreeMap<&str, _> =
-                resources.iter().map(|(name, one)| (name.split('[').next().unwrap_or(name), one)).collect();
+        let compared = ids.iter().filter(|(_, kind, _)| is_compared(kind));
+        let names: BTreeSet<&str> =
+            compared.filter_map(|(name, ..)| self.holders.get(name.as_str())).flatten().copied().collect();
+        let stacks = names.into_iter().filter(|name| !self.taken.contains(name)).map(|name| &self.estate.stacks[name]);
+        for (stack, resources) in stacks.filter_map(|stack| Some((stack, stack.resources.as_ref()?))) {
+            let resources: HashMap<&str, _> = resources.iter().map(|(name, one)| (uncounted(name), one)).collect();
             let (shared, absent): (Vec<_>, Vec<_>) = ids
                 .iter()
                 .partition(|(name, kind, _)| resources.get(name.as_str()).is_some_and(|one| one.type_name == *kind));
@@ -188,31 +198,21 @@ impl<'a> Pairing<'a> {
         Fits { exact, near, unread }
     }
 
-    fn without_stack(&mut self, template: &Template, identity: Identity) {
-        let declarations = offline(template, &mut Problems::default()).into_iter();
-        self.found
-            .declarations
-            .extend(declarations.map(|declaration| Declaration { identity: identity.clone(), ..declaration }));
+    fn without_stack(&mut self, template: &'a Template, identity: Identity) {
+        self.pairs.push((Cow::Borrowed(template), Err(identity)));
     }
 
-    fn with_stack(&mut self, template: &Template, stack: &'a Stack, from_api: bool) {
+    fn with_stack(&mut self, template: Cow<'a, Template>, stack: &'a Stack) {
         if template.stack.is_some() {
             self.taken.insert(&stack.name);
         }
         self.paired.insert(&stack.name);
-        if let Some(reason) = self.lacks_resources(stack) {
-            return self.without_stack(template, Identity::Unseen(reason));
-        }
-        if self.estate.scope.provider == Provider::Alibaba {
-            return self.found.declarations.extend(ros::instantiate(
-                template,
-                Some((self.estate, stack)),
-                &mut self.found.problems,
-            ));
-        }
-        let deployment = Deployment::new(&template.body, Some((self.estate, stack)), from_api);
-        self.found.declarations.extend(instantiate(template, &deployment, &mut self.found.problems));
-        self.found.needs.extend(deployment.wants_exports.get().then_some(Need::Exports));
+        let stack = self.lacks_resources(stack).map_or(Ok(stack), |reason| Err(Identity::Unseen(reason)));
+        self.pairs.push((template, stack));
+    }
+
+    fn finish(self) -> Pairs<'a> {
+        Pairs { estate: self.estate, all: self.pairs, found: self.found }
     }
 
     fn as_deployed(&mut self, stack: &'a Stack, loaded: &Loaded) {
@@ -228,7 +228,7 @@ impl<'a> Pairing<'a> {
             return;
         }
         let file: Arc<str> = format!("stack {}", stack.name).into();
-        let errors = self.found.problems.errors.len();
+
         match (
             self.lacks(Need::StackTemplate(stack.name.clone()), Call::StackTemplate, stack.template.is_some()),
             &stack.template,
@@ -236,15 +236,10 @@ impl<'a> Pairing<'a> {
             (_, Some(Ok(body))) => {
                 let source = Arc::new(SourceInfo { name: stack.name.clone(), ..SourceInfo::default() });
                 let context = Context { source, file, options: loaded.options.clone() };
+                let place = Place::region(self.estate.scope.provider, None);
                 self.with_stack(
-                    &Template {
-                        context,
-                        body: body.clone(),
-                        stack: Some(stack.name.clone()),
-                        place: Place::region(self.estate.scope.provider, None),
-                    },
+                    Cow::Owned(Template { context, body: body.clone(), stack: Some(stack.name.clone()), place }),
                     stack,
-                    true,
                 );
             }
             (_, Some(Err(why))) => {
@@ -260,8 +255,7 @@ impl<'a> Pairing<'a> {
                     "its template was not recorded; add the output of get-template, or give --stack NAME=TEMPLATE";
                 self.found.problems.errors.push(Problem::at(&file, 0, cure));
             }
-            _ => return,
+            _ => {}
         }
-        self.found.sources.insert(stack.name.clone(), self.found.problems.errors.len() == errors);
     }
 }

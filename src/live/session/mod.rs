@@ -88,7 +88,7 @@ impl Session {
         for (call, answer) in listings.join_all().await {
             answer.map_or_else(|failure| session.fail(call, failure), |more| items.extend(more));
         }
-        session.assembly.add(&mut session.estate, items);
+        tokio::task::block_in_place(|| session.assembly.add(&mut session.estate, items));
         session.memory.recall(&mut session.estate);
         session
     }
@@ -123,9 +123,13 @@ impl Session {
         true
     }
 
+    pub fn is_new(&self, need: &Need) -> bool {
+        !self.asked.contains(need)
+    }
+
     /// Fetches what has not been asked for yet. Returns whether there was any such need.
     pub async fn fetch(&mut self, needs: BTreeSet<Need>) -> bool {
-        let mut needs: Vec<Need> = needs.into_iter().filter(|need| !self.asked.contains(need)).collect();
+        let mut needs: Vec<Need> = needs.into_iter().filter(|need| self.is_new(need)).collect();
         // Other answers can bring more needs, so those with a budget wait until all are known.
         if needs.iter().any(|need| !matches!(need, Need::Attribute(..) | Need::Rollout { .. } | Need::Batch(..))) {
             needs.retain(|need| !matches!(need, Need::Attribute(..) | Need::Rollout { .. }));
