@@ -59,7 +59,9 @@ pub fn run(seed: u64) {
     );
     let configuration = json!({
         "provider": {"aws": {"skip_metadata_api_check": true, "endpoints": {"ec2": cloud.url, "sts": cloud.url, "iam": cloud.url}}},
-        "resource": {"aws_instance": {"node": {"for_each": each, "ami": "${each.value.image}", "instance_type": "${each.value.kind}", "tags": "${each.value.tags}"}}},
+        // In `for_each` itself, it would be searched for references once for each instance.
+        "locals": {"machines": each},
+        "resource": {"aws_instance": {"node": {"for_each": "${local.machines}", "ami": "${each.value.image}", "instance_type": "${each.value.kind}", "tags": "${each.value.tags}"}}},
     });
     sandbox.write("main.tf.json", configuration.to_string()).write("terraform.tfstate", sandbox.read("all.tfstate"));
     let program = tools.join("bin/terraform");

@@ -170,5 +170,6 @@ fn log_scan(Scanned { report, opened, resolved }: &Scanned, before: Option<&Prob
     opened.iter().filter(|finding| finding.reason.is_none()).for_each(|finding| log(finding, None, "finding opened"));
     resolved.iter().for_each(|(finding, resolution)| log(finding, Some(resolution.as_str()), "finding resolved"));
     let seconds = (scan.finished_at - scan.started_at).as_seconds_f64();
-    tracing::info!(scope = %scan.scope, resources = report.resources.len(), findings = report.findings.len(), api_calls = scan.api_calls, seconds, "scan finished");
+    let (resources, findings) = (report.resources.len(), report.findings.len());
+    tracing::info!(scope = %scan.scope, resources, findings, api_calls = scan.api_calls, seconds, "scan finished");
 }

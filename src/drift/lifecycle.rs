@@ -26,7 +26,7 @@ pub struct Outcome {
 }
 
 pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &[Rule], now: Time) -> Outcome {
-    let mut outcome = Outcome::default();
+    let mut outcome = Outcome { resources: Vec::with_capacity(verdicts.len()), ..Outcome::default() };
     let (mut orphans, mut reunions) = (Vec::new(), Vec::new());
     let by_key: HashMap<_, usize> =
         verdicts.iter().enumerate().map(|(at, verdict)| (verdict.checked.subject.key(), at)).collect();

@@ -115,8 +115,19 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, terms: Terms)
             claimants.entry((declaration.kind, id)).or_default().push(declaration);
         }
     }
-    let declared =
-        bindings.par_iter().flat_map_iter(|(declaration, binding)| judge.declared(declaration, binding, &claimants));
+    let mut verdicts = Vec::with_capacity(bindings.len());
+    let mut add = |finished: Vec<(Verdict, Vec<Need>)>| {
+        for (verdict, more) in finished {
+            verdicts.push(verdict);
+            needs.extend(more);
+        }
+    };
+    // In parts, since gathering from several threads holds each verdict twice.
+    for part in bindings.chunks(2000) {
+        let sheets =
+            part.par_iter().flat_map_iter(|(declaration, binding)| judge.declared(declaration, binding, &claimants));
+        add(sheets.map(Sheet::finish).collect());
+    }
     // A claim that names no launch template leaves a member's lineage to its group or fleet.
     let has_template = |claim: &&Declaration| {
         [field::TEMPLATE_ID, field::TEMPLATE_NAME].iter().any(|part| claim.fields.entry(*part, "").is_some())
@@ -130,10 +141,7 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, terms: Terms)
             let (owned, compared) = is_declared(id);
             (!compared).then(|| judge.undeclared(id, live, owned))?
         });
-    let sheets: Vec<(Verdict, Vec<Need>)> = declared.chain(undeclared).map(Sheet::finish).collect();
-
-    let (mut verdicts, more): (Vec<_>, Vec<_>) = sheets.into_iter().unzip();
-    needs.extend(more.into_iter().flatten());
+    add(undeclared.map(Sheet::finish).collect());
     tell_twins_apart(&mut verdicts);
     Judgement { verdicts, needs }
 }
@@ -184,7 +192,7 @@ fn is_gone(instance: &Fields) -> bool {
 /// Two declarations of one source can share an address, as overlays do. Where they also share a resource, the later
 /// ones are numbered, so that every key stays unique.
 fn tell_twins_apart(verdicts: &mut [Verdict]) {
-    let mut counts: HashMap<_, usize> = HashMap::new();
+    let mut counts: HashMap<_, usize> = HashMap::with_capacity(verdicts.len());
     let twins = verdicts.iter().enumerate().filter_map(|(at, verdict)| {
         let count = counts.entry(verdict.checked.subject.key()).or_default();
         *count += 1;

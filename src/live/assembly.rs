@@ -8,7 +8,7 @@ use super::normalise::{Item, hinted_template};
 use crate::model::table::instance::VOLUME_ID;
 use crate::model::{Call, Entry, Estate, Fields, Path, Pool, ResourceKind, Str};
 
-/// Adds items to an estate, and keeps the volumes for instances that come later.
+/// Adds items to an estate, and keeps the volumes that no instance has for those that come later.
 #[derive(Default)]
 pub struct Assembly {
     volumes: HashMap<Str, Fields>,
@@ -16,6 +16,8 @@ pub struct Assembly {
 
 impl Assembly {
     pub fn add(&mut self, estate: &mut Estate, mut items: Vec<Item>) {
+        // A second look is for what the first lacked. The rest have their volumes already.
+        items.retain(|item| !matches!(item, Item::Resource(kind @ ResourceKind::Instance, id, _) if estate.get(*kind, id).is_some()));
         let volumes = items.extract_if(.., |item| matches!(item, Item::Volume(..)));
         self.volumes.extend(
             volumes.filter_map(|item| if let Item::Volume(id, fields) = item { Some((id, fields)) } else { None }),
@@ -25,11 +27,16 @@ impl Assembly {
                 self.attach_volumes(fields, pool);
             }
         });
-        items.sort_by_key(|item| !matches!(item, Item::Resource(..)));
+        let rest: Vec<Item> = items.extract_if(.., |item| !matches!(item, Item::Resource(..))).collect();
         let mut of_stacks = Vec::new();
-        for item in items {
+        for item in items.into_iter().chain(rest) {
             match item {
-                Item::Resource(kind, id, fields) => drop(estate.all_mut(kind).insert(id, fields)),
+                Item::Resource(kind, id, fields) => {
+                    for volume in fields.each(VOLUME_ID).iter().filter_map(|device| device.value.text()) {
+                        self.volumes.remove(volume);
+                    }
+                    estate.all_mut(kind).insert(id, fields);
+                }
                 Item::Detail(kind, id, entries) => {
                     if let Some(fields) = estate.all_mut(kind).get_mut(&id) {
                         fields.extend(entries);
@@ -47,6 +54,7 @@ impl Assembly {
                 Item::Rollout(group, rollout) => drop(estate.rollouts.insert(group, rollout)),
             }
         }
+        self.volumes.shrink_to_fit();
         if !of_stacks.is_empty() {
             super::stacks::add(estate, of_stacks, None);
         }

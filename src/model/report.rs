@@ -161,7 +161,7 @@ impl Report {
 impl ScopeReport {
     /// Puts it in the one order that a fresh scan and a stored one share.
     pub fn sorted(mut self) -> Self {
-        self.resources.sort_by(|a, b| a.subject.place().cmp(&b.subject.place()));
+        self.resources.sort_unstable_by(|a, b| a.subject.place().cmp(&b.subject.place()));
         for findings in [&mut self.findings, &mut self.ignored] {
             findings.sort_by(|a, b| (a.subject.place(), a.kind).cmp(&(b.subject.place(), b.kind)));
         }
