@@ -17,7 +17,8 @@ pub fn run(seed: u64) {
             for (at, id) in ids.iter().enumerate() {
                 let has_drifted = at > 0 && random.u8(..50) == 0;
                 ecs.instance(id, json!({"Disks": disks, "ImageId": if has_drifted { "m-other" } else { "m-first" }}));
-                planted.extend(has_drifted.then(|| format!("drift {id} ImageId")));
+                // A group gives its image to new members only.
+                planted.extend(has_drifted.then(|| format!("outdated {id} ImageId")));
             }
             let (name, members) = (format!("Group{group}"), Vec::from_iter(ids[1..].iter().map(String::as_str)));
             ecs.stack(&name, &[(&name, CLONE, &members)], json!({}));

@@ -93,10 +93,6 @@ enum Exit {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     output::start_log(cli.log_format, matches!(cli.command, Command::Serve(_) | Command::Demo(_)));
-    if matches!(cli.command, Command::Spec(_)) {
-        // Scans gain from an allocator that keeps freed memory. In this one short burst it would only raise the peak.
-        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
-    }
     let run = |runtime: tokio::runtime::Runtime| {
         let exit = runtime.block_on(run(cli));
         // An abandoned scan may still be parsing; nothing waits for its result.

@@ -4,7 +4,8 @@ use std::process::Stdio;
 
 use aws_config::{BehaviorVersion, Region, SdkConfig};
 use aws_sdk_autoscaling::types::LaunchTemplateSpecification;
-use aws_sdk_ec2::config::Credentials;
+use aws_sdk_cloudformation::types::Parameter;
+use aws_sdk_ec2::config::{Credentials, SharedCredentialsProvider};
 use aws_sdk_ec2::types::{AttributeValue, InstanceType, RequestLaunchTemplateData, Tag};
 use serde_json::Value;
 
@@ -160,8 +161,7 @@ fn a_stack_in_moto_is_checked_against_its_deployed_template() {
          InstanceType: !Ref Size\n      Tags: [{{Key: Name, Value: !Sub '${{AWS::StackName}}-web'}}]\n",
         images(&ec2)[0]
     );
-    let size =
-        aws_sdk_cloudformation::types::Parameter::builder().parameter_key("Size").parameter_value("t3.small").build();
+    let size = Parameter::builder().parameter_key("Size").parameter_value("t3.small").build();
     send!(cloudformation.create_stack().stack_name("shop").template_body(&template).parameters(size));
     let report = sandbox.json("check --region eu-west-3 --stack sh*", 0);
     assert_eq!(report["resources"][0]["status"], "in_sync", "{report}");
@@ -203,4 +203,34 @@ fn state_is_read_from_a_bucket_in_moto() {
         report["errors"][0]["message"].as_str().unwrap().contains("NoSuchBucket") && findings(&report).len() == 1,
         "{report}"
     );
+}
+
+#[test]
+#[ignore = "needs moto"]
+fn an_organization_in_moto_is_scanned_through_the_role_that_the_template_makes() {
+    let (config, sandbox) = (moto("eu-north-1"), Sandbox::with(&url()));
+    let organizations = aws_sdk_organizations::Client::new(&config);
+    send!(organizations.create_organization());
+    let status = send!(organizations.create_account().account_name("member").email("member@example.com"));
+    let member = status.create_account_status().unwrap().account_id().unwrap();
+    let assume = aws_sdk_sts::Client::new(&config).assume_role().role_session_name("test");
+    let keys = send!(assume.role_arn(format!("arn:aws:iam::{member}:role/admin"))).credentials.unwrap();
+    let keys = Credentials::new(keys.access_key_id, keys.secret_access_key, Some(keys.session_token), None, "test");
+    let config = config.to_builder().credentials_provider(SharedCredentialsProvider::new(keys)).build();
+
+    let daemon =
+        Parameter::builder().parameter_key("DaemonRoleArn").parameter_value("arn:aws:iam::123456789012:role/d");
+    let cloudformation = aws_sdk_cloudformation::Client::new(&config);
+    let stack = cloudformation.create_stack().stack_name("role").parameters(daemon.build());
+    send!(stack.template_body(std::fs::read_to_string("config/stackset.yaml").unwrap()));
+    let made = send!(cloudformation.list_stack_resources().stack_name("role"));
+    let role = made.stack_resource_summaries()[0].physical_resource_id().unwrap();
+    let ec2 = aws_sdk_ec2::Client::new(&config);
+    let launched = send!(ec2.run_instances().image_id(images(&ec2).remove(0)).min_count(1).max_count(1));
+    let id = launched.instances()[0].instance_id().unwrap();
+
+    sandbox.write("c.toml", format!("[[target]]\norganization = true\nrole = '{role}'\nregions = ['eu-north-1']"));
+    let report = sandbox.json("check --config c.toml", 0);
+    assert_eq!((findings(&report), role), (vec![format!("unmanaged {id}")], "fleetdrift"));
+    assert_eq!(report["findings"][0]["resource"]["account"], member);
 }
