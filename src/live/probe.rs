@@ -15,13 +15,14 @@ pub enum Tried {
     NothingToAskOf(&'static str),
 }
 
-/// Only the first page of each listing is read. Calls that are not `wanted` are left out.
+/// Only the first page of each listing is read. Calls that are not `wanted` are left out. Fails if the scope
+/// cannot be read at all.
 pub async fn probe(
     account: &dyn Account,
     region: &Str,
     wanted: impl Fn(Call) -> bool,
     now: Time,
-) -> Vec<(Call, Tried)> {
+) -> Result<Vec<(Call, Tried)>, Failure> {
     let (api, mut tried, mut items) = (account.api(region), Vec::new(), Vec::new());
     api.caller().read_first_pages_only();
     let is_aws = api.caller().scope.provider == Provider::Aws;
@@ -58,14 +59,11 @@ pub async fn probe(
             Ok(_) if call == Call::Events => account.writes(region, "fleetdrift", now).await.map(|_| Vec::new()),
             Ok((about, value)) => api.ask(call, about.as_deref(), value.as_slice()).await,
         };
-        let failure =
-            answer.map(|more| items.extend(more)).err().filter(|failure| failure.outcome != Outcome::NotFound);
-        // What fails the first call, unless it is about that one permission, would fail them all.
-        let is_general = tried.is_empty() && failure.as_ref().is_some_and(|failure| failure.outcome != Outcome::Denied);
-        tried.push((call, failure.map_or(Tried::Allowed, Tried::Failed)));
-        if is_general {
-            break;
+        match answer.map(|more| items.extend(more)).err().filter(|failure| failure.outcome != Outcome::NotFound) {
+            // What fails the first call, unless it is about that one permission, would fail them all.
+            Some(failure) if tried.is_empty() && failure.outcome != Outcome::Denied => return Err(failure),
+            failure => tried.push((call, failure.map_or(Tried::Allowed, Tried::Failed))),
         }
     }
-    tried
+    Ok(tried)
 }

@@ -81,7 +81,7 @@ impl Scanner {
     ) -> BTreeMap<Scope, Cloud> {
         let mut clouds = BTreeMap::from_iter(found.scopes.into_iter().map(|(scope, one)| (scope, Cloud::Live(one))));
         for (place, why) in found.failures {
-            let is_only_target = self.settings.targets.iter().all(|target| target.provider != place.provider);
+            let is_only_target = !self.has_targets(place.provider);
             let known = stored.iter().filter(|scope| !scope.is_vague() && place.admits(scope));
             let mut lost = Vec::from_iter(known.filter(|_| is_only_target || place.account.is_some()).cloned());
             if lost.is_empty() && is_only_target {

@@ -7,7 +7,7 @@ use futures::future::join_all;
 use super::clouds::Cloud;
 use super::plan::{Job, Plan};
 use super::{Scanner, now, overdue};
-use crate::live::{Outcome, Tried, probe};
+use crate::live::{Tried, probe};
 use crate::model::{Call, Check, Diagnosis, Health, Problem, Provider, SCHEMA, ScopeHealth, Seen, SourceHealth, count};
 
 const UNREAD: &str = "nothing in this scope is checked";
@@ -56,12 +56,10 @@ impl Scanner {
                 };
                 let tried =
                     tokio::time::timeout(self.settings.deadline, probe(&**account, &job.scope.region, wanted, now()));
-                match tried.await.as_deref() {
+                match tried.await {
                     Err(_) => whole(overdue(self.settings.deadline)),
-                    Ok([(_, Tried::Failed(failure))]) if failure.outcome != Outcome::Denied => {
-                        whole(failure.message.clone())
-                    }
-                    Ok(tried) => tried.iter().map(|(call, tried)| self.check(job, *call, tried)).collect(),
+                    Ok(Err(failure)) => whole(failure.message),
+                    Ok(Ok(tried)) => tried.iter().map(|(call, tried)| self.check(job, *call, tried)).collect(),
                 }
             }
         };

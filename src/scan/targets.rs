@@ -106,6 +106,11 @@ impl Target {
 }
 
 impl Scanner {
+    /// Otherwise it is scanned with its usual credentials.
+    pub(super) fn has_targets(&self, provider: Provider) -> bool {
+        self.settings.targets.iter().any(|target| target.provider == provider)
+    }
+
     /// `places` are those that the declarations and the settings name, and `last` each target's accounts so far.
     pub(super) async fn find(
         &self,
@@ -115,8 +120,7 @@ impl Scanner {
     ) -> Found {
         let mut targets = self.settings.targets.clone();
         let providers: BTreeSet<Provider> = places.iter().map(|place| place.provider).collect();
-        let unnamed = |provider: &&Provider| self.settings.targets.iter().all(|target| target.provider != **provider);
-        targets.extend(providers.iter().filter(unnamed).copied().map(Target::own));
+        targets.extend(providers.into_iter().filter(|provider| !self.has_targets(*provider)).map(Target::own));
         // An account that has a target of its own is no longer its organization's.
         targets.sort_by_key(Target::is_organization);
         let known = |target: &Target| last.get(&target.name()).cloned().unwrap_or_default();
@@ -134,7 +138,7 @@ impl Scanner {
             let place = |account| Place { provider: target.provider, account, region: None };
             match reached {
                 // The usual credentials may be of another account by now.
-                Err(why) if unnamed(&&target.provider) => found.failures.push((place(None), why)),
+                Err(why) if !self.has_targets(target.provider) => found.failures.push((place(None), why)),
                 Err(why) => {
                     found.is_in_doubt |=
                         ours.is_empty() && targets.iter().any(|other| other.is_organization() && other != target);
