@@ -187,7 +187,7 @@ impl Context {
 
     /// Moves what a reader found into the declaration, and its complaints into `problems`.
     fn fill(&self, declaration: &mut Declaration, reader: Reader, problems: &mut Problems) {
-        let Problems { errors, warnings } = reader.problems;
+        let Problems { errors, warnings, .. } = reader.problems;
         let place = |problem: Problem| {
             self.problem(
                 problem.line.unwrap_or(declaration.at.line),

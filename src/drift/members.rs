@@ -238,6 +238,7 @@ impl<'a> Sheet<'a> {
             launched_version: launched.map(|(_, number)| number),
             rollout: None,
             command: None,
+            warning: None,
         });
         match launched.map(|(template, number)| self.version_data(template, number)) {
             Some(Ok(Some(data))) => Launch::Known(Expected::of(&[(data, Layer::Template)], self.live)),

@@ -182,17 +182,30 @@ impl fmt::Display for Problem {
     }
 }
 
+/// Declared types or files that were passed over on purpose.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct NotCompared {
+    pub source: Str,
+    /// A type in its format's own words, or a file or folder.
+    pub what: String,
+    pub count: usize,
+    pub reason: String,
+}
+
 /// Errors make a job incomplete; warnings do not.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Problems {
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_compared: Vec<NotCompared>,
 }
 
 impl Problems {
     pub fn append(&mut self, mut more: Self) {
         self.errors.append(&mut more.errors);
         self.warnings.append(&mut more.warnings);
+        self.not_compared.append(&mut more.not_compared);
     }
 
     pub fn sort(&mut self) {
@@ -200,5 +213,17 @@ impl Problems {
             list.sort();
             list.dedup();
         }
+        self.not_compared = NotCompared::summed(std::mem::take(&mut self.not_compared));
+    }
+}
+
+impl NotCompared {
+    /// One line for each source, type and reason, in order.
+    pub fn summed(all: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut counts = std::collections::BTreeMap::new();
+        for Self { source, what, count, reason } in all {
+            *counts.entry((source, what, reason)).or_default() += count;
+        }
+        counts.into_iter().map(|((source, what, reason), count)| Self { source, what, count, reason }).collect()
     }
 }

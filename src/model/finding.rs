@@ -136,8 +136,11 @@ pub struct Lineage {
     pub launched_template_id: Option<Str>,
     pub launched_version: Option<u64>,
     pub rollout: Option<Rollout>,
-    /// An AWS CLI command that would bring it up to date. fleetdrift never runs it.
+    /// The least disruptive AWS CLI command that clears the finding. fleetdrift never runs it.
     pub command: Option<String>,
+    /// What to know before running the command; or, where there is none, what to do instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 /// Of a `spec_change`, `expected` is the rule as it was and `live` the rule as it is.

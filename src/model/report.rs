@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Checked, Finding, KnownTags, Problem, Problems, Scope, Str, Time};
+use super::{Cause, Checked, Finding, KnownTags, NotCompared, Problem, Problems, Scope, Str, Time};
 
 #[derive(Clone, Default)]
 pub struct Report {
@@ -128,6 +128,12 @@ impl Report {
             .iter()
             .chain(self.scans().flat_map(|scan| &scan.problems.warnings))
             .chain(&self.notices)
+    }
+
+    /// The declared types and files that were passed over on purpose.
+    pub fn not_compared(&self) -> Vec<NotCompared> {
+        let of_stacks = self.scans().flat_map(|scan| &scan.problems.not_compared);
+        NotCompared::summed(self.overview.problems.not_compared.iter().chain(of_stacks).cloned())
     }
 
     pub fn resources(&self) -> Vec<&Checked> {

@@ -73,6 +73,8 @@ words! {
         InSync = "in_sync",
         /// Equal as far as it could be verified.
         Partial = "partial",
+        /// It was seen, and nothing of it was compared.
+        NotCompared = "not_compared",
         Drifted = "drifted",
         Outdated = "outdated",
         Missing = "missing",

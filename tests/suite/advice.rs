@@ -1,0 +1,1 @@
+//! Advice is safe to paste, and clears its finding.

@@ -1,0 +1,1 @@
+//! The comparison cases: declared and live pairs with the right answers.

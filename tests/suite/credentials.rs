@@ -1,0 +1,1 @@
+//! Reaching AWS accounts, and what a failure to do so may say.

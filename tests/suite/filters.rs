@@ -1,0 +1,1 @@
+//! A filtered report fails for all that the filter answers for.

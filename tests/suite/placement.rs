@@ -1,0 +1,1 @@
+//! Which of several scopes a declaration belongs to.

@@ -1,0 +1,1 @@
+//! Recorded answers that are absent, broken or cut short.

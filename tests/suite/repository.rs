@@ -1,0 +1,1 @@
+//! Folders as teams keep them, with files that are not ours or are broken.

@@ -1,0 +1,1 @@
+//! A database that a released version wrote.

@@ -1,0 +1,1 @@
+//! What is drift and what is not, where that was once judged wrongly.
