@@ -36,6 +36,8 @@ pub enum Fault {
     Overlook(&'static str),
     /// A filter matches nothing, as on a server that takes a wildcard for itself.
     NoWildcards,
+    /// The answer is from the estate as it was before the last [`Cloud::edit_after`].
+    Behind,
 }
 
 struct Planned {
@@ -53,6 +55,8 @@ pub type Further = fn(&Estate, &Request) -> Option<serde_json::Value>;
 struct World {
     further: Option<Further>,
     estate: Estate,
+    /// What [`Fault::Behind`] answers from.
+    earlier: Estate,
     elsewhere: Elsewhere,
     /// How long a role's session lasts, if not an hour.
     session: Option<chrono::Duration>,
@@ -100,6 +104,17 @@ impl Cloud {
         let mut world = self.world();
         world.rendered.clear();
         change(&mut world.estate);
+    }
+
+    /// Edits the estate as if in the middle of the next scan: the next call of each of these actions is answered
+    /// from the estate as it was, and every other call from the estate as it is.
+    pub fn edit_after(&self, actions: &[&'static str], change: impl FnOnce(&mut Estate)) {
+        let earlier = self.world().estate.clone();
+        self.world().earlier = earlier;
+        self.edit(change);
+        for action in actions {
+            self.fail(action, Fault::Behind, 0..1);
+        }
     }
 
     pub fn edit_in(&self, account: &str, region: &str, change: impl FnOnce(&mut Estate)) {
@@ -276,6 +291,7 @@ impl World {
         let mut estate = Cow::Borrowed(if is_first { &self.estate } else { elsewhere() });
         match fault {
             Some(Fault::Overlook(id)) => drop(estate.to_mut().instances.remove(id)),
+            Some(Fault::Behind) if is_first => estate = Cow::Borrowed(&self.earlier),
             Some(Fault::NoWildcards) if request.get("Filter.1.Name").is_some() => estate = Cow::Borrowed(&empty),
             _ => {}
         }
