@@ -32,7 +32,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
         "--show-user-data works only with --format text"
     );
     let sieve = args.filter.sieve().map_err(anyhow::Error::msg)?;
-    let verdict = args.output.verdict(&config.gates());
+    let gates = args.output.gates(&config.gates());
     let settings = Settings { keep_user_data: args.show_user_data, ..args.scan.settings(config)? };
     let store = match &args.db {
         Some(path) => Some(Store::open(path).await?),
@@ -44,6 +44,5 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
         store.close().await;
     }
     let report = sieve.apply(report).map_err(anyhow::Error::msg)?;
-    output::print_report(&report, &args.output)?;
-    Ok(verdict(&report))
+    output::print_report(&report, &args.output, &gates)
 }

@@ -10,12 +10,12 @@ use anyhow::{Result, anyhow};
 use serde::{Deserialize, Deserializer};
 
 use super::ignore_rules::IgnoreRule;
-use super::options::Gate;
 use super::targets::TargetTable;
 use crate::daemon::Schedule;
 use crate::document;
 use crate::files::Input;
 use crate::model::{FindingKind, Problem, Provider, Str, is_account, is_alibaba_region, is_region};
+use crate::report::Gate;
 use crate::scan::{ALL_REGIONS, Region, Shard};
 
 #[derive(Default, Deserialize, schemars::JsonSchema)]

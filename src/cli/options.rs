@@ -7,14 +7,13 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::Exit;
 use super::config::Config;
 use super::sources::{self, Listed};
 use crate::drift::Rule;
 use crate::files::Input;
 use crate::live::alibaba::Endpoints;
-use crate::model::{FindingKind, Place, Problem, Replacement, Report, Time, parse_time};
-use crate::report::Format;
+use crate::model::{Place, Problem, Time, parse_time};
+use crate::report::{Format, Gate, Gates};
 use crate::scan::{Region, Settings, Shard, SpecSource, now};
 
 #[derive(Clone, clap::Args)]
@@ -80,7 +79,7 @@ pub struct Output {
     #[arg(long)]
     pub all: bool,
     /// What makes the exit status 1: finding kinds, replacement, unverified, or none
-    /// [default: drift,missing,unbound,outdated; for spec impact, spec_change]
+    /// [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]
     #[arg(long, value_name = "KINDS", env = "FLEETDRIFT_FAIL_ON", value_delimiter = ',')]
     fail_on: Option<Vec<Gate>>,
 }
@@ -106,45 +105,9 @@ pub fn one_of<T: FromStr<Err = String> + Copy + Send + Sync + 'static>(
     PossibleValuesParser::new(all.iter().copied().map(word)).try_map(|word| word.parse())
 }
 
-#[derive(Clone, Copy)]
-pub enum Gate {
-    Kind(FindingKind),
-    Replacement,
-    Unverified,
-    None,
-}
-
-impl FromStr for Gate {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.trim() {
-            "replacement" => Ok(Self::Replacement),
-            "unverified" => Ok(Self::Unverified),
-            "none" => Ok(Self::None),
-            kind => kind.parse().map(Self::Kind).map_err(|error| error + ", replacement, unverified, none"),
-        }
-    }
-}
-
 impl Output {
-    /// How a report turns into an exit status.
-    pub(super) fn verdict(&self, by_default: &[Gate]) -> impl Fn(&Report) -> Exit + use<> {
-        let gates = self.fail_on.clone().unwrap_or(by_default.into());
-        move |report| {
-            let findings = || report.scopes.values().flat_map(|scope| &scope.findings);
-            let fails = |gate: &Gate| match gate {
-                Gate::Kind(kind) => findings().any(|finding| finding.kind == *kind),
-                Gate::Replacement => findings().any(|finding| finding.replacement != Replacement::None),
-                Gate::Unverified => report.resources().iter().any(|checked| !checked.unverified.is_empty()),
-                Gate::None => false,
-            };
-            match (report.errors().is_empty(), gates.iter().any(fails)) {
-                (false, _) => Exit::Incomplete,
-                (true, true) => Exit::Findings,
-                (true, false) => Exit::Clean,
-            }
-        }
+    pub(super) fn gates(&self, by_default: &[Gate]) -> Gates {
+        Gates(self.fail_on.clone().unwrap_or(by_default.into()))
     }
 }
 

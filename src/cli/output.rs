@@ -12,11 +12,12 @@ use indicatif::ProgressBar;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
+use super::Exit;
 use super::options::Output;
 use crate::live::Meter;
 use crate::model::{Call, Problem, Report, count};
 use crate::report::style::{PLAIN, Pen, RED, YELLOW};
-use crate::report::{Format, Look};
+use crate::report::{Format, Gates, Look};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum LogFormat {
@@ -72,10 +73,15 @@ pub fn print(write: impl FnOnce(&mut Pen) -> io::Result<()>) -> Result<()> {
     }
 }
 
-pub fn print_report(report: &Report, output: &Output) -> Result<()> {
-    print(|pen| output.format.render(report, Look { colour: pen.colour, all: output.all }, pen.out))?;
-    complain_of(output.format == Format::Text, &report.errors(), report.warnings());
-    Ok(())
+/// Returns the exit status that the report earns.
+pub(super) fn print_report(report: &Report, output: &Output, gates: &Gates) -> Result<Exit> {
+    print(|pen| output.format.render(report, Look { colour: pen.colour, all: output.all }, gates, pen.out))?;
+    let errors = report.errors();
+    complain_of(output.format == Format::Text, &errors, report.warnings());
+    if !errors.is_empty() {
+        return Ok(Exit::Incomplete);
+    }
+    Ok(if gates.fail_report(report) { Exit::Findings } else { Exit::Clean })
 }
 
 /// Shows the calls made so far on a terminal, once `work` has taken a moment.

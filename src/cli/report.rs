@@ -27,7 +27,7 @@ pub struct Args {
 
 pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
     let sieve = Filter { region: args.region, ..args.filter }.sieve().map_err(anyhow::Error::msg)?;
-    let verdict = args.output.verdict(&config.gates());
+    let gates = args.output.gates(&config.gates());
     let db = args.db.path(&mut config);
     let store = Store::open_read_only(&db).await?;
     let report = store
@@ -46,6 +46,5 @@ pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
                 .and_then(|()| pen.blank())
         })?;
     }
-    output::print_report(&report, &args.output)?;
-    Ok(verdict(&report))
+    output::print_report(&report, &args.output, &gates)
 }

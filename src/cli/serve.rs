@@ -10,6 +10,7 @@ use super::config::{Address, Config, Parsed};
 use super::{Exit, options};
 use crate::daemon::{self, Access, MetricSettings, Schedule};
 use crate::files::Input;
+use crate::report::Gates;
 use crate::scan::{self, Origin, Scanner};
 use crate::store::Store;
 
@@ -54,6 +55,7 @@ impl Daemon {
             flag.or(file.map(|file| file.0)).unwrap_or(Schedule::Every(Duration::from_mins(minutes)))
         };
         Ok(daemon::Settings {
+            gates: Gates(config.gates()),
             listen: self
                 .listen
                 .or(config.listen.take().map(|listen| listen.0))

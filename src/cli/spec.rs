@@ -7,9 +7,10 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::config::Config;
-use super::options::{self, Gate};
+use super::options;
 use super::{Exit, output};
 use crate::model::{FindingKind, Str, nearest};
+use crate::report::Gate;
 use crate::report::spec::{Page, SpecFormat};
 use crate::report::style::PLAIN;
 use crate::scan::{Scanner, Settings, SpecSource, stored_spec};
@@ -93,13 +94,12 @@ pub(super) async fn run(command: Command, mut config: Config) -> Result<Exit> {
             log(&type_name, &paths, db.path(&mut config), format.format).await
         }
         Command::Impact { old, new, paths, output } => {
-            let verdict = output.verdict(&[Gate::Kind(FindingKind::SpecChange)]);
+            let gates = output.gates(&[Gate::Kind(FindingKind::SpecChange)]);
             let settings = options::Scan { paths, ..Default::default() }.settings(config)?;
             ensure!(!settings.sources.is_empty(), "give the PATH of the declarations, or a --config that has sources");
             let catalog = Catalog::in_order(pair(&old, &new).await?.map(Arc::new).into(), false);
             let report = Scanner::new(Settings { keep_bodies: true, ..settings }, None).impact(&catalog).await;
-            output::print_report(&report, &output)?;
-            Ok(verdict(&report))
+            output::print_report(&report, &output, &gates)
         }
         Command::Accept { url, db } => accept(url, db.path(&mut config)).await,
         Command::Rules { path, name } => {

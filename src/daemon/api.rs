@@ -35,7 +35,9 @@ pub async fn report(State(app): App, uri: Uri) -> Result<Response, Refusal> {
         return Err(Refusal(StatusCode::SERVICE_UNAVAILABLE, "the first scan has not finished".into()));
     }
     let (report, mut body) = (sieve.apply(report).map_err(Refusal::bad)?, Vec::new());
-    tokio::task::block_in_place(|| format.render(&report, Look::default(), &mut body)).map_err(anyhow::Error::from)?;
+    let gates = &app.current().settings.gates;
+    tokio::task::block_in_place(|| format.render(&report, Look::default(), gates, &mut body))
+        .map_err(anyhow::Error::from)?;
     Ok(([(header::CONTENT_TYPE, format.media_type())], body).into_response())
 }
 

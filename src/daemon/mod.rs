@@ -20,6 +20,7 @@ use tokio::sync::{mpsc, watch};
 use tokio_cron_scheduler::JobScheduler;
 
 use crate::model::Report;
+use crate::report::Gates;
 use crate::scan::{self, Scanner};
 pub use access::Access;
 pub use metrics::MetricSettings;
@@ -33,6 +34,8 @@ pub struct Settings {
     pub spec_schedule: Schedule,
     pub metrics: MetricSettings,
     pub access: Access,
+    /// What fails in the JUnit and SARIF reports.
+    pub gates: Gates,
 }
 
 /// Reads the settings again.

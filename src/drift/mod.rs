@@ -9,6 +9,7 @@ mod fleets;
 
 mod ignore;
 mod instance;
+mod launched_by;
 mod launchers;
 mod lifecycle;
 mod members;
@@ -143,6 +144,7 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, terms: Terms)
         });
     add(undeclared.map(Sheet::finish).collect());
     tell_twins_apart(&mut verdicts);
+    launched_by::note(&judge, &mut verdicts);
     Judgement { verdicts, needs }
 }
 

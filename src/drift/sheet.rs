@@ -214,8 +214,13 @@ impl<'a> Sheet<'a> {
         }
         self.unverified.sort_by(|a, b| a.field.cmp(&b.field));
         self.unverified.dedup_by(|a, b| a.field == b.field);
-        let checked =
-            Checked { subject: self.subject, status: self.status, unverified: self.unverified, note: self.note };
+        let checked = Checked {
+            subject: self.subject,
+            status: self.status,
+            unverified: self.unverified,
+            note: self.note,
+            launched_by: Vec::new(),
+        };
         let seen = checked.status != Status::Unknown && !self.live.entries().is_empty() && !super::is_gone(self.live);
         (
             Verdict {

@@ -91,6 +91,9 @@ pub struct Checked {
     pub unverified: Vec<Unverified>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// Of a launch template or its version: the groups and fleets that launch from the template.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub launched_by: Vec<Str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]

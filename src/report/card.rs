@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::advice::Advice;
 use super::entries::Entry;
 use super::style::{in_url, plain};
 use crate::model::{
@@ -25,7 +26,7 @@ pub struct Card<'a> {
     /// Empty unless it is about the members of a group or fleet.
     pub members: Vec<&'a Subject>,
     pub rollout: Option<String>,
-    pub commands: Vec<&'a String>,
+    pub advice: Advice<'a>,
     pub causes: Vec<&'a Cause>,
     /// The console's search of CloudTrail, where no cause is known.
     pub trail: Option<String>,
@@ -77,6 +78,12 @@ pub fn is_grave(finding: &Finding) -> bool {
     finding.kind == FindingKind::Missing || finding.replacement == Replacement::Required
 }
 
+/// A member that is also declared has its source as its owner, so only its tag tells.
+fn is_in_a_group(finding: &Finding) -> bool {
+    finding.subject.owner.as_ref().is_some_and(|owner| owner.kind == OwnerKind::Group)
+        || finding.tags.contains_key("aws:autoscaling:groupName")
+}
+
 impl<'a> Card<'a> {
     pub fn of(entry: &Entry<'a>, report: &'a Report) -> Self {
         let (finding, subject) = (entry.worst(), &entry.worst().subject);
@@ -106,7 +113,7 @@ impl<'a> Card<'a> {
                 .filter(|_| entry.members.is_some())
                 .map(|finding| &finding.subject)
                 .collect(),
-            commands: entry.commands().into_iter().filter(|_| rollout.is_none()).collect(),
+            advice: Advice::of(&entry.findings),
             rollout,
             trail: trail(finding).filter(|_| causes.is_empty()),
             causes,
@@ -123,7 +130,7 @@ impl<'a> Card<'a> {
     }
 
     pub fn has_footer(&self) -> bool {
-        self.members.len() + self.commands.len() + self.causes.len() > 0
+        self.members.len() + self.advice.steps.len() + self.causes.len() > 0
             || self.rollout.is_some()
             || self.trail.is_some()
     }
@@ -212,6 +219,8 @@ impl<'a> Row<'a> {
         let (why, on_apply) =
             first.basis.split_once("; ").map_or((first.basis.as_str(), None), |(cloud, tool)| (cloud, Some(tool)));
         let fix = first.remedy.map(|remedy| match remedy {
+            // A group takes a stopped member for unhealthy, and terminates it.
+            Action::Restart if is_in_a_group(finding) => "restart, in Standby",
             Action::Restart => "stop and start",
             Action::NewVersion => "new version",
             Action::InPlace => "in place",

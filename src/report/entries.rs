@@ -77,9 +77,4 @@ impl<'a> Entry<'a> {
             None => format!("{share} on {launched}, {current} changes {fields}"),
         }
     }
-
-    /// The commands that would fix it.
-    pub fn commands(&self) -> BTreeSet<&'a String> {
-        self.findings.iter().filter_map(|finding| finding.lineage.as_ref()?.command.as_ref()).collect()
-    }
 }

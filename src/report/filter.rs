@@ -1,12 +1,15 @@
 //! Narrows a report. Its errors always stay, and a name that nothing has is refused, so that no filter gives an all
 //! clear by accident.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 
+use super::ownership::Ownership;
 use crate::model::{
-    Finding, FindingKind, Glob, Replacement, Report, ResourceKind, ScopeReport, Subject, nearest, some_of,
+    Checked, Finding, FindingKind, Glob, NotCompared, Replacement, Report, ResourceKind, ScopeReport, Subject, nearest,
+    some_of,
 };
 
 #[derive(Clone, Default, clap::Args, JsonSchema)]
@@ -24,10 +27,10 @@ pub struct Filter {
     /// A region
     #[arg(skip)]
     pub region: Option<String>,
-    /// A source's name
+    /// A source's name; takes in the members of its groups and fleets
     #[arg(long)]
     pub source: Option<String>,
-    /// A group, fleet, stack or source
+    /// A group or fleet, with its members and launch templates; or a stack or source
     #[arg(long)]
     pub owner: Option<String>,
     /// Findings on resources that have this tag, or are declared with it
@@ -35,7 +38,27 @@ pub struct Filter {
     pub tag: Option<String>,
 }
 
-type Part = for<'a> fn(&'a Subject) -> Option<&'a str>;
+/// A filter that takes a name.
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Part {
+    Account,
+    Region,
+    Source,
+    Owner,
+}
+
+impl Part {
+    /// The names that take the subject in.
+    fn names<'a>(self, subject: &'a Subject, ownership: &Ownership<'a>) -> Vec<&'a str> {
+        match self {
+            Self::Account => vec![&subject.resource.scope.account],
+            Self::Region => vec![&subject.resource.scope.region],
+            Self::Source => ownership.sources(subject),
+            Self::Owner => ownership.owners(subject),
+        }
+    }
+}
 
 /// A filter that has been checked.
 #[derive(Default)]
@@ -43,7 +66,7 @@ pub struct Sieve {
     kinds: Vec<FindingKind>,
     resource_kinds: Vec<ResourceKind>,
     replacements: Vec<Replacement>,
-    names: Vec<(&'static str, Glob, Part)>,
+    names: Vec<(Part, Glob)>,
     tag: Option<(Glob, Glob)>,
     words: Vec<String>,
 }
@@ -87,14 +110,16 @@ impl Filter {
             .map(str::parse)
             .collect::<Result<_, _>>()
             .map_err(|why| format!("replacement: {why}"))?;
-        let names: [(_, _, Part); 4] = [
-            ("account", &self.account, |subject| Some(&subject.resource.scope.account)),
-            ("region", &self.region, |subject| Some(&subject.resource.scope.region)),
-            ("source", &self.source, |subject| Some(&subject.declared.as_ref()?.source)),
-            ("owner", &self.owner, |subject| Some(&subject.owner.as_ref()?.name)),
-        ];
-        sieve.names =
-            names.into_iter().filter_map(|(what, value, part)| Some((what, Glob::new(given(value)?), part))).collect();
+        for (part, value) in [
+            (Part::Account, &self.account),
+            (Part::Region, &self.region),
+            (Part::Source, &self.source),
+            (Part::Owner, &self.owner),
+        ] {
+            if let Some(pattern) = given(value) {
+                sieve.names.push((part, Glob::new(pattern)));
+            }
+        }
         sieve.tag = given(&self.tag)
             .map(|tag| tag.split_once('=').unwrap_or((tag, "*")))
             .map(|(key, value)| (Glob::new(key), Glob::new(value)));
@@ -108,27 +133,75 @@ impl Filter {
     }
 }
 
-impl Sieve {
-    pub fn admits_subject(&self, subject: &Subject) -> bool {
-        (self.resource_kinds.is_empty() || self.resource_kinds.contains(&subject.resource.kind))
-            && self.names.iter().all(|(_, glob, part)| part(subject).is_some_and(|name| glob.matches(name)))
-    }
+/// A filter, and the report that it is held against.
+pub struct Selection<'a> {
+    sieve: &'a Sieve,
+    ownership: Ownership<'a>,
+}
 
-    fn admits_tags(&self, finding: &Finding) -> bool {
-        let mut tags = finding.tags.iter().chain(&finding.declared_tags);
-        self.tag.as_ref().is_none_or(|(key, value)| tags.any(|tag| key.matches(tag.0) && value.matches(tag.1)))
+impl Selection<'_> {
+    pub fn admits_subject(&self, subject: &Subject) -> bool {
+        let Sieve { resource_kinds, names, .. } = self.sieve;
+        let has_name =
+            |(part, glob): &(Part, Glob)| part.names(subject, &self.ownership).iter().any(|name| glob.matches(name));
+        (resource_kinds.is_empty() || resource_kinds.contains(&subject.resource.kind)) && names.iter().all(has_name)
     }
 
     pub fn admits(&self, finding: &Finding) -> bool {
-        (self.kinds.is_empty() || self.kinds.contains(&finding.kind))
-            && (self.replacements.is_empty() || self.replacements.contains(&finding.replacement))
-            && self.admits_tags(finding)
+        let Sieve { kinds, replacements, .. } = self.sieve;
+        (kinds.is_empty() || kinds.contains(&finding.kind))
+            && (replacements.is_empty() || replacements.contains(&finding.replacement))
+            && self.sieve.admits_tags(finding)
             && self.admits_subject(&finding.subject)
     }
 
-    /// Refuses a name that nothing in a whole report has.
-    pub fn check(&self, report: &Report) -> Result<(), String> {
-        if let Some((key, value)) = self.tag.as_ref().filter(|_| report.errors().is_empty())
+    fn findings(&self, all: &[Finding]) -> Vec<Finding> {
+        all.iter().filter(|finding| self.admits(finding)).cloned().collect()
+    }
+
+    fn resources(&self, all: &[Checked]) -> Vec<Checked> {
+        all.iter().filter(|checked| self.admits_subject(&checked.subject)).cloned().collect()
+    }
+
+    /// Refuses a name that nothing in the report has.
+    fn check_name(&self, part: Part, glob: &Glob, report: &Report) -> Result<(), String> {
+        let mut known = BTreeSet::new();
+        for scope in report.scopes.keys() {
+            match part {
+                Part::Account => known.insert(scope.account.as_str()),
+                Part::Region => known.insert(scope.region.as_str()),
+                Part::Source | Part::Owner => break,
+            };
+        }
+        for checked in report.resources() {
+            known.extend(part.names(&checked.subject, &self.ownership));
+        }
+        if known.iter().any(|name| glob.matches(name)) {
+            return Ok(());
+        }
+        let hint = match nearest(&glob.to_string(), known.iter().copied()) {
+            Some(guess) => format!("did you mean {guess}?"),
+            None => format!("it has: {}", some_of(known, 8)),
+        };
+        Err(format!("the report has no {part} {:?}; {hint}", glob.to_string()))
+    }
+}
+
+impl Sieve {
+    fn admits_tags(&self, finding: &Finding) -> bool {
+        let Some((wanted_key, wanted_value)) = &self.tag else { return true };
+        let mut tags = finding.tags.iter().chain(&finding.declared_tags);
+        tags.any(|(key, value)| wanted_key.matches(key) && wanted_value.matches(value))
+    }
+
+    /// Refuses a name or tag that nothing in a whole report has.
+    pub fn over<'a>(&'a self, report: &'a Report) -> Result<Selection<'a>, String> {
+        let ownership = if self.names.is_empty() { Ownership::default() } else { Ownership::of(report) };
+        let selection = Selection { sieve: self, ownership };
+        if !report.errors().is_empty() {
+            return Ok(selection);
+        }
+        if let Some((key, value)) = &self.tag
             && !report.scopes.values().any(|scope| {
                 scope.tags.has(key, value)
                     || scope.findings.iter().chain(&scope.ignored).any(|one| self.admits_tags(one))
@@ -136,43 +209,44 @@ impl Sieve {
         {
             return Err(format!("no resource has the tag {key}={value}; tags are exact text, and * stands for any"));
         }
-        for (what, glob, part) in self.names.iter().filter(|_| report.errors().is_empty()) {
-            let of_scopes = report.scopes.keys().filter_map(|scope| match *what {
-                "account" => Some(scope.account.as_str()),
-                "region" => Some(scope.region.as_str()),
-                _ => None,
-            });
-            let subjects = report.scopes.values().flat_map(|scope| &scope.resources).chain(&report.overview.unplaced);
-            let known = of_scopes.chain(subjects.filter_map(|checked| part(&checked.subject)));
-            if !known.clone().any(|name| glob.matches(name)) {
-                let known = std::collections::BTreeSet::from_iter(known);
-                let hint = match nearest(&glob.to_string(), known.iter().copied()) {
-                    Some(guess) => format!("did you mean {guess}?"),
-                    None => format!("it has: {}", some_of(known, 8)),
-                };
-                return Err(format!("the report has no {what} {:?}; {hint}", glob.to_string()));
-            }
+        for (part, glob) in &self.names {
+            selection.check_name(*part, glob, report)?;
         }
-        Ok(())
+        Ok(selection)
     }
 
-    pub fn apply(&self, mut report: Report) -> Result<Report, String> {
-        self.check(&report)?;
+    pub fn apply(&self, report: Report) -> Result<Report, String> {
         if self.words.is_empty() {
             return Ok(report);
         }
-        let findings = |all: &[Finding]| all.iter().filter(|finding| self.admits(finding)).cloned().collect();
-        for scope in report.scopes.values_mut() {
+        let selection = self.over(&report)?;
+        let admitted = report.resources().into_iter().filter(|checked| selection.admits_subject(&checked.subject));
+        let sources: BTreeSet<&str> =
+            admitted.filter_map(|checked| Some(checked.subject.declared.as_ref()?.source.as_str())).collect();
+        let concerns_it = |passed_over: &NotCompared| {
+            self.names.iter().all(|(part, glob)| match part {
+                Part::Account | Part::Region => true,
+                Part::Source => glob.matches(&passed_over.source),
+                Part::Owner => glob.matches(&passed_over.source) || sources.contains(passed_over.source.as_str()),
+            })
+        };
+
+        let mut narrowed = report.clone();
+        narrowed.filter = Some(self.words.join(" and "));
+        for scope in narrowed.scopes.values_mut() {
+            let mut scan = scope.scan.clone();
+            scan.problems.not_compared.retain(concerns_it);
             *scope = Arc::new(ScopeReport {
-                scan: scope.scan.clone(),
-                resources: scope.resources.iter().filter(|one| self.admits_subject(&one.subject)).cloned().collect(),
-                findings: findings(&scope.findings),
-                ignored: findings(&scope.ignored),
+                scan,
+                resources: selection.resources(&scope.resources),
+                findings: selection.findings(&scope.findings),
+                ignored: selection.findings(&scope.ignored),
                 tags: scope.tags.clone(),
             });
         }
-        report.filter = Some(self.words.join(" and "));
-        Arc::make_mut(&mut report.overview).unplaced.retain(|one| self.admits_subject(&one.subject));
-        Ok(report)
+        let overview = Arc::make_mut(&mut narrowed.overview);
+        overview.unplaced = selection.resources(&overview.unplaced);
+        overview.problems.not_compared.retain(concerns_it);
+        Ok(narrowed)
     }
 }

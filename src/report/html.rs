@@ -6,6 +6,7 @@ use std::io;
 use askama::Template;
 
 use super::card::{Card, title};
+use super::not_compared::Omissions;
 use super::style::Safe;
 use super::summary::{Doubt, doubts};
 use super::{Summary, entries};
@@ -38,10 +39,12 @@ struct Page<'a> {
     errors: Vec<Problem>,
     cards: Vec<Card<'a>>,
     doubts: Vec<Doubt<'a>>,
+    omissions: Omissions,
 }
 
 impl Page<'_> {
     const MOST_DOUBTS: usize = 1000;
+    const MOST_OMISSIONS: usize = 1000;
 
     fn has_unmanaged(&self) -> bool {
         self.summary.findings[&FindingKind::Unmanaged] > 0
@@ -50,6 +53,14 @@ impl Page<'_> {
 
 pub fn render(report: &Report, out: &mut dyn io::Write) -> io::Result<()> {
     let cards = entries::of(report).iter().map(|entry| Card::of(entry, report)).collect();
-    Page { report, summary: Summary::of(report), errors: report.errors(), cards, doubts: doubts(&report.resources()) }
-        .write_into(out)
+    let omissions = Omissions::of(report, 200);
+    Page {
+        report,
+        omissions,
+        summary: Summary::of(report),
+        errors: report.errors(),
+        cards,
+        doubts: doubts(&report.resources()),
+    }
+    .write_into(out)
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Summary;
-use crate::model::{Cause, Checked, Finding, Problem, Report, SCHEMA, Scope, Time};
+use crate::model::{Cause, Checked, Finding, NotCompared, Problem, Report, SCHEMA, Scope, Time};
 
 #[derive(Serialize, schemars::JsonSchema)]
 #[schemars(rename = "Report")]
@@ -18,6 +18,8 @@ pub struct Body<'a> {
     summary: Summary,
     errors: Vec<Problem>,
     warnings: Vec<&'a Problem>,
+    /// The declared types and files that were passed over.
+    not_compared: Vec<NotCompared>,
     scopes: Vec<ScopeLine<'a>>,
     resources: Vec<&'a Checked>,
     findings: Vec<&'a Finding>,
@@ -53,6 +55,7 @@ pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         summary: Summary::of(report),
         errors,
         warnings: report.warnings().collect(),
+        not_compared: report.not_compared(),
         scopes: scopes.collect(),
         resources: report.resources(),
         findings: report.findings(),

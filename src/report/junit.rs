@@ -1,70 +1,135 @@
-//! JUnit XML, for CI: a test case for each resource, and one for each error.
+//! JUnit XML, for CI: a test case for each resource, each error, and each thing that was passed over. A case fails
+//! exactly where the exit status would.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::io::{self, Write};
 
-use super::card::{Card, after_title, title};
-use super::html::Escaped;
-use crate::model::{Finding, FindingKind, Report, Status};
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut findings: HashMap<_, Vec<&Finding>> = HashMap::new();
-    for finding in report.findings().into_iter().filter(|finding| finding.kind != FindingKind::Unmanaged) {
-        findings.entry((&finding.subject.resource.scope, finding.subject.key())).or_default().push(finding);
+use super::card::{Card, after_title, title};
+use super::style::Safe;
+use super::{Gates, not_compared};
+use crate::model::{Checked, Finding, Report, Status, Subject, count};
+
+pub fn render(report: &Report, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
+    let mut suite = TestSuite::new("fleetdrift");
+    for (error, number) in report.errors().iter().zip(1..) {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        status.set_message(safe(error));
+        suite.add_test_case(case("scan", format!("error {number}"), status));
     }
-    let (errors, resources) = (report.errors(), report.resources());
-    let checked = resources.iter().map(|one| {
-        let open = findings.remove(&(&one.subject.resource.scope, one.subject.key())).unwrap_or_default();
-        (&one.subject, one.status, &one.unverified[..], open)
-    });
-    let mut cases = Vec::from_iter(checked);
+
+    let findings = report.findings();
+    let mut by_subject: HashMap<_, Vec<&Finding>> = HashMap::new();
+    for finding in &findings {
+        by_subject.entry((&finding.subject.resource.scope, finding.subject.key())).or_default().push(finding);
+    }
+    let mut findings_of = |subject| {
+        let subject: &Subject = subject;
+        by_subject.remove(&(&subject.resource.scope, subject.key()))
+    };
+    for checked in report.resources() {
+        let open = findings_of(&checked.subject).unwrap_or_default();
+        suite.add_test_case(resource_case(&checked.subject, Some(checked), &open, report, gates));
+    }
     // A stale finding can outlast its resource's line.
-    cases.extend(findings.into_values().map(|open| (&open[0].subject, Status::Unknown, &[][..], open)));
-    let passes = |status| matches!(status, Status::InSync | Status::Partial);
-    let failures = cases.iter().filter(|(.., open)| !open.is_empty()).count();
-    let skipped = cases.iter().filter(|(_, status, _, open)| open.is_empty() && !passes(*status)).count();
-    let counts = format!(r#"tests="{}" failures="{failures}" errors="{}""#, cases.len() + errors.len(), errors.len());
-    writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>")?;
-    writeln!(out, r#"<testsuite name="fleetdrift" {counts} skipped="{skipped}">"#)?;
-    for (number, error) in errors.iter().enumerate() {
-        writeln!(
-            out,
-            r#"<testcase classname="scan" name="error {}"><error message="{}"/></testcase>"#,
-            number + 1,
-            Escaped(error)
-        )?;
-    }
-    for (subject, status, unverified, open) in cases {
-        write!(
-            out,
-            r#"<testcase classname="{}" name="{}""#,
-            Escaped(&subject.resource.scope),
-            Escaped(title(subject) + &after_title(subject))
-        )?;
-        subject
-            .declared
-            .iter()
-            .try_for_each(|at| write!(out, r#" file="{}" line="{}""#, Escaped(&at.file), at.line))?;
-        write!(out, ">")?;
-        if let Some(worst) = open.first() {
-            write!(out, r#"<failure type="{}" message="{}">"#, worst.kind, Escaped(&worst.message))?;
-            for card in open.iter().map(|finding| Card::single(finding, report)) {
-                card.rows
-                    .iter()
-                    .try_for_each(|row| writeln!(out, "{}: {}", card.finding.kind, Escaped(card.sentence(row))))?;
-            }
-            write!(out, "</failure>")?;
-        } else if !passes(status) {
-            write!(out, r#"<skipped message="{status}"/>"#)?;
+    for finding in &findings {
+        if let Some(open) = findings_of(&finding.subject) {
+            suite.add_test_case(resource_case(&finding.subject, None, &open, report, gates));
         }
-        if !unverified.is_empty() {
-            write!(out, "<system-out>")?;
-            unverified
-                .iter()
-                .try_for_each(|one| writeln!(out, "unverified: {}: {}", Escaped(&one.field), Escaped(&one.reason)))?;
-            write!(out, "</system-out>")?;
-        }
-        writeln!(out, "</testcase>")?;
     }
-    writeln!(out, "</testsuite>\n</testsuites>")
+
+    for one in report.not_compared() {
+        let status = skipped(format!("not compared ({}): {}", one.count, one.reason));
+        suite.add_test_case(case(format!("source {}", one.source), &one.what, status));
+    }
+    if suite.test_cases.is_empty() {
+        suite.add_test_case(case("scan", "resources", skipped("nothing was compared")));
+    }
+    let mut xml = quick_junit::Report::new("fleetdrift");
+    xml.add_test_suite(suite);
+    // Written from a string, so that a closed pipe is still known as one.
+    out.write_all(xml.to_string().map_err(io::Error::other)?.as_bytes())
+}
+
+fn safe(text: impl Display) -> String {
+    Safe(text).to_string()
+}
+
+fn case(class: impl Display, name: impl Display, status: TestCaseStatus) -> TestCase {
+    let mut case = TestCase::new(safe(name), status);
+    case.set_classname(safe(class));
+    case
+}
+
+fn skipped(why: impl Display) -> TestCaseStatus {
+    let mut status = TestCaseStatus::skipped();
+    status.set_message(safe(why));
+    status
+}
+
+fn failure(kind: &str, message: &str, details: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+    status.set_type(kind).set_message(safe(message)).set_description(details);
+    status
+}
+
+/// `open` is its findings, worst first.
+fn resource_case(
+    subject: &Subject,
+    checked: Option<&Checked>,
+    open: &[&Finding],
+    report: &Report,
+    gates: &Gates,
+) -> TestCase {
+    let details = details(checked, open, report);
+    let status = if let Some(finding) = open.iter().find(|finding| gates.fail_finding(finding)) {
+        failure(finding.kind.as_str(), &finding.message, &details)
+    } else if let Some(checked) = checked.filter(|checked| gates.fail_unverified(checked)) {
+        failure("unverified", &unverified_message(checked), &details)
+    } else if let Some(finding) = open.first() {
+        skipped(format!("{}, which is not in --fail-on: {}", finding.kind, finding.message))
+    } else {
+        checked.map_or_else(|| skipped(Status::Unknown), without_findings)
+    };
+    let has_failed = matches!(status, TestCaseStatus::NonSuccess { .. });
+    let mut case = case(&subject.resource.scope, title(subject) + &after_title(subject), status);
+    if !has_failed && !details.is_empty() {
+        case.set_system_out(details);
+    }
+    if let Some(declared) = &subject.declared {
+        case.extra.insert("file".into(), safe(&declared.file).into());
+        case.extra.insert("line".into(), declared.line.to_string().into());
+    }
+    case
+}
+
+fn without_findings(checked: &Checked) -> TestCaseStatus {
+    match checked.status {
+        Status::InSync | Status::Partial => TestCaseStatus::success(),
+        Status::NotCompared => skipped(format!("not compared: {}", not_compared::reason(checked))),
+        other => skipped(other),
+    }
+}
+
+fn unverified_message(checked: &Checked) -> String {
+    match checked.status {
+        Status::NotCompared | Status::Unknown => format!("not compared: {}", not_compared::reason(checked)),
+        _ => format!("{} could not be verified", count(checked.unverified.len(), "field")),
+    }
+}
+
+/// A line for each differing field, piece of advice and unverified field.
+fn details(checked: Option<&Checked>, open: &[&Finding], report: &Report) -> String {
+    let mut lines = Vec::new();
+    for finding in open {
+        let card = Card::single(finding, report);
+        lines.extend(card.rows.iter().map(|row| format!("{}: {}", finding.kind, card.sentence(row))));
+        lines.extend(card.advice.sentences());
+    }
+    for one in checked.iter().flat_map(|checked| &checked.unverified) {
+        lines.push(format!("unverified: {}: {}", one.field, one.reason));
+    }
+    lines.iter().map(|line| safe(line) + "\n").collect()
 }

@@ -3,7 +3,9 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
+use super::advice::Advice;
 use super::card::{Card, title};
+use super::not_compared::Omissions;
 use super::style::Safe;
 use super::{Look, Summary, entries, summary};
 use crate::model::{Report, count, some_of};
@@ -37,7 +39,7 @@ pub fn render(report: &Report, look: Look, out: &mut dyn Write) -> io::Result<()
     let mut page = format!("## fleetdrift\n\n**{state}{}**\n\n", escaped(&Summary::of(report).line(report)));
     page.extend(errors.iter().take(MOST_LINES).map(|error| line(&format!("error: {error}"))));
     for (at, entry) in entries.iter().enumerate() {
-        let section = section(&Card::of(entry, report)).map_err(io::Error::other)?;
+        let section = section(&Card::of(entry, report), look).map_err(io::Error::other)?;
         if page.len() + section.len() > MOST_BYTES && !look.all {
             page +=
                 &format!("\n**And {} more, which do not fit in a comment; `--all` lists them.**\n", entries.len() - at);
@@ -45,6 +47,7 @@ pub fn render(report: &Report, look: Look, out: &mut dyn Write) -> io::Result<()
         }
         page += &section;
     }
+    page += &not_compared(report, look);
     let doubts = summary::doubts(&report.resources());
     let unverified = doubts.iter().map(|doubt| format!("{}: {}", doubt.subject(3, 2), doubt.reason)).collect();
     let ignored =
@@ -64,7 +67,7 @@ pub fn render(report: &Report, look: Look, out: &mut dyn Write) -> io::Result<()
     out.write_all(page.as_bytes())
 }
 
-fn section(card: &Card) -> Result<String, std::fmt::Error> {
+fn section(card: &Card, look: Look) -> Result<String, std::fmt::Error> {
     let verdict = card.verdict.map_or(String::new(), |verdict| format!(", {verdict}"));
     let (mark, [old, new]) = (if card.grave { "🔴" } else { "🟡" }, card.sides());
     let heading = format!("{mark} {} {}{}{verdict}", card.finding.kind, code(&card.name), escaped(&card.about));
@@ -91,7 +94,42 @@ fn section(card: &Card) -> Result<String, std::fmt::Error> {
             .map(|rollout| line(rollout))
             .chain(card.causes.iter().map(|cause| line(&format!("who: {cause}")))),
     );
-    card.commands.iter().take(1).try_for_each(|command| writeln!(text, "- run: {}", code(command)))?;
+    advice(&card.advice, look, &mut text)?;
     card.trail.iter().try_for_each(|url| writeln!(text, "- who: [search CloudTrail]({url})"))?;
     Ok(text)
+}
+
+fn advice(advice: &Advice, look: Look, text: &mut String) -> std::fmt::Result {
+    for step in advice.steps.iter().take(if look.all { usize::MAX } else { 1 }) {
+        let mut indent = "";
+        if let Some(instances) = advice.applies_to(step) {
+            writeln!(text, "- for {}:", escaped(&instances))?;
+            indent = "  ";
+        }
+        for warning in &step.warnings {
+            writeln!(text, "{indent}- **{}**: {}", step.label(), escaped(warning))?;
+        }
+        if let Some(command) = step.command {
+            writeln!(text, "{indent}- run: {}", code(command))?;
+        }
+    }
+    match advice.rest() {
+        Some(rest) if !look.all => writeln!(text, "- and {rest}; `--all` lists them"),
+        _ => Ok(()),
+    }
+}
+
+fn not_compared(report: &Report, look: Look) -> String {
+    let omissions = Omissions::of(report, if look.all { usize::MAX } else { 3 });
+    let Some(first) = omissions.lines.first() else { return String::new() };
+    let open = if first.can_be_rendered { " open" } else { "" };
+    let mut text = format!("\n<details{open}><summary>Not compared: {}</summary>\n\n", omissions.headline());
+    let most = if look.all { usize::MAX } else { MOST_LINES };
+    for omission in omissions.lines.iter().take(most) {
+        text += &format!("- {}: {}\n", escaped(&omission.what), escaped(&omission.reason));
+    }
+    if omissions.lines.len() > most {
+        text += &format!("- and {} more; `--all` lists them\n", omissions.lines.len() - most);
+    }
+    text + "\n</details>\n"
 }

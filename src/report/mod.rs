@@ -1,14 +1,18 @@
 //! One renderer a format, over the one report type.
 
+mod advice;
 mod card;
 pub mod doctor;
 mod entries;
 pub mod events;
 mod filter;
+mod gate;
 pub mod html;
 pub mod json;
 mod junit;
 mod markdown;
+mod not_compared;
+mod ownership;
 pub mod pages;
 pub mod rules;
 mod sarif;
@@ -22,6 +26,7 @@ use std::io::{self, Write};
 
 use crate::model::{Report, words};
 pub use filter::{Filter, Sieve};
+pub use gate::{Gate, Gates};
 pub use summary::Summary;
 
 words! {
@@ -44,14 +49,14 @@ pub struct Look {
 }
 
 impl Format {
-    pub fn render(self, report: &Report, look: Look, out: &mut dyn Write) -> io::Result<()> {
+    pub fn render(self, report: &Report, look: Look, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
         match self {
-            Self::Text => text::render(report, look, out),
+            Self::Text => text::render(report, look, gates, out),
             Self::Json => json::render(report, out),
             Self::Markdown => markdown::render(report, look, out),
             Self::Html => html::render(report, out),
-            Self::Sarif => sarif::render(report, out),
-            Self::Junit => junit::render(report, out),
+            Self::Sarif => sarif::render(report, gates, out),
+            Self::Junit => junit::render(report, gates, out),
         }
     }
 

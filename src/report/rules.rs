@@ -2,49 +2,86 @@
 
 use chrono::NaiveDate;
 
+use super::style::is_unsafe;
 use crate::drift::odd_values;
 use crate::model::{Finding, HIDDEN, UNKNOWN};
 
-/// A TOML string on one line.
-fn quoted(text: &str) -> String {
-    let each = |c: char| match c {
-        '"' | '\\' => format!("\\{c}"),
-        _ if super::style::is_unsafe(c) => format!("\\U{:08x}", u32::from(c)),
-        _ => c.into(),
-    };
-    format!("\"{}\"", String::from_iter(text.chars().map(each)))
+/// What one rule matches, of all that its finding has.
+#[derive(Default)]
+struct Match<'a> {
+    field: Option<&'a str>,
+    value: Option<String>,
 }
 
 /// The lines of TOML, with a blank one after each rule.
 pub fn silencing(finding: &Finding, reason: &str, until: Option<NaiveDate>) -> Vec<String> {
-    let (resource, declared) = (&finding.subject.resource, finding.subject.declared.as_ref());
-    let known = |part: &'_ str| Some(part.to_owned()).filter(|part| part != UNKNOWN);
-    let subject = [
-        ("kind", Some(finding.kind.to_string())),
-        ("account", known(&resource.scope.account)),
-        ("region", known(&resource.scope.region)),
-        ("id", resource.id.as_deref().map(str::to_owned)),
-        ("source", declared.filter(|_| resource.id.is_none()).map(|at| at.source.to_string())),
-        ("address", declared.map(|at| at.address.to_string())),
-    ];
-    let mut parts = Vec::new();
-    for difference in &finding.differences {
-        let values = odd_values(difference, finding.kind).into_iter().filter(|value| value != HIDDEN);
-        let (field, before) = (Some(difference.field.clone()), parts.len());
-        parts.extend(values.map(|value| (field.clone(), Some(value))));
-        parts.extend((parts.len() == before).then_some((field, None)));
+    let mut lines = Vec::new();
+    for Match { field, value } in matches(finding) {
+        let mut pairs = subject(finding);
+        if let Some(field) = field {
+            pairs.push(("field", field));
+        }
+        if let Some(value) = &value {
+            // `value` would read a star as a wildcard.
+            pairs.push((if value.contains('*') { "equals" } else { "value" }, value));
+        }
+        pairs.push(("reason", reason));
+        lines.push("[[ignore]]".to_owned());
+        lines.extend(pairs.into_iter().map(|(key, text)| format!("{key} = {}", string(text))));
+        if let Some(until) = until {
+            lines.push(format!("until = {until}"));
+        }
+        lines.push(String::new());
     }
-    parts.extend(parts.is_empty().then_some((None, None)));
-    let rule = |(field, value): (_, Option<String>)| {
-        let key = if value.as_ref().is_some_and(|value| value.contains('*')) { "equals" } else { "value" };
-        let pairs =
-            subject.clone().into_iter().chain([("field", field), (key, value), ("reason", Some(reason.to_owned()))]);
-        let lines = pairs.filter_map(|(key, value)| Some(format!("{key} = {}", quoted(&value?))));
-        ["[[ignore]]".to_owned()]
-            .into_iter()
-            .chain(lines)
-            .chain(until.map(|until| format!("until = {until}")))
-            .chain([String::new()])
+    lines
+}
+
+fn subject(finding: &Finding) -> Vec<(&'static str, &str)> {
+    let resource = &finding.subject.resource;
+    let mut pairs = vec![("kind", finding.kind.as_str())];
+    for (key, part) in [("account", &resource.scope.account), ("region", &resource.scope.region)] {
+        if part != UNKNOWN {
+            pairs.push((key, part));
+        }
+    }
+    if let Some(id) = &resource.id {
+        pairs.push(("id", id));
+    }
+    if let Some(declared) = &finding.subject.declared {
+        if resource.id.is_none() {
+            pairs.push(("source", &declared.source));
+        }
+        pairs.push(("address", &declared.address));
+    }
+    pairs
+}
+
+fn matches(finding: &Finding) -> Vec<Match<'_>> {
+    if finding.differences.is_empty() {
+        return vec![Match::default()];
+    }
+    let mut matches = Vec::new();
+    for difference in &finding.differences {
+        let field = Some(difference.field.as_str());
+        let mut values = odd_values(difference, finding.kind);
+        values.retain(|value| value != HIDDEN);
+        if values.is_empty() {
+            matches.push(Match { field, value: None });
+        }
+        matches.extend(values.into_iter().map(|value| Match { field, value: Some(value) }));
+    }
+    matches
+}
+
+/// A TOML string on one line.
+fn string(text: &str) -> String {
+    if !text.contains(is_unsafe) {
+        return toml::Value::from(text).to_string();
+    }
+    // The toml crate writes line breaks and direction overrides as they are, where they could forge a line on screen.
+    let escape = |c: char| match c {
+        _ if is_unsafe(c) || c == '"' || c == '\\' => format!("\\U{:08x}", u32::from(c)),
+        _ => c.to_string(),
     };
-    parts.into_iter().flat_map(rule).collect()
+    format!("\"{}\"", String::from_iter(text.chars().map(escape)))
 }

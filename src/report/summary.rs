@@ -15,26 +15,33 @@ pub struct Summary {
     pub replacement: BTreeMap<Replacement, usize>,
     pub unverified_fields: usize,
     pub ignored: usize,
+    /// Resources that were held against a declaration or a template. With none, having no findings means nothing.
+    pub compared: usize,
+    /// The sum of the counts in the report's `not_compared`.
+    pub not_compared: usize,
 }
 
 /// What is unverified for one reason.
 pub struct Doubt<'a> {
     pub reason: &'a str,
+    /// Each field of each resource counts.
+    pub count: usize,
     fields: BTreeSet<&'a str>,
     resources: Vec<&'a Subject>,
 }
 
-/// The commonest first.
+/// The commonest first. A resource of which nothing was compared is listed as that, and not here.
 pub fn doubts<'a>(resources: &[&'a Checked]) -> Vec<Doubt<'a>> {
     let mut by_reason: BTreeMap<&str, Doubt> = BTreeMap::new();
-    for (subject, one) in
-        resources.iter().flat_map(|checked| checked.unverified.iter().map(|one| (&checked.subject, one)))
-    {
+    let resources = resources.iter().filter(|checked| checked.status != Status::NotCompared);
+    for (subject, one) in resources.flat_map(|checked| checked.unverified.iter().map(|one| (&checked.subject, one))) {
         let doubt = by_reason.entry(&one.reason).or_insert_with(|| Doubt {
             reason: &one.reason,
+            count: 0,
             fields: BTreeSet::new(),
             resources: Vec::new(),
         });
+        doubt.count += 1;
         doubt.fields.insert(if one.field == EVERY_FIELD { "every field" } else { &one.field });
         doubt
             .resources
@@ -61,7 +68,15 @@ impl Status {
         match self {
             Self::InSync => "in sync",
             Self::Partial => "partly verified",
+            Self::NotCompared => "not compared",
             other => other.as_str(),
+        }
+    }
+
+    pub(super) fn was_compared(self) -> bool {
+        match self {
+            Self::InSync | Self::Partial | Self::Drifted | Self::Outdated | Self::Missing | Self::Unbound => true,
+            Self::NotCompared | Self::Unmanaged | Self::Unknown => false,
         }
     }
 }
@@ -75,6 +90,8 @@ impl Summary {
         let mut line = if statuses.is_empty() { total } else { format!("{total}: {}", statuses.join(", ")) };
         if report.overview.offline {
             line = format!("{} read", count(self.resources.values().sum(), "declaration"));
+        } else if self.compared == 0 {
+            line = format!("Nothing was compared. {line}");
         }
         let replaced = &self.replacement;
         for (number, what) in [
@@ -89,6 +106,11 @@ impl Summary {
         line
     }
 
+    /// Leaves out unmanaged instances, which differ from nothing.
+    pub fn open_findings(&self) -> usize {
+        self.findings.values().sum::<usize>() - self.findings[&FindingKind::Unmanaged]
+    }
+
     pub fn of(report: &Report) -> Self {
         fn zeros<K: Ord + Copy>(keys: &[K]) -> BTreeMap<K, usize> {
             keys.iter().map(|key| (*key, 0)).collect()
@@ -99,10 +121,15 @@ impl Summary {
             replacement: zeros(&[Replacement::Required, Replacement::ByTool, Replacement::Possible]),
             unverified_fields: 0,
             ignored: report.ignored().count(),
+            compared: 0,
+            not_compared: report.not_compared().iter().map(|one| one.count).sum(),
         };
         for checked in report.resources() {
             *summary.resources.entry(checked.status).or_default() += 1;
             summary.unverified_fields += checked.unverified.len();
+            if checked.status.was_compared() {
+                summary.compared += 1;
+            }
         }
         let mut counted = std::collections::HashSet::new();
         for finding in report.findings() {

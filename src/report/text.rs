@@ -6,9 +6,11 @@ use std::io::{self, Write};
 use anstyle::Style;
 use serde_json::Value;
 
+use super::advice::Advice;
 use super::card::{Card, Row, title};
+use super::not_compared::Omissions;
 use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, YELLOW, plain};
-use super::{Look, Summary, entries};
+use super::{Gates, Look, Summary, entries};
 use crate::model::{CONFLICT, Checked, FindingKind, Report, Status, count, some_of};
 
 const MOST_REASONS: usize = 8;
@@ -19,7 +21,7 @@ struct Text<'a> {
     all: bool,
 }
 
-pub fn render(report: &Report, look: Look, out: &mut dyn Write) -> io::Result<()> {
+pub fn render(report: &Report, look: Look, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
     let mut text = Text { pen: Pen { out, colour: look.colour }, report, all: look.all };
     for entry in entries::of(report) {
         text.entry(&Card::of(&entry, report))?;
@@ -27,9 +29,10 @@ pub fn render(report: &Report, look: Look, out: &mut dyn Write) -> io::Result<()
     let resources = report.resources();
     text.unmanaged()?;
     text.unverified(&resources)?;
+    text.not_compared()?;
     text.ignored()?;
     text.problems(&resources)?;
-    text.summary()
+    text.summary(gates)
 }
 
 impl Text<'_> {
@@ -67,13 +70,28 @@ impl Text<'_> {
         if let Some(rollout) = &card.rollout {
             self.labelled(2, "rollout", &[(GREEN, &"in progress"), (PLAIN, &": "), (PLAIN, rollout)])?;
         }
-        card.commands.iter().take(self.most(1)).try_for_each(|command| self.labelled(2, "run", &[(CYAN, command)]))?;
-        if card.commands.len() > 1 {
-            self.labelled(2, "", &[(PLAIN, &"for one instance at a time, each once the last one's successor is up")])?;
-        }
+        self.advice(&card.advice)?;
         card.causes.iter().try_for_each(|cause| self.labelled(2, "who", &[(PLAIN, cause)]))?;
         card.trail.iter().try_for_each(|url| self.labelled(2, "who", &[(DIM, url)]))?;
         self.pen.blank()
+    }
+
+    fn advice(&mut self, advice: &Advice) -> io::Result<()> {
+        for step in advice.steps.iter().take(self.most(1)) {
+            if let Some(instances) = advice.applies_to(step) {
+                self.labelled(2, "for", &[(PLAIN, &instances)])?;
+            }
+            for warning in &step.warnings {
+                self.labelled(2, step.label(), &[(YELLOW, warning)])?;
+            }
+            if let Some(command) = step.command {
+                self.labelled(2, "run", &[(CYAN, &command)])?;
+            }
+        }
+        match advice.rest() {
+            Some(rest) if !self.all => self.labelled(2, "", &[(DIM, &format!("and {rest} (--all lists them)"))]),
+            _ => Ok(()),
+        }
     }
 
     fn field(&mut self, card: &Card, row: &Row) -> io::Result<()> {
@@ -126,8 +144,9 @@ impl Text<'_> {
         if reasons.is_empty() {
             return Ok(());
         }
-        let fields = count(resources.iter().map(|checked| checked.unverified.len()).sum(), "field");
-        let affected = count(resources.iter().filter(|checked| !checked.unverified.is_empty()).count(), "resource");
+        let fields = count(reasons.iter().map(|doubt| doubt.count).sum(), "field");
+        let is_affected = |checked: &&&Checked| !checked.unverified.is_empty() && checked.status != Status::NotCompared;
+        let affected = count(resources.iter().filter(is_affected).count(), "resource");
         self.pen.line(&[
             (BOLD, &"UNVERIFIED "),
             (PLAIN, &format!("{fields} of {affected}, neither equal nor different")),
@@ -144,6 +163,20 @@ impl Text<'_> {
                 DIM,
                 &format!("  and {} (--all lists them)", count(reasons.len() - MOST_REASONS, "more reason")),
             )])?;
+        }
+        self.pen.blank()
+    }
+
+    fn not_compared(&mut self) -> io::Result<()> {
+        let omissions = Omissions::of(self.report, self.most(0));
+        if omissions.lines.is_empty() {
+            return Ok(());
+        }
+        let shown: Vec<_> = omissions.lines.iter().filter(|line| self.all || line.can_be_rendered).collect();
+        let hint = if shown.len() < omissions.lines.len() { " (--all lists them)" } else { "" };
+        self.pen.line(&[(BOLD, &"NOT COMPARED "), (PLAIN, &omissions.headline()), (DIM, &hint)])?;
+        for line in shown {
+            self.pen.line(&[(PLAIN, &"  "), (PLAIN, &line.what), (DIM, &": "), (DIM, &line.reason)])?;
         }
         self.pen.blank()
     }
@@ -188,18 +221,21 @@ impl Text<'_> {
         if warnings.is_empty() && errors.is_empty() { Ok(()) } else { self.pen.blank() }
     }
 
-    fn summary(&mut self) -> io::Result<()> {
+    fn summary(&mut self, gates: &Gates) -> io::Result<()> {
         let summary = Summary::of(self.report);
         let line = summary.line(self.report);
-        let failing = summary.findings.iter().any(|(kind, number)| *number > 0 && *kind != FindingKind::Unmanaged);
-        match self.report.errors().len() {
-            0 => self
+        let errors = self.report.errors().len();
+        if errors > 0 {
+            return self
                 .pen
-                .line(&[(if failing || summary.resources[&Status::Unknown] > 0 { BOLD } else { GREEN.bold() }, &line)]),
-            errors => {
-                self.pen.line(&[(RED.bold(), &format!("INCOMPLETE ({}). ", count(errors, "error"))), (BOLD, &line)])
-            }
+                .line(&[(RED.bold(), &format!("INCOMPLETE ({}). ", count(errors, "error"))), (BOLD, &line)]);
         }
+        let is_all_clear = summary.compared > 0
+            && summary.resources[&Status::Unknown] == 0
+            && summary.resources[&Status::NotCompared] == 0
+            && summary.open_findings() == 0
+            && !gates.fail_report(self.report);
+        self.pen.line(&[(if is_all_clear { GREEN.bold() } else { BOLD }, &line)])
     }
 }
 

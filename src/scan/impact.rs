@@ -49,7 +49,13 @@ impl Scanner {
                     format!("what changed for {} is not known: {why}", declaration.at.address),
                 )),
             }
-            report.resources.push(Checked { subject, status: Status::Unknown, unverified: Vec::new(), note: None });
+            report.resources.push(Checked {
+                subject,
+                status: Status::Unknown,
+                unverified: Vec::new(),
+                note: None,
+                launched_by: Vec::new(),
+            });
         }
         problems.warnings.extend(super::uncovered(catalog, &declarations));
         let overview =

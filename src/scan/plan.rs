@@ -146,5 +146,6 @@ fn unknown(declaration: &Declaration, reason: &str) -> Checked {
         status: Status::Unknown,
         unverified: vec![Unverified { field: EVERY_FIELD.into(), reason: reason.into() }],
         note: None,
+        launched_by: Vec::new(),
     }
 }

@@ -74,3 +74,18 @@ fn a_closed_pipe_keeps_the_verdict() {
     let run = Run::of(sandbox.command("check --live live --fail-on unmanaged").stdout(writer));
     assert_eq!((run.code, run.stderr.as_str()), (1, ""));
 }
+
+#[test]
+fn what_was_not_compared_takes_one_line_and_is_never_green() {
+    let node = json!({"Tags": tags(&[("karpenter.sh/nodepool", "default")])});
+    let sandbox = recorded(|estate| estate.launch("i-node", node));
+    sandbox.write("a.yaml", manifest("Instance", "web", "i-a", "keyName: ops"));
+    let expected = "NOT COMPARED 1 resource (--all lists them)\n\n2 resources: 1 in sync, 1 not compared\n";
+    assert_eq!(sandbox.run("check a.yaml --live live").stdout, expected);
+    assert!(sandbox.run("check a.yaml --live live --all").stdout.contains("\n  i-node: "));
+    let is_green = |arguments: &str| {
+        let mut command = sandbox.command(&format!("check a.yaml --live live {arguments}"));
+        Run::of(command.env("CLICOLOR_FORCE", "1")).stdout.contains("\u{1b}[32m")
+    };
+    assert_eq!(["", "--kind fleet", "--source a*"].map(is_green), [false, false, true]);
+}

@@ -47,19 +47,20 @@ pub(super) async fn run(args: Args) -> Result<Exit> {
         ..options::Scan::default().settings(config)?
     };
     let scanner = Scanner::new(settings, Some(Store::in_memory().await?));
-    output::print_report(&scanner.clone().scan().await?, &args.output)?;
-    if !args.once {
-        let invite = |address| {
-            output::print(|pen| {
-                pen.blank()?;
-                pen.line(&[(BOLD, &"The daemon is serving this example estate. Stop it with Ctrl-C.")])?;
-                ["", "metrics", "api/v1/report"]
-                    .iter()
-                    .try_for_each(|path| pen.line(&[(PLAIN, &"  "), (CYAN, &format_args!("http://{address}/{path}"))]))
-            })
-            .ok();
-        };
-        daemon::serve(scanner, daemon, None, invite).await?;
+    let exit = output::print_report(&scanner.clone().scan().await?, &args.output, &args.output.gates(&[]))?;
+    if args.once {
+        return Ok(exit);
     }
+    let invite = |address| {
+        output::print(|pen| {
+            pen.blank()?;
+            pen.line(&[(BOLD, &"The daemon is serving this example estate. Stop it with Ctrl-C.")])?;
+            ["", "metrics", "api/v1/report"]
+                .iter()
+                .try_for_each(|path| pen.line(&[(PLAIN, &"  "), (CYAN, &format_args!("http://{address}/{path}"))]))
+        })
+        .ok();
+    };
+    daemon::serve(scanner, daemon, None, invite).await?;
     Ok(Exit::Clean)
 }

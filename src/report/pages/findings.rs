@@ -24,6 +24,8 @@ pub struct Findings<'a> {
     /// Resources that the search finds, and that have no finding.
     others: Vec<&'a Checked>,
     errors: Vec<Problem>,
+    /// Of the resources that the filter takes in.
+    anything_compared: bool,
     /// What is wrong with the filter.
     pub refusal: Option<String>,
 }
@@ -53,12 +55,19 @@ impl<'a> Findings<'a> {
             findings: Vec::new(),
             others: Vec::new(),
             errors: report.errors(),
+            anything_compared: false,
             refusal: None,
         };
-        let sieve = match filter.sieve().and_then(|sieve| sieve.check(report).map(|()| sieve)) {
+        let sieve = match filter.sieve() {
             Ok(sieve) => sieve,
             Err(why) => return Self { refusal: Some(why), ..list },
         };
+        let selection = match sieve.over(report) {
+            Ok(selection) => selection,
+            Err(why) => return Self { refusal: Some(why), ..list },
+        };
+        let is_compared = |one: &&Checked| one.status.was_compared() && selection.admits_subject(&one.subject);
+        list.anything_compared = report.resources().iter().any(is_compared);
         let wanted = search.trim().to_lowercase();
         let has = |text: &str| wanted.is_empty() || text.to_lowercase().contains(&wanted);
         let names = |Subject { resource, declared, owner }: &Subject| {
@@ -81,14 +90,14 @@ impl<'a> Findings<'a> {
         if !wanted.is_empty() {
             let open: HashSet<_> = all.iter().map(|finding| finding.subject.key()).collect();
             let is_other = |one: &&Checked| {
-                names(&one.subject) && sieve.admits_subject(&one.subject) && !open.contains(&one.subject.key())
+                names(&one.subject) && selection.admits_subject(&one.subject) && !open.contains(&one.subject.key())
             };
             list.others = report.resources().into_par_iter().filter(is_other).collect();
             list.others.truncate(MOST_OTHERS);
         }
         let found: Vec<_> = all
             .into_par_iter()
-            .filter(|finding| sieve.admits(finding) && (names(&finding.subject) || says(finding)))
+            .filter(|finding| selection.admits(finding) && (names(&finding.subject) || says(finding)))
             .collect();
         list.total = found.len();
         list.page = page.clamp(1, list.pages());

@@ -61,7 +61,7 @@ impl Finding {
 impl Status {
     fn tone(self) -> &'static str {
         match self {
-            Self::Partial | Self::Drifted | Self::Outdated | Self::Unbound => self.as_str(),
+            Self::Partial | Self::NotCompared | Self::Drifted | Self::Outdated | Self::Unbound => self.as_str(),
             _ => self.pill(),
         }
     }
@@ -71,7 +71,7 @@ impl Status {
             Self::InSync | Self::Partial => "good",
             Self::Drifted | Self::Outdated | Self::Unbound => "warn",
             Self::Missing => "bad",
-            Self::Unmanaged | Self::Unknown => "plain",
+            Self::NotCompared | Self::Unmanaged | Self::Unknown => "plain",
         }
     }
 }

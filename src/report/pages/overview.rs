@@ -3,8 +3,9 @@
 use askama::Template;
 
 use super::SECTIONS;
-use crate::model::{FindingKind, Problem, Replacement, Report, Time, count};
+use crate::model::{FindingKind, Problem, Replacement, Report, Status, Time, count};
 use crate::report::card::Card;
+use crate::report::not_compared::Omissions;
 use crate::report::style::in_url;
 use crate::report::summary::{Doubt, doubts};
 use crate::report::{Summary, entries};
@@ -17,6 +18,7 @@ pub struct Overview<'a> {
     errors: Vec<Problem>,
     worst: Vec<Card<'a>>,
     doubts: Vec<Doubt<'a>>,
+    omissions: Omissions,
     chart: Chart,
     scanning: bool,
 }
@@ -44,6 +46,8 @@ impl Chart {
 
 impl<'a> Overview<'a> {
     const MOST_DOUBTS: usize = 8;
+    const MOST_OMISSIONS: usize = 20;
+
     fn section(&self) -> &str {
         "Overview"
     }
@@ -51,23 +55,25 @@ impl<'a> Overview<'a> {
     pub fn new(report: &'a Report, chart: Chart, scanning: bool) -> Self {
         let worst = || entries::of(report).iter().take(8).map(|entry| Card::of(entry, report)).collect();
         let (worst, (summary, doubts)) = rayon::join(worst, || (Summary::of(report), doubts(&report.resources())));
-        Self { report, summary, errors: report.errors(), worst, doubts, chart, scanning }
+        let omissions = Omissions::of(report, 3);
+        Self { report, summary, errors: report.errors(), worst, doubts, omissions, chart, scanning }
     }
 
     fn headline(&self) -> String {
-        let open: usize = self
-            .summary
-            .findings
-            .iter()
-            .filter(|(kind, _)| **kind != FindingKind::Unmanaged)
-            .map(|(_, number)| number)
-            .sum();
-        match open {
+        let Summary { compared, resources, .. } = &self.summary;
+        let unseen = resources[&Status::NotCompared] + resources[&Status::Unknown];
+        match self.summary.open_findings() {
             0 if self.report.scopes.is_empty() => "Nothing has been scanned yet".into(),
             0 if !self.errors.is_empty() => "Not everything could be checked".into(),
+            0 if *compared == 0 => "Nothing was compared".into(),
+            0 if unseen > 0 => format!("No drift in {}; {unseen} not compared", count(*compared, "resource")),
             0 => "No drift was found".into(),
             open => count(open, "open finding"),
         }
+    }
+
+    fn unverified_fields(&self) -> String {
+        count(self.doubts.iter().map(|doubt| doubt.count).sum(), "field")
     }
 
     /// Label, query, number and tone.

@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::SECTIONS;
-use crate::model::{Checked, Event, Fields, Finding, Problem, Report, SCHEMA, Subject, count, within};
+use crate::model::{Checked, Event, Fields, Finding, Problem, Report, SCHEMA, Status, Subject, count, within};
 use crate::report::card::{Card, title};
-use crate::report::rules;
 use crate::report::style::{in_url, plain};
+use crate::report::{not_compared, rules};
 
 const MOST_EVENTS: usize = 100;
 

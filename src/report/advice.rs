@@ -1,0 +1,89 @@
+//! The commands and warnings of an entry's findings. No format shows a command apart from its warning.
+
+use std::collections::HashMap;
+
+use super::card::title;
+use crate::model::{Finding, Subject, count, some_of};
+
+/// A command with what to know before running it; or, with no command, what to do instead.
+pub struct Step<'a> {
+    pub command: Option<&'a str>,
+    pub warnings: Vec<&'a str>,
+    subjects: Vec<&'a Subject>,
+}
+
+pub struct Advice<'a> {
+    /// In the order of their findings, so the worst one's is first.
+    pub steps: Vec<Step<'a>>,
+    findings: usize,
+}
+
+impl<'a> Advice<'a> {
+    pub fn of(findings: &[&'a Finding]) -> Self {
+        let mut steps: Vec<Step> = Vec::new();
+        let mut positions = HashMap::new();
+        for finding in findings {
+            let is_ignored = finding.reason.is_some();
+            let Some(lineage) = &finding.lineage else { continue };
+            // A stored finding of an older release has a command even while a refresh is running.
+            let command = if lineage.rollout.is_some() { None } else { lineage.command.as_deref() };
+            let warning = lineage.warning.as_deref();
+            let Some(text) = command.or(warning) else { continue };
+            if is_ignored {
+                continue;
+            }
+            let position = *positions.entry(text).or_insert(steps.len());
+            if position == steps.len() {
+                steps.push(Step { command, warnings: Vec::new(), subjects: Vec::new() });
+            }
+            let step = &mut steps[position];
+            step.subjects.push(&finding.subject);
+            if let Some(warning) = warning
+                && !step.warnings.contains(&warning)
+            {
+                step.warnings.push(warning);
+            }
+        }
+        Self { steps, findings: findings.len() }
+    }
+
+    /// The instances that a step is for, unless it is for the whole entry.
+    pub fn applies_to(&self, step: &Step) -> Option<String> {
+        if step.subjects.len() == self.findings {
+            return None;
+        }
+        Some(some_of(step.subjects.iter().map(|subject| title(subject)), 4))
+    }
+
+    /// Counts the steps after the first: `2 more commands for other instances`.
+    pub fn rest(&self) -> Option<String> {
+        let rest = self.steps.get(1..)?;
+        let commands = rest.iter().filter(|step| step.command.is_some()).count();
+        let counted = match (commands, rest.len() - commands) {
+            (0, 0) => return None,
+            (commands, 0) => count(commands, "more command"),
+            (0, notes) => count(notes, "more note"),
+            (commands, notes) => format!("{} and {}", count(commands, "more command"), count(notes, "note")),
+        };
+        Some(format!("{counted} for other instances"))
+    }
+
+    /// For formats of plain sentences: `warning: …` and `run: …`.
+    pub fn sentences(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for step in &self.steps {
+            sentences.extend(step.warnings.iter().map(|warning| format!("{}: {warning}", step.label())));
+            if let Some(command) = step.command {
+                sentences.push(format!("run: {command}"));
+            }
+        }
+        sentences
+    }
+}
+
+impl Step<'_> {
+    /// What its warnings are shown under.
+    pub fn label(&self) -> &'static str {
+        if self.command.is_some() { "warning" } else { "advice" }
+    }
+}

@@ -1,0 +1,145 @@
+//! SARIF 2.1.0, for code scanning: a result for each differing field, at its line. A result is an error exactly where
+//! the exit status would fail.
+
+mod log;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use super::card::{Card, after_title, title};
+use super::not_compared::Omissions;
+use super::style::{Safe, in_url};
+use super::{Gates, Summary};
+use crate::model::{Checked, EVERY_FIELD, Finding, FindingKind, Replacement, Report, Subject};
+use log::*;
+
+const UNVERIFIED: &str = "unverified";
+
+pub fn render(report: &Report, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
+    let mut results = Vec::new();
+    for finding in report.findings().into_iter().chain(report.ignored()) {
+        results.extend(of_finding(finding, report, gates));
+    }
+    for checked in report.resources() {
+        if gates.fail_unverified(checked) {
+            results.extend(of_unverified(checked));
+        }
+    }
+    let driver = Driver { name: "fleetdrift", version: env!("CARGO_PKG_VERSION"), rules: rules() };
+    let run = Run { tool: Tool { driver }, invocations: [invocation(report)], results };
+    let log = Log { schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
+    super::write_json(&log, out)
+}
+
+fn rules() -> Vec<Rule> {
+    let rule = |id, meaning| Rule { id, short_description: message(meaning) };
+    let mut rules: Vec<_> = FindingKind::ALL.iter().map(|kind| rule(kind.as_str(), meaning(*kind))).collect();
+    rules.push(rule(UNVERIFIED, "A field could be called neither equal nor different"));
+    rules
+}
+
+fn meaning(kind: FindingKind) -> &'static str {
+    match kind {
+        FindingKind::Missing => "A declared resource does not exist",
+        FindingKind::Drift => "A resource differs from its declaration, or changed after launch",
+        FindingKind::Outdated => "An instance differs from what would be launched today",
+        FindingKind::Unbound => "Nothing ties a declaration to one live resource",
+        FindingKind::SpecChange => "A change of the specification touches a declaration",
+        FindingKind::Unmanaged => "Nothing owns an instance",
+    }
+}
+
+fn invocation(report: &Report) -> Invocation {
+    let errors = report.errors();
+    let mut notifications = Vec::new();
+    for error in &errors {
+        notifications.push(Notification { level: Level::Error, message: message(error) });
+    }
+    for warning in report.warnings() {
+        notifications.push(Notification { level: Level::Warning, message: message(warning) });
+    }
+    if Summary::of(report).compared == 0 && !report.overview.offline {
+        notifications.push(Notification { level: Level::Warning, message: message("nothing was compared") });
+    }
+    for line in Omissions::of(report, 200).lines {
+        let text = format!("not compared: {}: {}", line.what, line.reason);
+        notifications.push(Notification { level: Level::Note, message: message(text) });
+    }
+    Invocation { execution_successful: errors.is_empty(), tool_execution_notifications: notifications }
+}
+
+/// SARIF reads `[text](target)` as a link, and braces as placeholders only where there are arguments.
+fn message(text: impl Display) -> Message {
+    Message { text: Safe(text).to_string().replace("](", "] (") }
+}
+
+/// `line` is a field's, where it has one of its own.
+fn location(subject: &Subject, line: Option<u32>) -> Location {
+    let id = subject.resource.id.as_ref().map_or_else(|| title(subject), ToString::to_string);
+    let name = format!("{}/{id}", subject.resource.scope);
+    let (file, line) = match &subject.declared {
+        Some(declared) => (&*declared.file, line.unwrap_or(declared.line)),
+        // Code scanning refuses a result with no file, so what no file declares is filed under its own name.
+        None => (name.as_str(), 1),
+    };
+    let path = Vec::from_iter(file.trim_start_matches("./").split('/').map(in_url)).join("/");
+    let uri = if path.starts_with('/') { format!("file://{path}") } else { path };
+    Location {
+        physical_location: PhysicalLocation {
+            artifact_location: ArtifactLocation { uri },
+            region: Region { start_line: line.max(1) },
+        },
+        logical_locations: [LogicalLocation { fully_qualified_name: name, kind: "resource" }],
+    }
+}
+
+fn level(finding: &Finding, gates: &Gates) -> Level {
+    if finding.reason.is_some() {
+        Level::Note
+    } else if gates.fail_finding(finding) {
+        Level::Error
+    } else if finding.kind == FindingKind::Unmanaged {
+        Level::Note
+    } else {
+        Level::Warning
+    }
+}
+
+fn of_finding<'a>(finding: &'a Finding, report: &Report, gates: &Gates) -> Vec<SarifResult<'a>> {
+    let card = Card::single(finding, report);
+    let advice: String = card.advice.sentences().iter().map(|line| format!("\n{}", message(line).text)).collect();
+    let result = |field: &str, text: &str, line: Option<u32>| SarifResult {
+        rule_id: finding.kind.as_str(),
+        level: level(finding, gates),
+        message: Message { text: message(format!("{}{}: {text}", card.name, card.about)).text + &advice },
+        locations: [location(&finding.subject, line)],
+        partial_fingerprints: Fingerprints { v1: format!("{}/{field}", finding.id) },
+        suppressions: Vec::from_iter(
+            finding.reason.as_deref().map(|justification| Suppression { kind: "external", justification }),
+        ),
+        properties: Properties { replacement: finding.replacement },
+    };
+    if card.rows.is_empty() {
+        return vec![result("", &finding.message, None)];
+    }
+    card.rows.iter().map(|row| result(&row.first.field, &card.sentence(row), row.first.line)).collect()
+}
+
+fn of_unverified(checked: &Checked) -> Vec<SarifResult<'static>> {
+    let subject = &checked.subject;
+    let mut results = Vec::new();
+    for one in &checked.unverified {
+        let field = if one.field == EVERY_FIELD { "every field" } else { &one.field };
+        let text = format!("{}{}: {field} is unverified: {}", title(subject), after_title(subject), one.reason);
+        results.push(SarifResult {
+            rule_id: UNVERIFIED,
+            level: Level::Error,
+            message: message(text),
+            locations: [location(subject, None)],
+            partial_fingerprints: Fingerprints { v1: format!("{}/{}", subject.digest(UNVERIFIED), one.field) },
+            suppressions: Vec::new(),
+            properties: Properties { replacement: Replacement::None },
+        });
+    }
+    results
+}
