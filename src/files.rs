@@ -2,12 +2,22 @@
 
 use std::collections::HashSet;
 use std::io::{ErrorKind, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::model::Problem;
 
 const MAX_FILE_MIB: u64 = 512;
+const HEAD_BYTES: u64 = 8192;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum EntryKind {
+    File,
+    Folder,
+}
+
+/// Whether to leave out an entry, given its path within the folder that is searched.
+pub type IsExcluded<'a> = &'a dyn Fn(&Path, EntryKind) -> bool;
 
 #[derive(Clone, Debug)]
 pub enum Input {
@@ -75,8 +85,12 @@ impl Input {
 
     /// The file itself, or those in the folder that have one of these extensions, in name order.
     pub fn files(&self, extensions: &[&str]) -> Vec<Result<File, Problem>> {
+        self.files_except(extensions, &|_, _| false)
+    }
+
+    pub fn files_except(&self, extensions: &[&str], is_excluded: IsExcluded) -> Vec<Result<File, Problem>> {
         match self {
-            Self::Path(path) if path.is_dir() => walk(path, extensions),
+            Self::Path(path) if path.is_dir() => walk(path, extensions, is_excluded),
             _ => vec![Ok(self.named_file())],
         }
     }
@@ -91,6 +105,18 @@ impl File {
         self.path.extension().map_or(String::new(), |extension| extension.to_string_lossy().to_lowercase())
     }
 
+    pub fn is_too_large(&self) -> bool {
+        self.path.metadata().is_ok_and(|metadata| check_size(metadata.len()).is_err())
+    }
+
+    /// The start of a file on disk.
+    pub fn head(&self) -> Result<Vec<u8>, Problem> {
+        let mut head = Vec::new();
+        let read = std::fs::File::open(&self.path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+        read.map_err(|error| unreadable(&self.name, &error))?;
+        Ok(head)
+    }
+
     pub fn read(&self) -> Result<Vec<u8>, Problem> {
         let from_disk = || std::fs::File::open(&self.path).and_then(|file| read_limited(&file, file.metadata()?.len()));
         self.bytes
@@ -98,6 +124,21 @@ impl File {
             .map_or_else(from_disk, |bytes| Ok(bytes.to_vec()))
             .map_err(|error| unreadable(&self.name, &error))
     }
+}
+
+/// Resolves `.` and `..` by the text alone.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if resolved.file_name().is_some() => {
+                resolved.pop();
+            }
+            other => resolved.push(other),
+        }
+    }
+    resolved
 }
 
 pub fn check_size(bytes: u64) -> std::io::Result<()> {
@@ -125,7 +166,7 @@ pub fn unreadable(name: &Arc<str>, error: &std::io::Error) -> Problem {
 }
 
 /// Hidden entries are passed over, which also keeps a mounted ConfigMap from being read twice.
-fn walk(folder: &Path, extensions: &[&str]) -> Vec<Result<File, Problem>> {
+fn walk(folder: &Path, extensions: &[&str], is_excluded: IsExcluded) -> Vec<Result<File, Problem>> {
     // Resolved once, so that a symlink swapped in mid-walk cannot mix two checkouts.
     let root = folder.canonicalize().unwrap_or(folder.into());
     let file = |path: &Path| {
@@ -140,6 +181,10 @@ fn walk(folder: &Path, extensions: &[&str]) -> Vec<Result<File, Problem>> {
         }
     };
     let is_wanted = |file: &File| extensions.contains(&file.extension().as_str());
+    let is_left_out = |path: &Path| {
+        let kind = if path.is_dir() { EntryKind::Folder } else { EntryKind::File };
+        path != root && is_excluded(path.strip_prefix(&root).unwrap_or(path), kind)
+    };
     let mut linked = HashSet::new();
     let is_shown = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -147,7 +192,8 @@ fn walk(folder: &Path, extensions: &[&str]) -> Vec<Result<File, Problem>> {
         let mut is_repeat = || {
             entry.path_is_symlink() && entry.file_type().is_dir() && !linked.insert(entry.path().canonicalize().ok())
         };
-        entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules" || is_repeat())
+        entry.depth() == 0
+            || !(name.starts_with('.') || name == "node_modules" || is_left_out(entry.path()) || is_repeat())
     };
     let entries =
         walkdir::WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
@@ -157,7 +203,7 @@ fn walk(folder: &Path, extensions: &[&str]) -> Vec<Result<File, Problem>> {
             let (file, cause) = (file(error.path()?), error.io_error()?);
             // A dangling link hides something only if it is named like a file of ours.
             let matters = cause.kind() != ErrorKind::NotFound || (is_wanted(&file) && !file.extension().is_empty());
-            matters.then(|| Err(unreadable(&file.name, cause)))
+            (matters && !is_left_out(&file.path)).then(|| Err(unreadable(&file.name, cause)))
         }
     });
     found.collect()

@@ -7,6 +7,7 @@ pub mod daemon;
 pub mod declared;
 pub mod document;
 pub mod drift;
+pub mod exclude;
 pub mod files;
 pub mod live;
 pub mod model;

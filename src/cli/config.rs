@@ -9,10 +9,12 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Deserializer};
 
+use super::config_file::ConfigFile;
 use super::ignore_rules::IgnoreRule;
 use super::targets::TargetTable;
 use crate::daemon::Schedule;
 use crate::document;
+use crate::exclude::Exclusion;
 use crate::files::Input;
 use crate::model::{FindingKind, Problem, Provider, Str, is_account, is_alibaba_region, is_region};
 use crate::report::Gate;
@@ -45,6 +47,8 @@ pub struct Config {
     pub cloudtrail: CloudTrail,
     #[serde(rename = "source")]
     pub sources: Vec<Source>,
+    /// Files and folders to leave out of every source, written as in .gitignore.
+    pub exclude: Vec<Parsed<Exclusion>>,
     pub ignore: Vec<IgnoreRule>,
 }
 
@@ -88,6 +92,9 @@ pub struct Source {
     pub stack: Option<Str>,
     pub account: Option<Account>,
     pub region: Option<Parsed<Region>>,
+    /// Files and folders to leave out, written as in .gitignore.
+    #[serde(default)]
+    pub exclude: Vec<Parsed<Exclusion>>,
 }
 
 #[derive(Default, Deserialize, schemars::JsonSchema)]
@@ -100,8 +107,9 @@ pub struct CloudTrail {
 
 impl Config {
     /// Relative paths in it start from its own folder.
-    pub fn load(path: Option<&Path>) -> Result<Self> {
-        let Some(path) = path else { return Ok(Self::default()) };
+    pub fn load(file: Option<&ConfigFile>) -> Result<Self> {
+        let Some(file) = file else { return Ok(Self::default()) };
+        let path = file.path();
         let (input, folder) = (Input::Path(path.into()), path.parent().unwrap_or(Path::new("")));
         let refuse = |problem: Problem| anyhow!("{problem}");
         let bytes = input.read().map_err(refuse)?;
@@ -111,6 +119,11 @@ impl Config {
                 error.span().map_or(0, |span| 1 + text.bytes().take(span.start).filter(|byte| *byte == b'\n').count());
             refuse(Problem::at(&input.name(), line as u32, error.message().trim().replace('\n', "; ")))
         })?;
+        file.vet(&config)?;
+        let of_sources = config.sources.iter_mut().flat_map(|source| &mut source.exclude);
+        for Parsed(exclusion) in config.exclude.iter_mut().chain(of_sources) {
+            exclusion.base = folder.into();
+        }
         let sources = config
             .sources
             .iter_mut()

@@ -7,6 +7,7 @@ use chrono::NaiveDate;
 
 use super::config::Config;
 use super::{Exit, options, output};
+use crate::drift::{Rule, silence};
 use crate::model::FindingKind;
 use crate::report::{Filter, rules};
 use crate::scan::{Scanner, now};
@@ -41,6 +42,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
         _ => None,
     };
     let sieve = Filter { region, ..args.filter.clone() }.sieve().map_err(anyhow::Error::msg)?;
+    let known_rules: Vec<Rule> = config.ignore.iter().map(|rule| rule.0.clone()).collect();
     let report = match &args.db {
         Some(db) => Store::open_read_only(db).await?.report(None).await?.context("the database holds no scan yet")?,
         None => {
@@ -53,8 +55,18 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     let wants_unmanaged = args.filter.kind.is_some_and(|kinds| kinds.contains(FindingKind::Unmanaged.as_str()));
     let findings =
         report.findings().into_iter().filter(|finding| wants_unmanaged || finding.kind != FindingKind::Unmanaged);
-    let mut lines = findings.flat_map(|finding| rules::silencing(finding, &args.reason, args.until));
-    output::print(|pen| lines.try_for_each(|line| writeln!(pen.out, "{line}")))?;
+    let mut lines = Vec::new();
+    for finding in findings {
+        // A stored finding may be older than the rules that silence it.
+        if let (Some(open), _) = silence(finding.clone(), &known_rules, now().date_naive()) {
+            lines.extend(rules::silencing(&open, &args.reason, args.until));
+        }
+    }
+    if !lines.is_empty() {
+        // The file that these are appended to may not end in a newline.
+        lines.insert(0, String::new());
+    }
+    output::print(|pen| lines.iter().try_for_each(|line| writeln!(pen.out, "{line}")))?;
     output::complain_of(false, &report.errors(), report.warnings());
     Ok(if report.errors().is_empty() { Exit::Clean } else { Exit::Incomplete })
 }

@@ -3,6 +3,7 @@
 mod backup;
 mod check;
 mod config;
+mod config_file;
 mod demo;
 mod doctor;
 mod generate;
@@ -26,6 +27,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use config::Config;
+use config_file::ConfigFile;
 use output::LogFormat;
 
 #[derive(Parser)]
@@ -38,8 +40,12 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none
+    /// [default: ./fleetdrift.toml, if it is there]
     #[arg(long, global = true, value_name = "FILE", env = "FLEETDRIFT_CONFIG", help_heading = "General")]
     config: Option<PathBuf>,
+    /// Read no config file
+    #[arg(long, global = true, help_heading = "General")]
+    no_config: bool,
     /// Of the log on standard error, whose level FLEETDRIFT_LOG sets
     #[arg(
         long,
@@ -106,12 +112,32 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+impl Cli {
+    /// Says so if it is one that the user did not name.
+    fn config_file(&self) -> Option<ConfigFile> {
+        if self.no_config || matches!(self.command, Command::Demo(_) | Command::Generate { .. }) {
+            return None;
+        }
+        if let Some(path) = &self.config {
+            return Some(ConfigFile::Named(path.clone()));
+        }
+        let found = ConfigFile::find()?;
+        let note = "reading ./fleetdrift.toml; --no-config leaves it out";
+        match self.log_format {
+            LogFormat::Text => output::complain("note", &note),
+            LogFormat::Json => tracing::info!("{note}"),
+        }
+        Some(found)
+    }
+}
+
 async fn run(cli: Cli) -> Result<Exit> {
-    let config = || Config::load(cli.config.as_deref());
+    let file = cli.config_file();
+    let config = || Config::load(file.as_ref());
     match cli.command {
         Command::Demo(args) => demo::run(args).await,
         Command::Check(args) => check::run(args, config()?).await,
-        Command::Serve(args) => serve::run(args, cli.config.as_deref()).await,
+        Command::Serve(args) => serve::run(args, file.as_ref()).await,
         Command::Report(args) => report::run(args, config()?).await,
         Command::History(args) => history::history(args, config()?).await,
         Command::Changes(args) => history::changes(args, config()?).await,

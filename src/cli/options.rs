@@ -10,6 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::config::Config;
 use super::sources::{self, Listed};
 use crate::drift::Rule;
+use crate::exclude::Exclusion;
 use crate::files::Input;
 use crate::live::alibaba::Endpoints;
 use crate::model::{Place, Problem, Time, parse_time};
@@ -47,6 +48,13 @@ pub struct Cloud {
     shard: Option<Shard>,
 }
 
+#[derive(Clone, Default, clap::Args)]
+pub struct Exclude {
+    /// Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config's
+    #[arg(long = "exclude", value_name = "GLOB", env = "FLEETDRIFT_EXCLUDE", value_delimiter = ',')]
+    exclusions: Vec<Exclusion>,
+}
+
 /// What a scan compares.
 #[derive(Clone, Default, clap::Args)]
 pub struct Scan {
@@ -54,6 +62,8 @@ pub struct Scan {
     /// [default: the config's sources]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub exclude: Exclude,
     /// A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a
     /// pattern; repeatable
     #[arg(long = "stack", value_name = "NAME[=TEMPLATE]", env = "FLEETDRIFT_STACK")]
@@ -113,7 +123,7 @@ impl Output {
 
 impl Scan {
     pub fn settings(self, config: Config) -> Result<Settings> {
-        let (Self { paths, stacks, specs, cloud, deep }, defaults) = (self, Settings::default());
+        let (Self { paths, exclude, stacks, specs, cloud, deep }, defaults) = (self, Settings::default());
         fn either<T>(flags: Vec<T>, file: impl IntoIterator<Item = T>) -> Vec<T> {
             if flags.is_empty() { file.into_iter().collect() } else { flags }
         }
@@ -139,7 +149,13 @@ impl Scan {
                 },
                 path: source.path,
                 stack: source.stack,
+                exclusions: source.exclude.into_iter().map(|exclusion| exclusion.0).collect(),
             }));
+        }
+        // The last pattern that matches decides, so the more particular ones come later.
+        for source in &mut listed {
+            source.exclusions.splice(..0, config.exclude.iter().map(|exclusion| exclusion.0.clone()));
+            source.exclusions.extend(exclude.exclusions.iter().cloned());
         }
         let mut targets = Vec::from_iter(config.targets.into_iter().map(|table| table.0));
         targets.iter_mut().filter(|_| !cloud.regions.is_empty()).for_each(|target| target.regions.clear());

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::config::{Address, Config, Parsed};
+use super::config_file::ConfigFile;
 use super::{Exit, options};
 use crate::daemon::{self, Access, MetricSettings, Schedule};
 use crate::files::Input;
@@ -77,7 +78,7 @@ impl Args {
     /// The database, and all other settings. `strict` says, given the database, whether each path must be there.
     fn settings(
         self,
-        config: Option<&Path>,
+        config: Option<&ConfigFile>,
         strict: impl Fn(&Path) -> bool,
     ) -> Result<(PathBuf, scan::Settings, daemon::Settings)> {
         let mut config = Config::load(config)?;
@@ -99,11 +100,14 @@ impl Args {
     }
 }
 
-pub(super) async fn run(args: Args, config: Option<&Path>) -> Result<Exit> {
+pub(super) async fn run(args: Args, config: Option<&ConfigFile>) -> Result<Exit> {
     // With no earlier scan to stand on, a path that is not there is a slip rather than a passing fault.
     let (db, settings, daemon) = args.clone().settings(config, |db| !db.exists())?;
     let reload = || {
-        if let Some(path) = config.filter(|path| std::fs::read(path).is_ok_and(|text| text.trim_ascii().is_empty())) {
+        if let Some(path) = config
+            .map(ConfigFile::path)
+            .filter(|path| std::fs::read(path).is_ok_and(|text| text.trim_ascii().is_empty()))
+        {
             bail!("{} is empty, as if half-written", path.display());
         }
         let (new_db, settings, daemon) = args.clone().settings(config, |_| true)?;

@@ -8,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::options::input;
 use crate::declared::SourceInfo;
+use crate::exclude::Exclusion;
 use crate::model::{Place, Str};
 use crate::remote::cluster::Cluster;
 use crate::remote::s3::Objects;
@@ -18,11 +19,12 @@ pub struct Listed {
     pub path: PathBuf,
     pub place: Place,
     pub stack: Option<Str>,
+    pub exclusions: Vec<Exclusion>,
 }
 
 impl Listed {
     pub fn at(path: PathBuf) -> Self {
-        Self { name: None, path, place: Place::default(), stack: None }
+        Self { name: None, path, place: Place::default(), stack: None, exclusions: Vec::new() }
     }
 
     /// The last part of a path, and the whole of a URL.
@@ -79,7 +81,8 @@ pub fn named(mut listed: Vec<Listed>) -> Result<Vec<Source>> {
             one.stack.as_ref().is_none_or(|stack| !stack.is_empty() && !stack.contains('*')),
             "a template is for one stack; give its name, as in --stack web=web.yaml"
         );
-        Ok(Source { info: Arc::new(SourceInfo { name, place: one.place, stack: one.stack }), origin })
+        let info = Arc::new(SourceInfo { name, place: one.place, stack: one.stack });
+        Ok(Source { info, origin, exclusions: one.exclusions })
     };
     listed.into_iter().zip(&wished).map(source).collect()
 }

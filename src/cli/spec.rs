@@ -53,6 +53,8 @@ pub enum Command {
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
         #[command(flatten)]
+        exclude: options::Exclude,
+        #[command(flatten)]
         output: options::Output,
     },
     /// Make the newest stored version of a --spec URL the baseline, which resolves its findings
@@ -93,9 +95,9 @@ pub(super) async fn run(command: Command, mut config: Config) -> Result<Exit> {
         Command::Log { type_name, paths, db, format } => {
             log(&type_name, &paths, db.path(&mut config), format.format).await
         }
-        Command::Impact { old, new, paths, output } => {
+        Command::Impact { old, new, paths, exclude, output } => {
             let gates = output.gates(&[Gate::Kind(FindingKind::SpecChange)]);
-            let settings = options::Scan { paths, ..Default::default() }.settings(config)?;
+            let settings = options::Scan { paths, exclude, ..Default::default() }.settings(config)?;
             ensure!(!settings.sources.is_empty(), "give the PATH of the declarations, or a --config that has sources");
             let catalog = Catalog::in_order(pair(&old, &new).await?.map(Arc::new).into(), false);
             let report = Scanner::new(Settings { keep_bodies: true, ..settings }, None).impact(&catalog).await;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::config::Config;
 use super::{Exit, options, output};
-use crate::model::{Declared, Problem, Problems, SCHEMA, count};
+use crate::model::{Declared, NotCompared, Problem, Problems, SCHEMA, count};
 use crate::report::style::{BOLD, DIM, GREEN, PLAIN, Pen, RED, YELLOW};
 use crate::report::write_json;
 use crate::scan::Scanner;
@@ -17,6 +17,8 @@ pub struct Args {
     /// Files, folders, or - for standard input [default: the config's sources]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    exclude: options::Exclude,
     #[command(flatten)]
     format: options::TextOrJson,
     /// Also hold them against this specification's file, folder or URL; repeatable
@@ -41,7 +43,8 @@ struct Listed<'a> {
 }
 
 pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
-    let settings = options::Scan { paths: args.paths, specs: args.specs, ..Default::default() }.settings(config)?;
+    let scan = options::Scan { paths: args.paths, exclude: args.exclude, specs: args.specs, ..Default::default() };
+    let settings = scan.settings(config)?;
     ensure!(!settings.sources.is_empty(), "give a PATH to validate, or a --config that has sources");
     let (declarations, problems) = Scanner::new(settings, None).validate().await;
     let resources = declarations.iter().map(|one| Listed { at: &one.at, type_name: &one.type_name }).collect();
@@ -55,6 +58,9 @@ fn text(Validation { resources, problems, .. }: &Validation, pen: &mut Pen) -> s
     for Listed { at, type_name } in resources {
         let place = if at.line == 0 { at.file.to_string() } else { format!("{}:{}", at.file, at.line) };
         pen.line(&[(PLAIN, &place), (PLAIN, &"  "), (BOLD, &at.address), (DIM, &"  "), (DIM, type_name)])?;
+    }
+    for NotCompared { what, count, reason, .. } in &problems.not_compared {
+        pen.line(&[(DIM, &format_args!("not compared: {what} ({count}): {reason}"))])?;
     }
     let mut list = |style: anstyle::Style, level: &str, problems: &[Problem]| {
         problems.iter().try_for_each(|problem| pen.line(&[(style.bold(), &level), (PLAIN, problem)]))

@@ -2,23 +2,31 @@
 
 mod crossplane;
 mod file;
+mod found;
+mod helm;
+mod kustomize;
+mod signs;
 pub mod stacks;
 mod template;
 mod terraform;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use crate::files::File;
 use crate::model::{
-    Declaration, Declared, Digester, Fields, Format, Identity, Owner, OwnerKind, Place, Policy, Problem, Problems,
-    ResourceKind, Str,
+    Declaration, Declared, Digester, Fields, Format, Identity, NotCompared, Owner, OwnerKind, Place, Policy, Problem,
+    Problems, ResourceKind, Str,
 };
 use crate::shape::Reader;
 pub use file::EXTENSIONS;
-use file::Found;
+use found::Found;
+
+const HAS_ERRORS: &str = "its declaration has errors";
+const KIND_NOT_COMPARED: &str = "fleetdrift does not compare this type";
 
 #[derive(Clone, Debug, Default)]
 pub struct SourceInfo {
@@ -45,14 +53,21 @@ pub struct Options {
     pub keep_bodies: bool,
 }
 
-/// What each file held at the last load, so that one that has not changed is not parsed again.
+/// A source's name, and a file's.
+pub type FileKey = (Str, Arc<str>);
+
 #[derive(Default)]
-pub struct Cache(HashMap<(Str, Arc<str>), (String, Found)>);
+pub struct Cache {
+    /// What each file held at the last load, so that one that has not changed is not parsed again.
+    files: HashMap<FileKey, (String, Found)>,
+    /// Files that are not recognised, and are known not to have declared anything before.
+    pub never_declared: HashSet<FileKey>,
+}
 
 impl Cache {
     /// The version of each of a source's files that is known.
     pub fn versions(&self, source: &str) -> HashMap<Arc<str>, String> {
-        self.0
+        self.files
             .iter()
             .filter(|((of, _), _)| of == source)
             .map(|((_, file), (version, _))| (file.clone(), version.clone()))
@@ -71,6 +86,10 @@ pub struct Loaded {
     pub problems: Problems,
     /// By source name.
     pub blind_spots: BTreeMap<Str, BlindSpots>,
+    /// Files that were taken to be someone else's, each with the error that it is if it once declared something.
+    pub unrecognised: HashMap<FileKey, Problem>,
+    /// A chart or an overlay that was not rendered makes instances, and no cluster's copy says which.
+    has_unrendered_instances: bool,
     options: Arc<Options>,
 }
 
@@ -79,10 +98,27 @@ pub struct Loaded {
 pub struct BlindSpots {
     /// It has errors.
     pub broken: bool,
-    /// It has no files at all, as a folder does while it is being replaced.
+    /// It gave no file at all, as a bucket that cannot be listed or a folder that is being replaced.
     pub empty: bool,
-    /// Files that have errors, are empty or did not parse.
+    /// Files and folders that have errors.
     pub files: BTreeSet<Arc<str>>,
+    /// The files that it has now.
+    listed: HashSet<Arc<str>>,
+}
+
+impl BlindSpots {
+    /// Whether what this file declares cannot be known just now.
+    pub fn hides(&self, file: &str) -> bool {
+        if self.empty || self.files.contains(file) {
+            return true;
+        }
+        let mut folders = Path::new(file).ancestors().filter_map(Path::to_str);
+        !self.files.is_empty() && !self.lists(file) && folders.any(|folder| self.files.contains(folder))
+    }
+
+    pub fn lists(&self, file: &str) -> bool {
+        self.listed.contains(file)
+    }
 }
 
 impl Loaded {
@@ -95,7 +131,20 @@ impl Loaded {
 
     /// Whether more may be declared than could be read.
     pub fn is_blind(&self) -> bool {
-        self.blind_spots.values().any(|spots| spots.broken || spots.empty || !spots.files.is_empty())
+        self.blind_spots.values().any(|spots| spots.broken)
+    }
+
+    /// Whether an instance that no declaration names may still have one.
+    pub fn may_own_more(&self) -> bool {
+        self.is_blind() || self.has_unrendered_instances
+    }
+
+    /// Fails the error's source, and hides its file.
+    pub fn add_error(&mut self, error: Problem) {
+        let spots = self.blind_spots.entry(error.source.clone().unwrap_or_default()).or_default();
+        spots.broken = true;
+        spots.files.extend(error.file.clone());
+        self.problems.errors.push(error);
     }
 }
 
@@ -109,23 +158,34 @@ struct Context {
 
 /// A file that two sources lead to belongs to the first.
 pub fn load(listings: Vec<Listing>, options: &Arc<Options>, cache: &mut Cache) -> Loaded {
-    let (mut found, mut seen, mut fresh) = (Found::default(), HashSet::new(), Cache::default());
-    let (mut blind_spots, mut named_stacks) = (BTreeMap::<Str, BlindSpots>::new(), BTreeSet::new());
+    let mut found = Found::default();
+    let known = std::mem::take(&mut cache.files);
+    let mut seen = HashSet::new();
+    let mut paths = HashMap::new();
+    let mut blind_spots = BTreeMap::<Str, BlindSpots>::new();
+    let mut named_stacks = BTreeSet::new();
     for Listing { source, path, mut files } in listings {
-        blind_spots.entry(source.name.clone()).or_default().empty = files.is_empty();
         named_stacks.extend(source.stack.clone());
-        let listed = files.len();
+        if files.is_empty() {
+            let message = "holds no file that fleetdrift reads; check the path and what is excluded, \
+                or if it declares nothing, leave a .yaml file with a comment in it";
+            files.push(Err(Problem::at(&path, 0, message)));
+        }
+        let listed: HashSet<_> = files.iter().flatten().map(|file| file.name.clone()).collect();
+        let spots = BlindSpots { empty: listed.is_empty(), listed, ..BlindSpots::default() };
+        blind_spots.insert(source.name.clone(), spots);
+        paths.extend(files.iter().flatten().map(|file| (file.name.clone(), file.path.clone())));
+
+        let count = files.len();
         // One template can be the template of several stacks.
         files
             .retain(|file| file.as_ref().map_or(true, |file| seen.insert(file.path.clone()) || source.stack.is_some()));
-        let shared = files.len() < listed;
+        let shares_files = files.len() < count;
         let read = |file: Result<File, Problem>| {
             let file = file?;
-            let (key, context) = (
-                (source.name.clone(), file.name.clone()),
-                Context { source: source.clone(), file: file.name.clone(), options: options.clone() },
-            );
-            let read = context.read_unless_known(&file, cache.0.get(&key))?;
+            let key = (source.name.clone(), file.name.clone());
+            let context = Context { source: source.clone(), file: file.name.clone(), options: options.clone() };
+            let read = context.read_unless_known(&file, known.get(&key))?;
             Ok((key, read))
         };
         let mut in_source = Found::default();
@@ -133,39 +193,76 @@ pub fn load(listings: Vec<Listing>, options: &Arc<Options>, cache: &mut Cache) -
             match result {
                 Ok((key, (version, in_file))) => {
                     in_source.append(in_file.clone());
-                    fresh.0.insert(key, (version, in_file));
+                    cache.files.insert(key, (version, in_file));
                 }
                 Err(problem) => {
                     in_source.problems.errors.push(Problem { source: Some(source.name.clone()), ..problem })
                 }
             }
         }
-        if !shared {
-            in_source.say_if_empty(&source, &path);
+        if !shares_files {
+            in_source.sum_up(&source, &path);
         }
         found.append(in_source);
     }
-    *cache = fresh;
+    for object in kustomize::set_aside(&mut found, &paths) {
+        let spots = blind_spots.entry(object.context.source.name.clone()).or_default();
+        spots.files.insert(object.context.file.clone());
+    }
+    link(found, blind_spots, named_stacks, options)
+}
 
-    let Found { objects, mut declarations, mut templates, assemblies, mut undeployed, mut problems, unparsed, .. } =
-        found;
+/// Follows the references between files.
+fn link(
+    found: Found,
+    blind_spots: BTreeMap<Str, BlindSpots>,
+    named_stacks: BTreeSet<Str>,
+    options: &Arc<Options>,
+) -> Loaded {
+    let Found { objects, mut declarations, mut templates, assemblies, mut undeployed, mut problems, .. } = found;
     declarations.extend(crossplane::link(&objects, &mut problems));
     stacks::bind_assemblies(&mut templates, &mut undeployed, &assemblies);
+    problems.not_compared.extend(BTreeSet::<NotCompared>::from_iter(found.charts));
     problems.sort();
-    for (source, file) in unparsed {
-        blind_spots.entry(source).or_default().files.insert(file);
-    }
-    for error in &problems.errors {
-        let spots = blind_spots.entry(error.source.clone().unwrap_or_default()).or_default();
-        spots.broken = true;
-        spots.files.extend(error.file.clone());
-    }
-    Loaded { declarations, templates, undeployed, named_stacks, problems, blind_spots, options: options.clone() }
+
+    let errors = std::mem::take(&mut problems.errors);
+    let keyed = |problem: Problem| Some(((problem.source.clone()?, problem.file.clone()?), problem));
+    let has_cluster_copies = objects.iter().any(|object| object.from_cluster);
+    let mut loaded = Loaded {
+        declarations,
+        templates,
+        undeployed,
+        named_stacks,
+        problems,
+        blind_spots,
+        unrecognised: found.unrecognised.into_iter().filter_map(keyed).collect(),
+        has_unrendered_instances: found.has_unrendered_instances && !has_cluster_copies,
+        options: options.clone(),
+    };
+    errors.into_iter().for_each(|error| loaded.add_error(error));
+    loaded
+}
+
+/// A folder's name, and the same as an argument that is safe to paste.
+fn folder_argument(folder: &Path) -> (String, String) {
+    let name = match folder.to_string_lossy() {
+        name if name.is_empty() => ".".to_owned(),
+        name if name.starts_with('-') => format!("./{name}"),
+        name => name.into_owned(),
+    };
+    let argument = shlex::try_quote(&name).map_or("FOLDER".into(), String::from);
+    (name, argument)
 }
 
 impl Context {
     fn problem(&self, line: u32, message: impl Into<String>) -> Problem {
         Problem { source: Some(self.source.name.clone()), ..Problem::at(&self.file, line, message) }
+    }
+
+    /// One resource of a type that we pass over.
+    fn not_compared(&self, type_name: &str) -> NotCompared {
+        let source = self.source.name.clone();
+        NotCompared { source, what: format!("{type_name:.200}"), count: 1, reason: KIND_NOT_COMPARED.into() }
     }
 
     /// A declaration that so far has no identity and says nothing.
@@ -194,8 +291,12 @@ impl Context {
                 format!("{}: {}", declaration.at.address, problem.message),
             )
         };
+        let has_errors = !errors.is_empty();
         problems.errors.extend(errors.into_iter().map(place));
         problems.warnings.extend(warnings.into_iter().map(place));
+        if has_errors {
+            declaration.policy.busy = Some(HAS_ERRORS.into());
+        }
         declaration.fields = reader.entries.into();
         declaration.gaps.extend(reader.gaps);
     }

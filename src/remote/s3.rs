@@ -1,6 +1,7 @@
 //! `s3://bucket/key`, where the key can be a pattern: Terraform state where its backend keeps it.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use aws_config::{Region, SdkConfig};
@@ -8,6 +9,7 @@ use aws_sdk_s3::Client;
 use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
 use futures::{StreamExt, stream};
 
+use crate::exclude::{Exclusion, is_key_excluded};
 use crate::files::{File, check_size, unreadable};
 use crate::live::aws::failure;
 use crate::model::{Call, Glob, Problem};
@@ -52,16 +54,24 @@ fn failed<E: ProvideErrorMetadata + std::error::Error + 'static>(
 
 impl Objects {
     /// `known` has the ETag of each object that need not be sent again.
-    pub async fn fetch(&self, config: &SdkConfig, known: &HashMap<Arc<str>, String>) -> Vec<Result<File, Problem>> {
+    pub async fn fetch(
+        &self,
+        config: &SdkConfig,
+        known: &HashMap<Arc<str>, String>,
+        exclusions: &[Exclusion],
+    ) -> Vec<Result<File, Problem>> {
         let mut s3 = client(config, None);
         let is_pattern = self.pattern.contains('*') || self.pattern.is_empty() || self.pattern.ends_with('/');
         if !is_pattern {
             return vec![self.get(config, s3, self.pattern.clone(), true, known).await];
         }
-        let listed = match self.list(config, &mut s3).await {
+        let mut listed = match self.list(config, &mut s3).await {
             Ok(listed) => listed,
             Err(problem) => return vec![Err(problem)],
         };
+        let prefix = self.pattern.split('*').next().unwrap_or_default();
+        let folder = &prefix[..prefix.rfind('/').map_or(0, |at| at + 1)];
+        listed.retain(|(key, _)| !is_key_excluded(exclusions, Path::new(folder), Path::new(&key[folder.len()..])));
         let fetch = |(key, etag): (String, Option<String>)| {
             let (name, s3) = (self.name(&key), s3.clone());
             async move {
@@ -97,7 +107,7 @@ impl Objects {
         let (glob, pages) =
             (Glob::new(&whole), pages.map_err(|error| failed(&self.to_string().into(), Call::ListObjects, &error))?);
         let is_wanted = |key: &str| {
-            let extension = std::path::Path::new(key)
+            let extension = Path::new(key)
                 .extension()
                 .map_or(String::new(), |extension| extension.to_string_lossy().to_lowercase());
             glob.matches(key)

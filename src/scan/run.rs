@@ -72,8 +72,11 @@ impl Scanner {
                 let mut claims = Vec::from_iter(
                     planned.iter().cloned().chain(roaming.claims(estate, &stored, &once_here)).chain(of_stacks),
                 );
-                let held = last_good::restore(&mut claims, &stored, loaded, deployed.unread.as_ref());
-                let sources_broken = !held.is_empty() || loaded.blind_spots.values().any(|spots| spots.broken);
+                let held = last_good::restore(&mut claims, &stored, loaded, deployed.unread.as_ref(), estate);
+                if self.settings.regions.is_empty() {
+                    last_good::hold_those_of_no_region(&mut claims, &stored, loaded, estate);
+                }
+                let sources_broken = loaded.may_own_more();
                 let terms =
                     Terms { now: started, deep: self.settings.deep, sources_broken, has_findings: !open.is_empty() };
                 let drift::Judgement { verdicts, mut needs } = drift::judge(estate, &claims, catalog, terms);

@@ -37,7 +37,7 @@ fn a_broken_file_has_its_line_spoils_no_other_and_makes_nothing_unmanaged() {
 }
 
 #[test]
-fn files_of_other_kinds_are_passed_over_in_a_folder_and_said_to_be_empty_when_named() {
+fn files_of_other_kinds_are_passed_over_in_a_folder_and_refused_when_named() {
     let sandbox = recorded(|_| ());
     sandbox
         .write("infra/web.yaml", manifest("Instance", "a", "i-a", ""))
@@ -50,7 +50,7 @@ fn files_of_other_kinds_are_passed_over_in_a_folder_and_said_to_be_empty_when_na
         .write("infra/Makefile", "all:\n\t: [")
         .write("infra/values.yaml", "replicas: 2");
     assert_eq!(sandbox.json("check infra --live live", 0)["resources"].as_array().unwrap().len(), 1);
-    assert!(sandbox.run("validate infra/values.yaml").stdout.contains("infra/values.yaml: declares no instance"));
+    sandbox.run("validate infra/values.yaml").refused(&["infra/values.yaml: is not a Kubernetes manifest"]);
     sandbox.run("check nowhere --live live").refused(&["nowhere: cannot be read", "check the path"]);
     sandbox.run("serve nowhere --live live").refused(&["nowhere does not exist"]);
 }

@@ -92,7 +92,6 @@ fn a_slip_anywhere_is_named_with_its_line_and_the_nearest_real_name() {
         ("imageId", "imageID", 8),
         ("httpTokens", "httpToken", 8),
         ("value", "valeu", 8),
-        ("Instance", "Instnace", 2),
         ("annotations", "annotation", 6),
         ("external-name", "external_name", 6),
     ] {

@@ -34,6 +34,7 @@ pub(super) async fn run(args: Args) -> Result<Exit> {
     let source = |name: &str, input| Source {
         info: SourceInfo { name: name.into(), ..SourceInfo::default() }.into(),
         origin: Origin::Files(input),
+        exclusions: Vec::new(),
     };
     let settings = Settings {
         sources: vec![

@@ -9,13 +9,15 @@ use std::sync::Arc;
 use compact_str::format_compact;
 use rayon::prelude::*;
 
+use super::HAS_ERRORS;
 use crate::document::Node;
 use crate::model::table::{instance, template};
 use crate::model::{
     Body, Declaration, Format, Gap, Identity, KEY_SEPARATOR, Place, Policy, Problems, ResourceKind, nearest,
 };
 use crate::shape::{Part, Reader};
-pub(super) use object::{Object, collect};
+use object::is_near;
+pub(super) use object::{Object, collect, is_announced, is_compared, is_mentioned, recognise};
 use references::Siblings;
 
 const NO_TEMPLATE: &str =
@@ -78,6 +80,11 @@ pub(super) fn link(objects: &[Arc<Object>], problems: &mut Problems) -> Vec<Arc<
         !(object.from_cluster && in_files.contains(&(object.key(), object.region(), object.account())))
     });
     let wanted: Vec<(&Object, Option<&Object>)> = wanted.map(|object| (*object, copy_of(object))).collect();
+    for (object, _) in &wanted {
+        if object.resource_kind().is_none() && !object.spec["forProvider"].is_null() {
+            problems.not_compared.push(object.context.not_compared(&format!("{} {}", object.api_version, object.kind)));
+        }
+    }
     let siblings = Siblings::new(&wanted);
     let linked =
         wanted.par_iter().filter_map(|(object, copy)| Some(linked(object, *copy, object.resource_kind()?, &siblings)));
@@ -156,6 +163,9 @@ fn read(object: &Object, kind: ResourceKind, properties: &Node) -> (Declaration,
         // These name and tag the template, which is not this object's to declare.
         declaration.fields.retain(|entry| ![template::NAME, template::TAGS].contains(&entry.path.field));
     }
+    if !problems.errors.is_empty() {
+        declaration.policy.busy = Some(HAS_ERRORS.into());
+    }
     (declaration, problems)
 }
 
@@ -175,6 +185,12 @@ fn check_spec(object: &Object, declaration: &mut Declaration, problems: &mut Pro
         problems.errors.push(say(object.line, "spec.forProvider is missing"));
     }
     let region = &object.spec["forProvider"]["region"];
+    if region.is_null()
+        && let Some((key, value)) = object.spec["forProvider"].entries().iter().find(|(key, _)| is_near(key, "region"))
+        && key != "region"
+    {
+        problems.errors.push(say(value.line, &format!("it has no region; did you mean `region` for `{key}`?")));
+    }
     if !region.is_null() && object.region().is_none_or(|region| !crate::model::is_region(region)) {
         problems.errors.push(say(region.line, "region must be the name of a region, such as us-east-1"));
     }

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use compact_str::format_compact;
 
 use super::references::needs_resolving;
-use crate::declared::Context;
-use crate::declared::file::Found;
+use crate::declared::{Context, Found, signs};
 use crate::document::Node;
-use crate::model::{Declaration, Format, Problems, ResourceKind, Str};
+use crate::model::{Declaration, Format, NotCompared, Problems, ResourceKind, Str};
 
 const EXTERNAL_NAME: &str = "crossplane.io/external-name";
 /// Each provider's API groups end in one of these.
@@ -48,14 +47,45 @@ pub(in crate::declared) struct Object {
     pub read: Option<(Arc<Declaration>, Problems)>,
 }
 
+pub(in crate::declared) fn is_mentioned(text: &str) -> bool {
+    FAMILIES.iter().any(|(family, _)| text.contains(family))
+}
+
+/// Whether text that may not parse is written as a manifest of one of the AWS providers.
+pub(in crate::declared) fn is_announced(text: &str) -> bool {
+    signs::values_of(text, "apiVersion").any(is_mentioned)
+        || (signs::has_key(text, "forProvider") && is_mentioned(text))
+}
+
+pub(in crate::declared) fn is_compared(kind: &str) -> bool {
+    KINDS.iter().any(|(_, name, _)| *name == kind)
+}
+
+/// Any Kubernetes object, or what is left of one of ours. A `Status` is the API's error.
+pub(in crate::declared) fn recognise(node: &Node) -> bool {
+    match (node["apiVersion"].word(), node["kind"].word()) {
+        (Some(_), Some(kind)) => kind != "Status",
+        (api_version, _) => api_version.is_some_and(is_mentioned) || !node["spec"]["forProvider"].is_null(),
+    }
+}
+
 pub(in crate::declared) fn collect(mut node: Node, context: &Context, found: &mut Found) {
     let (api_version, kind) = (node["apiVersion"].text().unwrap_or_default(), node["kind"].text().unwrap_or_default());
     let group = api_version.split('/').next().unwrap_or_default();
     let ours = resource_kind(group, kind).is_some();
-    if !ours && !node["spec"]["forProvider"].is_null() {
-        found.problems.warnings.extend(slip(group, kind).map(|message| context.problem(node.line, message)));
+    if !ours && let Some(message) = slip(group, kind) {
+        found.problems.errors.push(context.problem(node.line, message));
+        return;
     }
-    let Some(&(family, format)) = FAMILIES.iter().find(|(family, _)| group.ends_with(family)) else { return };
+    let Some(&(family, format)) = FAMILIES.iter().find(|(family, _)| group.ends_with(family)) else {
+        if group == "apiextensions.crossplane.io" && kind == "Composition" {
+            let reason = "what a Composition makes is known only to the cluster; give k8s:// as a source".into();
+            found.problems.not_compared.push(NotCompared { reason, ..context.not_compared(kind) });
+        } else if !node["spec"]["forProvider"].is_null() {
+            found.problems.not_compared.push(context.not_compared(format!("{api_version} {kind}").trim()));
+        }
+        return;
+    };
     let (metadata, text) = (&node["metadata"], |node: &Node| Str::from(node.text().unwrap_or_default()));
     let annotations = &metadata["annotations"];
     if ours {
@@ -104,28 +134,38 @@ fn resource_kind(group: &str, kind: &str) -> Option<ResourceKind> {
     KINDS.iter().find(|row| (row.0, row.1) == (*format, kind)).map(|row| row.2)
 }
 
-fn is_near(written: &str, meant: &str) -> bool {
+pub(super) fn is_near(written: &str, meant: &str) -> bool {
     written.len().abs_diff(meant.len()) <= 2
         && strsim::osa_distance(&written.to_lowercase(), &meant.to_lowercase()) <= 2
 }
 
-/// A managed resource that is nearly one of ours is more likely a typo than another kind.
+/// An object that is nearly one of ours is more likely a typo than another kind.
 fn slip(group: &str, kind: &str) -> Option<String> {
-    if group.is_empty() || kind.is_empty() {
-        return Some("passed over: it has spec.forProvider, but no `apiVersion` or no `kind`".into());
+    if group.is_empty() && is_compared(kind) {
+        return Some(format!("this {kind} has no `apiVersion`; add it, or check its spelling"));
     }
-    let mut ours = FAMILIES
-        .iter()
-        .flat_map(|(family, format)| KINDS.iter().filter(move |row| row.0 == *format).map(move |row| (family, row.1)));
+    if kind.is_empty() && is_mentioned(group) {
+        return Some("this object has no `kind`; add it, or check its spelling".into());
+    }
     let (service, rest) = group.split_once('.')?;
-    let (family, meant) = ours
-        .find(|(family, meant)| service.eq_ignore_ascii_case("ec2") && is_near(rest, family) && is_near(kind, meant))?;
-    Some(format!("passed over: {group} {kind} is not a kind that fleetdrift knows; did you mean ec2.{family} {meant}?"))
+    if strsim::osa_distance(&service.to_lowercase(), "ec2") > 1 {
+        return None;
+    }
+    let ours = FAMILIES.iter().flat_map(|(family, format)| {
+        KINDS.iter().filter(move |(of, ..)| of == format).map(move |(_, name, _)| (*family, *name))
+    });
+    let near = ours.filter(|(family, meant)| is_near(rest, family) && is_near(kind, meant));
+    let (family, meant) = near.min_by_key(|(family, _)| strsim::osa_distance(rest, family))?;
+    Some(format!("{group} {kind} is not a kind that fleetdrift knows; did you mean ec2.{family} {meant}?"))
 }
 
 impl Object {
     pub fn resource_kind(&self) -> Option<ResourceKind> {
         resource_kind(self.api_version.split('/').next()?, &self.kind)
+    }
+
+    pub fn is_namespaced(&self) -> bool {
+        self.family.contains(".m.")
     }
 
     /// What makes a file and a cluster copy one object.

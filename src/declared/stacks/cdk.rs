@@ -8,6 +8,10 @@ use super::Template;
 use crate::document::Node;
 use crate::model::{Declaration, Place, Str, is_account, is_region};
 
+pub(super) const STACK: &str = "aws:cloudformation:stack";
+/// The CDK adds one to each template. It stands for nothing in the account.
+pub(super) const METADATA: &str = "AWS::CDK::Metadata";
+
 #[derive(Clone)]
 pub(in crate::declared) struct Assembly {
     /// The template's file, named as its own file is.
@@ -16,11 +20,16 @@ pub(in crate::declared) struct Assembly {
     place: Place,
 }
 
-pub(in crate::declared) fn assemblies(manifest: &Node, file: &Arc<str>) -> Vec<Assembly> {
-    let stacks = manifest["artifacts"]
-        .entries()
-        .iter()
-        .filter(|(_, artifact)| artifact["type"].text() == Some("aws:cloudformation:stack"));
+impl Assembly {
+    /// `None` if the document is something else.
+    pub fn recognise(manifest: &Node, file: &Arc<str>) -> Option<Vec<Self>> {
+        let assemblies = assemblies(manifest, file);
+        if assemblies.is_empty() { None } else { Some(assemblies) }
+    }
+}
+
+fn assemblies(manifest: &Node, file: &Arc<str>) -> Vec<Assembly> {
+    let stacks = manifest["artifacts"].entries().iter().filter(|(_, artifact)| artifact["type"].text() == Some(STACK));
     let assembly = |(id, artifact): &(Str, Node)| {
         let (account, region) = artifact["environment"]
             .text()

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::cloudformation_names::Deployment;
-use super::{Template, body_of, can_keep, has_room, is_left_out, not_deployed, type_slip, within_limits};
+use super::{Template, body_of, can_keep, has_room, is_left_out, not_deployed, pass_over, within_limits};
 use crate::declared::template::{Evaluator, RECORD, call};
 use crate::document::{Data, Node, Str};
 use crate::model::table::instance;
@@ -61,7 +61,7 @@ pub fn instantiate(template: &Template, deployment: &Deployment, said: &mut Prob
     for (name, resource) in &resources {
         let type_name = resource["Type"].text().unwrap_or_default();
         let Some(&(_, kind, passed_over)) = TYPES.iter().find(|(known, ..)| *known == type_name) else {
-            problems.warnings.extend(type_slip(context, name, resource, TYPES.map(|(known, ..)| known)));
+            pass_over(context, name, resource, &TYPES.map(|(known, ..)| known), &mut problems);
             continue;
         };
         let holds = resource["Condition"].text().map(|condition| evaluator.condition(condition));

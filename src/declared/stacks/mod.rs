@@ -11,12 +11,12 @@ mod ros_names;
 
 use std::sync::Arc;
 
-use super::Context;
 use super::template::{Branch, Evaluator, RECORD};
+use super::{Context, signs};
 use crate::document::Node;
-use crate::model::{Body, Declaration, Identity, Place, Problem, Problems, Provider, Stack, Str};
+use crate::model::{Body, Declaration, Identity, Place, Problems, Provider, Stack, Str};
 use crate::shape::Reader;
-pub(super) use cdk::{Assembly, assemblies, bind_assemblies};
+pub(super) use cdk::{Assembly, bind_assemblies};
 use outline::Outline;
 pub use pairing::pair;
 pub use pairs::Deployed;
@@ -37,22 +37,21 @@ pub struct Template {
 impl Template {
     /// `None` if the document is something else.
     pub(super) fn recognise(body: &mut Node, context: &Context) -> Option<Self> {
-        let has = |prefix| {
-            body["Resources"]
-                .entries()
-                .iter()
-                .any(|(_, resource)| resource["Type"].text().is_some_and(|name| name.starts_with(prefix)))
+        let resources = body["Resources"].entries();
+        let has_type_of = |vendor: &str| {
+            let mut types = resources.iter().filter_map(|(_, resource)| resource["Type"].text()?.split_once(':'));
+            types.any(|(first, _)| first.eq_ignore_ascii_case(vendor))
         };
-        let provider = match body.get("ROSTemplateFormatVersion").is_some() || has("ALIYUN::") {
-            true => Provider::Alibaba,
-            false
-                if body.get("AWSTemplateFormatVersion").is_some()
-                    || has("AWS::")
-                    || body["Resources"].entries().iter().any(|(key, _)| key.starts_with("Fn::")) =>
-            {
-                Provider::Aws
-            }
-            false => return None,
+        let provider = if body.get("ROSTemplateFormatVersion").is_some() || has_type_of("ALIYUN") {
+            Provider::Alibaba
+        } else if body.get("AWSTemplateFormatVersion").is_some()
+            || has_type_of("AWS")
+            || has_type_of("Custom")
+            || resources.iter().any(|(key, resource)| key.starts_with("Fn::") || resource.get("Properties").is_some())
+        {
+            Provider::Aws
+        } else {
+            return None;
         };
         Some(Self {
             body: Arc::new(std::mem::take(body)),
@@ -73,6 +72,19 @@ impl Template {
     }
 }
 
+pub(super) fn is_mentioned(text: &str) -> bool {
+    ["AWS::", "ALIYUN::", "TemplateFormatVersion", "\"Resources\"", cdk::STACK].iter().any(|sign| text.contains(sign))
+}
+
+/// Whether text that may not parse is written as a template, or as the manifest of a `cdk.out` folder.
+pub(super) fn is_announced(text: &str) -> bool {
+    let has_types = text.contains("AWS::") || text.contains("ALIYUN::");
+    signs::has_key(text, "AWSTemplateFormatVersion")
+        || signs::has_key(text, "ROSTemplateFormatVersion")
+        || (signs::has_key(text, "Resources") && has_types)
+        || (signs::has_key(text, "artifacts") && text.contains(cdk::STACK))
+}
+
 /// The declarations of a template that has no stack. One under a condition that cannot be decided is among them.
 pub(super) fn offline(template: &Template, problems: &mut Problems) -> Vec<Declaration> {
     match template.place.provider {
@@ -90,11 +102,31 @@ fn is_compared(type_name: &str) -> bool {
         || ros::TYPES.iter().any(|(name, _)| *name == type_name)
 }
 
-/// A type that is nearly one of ours is more likely a typo than another type.
-fn type_slip(context: &Context, name: &str, resource: &Node, ours: [&str; 4]) -> Option<Problem> {
-    let written = resource["Type"].text().filter(|written| written.len() < 50)?.to_lowercase();
-    let meant = ours.into_iter().find(|known| strsim::osa_distance(&known.to_lowercase(), &written) <= 2)?;
-    Some(context.problem(resource.line, format!("{name}: passed over: did you mean the type {meant}?")))
+/// The type of ours that `written` is more likely a typo for than another type.
+fn meant_type<'a>(written: &str, ours: &[&'a str]) -> Option<&'a str> {
+    // Many of Alibaba's services have an `Instance`, and a name a letter or two from ECS, such as ENS and OTS.
+    let service = written.strip_prefix("ALIYUN::").and_then(|rest| rest.split_once("::")).map(|(service, _)| service);
+    let is_other_service = service.is_some_and(|service| !["ECS", "ESC", "EC2"].contains(&&*service.to_uppercase()));
+    if is_other_service || written.len() >= 50 {
+        return None;
+    }
+    ours.iter().copied().find(|known| strsim::osa_distance(&known.to_lowercase(), &written.to_lowercase()) <= 2)
+}
+
+/// For a resource whose type is not among `ours`: a typo is an error, and any other type is named as not compared.
+fn pass_over(context: &Context, name: &str, resource: &Node, ours: &[&str], problems: &mut Problems) {
+    let error = |message: &str| context.problem(resource.line, format!("{name:.255}: {message}"));
+    let Some(written) = resource["Type"].word() else {
+        if resource["Type"].is_null() && resource.get("Properties").is_some() {
+            problems.errors.push(error("it has no `Type`; add it, or check its spelling"));
+        }
+        return;
+    };
+    if let Some(meant) = meant_type(written, ours) {
+        problems.errors.push(error(&format!("there is no type {written}; did you mean {meant}?")));
+    } else if written != cdk::METADATA {
+        problems.not_compared.push(context.not_compared(written));
+    }
 }
 
 /// All that a resource may use, if that is wanted.

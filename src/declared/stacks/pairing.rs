@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use super::cloudformation::logical_ids;
 use super::pairs::{Deployed, Pairs};
-use super::{Template, is_compared};
+use super::{Template, cdk, is_compared};
 use crate::declared::{Context, Loaded, SourceInfo};
 use crate::model::{Call, Estate, Glob, Identity, Need, Place, Problem, Stack, Str};
 
 const CURE: &str = "name it with --stack NAME=TEMPLATE";
+const NESTED: [&str; 2] = ["AWS::CloudFormation::Stack", "ALIYUN::ROS::Stack"];
 
 struct Pairing<'a> {
     estate: &'a Estate,
@@ -216,26 +217,31 @@ impl<'a> Pairing<'a> {
     }
 
     fn as_deployed(&mut self, stack: &'a Stack, loaded: &Loaded) {
-        if self.taken.contains(stack.name.as_str()) || self.paired.contains(stack.name.as_str()) {
+        // Several patterns can match one stack.
+        if self.taken.contains(stack.name.as_str()) || !self.paired.insert(&stack.name) {
             return;
         }
         self.found.sources.insert(stack.name.clone(), false);
         if self.lacks_resources(stack).is_some() {
             return;
         }
-        if !stack.resources.iter().flat_map(|all| all.values()).any(|resource| is_compared(&resource.type_name)) {
+        let file: Arc<str> = format!("stack {}", stack.name).into();
+        let source = Arc::new(SourceInfo { name: stack.name.clone(), ..SourceInfo::default() });
+        let context = Context { source, file: file.clone(), options: loaded.options.clone() };
+        let types = || stack.resources.iter().flat_map(|all| all.values()).map(|resource| resource.type_name.as_str());
+        // A nested stack is compared in its own right.
+        let is_passed_over = |name: &&str| !is_compared(name) && *name != cdk::METADATA && !NESTED.contains(name);
+        self.found.problems.not_compared.extend(types().filter(is_passed_over).map(|name| context.not_compared(name)));
+        if !types().any(is_compared) {
             self.found.sources.remove(&stack.name);
             return;
         }
-        let file: Arc<str> = format!("stack {}", stack.name).into();
 
         match (
             self.lacks(Need::StackTemplate(stack.name.clone()), Call::StackTemplate, stack.template.is_some()),
             &stack.template,
         ) {
             (_, Some(Ok(body))) => {
-                let source = Arc::new(SourceInfo { name: stack.name.clone(), ..SourceInfo::default() });
-                let context = Context { source, file, options: loaded.options.clone() };
                 let place = Place::region(self.estate.scope.provider, None);
                 self.with_stack(
                     Cow::Owned(Template { context, body: body.clone(), stack: Some(stack.name.clone()), place }),

@@ -55,6 +55,8 @@ impl Pairs<'_> {
                     declarations
                 }
             };
+            // A file's other types were counted when it was read, and a deployed template's from its stack.
+            problems.not_compared.clear();
             (Vec::from_iter(declarations.into_iter().map(Arc::new)), problems, wants_exports)
         };
         let declared: Vec<_> = all.par_iter().map(declare).collect();

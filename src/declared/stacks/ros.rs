@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use compact_str::format_compact;
 
 use super::ros_names::Deployment;
-use super::{Outline, Template, body_of, can_keep, has_room, is_left_out, not_deployed, type_slip, within_limits};
+use super::{Outline, Template, body_of, can_keep, has_room, is_left_out, not_deployed, pass_over, within_limits};
 use crate::declared::template::Evaluator;
 use crate::document::{Data, Node, Str};
 use crate::model::table::ecs;
@@ -32,7 +32,7 @@ pub fn instantiate(template: &Template, live: Option<(&Estate, &Stack)>, said: &
     'resources: for (name, resource) in body["Resources"].entries() {
         let type_name = resource["Type"].text().unwrap_or_default();
         let Some(&(_, kind)) = TYPES.iter().find(|(known, _)| *known == type_name) else {
-            problems.warnings.extend(type_slip(context, name, resource, TYPES.map(|(known, _)| known)));
+            pass_over(context, name, resource, &TYPES.map(|(known, _)| known), &mut problems);
             continue;
         };
         let holds = resource["Condition"].text().map(|condition| evaluator.condition(condition));
@@ -125,7 +125,9 @@ fn normalise(properties: &mut Node, kind: ResourceKind) {
 
 fn bound(mut declaration: Declaration, estate: &Estate, stack: &Stack) -> Vec<Declaration> {
     let deployed = stack.resource(&declaration.at.address);
+    let for_errors = declaration.policy.busy.take();
     declaration.belong_to(stack);
+    declaration.policy.busy = for_errors.or(declaration.policy.busy);
     let members = deployed.and_then(|deployed| deployed.members.as_ref());
     declaration.identity = match (deployed.map(|deployed| &deployed.physical_id), declaration.kind) {
         (Some(_), ResourceKind::InstanceGroup) if members.is_some() => {

@@ -8,6 +8,8 @@ use std::os::unix::fs::symlink;
 use crate::support::binary::{Run, Sandbox};
 
 const CAP_MIB: usize = 768;
+/// A file that is named must hold a document in one of the formats.
+const A_MANIFEST: &str = "\n---\n{apiVersion: v1, kind: ConfigMap}";
 
 /// The cap is on writable memory, since the allocator reserves more addresses than it uses. That includes stacks, so
 /// the number of threads is fixed.
@@ -65,7 +67,7 @@ fn a_file_or_a_stream_has_a_size_limit() {
 #[test]
 fn nesting_has_a_limit() {
     let lists = |levels| format!("{}{}", "[".repeat(levels), "]".repeat(levels));
-    passes(validate(&lists(100)), "0 errors");
+    passes(validate(&(lists(100) + A_MANIFEST)), "0 errors");
     for deep in [lists(101), lists(1_000_000), "- ".repeat(1_000_000), "{a: ".repeat(1_000_000)] {
         validate(&deep).refused(&["nested more than 100 levels"]);
     }
@@ -80,7 +82,7 @@ fn nesting_has_a_limit() {
 fn aliases_have_a_limit_however_large_their_document() {
     let doubling =
         |levels| format!("{{a0: &a0 x, {}}}", each(levels, |n| format!("a{0}: &a{0} [*a{n}, *a{n}]", n + 1)));
-    passes(validate(&doubling(9)), "0 errors");
+    passes(validate(&(doubling(9) + A_MANIFEST)), "0 errors");
     let long_text = format!("[&a {}, {}]", "x".repeat(100_000), each(20_000, |_| "*a".into()));
     for bomb in [doubling(10), doubling(60), long_text] {
         validate(&bomb).refused(&["aliases expand to more than 8 values for each byte"]);

@@ -1,0 +1,90 @@
+//! Which config file is read, and what one that nobody named may set.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::config::{Alibaba, Config};
+
+const USUAL_NAME: &str = "fleetdrift.toml";
+
+pub enum ConfigFile {
+    /// By `--config` or FLEETDRIFT_CONFIG, so the user trusts it.
+    Named(PathBuf),
+    /// Found in the working folder, which may be a checkout of anyone's branch.
+    Found,
+}
+
+impl ConfigFile {
+    pub fn find() -> Option<Self> {
+        Path::new(USUAL_NAME).is_file().then_some(Self::Found)
+    }
+
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Named(path) => path,
+            Self::Found => Path::new(USUAL_NAME),
+        }
+    }
+
+    pub fn vet(&self, config: &Config) -> Result<()> {
+        if let Self::Found = self {
+            let settings = settings_that_need_trust(config);
+            ensure!(
+                settings.is_empty(),
+                "./{USUAL_NAME} sets {}, which only a config that you name may set; \
+                give --config {USUAL_NAME} if you trust it, or --no-config to do without it",
+                settings.join(", ")
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Those that choose a credential or where it goes, reach the network, open the reports to others, or write or delete
+/// beyond the folder. Every setting is named here, so that a new one does not compile until it is decided.
+fn settings_that_need_trust(config: &Config) -> Vec<&'static str> {
+    let Config {
+        db,
+        retention,
+        listen,
+        allowed_hosts,
+        external_url,
+        specs,
+        profile,
+        targets,
+        alibaba: Alibaba { profile: alibaba_profile, ecs_endpoint, ros_endpoint, sts_endpoint },
+        sources,
+        schedule: _,
+        spec_schedule: _,
+        stacks: _,
+        regions: _,
+        shard: _,
+        live: _,
+        fail_on: _,
+        scan: _,
+        metrics: _,
+        crossplane: _,
+        cloudtrail: _,
+        exclude: _,
+        ignore: _,
+    } = config;
+    let leaves_the_folder =
+        |path: &PathBuf| !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    let settings = [
+        ("a `db` outside its folder", db.as_ref().is_some_and(leaves_the_folder)),
+        ("`retention`", retention.is_some()),
+        ("`listen`", listen.is_some()),
+        ("`allowed_hosts`", !allowed_hosts.is_empty()),
+        ("`external_url`", external_url.is_some()),
+        ("a URL in `specs`", specs.iter().any(|spec| spec.contains("://"))),
+        ("`profile`", profile.is_some()),
+        ("`[[target]]`", !targets.is_empty()),
+        ("`alibaba.profile`", alibaba_profile.is_some()),
+        ("`alibaba.ecs_endpoint`", ecs_endpoint.is_some()),
+        ("`alibaba.ros_endpoint`", ros_endpoint.is_some()),
+        ("`alibaba.sts_endpoint`", sts_endpoint.is_some()),
+        ("a URL as a source's `path`", sources.iter().any(|source| source.path.to_string_lossy().contains("://"))),
+    ];
+    settings.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name).collect()
+}
