@@ -1,5 +1,6 @@
 //! `serve`: the daemon.
 
+use std::env::VarError;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -44,10 +45,12 @@ pub struct Daemon {
 impl Daemon {
     pub fn settings(self, config: &mut Config) -> Result<daemon::Settings> {
         let max_series = config.metrics.max_series.unwrap_or(MetricSettings::DEFAULT_MAX_SERIES);
-        let token = std::env::var("FLEETDRIFT_TOKEN")
-            .ok()
-            .map(|token| token.trim().to_owned())
-            .filter(|token| !token.is_empty());
+        let token = match std::env::var("FLEETDRIFT_TOKEN") {
+            Ok(token) if token.trim().is_empty() => None,
+            Ok(token) => Some(token.trim().to_owned()),
+            Err(VarError::NotPresent) => None,
+            Err(VarError::NotUnicode(_)) => bail!("FLEETDRIFT_TOKEN is not text; make one with `openssl rand -hex 32`"),
+        };
         ensure!(
             config.external_url.as_ref().is_none_or(|url| url.0.password().is_none()),
             "external_url must hold no password, since /metrics shows it to anyone"

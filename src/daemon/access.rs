@@ -9,7 +9,7 @@ use subtle::ConstantTimeEq;
 #[derive(Clone, Default)]
 pub struct Access {
     pub token: Option<String>,
-    /// The names by which a proxy in front may call a daemon that listens on loopback.
+    /// The names by which a proxy in front may call a daemon that listens on loopback and has no token.
     pub allowed_hosts: Vec<String>,
     /// Where people reach the pages, if that is not where the daemon listens.
     pub external_url: Option<reqwest::Url>,
@@ -33,16 +33,11 @@ impl Access {
         Some(format!("{}; HttpOnly; SameSite=Lax{secure}", session(token)))
     }
 
-    /// `public` says that the daemon listens beyond loopback.
+    /// A token that is set is needed on any address, since a proxy can bring anyone to loopback. `public` says that
+    /// the daemon listens beyond loopback.
     pub fn check(&self, public: bool, method: &Method, headers: &HeaderMap) -> Result<(), (StatusCode, &'static str)> {
         let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
-        if public {
-            let Some(token) = &self.token else {
-                return Err((
-                    StatusCode::FORBIDDEN,
-                    "closed: the daemon listens beyond loopback, and FLEETDRIFT_TOKEN is not set",
-                ));
-            };
+        if let Some(token) = &self.token {
             let bearer = text(header::AUTHORIZATION)
                 .and_then(|value| value.split_once(' '))
                 .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
@@ -60,6 +55,11 @@ impl Access {
                     "send the daemon's FLEETDRIFT_TOKEN as `Authorization: Bearer …`",
                 ));
             }
+        } else if public {
+            return Err((
+                StatusCode::FORBIDDEN,
+                "closed: the daemon listens beyond loopback, and FLEETDRIFT_TOKEN is not set",
+            ));
         } else if !text(header::HOST).is_none_or(|host| self.allows_host(host)) {
             // Otherwise any web page could point a name of its own at 127.0.0.1 and read the report.
             return Err((StatusCode::FORBIDDEN, "this host name is not in the config's allowed_hosts"));

@@ -166,3 +166,20 @@ fn series_are_capped_replacements_first_and_tags_become_labels() {
     assert_eq!(daemon.metric("replacement_needed", &[("tag_cost_center", r#"r\"d\\\n"#)]), Some(1.0));
     assert_eq!((daemon.metric("series_dropped", &[]), daemon.metric("owner_findings", &[])), (Some(4.0), Some(6.0)));
 }
+
+#[test]
+fn a_token_that_is_set_is_needed_on_loopback_too_but_not_by_probes_or_scrapes() {
+    let (_cloud, sandbox) = one_instance();
+    let mut command = sandbox.command("serve --listen 127.0.0.1:0");
+    command.env("FLEETDRIFT_TOKEN", "right");
+    let daemon = sandbox.start(command);
+    eventually("the first scan", || (daemon.get("/readyz").0 == 200).then_some(()));
+    assert_eq!(["/metrics", "/healthz"].map(|path| daemon.get(path).0), [200; 2]);
+    let closed = ["/", "/findings", "/resource?id=i-a", "/api/v1/report", "/api/v1/resources/i-a"];
+    assert_eq!(closed.map(|path| daemon.get(path).0), [401; 5]);
+    assert_eq!(daemon.request("POST", "/api/v1/scans").0, 401);
+    let daemon = daemon.signed_in("wrong");
+    assert_eq!(closed.map(|path| daemon.get(path).0), [401; 5]);
+    let daemon = daemon.signed_in("right");
+    assert_eq!(closed.map(|path| daemon.get(path).0), [200; 5]);
+}

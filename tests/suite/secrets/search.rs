@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::SECRET;
 use crate::check::one_instance;
 use crate::support::alibaba;
-use crate::support::binary::{Run, Sandbox, http, manifest};
+use crate::support::binary::{Run, Sandbox, manifest};
 
 const LIBRARIES: &str = "trace,aws_config=trace,aws_sigv4=trace,aws_smithy_runtime=trace,aws_sdk_ec2=trace,\
                          hyper=trace,hyper_util=trace,reqwest=trace,kube_client=trace,sqlx=trace";
@@ -78,6 +78,7 @@ impl<'a> Search<'a> {
     /// Scans before and after `change`, and returns the last report. `sources` are the arguments of a scan.
     pub fn everywhere(&mut self, sources: &str, change: impl FnOnce()) -> Value {
         let daemon = self.sandbox.start(self.command(&format!("serve --listen 127.0.0.1:0 {sources}")));
+        let daemon = daemon.signed_in(&marker("Token"));
         daemon.scan();
         let between = chrono::Utc::now().format("%FT%T%.3fZ");
         change();
@@ -110,7 +111,7 @@ impl<'a> Search<'a> {
         self.run("ignore");
         self.run("backup fleetdrift.db.copy");
         self.keep("/readyz", &daemon.get("/readyz").1);
-        self.keep("/scan", &http("POST", &format!("{}/scan", daemon.url), &[]).unwrap().1);
+        self.keep("/scan", &daemon.request("POST", "/scan").1);
         for route in routes {
             let (status, body) = daemon.get(&route);
             assert!([200, 404].contains(&status), "{route}: {body}");

@@ -120,7 +120,7 @@ impl Sandbox {
             .stderr(File::create(&log).unwrap())
             .spawn()
             .unwrap();
-        let mut daemon = Daemon { child: Process(child), log, url: String::new() };
+        let mut daemon = Daemon { child: Process(child), log, url: String::new(), authorization: None };
         let address = eventually("the daemon listens", || {
             assert!(daemon.child.0.try_wait().unwrap().is_none(), "the daemon stopped: {}", self.read("daemon.log"));
             daemon.events("listening").pop()
@@ -158,11 +158,22 @@ pub struct Daemon {
     child: Process,
     log: PathBuf,
     pub url: String,
+    authorization: Option<String>,
 }
 
 impl Daemon {
+    /// Sends this token with each request.
+    pub fn signed_in(self, token: &str) -> Self {
+        Self { authorization: Some(format!("Bearer {token}")), ..self }
+    }
+
+    pub fn request(&self, method: &str, path: &str) -> (u16, String) {
+        let headers = Vec::from_iter(self.authorization.as_deref().map(|value| ("authorization", value)));
+        http(method, &format!("{}{path}", self.url), &headers).unwrap()
+    }
+
     pub fn get(&self, path: &str) -> (u16, String) {
-        http("GET", &format!("{}{path}", self.url), &[]).unwrap()
+        self.request("GET", path)
     }
 
     /// The log's lines that have this message.
@@ -178,7 +189,7 @@ impl Daemon {
     pub fn scan(&self) -> Value {
         std::thread::sleep(Duration::from_millis(2));
         let asked = chrono::Utc::now() - chrono::Duration::milliseconds(1);
-        assert_eq!(http("POST", &format!("{}/api/v1/scans", self.url), &[]).unwrap().0, 202);
+        assert_eq!(self.request("POST", "/api/v1/scans").0, 202);
         eventually("a scan ends", || {
             let report: Value = serde_json::from_str(&self.get("/api/v1/report").1).unwrap();
             let pending = report["errors"].to_string().contains("has not finished");
