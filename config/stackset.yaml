@@ -13,8 +13,14 @@ Parameters:
     Type: String
     Default: ""
     Description: If it is given, the target's external_id must be the same.
+  ImageParameterPath:
+    Type: String
+    Default: ""
+    Description: The path of your own SSM parameters that name images, such as /images/. Keep secrets out of it.
+    AllowedPattern: "(/[A-Za-z0-9_./-]+/)?"
 
 Conditions:
+  HasImageParameters: !Not [!Equals [!Ref ImageParameterPath, ""]]
   HasExternalId: !Not [!Equals [!Ref ExternalId, ""]]
 
 Resources:
@@ -34,6 +40,11 @@ Resources:
               - StringEquals:
                   sts:ExternalId: !Ref ExternalId
               - !Ref AWS::NoValue
+          # EKS Pod Identity passes its session tags on to each role that is assumed.
+          - Effect: Allow
+            Principal:
+              AWS: !Ref DaemonRoleArn
+            Action: sts:TagSession
       Policies:
         - PolicyName: read
           PolicyDocument:
@@ -59,4 +70,13 @@ Resources:
                   - ec2:DescribeRegions
                   - ec2:DescribeVolumes
                   - kms:ListAliases
+              # On "*", this would also read every SecureString that is under the default key.
+              - Effect: Allow
+                Resource:
+                  - !Sub "arn:${AWS::Partition}:ssm:*::parameter/aws/service/*"
+                  - !If
+                    - HasImageParameters
+                    - !Sub "arn:${AWS::Partition}:ssm:*:${AWS::AccountId}:parameter${ImageParameterPath}*"
+                    - !Ref AWS::NoValue
+                Action:
                   - ssm:GetParameters

@@ -9,7 +9,7 @@ use futures::future::BoxFuture;
 
 use super::normalise::Item;
 use super::{Meter, Outcome};
-use crate::model::{Call, Cause, Digester, Scope, Str, Time};
+use crate::model::{Call, Cause, Digester, Provider, Scope, Str, Time};
 
 const ATTEMPTS: u32 = 6;
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
@@ -24,7 +24,8 @@ pub trait Api: Send + Sync {
     /// How many ids or names one call takes.
     fn batch(&self, call: Call) -> usize;
     /// Every page of a call. `about` is the instance, template, group or stack, or for instances the filter that
-    /// `values` are for. With neither, it is the whole listing.
+    /// `values` are for. With neither, it is the whole listing. A listing that is asked for again has as `values` the
+    /// ids or names that it lacked.
     fn ask<'a>(&'a self, call: Call, about: Option<&'a str>, values: &'a [Str]) -> BoxFuture<'a, Answer>;
 }
 
@@ -64,6 +65,11 @@ impl std::error::Error for Failure {}
 impl Failure {
     pub fn lasting(message: String) -> Self {
         Self { outcome: Outcome::Error, transient: false, message }
+    }
+
+    /// For a question that a cloud has no call for. An empty answer would pass for a listing with nothing in it.
+    pub fn unsupported(provider: Provider, call: Call) -> Self {
+        Self::lasting(format!("fleetdrift cannot ask {provider} for {call} in this way; please report it as a bug"))
     }
 }
 
@@ -132,7 +138,7 @@ impl Caller {
                     tracing::debug!(scope = %self.scope, attempt, "{}", failure.message);
                     let patience = match (failure.outcome, self.scope.provider) {
                         // Alibaba's limits are by the minute, so its waits must add up to about one.
-                        (Outcome::Throttled, crate::model::Provider::Alibaba) => 20,
+                        (Outcome::Throttled, Provider::Alibaba) => 20,
                         (Outcome::Throttled, _) => 3,
                         _ => 1,
                     };

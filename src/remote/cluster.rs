@@ -1,12 +1,13 @@
 //! `k8s://CONTEXT`: Crossplane's managed resources as the Kubernetes API has them, ids and all.
 
 use std::error::Error;
+use std::io::IsTerminal;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::Request;
 use kube::client::AuthError;
-use kube::config::{KubeConfigOptions, KubeconfigError};
+use kube::config::{ExecInteractiveMode, KubeConfigOptions, KubeconfigError};
 use kube::{Client, Config};
 use serde::Deserialize;
 
@@ -63,6 +64,11 @@ impl Cluster {
             }
         };
         (config.connect_timeout, config.read_timeout) = (Some(Duration::from_secs(10)), Some(Duration::from_secs(60)));
+        // An interactive plugin writes to our standard error, which is a log unless someone is at the terminal.
+        let is_attended = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+        if !is_attended && let Some(plugin) = &mut config.auth_info.exec {
+            plugin.interactive_mode = Some(ExecInteractiveMode::Never);
+        }
         Ok(config.try_into()?)
     }
 
@@ -143,17 +149,25 @@ fn explain(what: &str, error: &kube::Error) -> String {
 
 /// Our own words for the errors that would quote the kubeconfig, a plugin's output or a proxy's URL.
 fn without_secrets(error: &(dyn Error + 'static)) -> Option<String> {
+    const BY_HAND: &str = "to see what it prints, run `kubectl get --raw /api` with the same context";
     match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
         (Some(KubeconfigError::Parse(error)), ..) => {
             let line = error.location().map(|at| format!(" at line {}", at.line()));
             Some(format!("the kubeconfig cannot be parsed{}", line.unwrap_or_default()))
         }
         (_, Some(AuthError::AuthExecRun { out, .. }), _) => {
-            Some(format!("the kubeconfig's credential plugin failed ({})", out.status))
+            Some(format!("the kubeconfig's credential plugin failed ({}); {BY_HAND}", out.status))
         }
-        (_, Some(AuthError::AuthExecParse(_) | AuthError::AuthExec(_)), _) => {
-            Some("the kubeconfig's credential plugin gave no credentials".into())
-        }
+        (
+            _,
+            Some(
+                AuthError::AuthExecParse(_)
+                | AuthError::AuthExec(_)
+                | AuthError::MalformedTokenExpirationDate(_)
+                | AuthError::ParseTokenKey(_),
+            ),
+            _,
+        ) => Some(format!("the kubeconfig's credential plugin gave no credentials; {BY_HAND}")),
         (.., Some(kube::Error::ProxyProtocolDisabled { .. } | kube::Error::ProxyProtocolUnsupported { .. })) => {
             Some("it cannot be reached through a proxy, which HTTPS_PROXY or the kubeconfig names".into())
         }

@@ -148,13 +148,10 @@ impl<'a> Card<'a> {
 
 fn trail(finding: &Finding) -> Option<String> {
     let (scope, id) = (&finding.subject.resource.scope, finding.subject.resource.id.as_deref()?);
-    let host = match scope.region.as_str() {
-        _ if !finding.has_a_cause() || scope.provider != Provider::Aws => return None,
-        UNKNOWN => return None,
-        region if region.starts_with("cn-") => "console.amazonaws.cn",
-        region if region.starts_with("us-gov-") => "console.amazonaws-us-gov.com",
-        _ => "console.aws.amazon.com",
-    };
+    if !finding.has_a_cause() || scope.provider != Provider::Aws || scope.region == UNKNOWN {
+        return None;
+    }
+    let host = crate::model::Partition::of(&scope.region).console?;
     let (region, id) = (in_url(&scope.region), in_url(id.split(':').next()?));
     Some(format!("https://{host}/cloudtrailv2/home?region={region}#/events?ResourceName={id}"))
 }

@@ -36,8 +36,10 @@ pub enum Accounts {
 #[derive(Clone)]
 pub struct Reached {
     accounts: Vec<Arc<dyn Account>>,
-    /// The region to ask first, and the one for declarations that name none.
+    /// The region for declarations that name none.
     home: Str,
+    /// The region in which to ask about a whole account.
+    entry: Str,
     /// Why there may be more.
     error: Option<String>,
 }
@@ -145,29 +147,29 @@ impl Scanner {
                     let ids = ours.iter().cloned().map(Some).chain(ours.is_empty().then_some(None));
                     found.failures.extend(ids.map(|id| (place(id), format!("{}: {why}", target.name()))));
                 }
-                Ok(Reached { accounts: all, home, error }) => {
+                Ok(Reached { accounts: all, home, entry, error }) => {
                     problems.errors.extend(error.map(Problem::new));
                     for account in all.into_iter().filter(|account| ours.contains(&account.scope(&home).account)) {
                         let wanted = target.wanted(places, Some(&account.scope(&home).account));
                         let mut wanted =
                             BTreeSet::from_iter(wanted.into_iter().map(|one| one.unwrap_or(&home).clone()));
                         wanted.extend(wanted.is_empty().then(|| home.clone()));
-                        accounts.push((target, account, home.clone(), wanted));
+                        accounts.push((target, account, entry.clone(), wanted));
                     }
                 }
             }
         }
 
-        let open = accounts.iter().filter(|(.., wanted)| wanted.contains(ALL_REGIONS)).map(|(_, account, home, _)| {
-            let (key, account, home) = (account.scope(home), account.clone(), home.clone());
-            (key, async move { account.regions(&home).await.map_err(|failure| failure.message) }.boxed())
+        let open = accounts.iter().filter(|(.., wanted)| wanted.contains(ALL_REGIONS)).map(|(_, account, entry, _)| {
+            let (key, account, entry) = (account.scope(entry), account.clone(), entry.clone());
+            (key, async move { account.regions(&entry).await.map_err(|failure| failure.message) }.boxed())
         });
         let (mut enabled, mut seen) = (self.enabled.ask(open.collect()).await.into_iter(), HashSet::new());
-        for (target, account, home, mut wanted) in accounts {
+        for (target, account, entry, mut wanted) in accounts {
             match wanted.take(ALL_REGIONS).and_then(|_| enabled.next()) {
                 Some(Ok(regions)) => wanted.extend(regions),
                 Some(Err(why)) => {
-                    let id = Some(account.scope(&home).account);
+                    let id = Some(account.scope(&entry).account);
                     found.failures.push((
                         Place { provider: target.provider, account: id, region: None },
                         format!("its regions are not known: {why}"),
@@ -188,12 +190,10 @@ impl Scanner {
         let (settings, meter, digester) = (&self.settings, self.meter.clone(), self.options.digester);
         let wanted = target.wanted(places, None);
         let exclude = target.exclude.clone();
-        let named = wanted
-            .iter()
-            .flatten()
-            .find(|region| **region != ALL_REGIONS && !exclude.contains(region))
-            .map(|region| (*region).clone());
-        let given = named.clone().filter(|_| !wanted.contains(&None));
+        let mut scanned: Vec<Str> = wanted.iter().flatten().map(|region| (*region).clone()).collect();
+        scanned.retain(|region| region != ALL_REGIONS && !exclude.contains(region));
+        let named = scanned.first().cloned();
+        let given = if wanted.contains(&None) { None } else { named.clone() };
         let wants_all = wanted.iter().flatten().any(|region| *region == ALL_REGIONS);
         let home = move |default: Option<Str>, usual: &str, variable: &str| {
             let home = [default, named, wants_all.then(|| usual.into())]
@@ -211,23 +211,39 @@ impl Scanner {
                 let (credentials, default) = alibaba::credentials::find(profile.as_deref())?;
                 let home = home(given.or(default), "cn-hangzhou", "ALIBABA_CLOUD_REGION_ID")?;
                 let account = alibaba::Account::identify(credentials, endpoints, &home, meter, digester).await;
-                Ok(Reached { accounts: vec![Arc::new(account.map_err(|failure| failure.message)?)], home, error: None })
+                let account = account.map_err(|failure| failure.message)?;
+                Ok(Reached { accounts: vec![Arc::new(account)], entry: home.clone(), home, error: None })
             });
         }
         let profile =
             target.profile.clone().map(aws::Profile::Only).or(settings.profile.clone().map(aws::Profile::First));
         let accounts = target.accounts.clone();
+        let exclude = target.exclude.clone();
+        // If its one region refuses the account, there is nothing to scan anyway; and it may be the only one in reach.
+        let needs_no_other_region = accounts == Accounts::Own && wanted.len() <= 1 && !wants_all;
 
         Box::pin(async move {
-            let config = aws::settings(profile, given.as_deref()).await;
-            let home = home(config.region().map(|region| region.as_ref().into()), "us-east-1", "AWS_REGION")?;
+            let configured = aws::configured_region(profile.as_ref()).await;
+            let known_entry = match given {
+                Some(_) => aws::entry_region(&scanned, configured.as_deref(), &exclude),
+                None => None,
+            };
+            let config = aws::settings(profile, known_entry.as_deref()).await;
+            let default = given.or(config.region().map(|region| region.as_ref().into()));
+            let home = home(default, "us-east-1", "AWS_REGION")?;
+            let entry = if needs_no_other_region {
+                home.clone()
+            } else {
+                scanned.push(home.clone());
+                known_entry.or_else(|| aws::entry_region(&scanned, Some(&home), &exclude)).unwrap_or(home.clone())
+            };
             let (own, mut error) = (aws::Account::new(config, meter, digester), None);
             let accounts = match accounts {
-                Accounts::Listed(role, ids) => ids.iter().map(|id| own.assume(&role, id, &home)).collect(),
-                Accounts::Own => vec![own.identify(&home).await.map_err(|failure| failure.message)?],
+                Accounts::Listed(role, ids) => ids.iter().map(|id| own.assume(&role, id, &entry)).collect(),
+                Accounts::Own => vec![own.identify(&entry).await.map_err(|failure| failure.message)?],
                 Accounts::Organization(role) => {
-                    let own = own.identify(&home).await.map_err(|failure| failure.message)?;
-                    let ids = match own.organization(&home).await {
+                    let own = own.identify(&entry).await.map_err(|failure| failure.message)?;
+                    let ids = match own.organization(&entry).await {
                         Ok(ids) => ids,
                         Err(failure) if known.is_empty() => return Err(failure.message),
                         Err(failure) => {
@@ -238,12 +254,12 @@ impl Scanner {
                     };
                     // A StackSet does not reach the management account, so the caller's own needs no role.
                     ids.iter()
-                        .map(|id| if *id == own.id { own.clone() } else { own.assume(&role, id, &home) })
+                        .map(|id| if *id == own.id { own.clone() } else { own.assume(&role, id, &entry) })
                         .collect()
                 }
             };
             let accounts = accounts.into_iter().map(|account: aws::Account| Arc::new(account) as Arc<dyn Account>);
-            Ok(Reached { accounts: accounts.collect(), home, error })
+            Ok(Reached { accounts: accounts.collect(), home, entry, error })
         })
     }
 }

@@ -203,3 +203,44 @@ fn an_open_finding_outlasts_a_scan_that_cannot_see_it() {
     cloud.world().ecs.instance("i-one", json!({"DeletionProtection": false}));
     assert_eq!(stored(0), NONE);
 }
+
+#[test]
+fn an_instance_is_missing_only_if_ecs_says_that_it_is_not_found() {
+    let (cloud, sandbox) = clones("");
+    let fails_with = |words: &str| {
+        let report = check(&sandbox, 2);
+        assert_eq!(findings(&report), NONE);
+        assert!(report["errors"].to_string().contains(words), "{}", report["errors"]);
+    };
+    cloud.world().ecs.withheld.insert("i-two".into());
+    fails_with("does not list i-two, which the RAM policy may be hiding");
+
+    cloud.world().ecs.withheld.clear();
+    cloud.world().ecs.instances.remove("i-two");
+    cloud.fail("DescribeUserData", Fault::Refused(404, "InvalidRegionId.NotFound"), 1);
+    fails_with("whether it exists is not known");
+    assert_eq!(findings(&check(&sandbox, 1)), ["missing i-two"]);
+}
+
+#[test]
+fn a_launch_template_is_missing_only_if_ecs_says_that_it_is_not_found() {
+    const KIND: &str = "ALIYUN::ECS::LaunchTemplate";
+    let (cloud, sandbox) = clones("");
+    sandbox.write("web.yaml", template(KIND, "LaunchTemplateName: base, ImageId: m-first"));
+    {
+        let ecs = &mut cloud.world().ecs;
+        ecs.instances.clear();
+        ecs.versions.push(json!({"ImageId": "m-first"}));
+        ecs.stack("web", &[("Clones", KIND, &["lt-1"])], json!({}));
+    }
+    assert_eq!(findings(&check(&sandbox, 0)), NONE);
+    cloud.fail("DescribeLaunchTemplates", Fault::Hidden, 2);
+    let report = check(&sandbox, 2);
+    assert!(findings(&report).is_empty() && report["errors"].to_string().contains("though it exists"), "{report}");
+
+    cloud.world().ecs.withheld.insert("lt-1".into());
+    assert_eq!(findings(&check(&sandbox, 2)), NONE);
+    cloud.world().ecs.withheld.clear();
+    cloud.world().ecs.versions.clear();
+    assert_eq!(findings(&check(&sandbox, 1)), ["missing lt-1"]);
+}

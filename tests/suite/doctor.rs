@@ -27,6 +27,7 @@ fn it_tries_every_permission_of_the_role_and_reads_one_page_of_each_listing() {
     assert!(calls.values().all(|number| *number == 1), "{calls:?}");
     let role = std::fs::read_to_string("config/stackset.yaml").unwrap();
     let actions = role.lines().filter_map(|line| line.strip_prefix("                  - "));
+    let actions = actions.filter(|item| !item.starts_with('!'));
     let untried = Vec::from_iter(actions.filter(|action| !with("ok", &diagnosis["scopes"][0]).contains(action)));
     // These two are needed on the way: one by DescribeStacks, the other to find the scopes.
     assert_eq!(untried, ["cloudformation:ListStacks", "ec2:DescribeRegions"]);

@@ -158,6 +158,8 @@ fn the_iam_policy_allows_exactly_the_calls_in_the_code_and_they_only_read() {
     let mut made = needed_by(&["src/live/aws", "src/remote"], Provider::Aws);
     // DescribeStacks with no name takes this one as well.
     made.push("cloudformation:ListStacks".into());
+    // AssumeRole takes this one as well, from a caller whose session has transitive tags.
+    made.push("sts:TagSession".into());
     made.sort();
     assert_eq!(allowed_by("config/iam-policy.json"), made);
     for call in Call::ALL.iter().filter(|call| **call != Call::Role) {

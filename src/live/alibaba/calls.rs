@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use futures::FutureExt;
-use futures::future::BoxFuture;
+use futures::future::{BoxFuture, try_join_all};
 
 use super::client::{Client, Service};
 use super::normalise;
@@ -12,10 +12,12 @@ use crate::document::Node;
 use crate::live::Outcome;
 use crate::live::api::{self, Answer, Caller, Failure};
 use crate::live::normalise::Item;
+use crate::model::table::template;
 use crate::model::{Call, Provider, Str, has_members};
 
 /// The most that the calls paged by number take.
 const PAGE_SIZE: usize = 50;
+const IN_FLIGHT: usize = 10;
 /// Without this attribute, an instance's IPv6 addresses are left out.
 const INSTANCES: Parameters = &[("MaxResults", "100"), ("AdditionalAttributes.1", "NETWORK_PRIMARY_ENI_IP")];
 
@@ -40,24 +42,25 @@ impl api::Api for Api {
     }
 
     fn ask<'a>(&'a self, call: Call, about: Option<&'a str>, values: &'a [Str]) -> BoxFuture<'a, Answer> {
-        let (about, ids) = (about.unwrap_or_default(), serde_json::json!(values).to_string());
+        let ids = serde_json::json!(values).to_string();
         async move {
-            match call {
-                Call::Instances if !values.is_empty() => {
-                    self.by_token(call, &[INSTANCES, &[("InstanceIds", &ids)]].concat()).await
+            match (call, about) {
+                (Call::Instances, None) => self.unless_hidden(call, self.by_token(call, INSTANCES).await?).await,
+                (Call::Instances, Some("instance-id")) => self.instances(values).await,
+                (Call::Volumes, _) => {
+                    self.unless_hidden(call, self.by_token(call, &[("MaxResults", "500")]).await?).await
                 }
-                Call::Instances => self.unless_hidden(call, self.by_token(call, INSTANCES).await?).await,
-                Call::Volumes => self.unless_hidden(call, self.by_token(call, &[("MaxResults", "500")]).await?).await,
-                Call::Interfaces => self.interfaces().await,
-                Call::Templates => self.by_number(call, &[]).await,
-                // A template has at most 30 versions, so all come in one page.
-                Call::Versions => self.by_number(call, &[("LaunchTemplateId", about)]).await,
-                Call::Roles => self.by_number(call, &[("InstanceIds", &ids)]).await,
-                Call::Attribute => Ok(self.items(self.send(call, &[("InstanceId", about)]).await?)),
-                Call::Stacks => self.by_number(call, &[("ShowNestedStack", "true")]).await,
-                Call::StackResources => self.stack(about).await,
-                Call::StackTemplate => Ok(self.items(self.send(call, &[("StackId", about)]).await?)),
-                _ => Ok(Vec::new()),
+                (Call::Interfaces, _) => self.interfaces().await,
+                (Call::Templates, _) => self.templates(values).await,
+                (Call::Versions, Some(template)) => self.versions(template).await,
+                (Call::Roles, _) => self.by_number(call, &[("InstanceIds", &ids)]).await,
+                (Call::Attribute, Some(instance)) => {
+                    Ok(self.items(self.send(call, &[("InstanceId", instance)]).await?))
+                }
+                (Call::Stacks, _) => self.by_number(call, &[("ShowNestedStack", "true")]).await,
+                (Call::StackResources, Some(stack)) => self.stack(stack).await,
+                (Call::StackTemplate, Some(stack)) => Ok(self.items(self.send(call, &[("StackId", stack)]).await?)),
+                _ => Err(Failure::unsupported(Provider::Alibaba, call)),
             }
         }
         .boxed()
@@ -137,6 +140,58 @@ impl Api {
         }
     }
 
+    /// Those of these instances that exist. Fails unless ECS says of each of the others that it is not found.
+    async fn instances(&self, ids: &[Str]) -> Answer {
+        let as_json = serde_json::json!(ids).to_string();
+        let items = self.by_token(Call::Instances, &[INSTANCES, &[("InstanceIds", &as_json)]].concat()).await?;
+        let listed = ids_and_names(&items);
+        let mut absent = ids.to_vec();
+        absent.retain(|id| id.starts_with("i-") && !listed.contains(id.as_str()));
+        for some in absent.chunks(IN_FLIGHT) {
+            let checks = some.iter().map(|id| self.confirm_gone(Call::Instances, Call::Attribute, "InstanceId", id));
+            try_join_all(checks).await?;
+        }
+        Ok(items)
+    }
+
+    /// Every launch template. Fails unless each of `expected`, an id or a name, is among them or is not found.
+    async fn templates(&self, expected: &[Str]) -> Answer {
+        let items = self.by_number(Call::Templates, &[]).await?;
+        let listed = ids_and_names(&items);
+        for template in expected {
+            if !listed.contains(template.as_str()) {
+                let key = if template.starts_with("lt-") { "LaunchTemplateId" } else { "LaunchTemplateName" };
+                self.confirm_gone(Call::Templates, Call::Versions, key, template).await?;
+            }
+        }
+        Ok(items)
+    }
+
+    /// A policy that allows only some resources leaves the others out of `listing`, with no error. So what it lacks is
+    /// gone only if `call`, which is about that one resource, answers that it is not found.
+    async fn confirm_gone(&self, listing: Call, call: Call, key: &str, id: &str) -> Result<(), Failure> {
+        let action = listing.action(Provider::Alibaba);
+        let permission = listing.permission(Provider::Alibaba);
+        let why = match self.send(call, &[(key, id)]).await {
+            Err(failure) if failure.outcome == Outcome::NotFound => return Ok(()),
+            Err(failure) if failure.outcome == Outcome::Denied => format!(
+                "which the RAM policy may be hiding; allow {permission} and {} on every resource",
+                call.permission(Provider::Alibaba)
+            ),
+            Err(failure) => format!("and whether it exists is not known: {failure}"),
+            Ok(_) => format!("though it exists; allow {permission} on every resource in the RAM policy"),
+        };
+        Err(Failure::lasting(format!("{action} does not list {id}, {why}")))
+    }
+
+    async fn versions(&self, template: &str) -> Answer {
+        let items = self.by_number(Call::Versions, &[("LaunchTemplateId", template)]).await?;
+        if items.is_empty() {
+            return Err(hidden(Call::Versions, "yet every launch template has a version"));
+        }
+        Ok(items)
+    }
+
     /// This call has no dry run. But each instance in a VPC has an interface, so an empty list needs there to be none.
     async fn interfaces(&self) -> Answer {
         let in_vpc = [("InstanceNetworkType", "vpc"), ("Status", "Running")];
@@ -161,6 +216,17 @@ impl Api {
         }
         Ok(items)
     }
+}
+
+fn ids_and_names(items: &[Item]) -> HashSet<&str> {
+    let mut all = HashSet::new();
+    for item in items {
+        if let Item::Resource(_, id, fields) = item {
+            all.insert(id.as_str());
+            all.extend(fields.text(template::NAME));
+        }
+    }
+    all
 }
 
 fn hidden(call: Call, evidence: &str) -> Failure {

@@ -13,6 +13,9 @@ use crate::live::Outcome;
 use crate::live::api::Failure;
 use crate::model::{Call, Provider, Str};
 
+/// How the codes start that say that a resource is not found, rather than a region, an action or a key.
+const RESOURCES: [&str; 4] = ["InvalidInstance", "InvalidLaunchTemplate", "Stack", "Resource"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Service {
     Ecs,
@@ -91,8 +94,15 @@ impl Transport {
         let mut url =
             Url::parse(&if endpoint.contains("://") { endpoint.clone() } else { format!("https://{endpoint}") })
                 .map_err(|error| Failure::lasting(format!("the {prefix} endpoint is not a URL: {error}")))?;
-        let in_region = [("RegionId", region)].into_iter().filter(|_| service != Service::Sts);
-        let query = canonical_query(&Vec::from_iter(parameters.iter().copied().chain(in_region)));
+        let mut parameters = parameters.to_vec();
+        if service != Service::Sts {
+            parameters.push(("RegionId", region));
+        }
+        if keys.is_none() {
+            // Headers name the action as part of a signature. Alibaba's SDKs name an unsigned one in the query.
+            parameters.extend([("Action", action), ("Version", version)]);
+        }
+        let query = canonical_query(&parameters);
         url.set_query(Some(&query));
         let mut headers = BTreeMap::from([
             (
@@ -161,10 +171,11 @@ fn refusal(permission: &str, status: u16, body: &Node) -> Failure {
         _ if code.starts_with("InvalidAccessKey") || code == "SignatureDoesNotMatch" => {
             (Outcome::Error, false, "; check the credentials".to_owned())
         }
-        // The second is a classic-network instance, which can have no role.
-        _ if code.contains("NotFound") || code == "InvalidNetworkType.MismatchRamRole" => {
+        _ if code.contains("NotFound") && RESOURCES.iter().any(|resource| code.starts_with(resource)) => {
             (Outcome::NotFound, false, String::new())
         }
+        // A classic-network instance, which can have no role.
+        "InvalidNetworkType.MismatchRamRole" => (Outcome::NotFound, false, String::new()),
         // What a dry run answers when the call is allowed.
         "DryRunOperation" => (Outcome::Ok, false, String::new()),
         _ => (Outcome::Error, status >= 500 || code == "SignatureNonceUsed", String::new()),

@@ -8,7 +8,7 @@ use futures::future::BoxFuture;
 
 use super::api::{Api, WholeXml};
 use crate::live::api::{self, Answer, Caller, Failure, some};
-use crate::model::{Call, DEFAULT_ALIAS, LATEST_ALIAS, Str};
+use crate::model::{Call, DEFAULT_ALIAS, LATEST_ALIAS, Provider, Str};
 
 impl api::Api for Api {
     fn caller(&self) -> &Caller {
@@ -49,7 +49,7 @@ impl api::Api for Api {
             (Call::StackResources, Some(stack)) => self.stack_resources(stack).boxed(),
             (Call::StackTemplate, Some(stack)) => self.stack_template(stack).boxed(),
             (Call::Exports, _) => self.exports().boxed(),
-            _ => async { Ok(Vec::new()) }.boxed(),
+            _ => std::future::ready(Err(Failure::unsupported(Provider::Aws, call))).boxed(),
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::error::Error;
 
-use aws_credential_types::provider::error::CredentialsError;
 use aws_sdk_ec2::config::http::HttpResponse;
 use aws_sdk_ec2::error::{ProvideErrorMetadata, SdkError};
 
@@ -20,24 +19,18 @@ const THROTTLED: [&str; 6] = [
 const DENIED: [&str; 4] =
     ["UnauthorizedOperation", "AccessDenied", "AccessDeniedException", "Client.UnauthorizedOperation"];
 const EXPIRED: [&str; 3] = ["RequestExpired", "ExpiredToken", "ExpiredTokenException"];
-const REFUSED: [&str; 5] =
-    ["AuthFailure", "InvalidClientTokenId", "SignatureDoesNotMatch", "UnrecognizedClientException", "OptInRequired"];
+const REFUSED: [&str; 4] = ["AuthFailure", "InvalidClientTokenId", "UnrecognizedClientException", "OptInRequired"];
+/// Their messages can quote the signed request, session token and all.
+const BAD_SIGNATURE: [&str; 4] =
+    ["SignatureDoesNotMatch", "InvalidSignatureException", "IncompleteSignature", "IncompleteSignatureException"];
 
 pub fn failure<E: ProvideErrorMetadata + Error + 'static>(call: Call, error: &SdkError<E, HttpResponse>) -> Failure {
     let failure = |outcome, transient, message| Failure { outcome, transient, message };
     let causes = || std::iter::successors(Some(error as &(dyn Error + 'static)), |cause| (*cause).source());
     let root = causes().last().map(ToString::to_string).unwrap_or_default();
-    if let Some(of_role) = causes().find_map(|cause| cause.downcast_ref::<Failure>()) {
-        return of_role.clone();
-    }
-    if let Some(credentials) = causes().find_map(|cause| cause.downcast_ref::<CredentialsError>()) {
-        let why = if matches!(credentials, CredentialsError::CredentialsNotLoaded(_)) {
-            "none were found".to_owned()
-        } else {
-            root
-        };
-        let cure = "set AWS_PROFILE or --profile, sign in with `aws sso login`, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
-        return Failure::lasting(format!("AWS credentials could not be loaded: {why}; {cure}"));
+    // Each provider of credentials has put its error in our own words.
+    if let Some(of_credentials) = causes().find_map(|cause| cause.downcast_ref::<Failure>()) {
+        return of_credentials.clone();
     }
     let status = error.raw_response().map(|response| response.status().as_u16());
     let Some(code) = error.code() else {
@@ -78,12 +71,17 @@ pub fn failure<E: ProvideErrorMetadata + Error + 'static>(call: Call, error: &Sd
                 match call {
                     Call::Stacks => " and ListStacks in the role's policy",
                     Call::Role =>
-                        " to the caller, and check that the role exists, trusts the caller, and has the same external id",
+                        " and sts:TagSession to the caller, and check that the role exists, trusts the caller with \
+                         both, and has the same external id",
+                    Call::Parameters => " on the parameters that name images, and on no others",
                     Call::Accounts => ", and call from the management account or a delegated administrator",
                     _ => " in the role's policy",
                 }
             )),
         ),
+        _ if BAD_SIGNATURE.contains(&code) => {
+            Failure::lasting(format!("{call} failed with {code}; check the credentials and this machine's clock"))
+        }
         _ if EXPIRED.contains(&code) => {
             Failure::lasting(told("; the credentials have expired, or this machine's clock is wrong"))
         }

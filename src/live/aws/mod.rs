@@ -2,6 +2,8 @@
 
 mod api;
 mod calls;
+mod credentials;
+mod entry;
 mod failure;
 mod listing;
 mod role;
@@ -20,9 +22,10 @@ use futures::future::BoxFuture;
 use super::Meter;
 use super::api::{Account as _, Caller, Failure};
 use crate::model::{Cause, Digester, Place, Provider, Scope, Str, Time};
+pub use entry::entry_region;
 pub use failure::failure;
 pub use role::Role;
-pub use settings::{Profile, settings};
+pub use settings::{Profile, configured_region, settings};
 
 /// Credentials, and the account that they are for.
 #[derive(Clone)]

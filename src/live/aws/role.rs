@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 
 use super::api::Api;
 use crate::live::Failure;
-use crate::model::Call;
+use crate::model::{Call, Partition};
 
 /// Well below the shortest session that STS gives, so that credentials are not asked for at every call.
 const MARGIN: Duration = Duration::from_mins(2);
@@ -35,8 +35,7 @@ impl Assumed {
     /// In the account and partition of `api`'s scope.
     pub fn new(api: Api, role: &Role) -> Self {
         let scope = &api.caller.scope;
-        let partitions = [("cn-", "aws-cn"), ("us-gov-", "aws-us-gov"), ("eusc-", "aws-eusc")];
-        let partition = partitions.iter().find(|(start, _)| scope.region.starts_with(start)).map_or("aws", |row| row.1);
+        let partition = Partition::of(&scope.region).name;
         let arn = format!("arn:{partition}:iam::{}:role/{}", scope.account, role.name);
         Self { api, arn, external_id: role.external_id.clone(), last: Mutex::default() }
     }

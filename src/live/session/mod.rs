@@ -1,6 +1,7 @@
 //! One scan of one scope: the listings, and then whatever the comparison turns out to need.
 
 mod attributes;
+mod parameters;
 mod stacks;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -162,11 +163,7 @@ impl Session {
         for (call, ids) in batches {
             self.in_batches(call, ids).await;
         }
-        for names in parameters.chunks(self.api.batch(Call::Parameters)) {
-            if !self.ask(Call::Parameters, None, names).await {
-                break;
-            }
-        }
+        self.parameters(&parameters).await;
         if needs.iter().any(|need| matches!(need, Need::Alias(_))) {
             self.ask(Call::Aliases, None, &[]).await;
         }
@@ -189,7 +186,7 @@ impl Session {
         if ids.is_empty() || self.estate.unlisted(kind).is_some() {
             return;
         }
-        if self.ask(kind.listing(), None, &[]).await {
+        if self.ask(kind.listing(), None, &ids).await {
             self.estate.answered.extend(ids.into_iter().map(|id| Need::Again(kind, id)));
         }
     }

@@ -73,6 +73,37 @@ fn a_broken_file_of_credentials_is_not_quoted() {
 }
 
 #[test]
+fn what_a_credential_process_printed_is_not_quoted() {
+    let (_cloud, sandbox) = one_instance();
+    let secret = marker("Process");
+    let works = r#"echo '{"Version": 1, "AccessKeyId": "dummy", "SecretAccessKey": "x"}'"#;
+    let config = "[profile a]\ncredential_process = sh process.sh\n\
+                  [profile chained]\nrole_arn = arn:aws:iam::444455556666:role/a\nsource_profile = a\n";
+    sandbox.write(".aws/config", config).write("process.sh", works);
+    sandbox.write("role.toml", "[[target]]\nprofile = 'a'\nrole = 'arn:aws:iam::444455556666:role/a'");
+    let mut search = Search::new(&sandbox, &[("AWS_PROFILE", "a".into())]);
+    let fails = format!("echo {secret} >&2; exit 1");
+    let report = search.everywhere("--profile a", || {
+        sandbox.write("process.sh", &fails);
+    });
+    assert!(report["errors"].to_string().contains("credential_process by hand"), "{report}");
+
+    let bad_field = format!(r#"echo '{{"Version": "{secret}", "AccessKeyId": "\{secret}"}}'"#);
+    for script in [fails, format!("echo '\"{secret}\"'"), bad_field] {
+        sandbox.write("process.sh", script);
+        for options in ["", "--profile chained", "--config role.toml", "s3://bucket/a.tfstate", "s3://bucket/*"] {
+            for command in ["check", "doctor"] {
+                let run = Run::of(search.command(&format!("{command} {options}")).env_remove("AWS_ACCESS_KEY_ID"));
+                let said = run.stdout + &run.stderr;
+                assert!(run.code == 2 && said.contains("get-caller-identity --profile a"), "{options}: {said}");
+                search.keep(options, &said);
+            }
+        }
+    }
+    search.assert_no_leak();
+}
+
+#[test]
 fn a_broken_kubeconfig_and_what_its_plugin_printed_are_not_quoted() {
     let ((_cloud, sandbox), secret) = (one_instance(), marker("Kubeconfig"));
     let mut search = Search::new(&sandbox, &[("KUBECONFIG", "kubeconfig".into())]);
@@ -93,6 +124,11 @@ fn a_broken_kubeconfig_and_what_its_plugin_printed_are_not_quoted() {
         (format!("token: [{secret}]"), "cannot be parsed"),
         (format!("exec: {secret}"), "cannot be parsed"),
         (plugin(&format!("echo {secret}; exit 1")), "plugin"),
+        (plugin(&format!("echo {secret} >&2; exit 1")), "kubectl"),
+        (
+            plugin(&format!("echo '{{\"status\": {{\"token\": \"a\", \"expirationTimestamp\": \"{secret}\"}}}}'")),
+            "plugin",
+        ),
         (plugin(&format!("echo '{{\"status\": \"{secret}\"}}'")), "plugin"),
     ] {
         sandbox.write("kubeconfig", kubeconfig(&user, ""));

@@ -10,6 +10,18 @@ use super::services::Request;
 
 pub const ROLE: &str = "fleetdrift";
 pub const EXTERNAL_ID: &str = "agreed";
+/// A region that no account has enabled.
+pub const NOT_OPTED_IN: &str = "af-south-1";
+/// A region of each partition but `aws`.
+pub const PARTITIONS: [(&str, &str); 7] = [
+    ("cn-north-1", "aws-cn"),
+    ("us-gov-east-1", "aws-us-gov"),
+    ("eusc-de-east-1", "aws-eusc"),
+    ("us-iso-east-1", "aws-iso"),
+    ("us-isob-east-1", "aws-iso-b"),
+    ("eu-isoe-west-1", "aws-iso-e"),
+    ("us-isof-south-1", "aws-iso-f"),
+];
 
 /// The estates by account and region, apart from the first account's in its first region.
 pub type Elsewhere = BTreeMap<(String, String), Estate>;
@@ -27,6 +39,7 @@ pub fn account_of(key: &str) -> &str {
 pub fn answer(elsewhere: &Elsewhere, session: Duration, request: &Request) -> Option<Result<Value, &'static str>> {
     let members: BTreeSet<&str> = elsewhere.keys().map(|(account, _)| account.as_str()).collect();
     Some(match request.action.as_str() {
+        _ if request.region == NOT_OPTED_IN => Err("InvalidClientTokenId"),
         "GetCallerIdentity" => {
             Ok(json!({"Account": request.account, "Arn": format!("arn:aws:iam::{}:user/tester", request.account)}))
         }
@@ -37,7 +50,10 @@ pub fn answer(elsewhere: &Elsewhere, session: Duration, request: &Request) -> Op
         }
         "AssumeRole" => {
             let arn = request.get("RoleArn").unwrap();
-            let account = members.into_iter().find(|account| arn == format!("arn:aws:iam::{account}:role/{ROLE}"));
+            let partition = PARTITIONS.iter().find(|(region, _)| *region == request.region);
+            let partition = partition.map_or("aws", |(_, name)| name);
+            let account =
+                members.into_iter().find(|account| arn == format!("arn:{partition}:iam::{account}:role/{ROLE}"));
             let account =
                 account.filter(|account| *account != ACCOUNT && request.get("ExternalId") == Some(EXTERNAL_ID));
             let end = (Utc::now() + session).to_rfc3339_opts(SecondsFormat::Secs, true);

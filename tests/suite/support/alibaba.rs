@@ -219,6 +219,9 @@ impl World {
             (Some(Fault::Blank), ..) => json!({}),
             (Some(Fault::Hidden), ..) if given("DryRun").is_some() => return Err((403, "Forbidden.RAM")),
             (_, "2015-04-01", "GetCallerIdentity") => json!({"AccountId": ACCOUNT}),
+            (.., "AssumeRoleWithOIDC") if given("Action") != Some(action) || given("Version") != Some(version) => {
+                return Err((400, "MissingParameter"));
+            }
             (_, "2015-04-01", "AssumeRoleWithOIDC") if given("OIDCToken") != Some(OIDC_TOKEN) => {
                 return Err((400, "AuthenticationFail.OIDCToken.Invalid"));
             }

@@ -1,6 +1,6 @@
 //! One region of Alibaba Cloud, and the answers that ECS and ROS give about it, with their limits and paging.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -25,6 +25,8 @@ pub struct Ecs {
     pub versions: Vec<Value>,
     /// By name, with `TemplateBody` and `Resources`, and each resource's `ResourceAttributes`.
     pub stacks: BTreeMap<String, Value>,
+    /// The ids that the policy does not allow. Listings leave them out, and a call about one alone is refused.
+    pub withheld: BTreeSet<String>,
 }
 
 fn with(mut base: Value, patch: Value) -> Value {
@@ -74,7 +76,14 @@ impl Ecs {
         let given = |name: &str| parameters.get(name).map(String::as_str);
         let ids: Option<Vec<String>> = given("InstanceIds").map(|ids| serde_json::from_str(ids).unwrap());
         let chosen = self.instances.iter().filter(|(id, _)| ids.as_ref().is_none_or(|ids| ids.contains(id)));
-        let chosen = chosen.map(|(_, instance)| instance);
+        let chosen = chosen.filter(|(id, _)| !self.withheld.contains(*id)).map(|(_, instance)| instance);
+        let template_id = match given("LaunchTemplateName") {
+            Some("base") => Some("lt-1"),
+            _ => given("LaunchTemplateId"),
+        };
+        if given("InstanceId").or(template_id).is_some_and(|id| self.withheld.contains(id)) {
+            return Err((403, "Forbidden.RAM"));
+        }
         let attached = |instance: &Value, all: Vec<Value>| {
             Vec::from_iter(all.into_iter().map(|one| with(one, json!({"InstanceId": instance["InstanceId"]}))))
         };
@@ -124,11 +133,12 @@ impl Ecs {
             }
             ("2014-05-26", "DescribeLaunchTemplates") => {
                 let template = json!({"LaunchTemplateId": "lt-1", "LaunchTemplateName": "base", "DefaultVersionNumber": 1, "LatestVersionNumber": self.versions.len()});
-                let all = Vec::from_iter((!self.versions.is_empty()).then_some(template));
+                let is_listed = !self.versions.is_empty() && !self.withheld.contains("lt-1");
+                let all = if is_listed { vec![template] } else { Vec::new() };
                 by_number(&["LaunchTemplateSets", "LaunchTemplateSet"], all, parameters)
             }
             ("2014-05-26", "DescribeLaunchTemplateVersions") => {
-                if given("LaunchTemplateId") != Some("lt-1") || self.versions.is_empty() {
+                if template_id != Some("lt-1") || self.versions.is_empty() {
                     return Err((404, "InvalidLaunchTemplate.NotFound"));
                 }
                 let all = self.versions.iter().zip(1..).map(|(data, number)| {

@@ -128,6 +128,10 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
         "GetParameters" => {
             let names =
                 request.json["Names"].as_array().filter(|names| names.len() <= 10).ok_or("ValidationException")?;
+            // As under the shipped policy, where one name that is not allowed denies them all.
+            if names.iter().any(|name| name.as_str().unwrap().starts_with("/private/")) {
+                return Err("AccessDeniedException");
+            }
             let found = names
                 .iter()
                 .filter_map(|name| Some(json!({"Name": name, "Value": estate.parameters.get(name.as_str()?)?})));
