@@ -81,6 +81,12 @@ impl Binder<'_> {
                 return Err(ambiguous(format!("nothing ties it to a live {}: {reason}", kind.noun())));
             }
             Identity::Unseen(reason) => return Err(Unbound::Unseen { id: None, reason: reason.clone() }),
+            Identity::Id(id) if self.may_be_unrecorded_fleet(declaration, id) => {
+                let reason = format!(
+                    "an instant fleet is listed only by its id; record `aws ec2 describe-fleets --fleet-ids {id}`"
+                );
+                return Err(Unbound::Unseen { id: Some(id.clone()), reason: reason.into() });
+            }
             Identity::Id(id) => self.by_id(kind, id)?,
             Identity::NameTag(name) => self.by_name_tag(name, &declaration.at.address)?,
             Identity::Name { name, created } => match self.template(name)? {
@@ -101,6 +107,19 @@ impl Binder<'_> {
         };
         let version = if kind == ResourceKind::Template { self.version_of_template(declaration, &id) } else { None };
         Ok(Binding::To { id, version })
+    }
+
+    /// A listing of fleets leaves out the instant ones, and recordings cannot be asked for one by its id.
+    fn may_be_unrecorded_fleet(&self, declaration: &Declaration, id: &str) -> bool {
+        let estate = self.judge.estate;
+        if declaration.kind != ResourceKind::Fleet || !estate.recorded || estate.get(ResourceKind::Fleet, id).is_some()
+        {
+            return false;
+        }
+        if declaration.fields.entry(fleet::TYPE, "").is_some() {
+            return !matches!(declaration.fields.text(fleet::TYPE), Some("maintain" | "request"));
+        }
+        estate.all(ResourceKind::Instance).values().any(|live| live.tag("aws:ec2:fleet-id") == Some(id))
     }
 
     /// Fails unless the listing is whole and a second look agreed with it.

@@ -9,12 +9,13 @@ use super::Scanner;
 use super::homes::Homes;
 use super::targets::{ALL_REGIONS, Found};
 use crate::declared::Loaded;
-use crate::live::{Account, recorded};
-use crate::model::{Estate, Overview, Place, Problem, Problems, Provider, Scope, Str, UNKNOWN};
+use crate::live::Account;
+use crate::live::recorded::{self, Recording, Recordings};
+use crate::model::{Overview, Place, Problem, Problems, Provider, Scope, Str, UNKNOWN};
 
 pub enum Cloud {
     Live(Arc<dyn Account>),
-    Recorded(Box<Estate>),
+    Recorded(Box<Recording>),
     /// For this reason.
     Unreachable(String),
 }
@@ -53,11 +54,7 @@ impl Scanner {
             (targets, homes.is_in_doubt) = (std::mem::take(&mut found.targets), found.is_in_doubt);
             self.with_failures(found, &places, &stored, problems)
         } else {
-            let mut recorded = BTreeMap::from_iter(self.recorded(&places, &stored, problems));
-            if recorded.is_empty() {
-                let unreadable = |scope| (scope, Cloud::Unreachable("the recordings could not be read".into()));
-                recorded.extend(stored.into_iter().map(unreadable));
-            }
+            let recorded = self.recorded(&places, &stored, problems);
             let accounts: BTreeSet<_> = recorded.keys().map(|scope| (scope.provider, &scope.account)).collect();
             let mut seen = BTreeSet::new();
             homes.of_many = accounts.iter().map(|(provider, _)| *provider).filter(|one| !seen.insert(*one)).collect();
@@ -143,26 +140,41 @@ impl Scanner {
         named.iter().flat_map(with_account).chain(named.iter().cloned()).collect()
     }
 
-    fn recorded(&self, places: &BTreeSet<Place>, stored: &[Scope], problems: &mut Problems) -> Vec<(Scope, Cloud)> {
-        let (mut estates, errors) =
+    fn recorded(&self, places: &BTreeSet<Place>, stored: &[Scope], problems: &mut Problems) -> BTreeMap<Scope, Cloud> {
+        let Recordings { scopes: mut recordings, unplaced } =
             block_in_place(|| recorded::load(&self.settings.live, places, &self.options.digester));
-        problems.errors.extend(errors);
         // Recordings that no longer name their account are still of the one that was scanned.
-        for scope in estates.iter_mut().map(|estate| &mut estate.scope).filter(|scope| scope.account == UNKNOWN) {
+        for scope in recordings.iter_mut().map(|one| &mut one.estate.scope).filter(|scope| scope.account == UNKNOWN) {
             let place = scope.place();
             if let [only] = Vec::from_iter(stored.iter().filter(|known| place.admits(known)))[..] {
                 *scope = only.clone();
             }
         }
-        let (regions, all) =
-            (&self.settings.regions, Vec::from_iter(estates.iter().map(|estate| estate.scope.to_string())).join(", "));
-        estates.retain(|estate| {
+        let (regions, all) = (
+            &self.settings.regions,
+            Vec::from_iter(recordings.iter().map(|one| one.estate.scope.to_string())).join(", "),
+        );
+        let shown: BTreeSet<Scope> = recordings.iter().map(|one| one.estate.scope.clone()).collect();
+        recordings.retain(|Recording { estate, .. }| {
             regions.is_empty()
                 || regions.iter().any(|region| [ALL_REGIONS, &estate.scope.region].contains(&&*region.name))
         });
-        if estates.is_empty() && !all.is_empty() {
+        if recordings.is_empty() && !all.is_empty() {
             problems.errors.push(Problem::new(format!("the recordings are of {all}, which --region leaves out")));
         }
-        estates.into_iter().map(|estate| (estate.scope.clone(), Cloud::Recorded(Box::new(estate)))).collect()
+        // What could not be read may be all that there was of a scope.
+        let mut lost = BTreeSet::new();
+        if recordings.is_empty() {
+            lost.extend(stored.iter().cloned());
+            if shown.is_empty() && stored.is_empty() {
+                lost.extend(places.iter().map(|place| Place::region(place.provider, place.region.clone()).scope()));
+            }
+            problems.errors.extend(unplaced);
+        } else if !unplaced.is_empty() {
+            lost.extend(stored.iter().filter(|scope| !scope.is_vague() && !shown.contains(scope)).cloned());
+        }
+        let lost = lost.into_iter().map(|scope| (scope, Cloud::Unreachable("the recordings could not be read".into())));
+        let read = recordings.into_iter().map(|one| (one.estate.scope.clone(), Cloud::Recorded(Box::new(one))));
+        lost.chain(read).collect()
     }
 }

@@ -7,7 +7,7 @@ use futures::future::join_all;
 use super::clouds::Cloud;
 use super::plan::{Job, Plan};
 use super::{Scanner, now, overdue};
-use crate::live::{Tried, probe};
+use crate::live::{Tried, probe, recorded};
 use crate::model::{Call, Check, Diagnosis, Health, Problem, Provider, SCHEMA, ScopeHealth, Seen, SourceHealth, count};
 
 const UNREAD: &str = "nothing in this scope is checked";
@@ -43,7 +43,19 @@ impl Scanner {
         let whole =
             |why| vec![Check { permission: None, status: Health::Failed, message: Some(why), cost: Some(UNREAD) }];
         let checks = match &job.cloud {
-            Cloud::Recorded(_) => Vec::new(),
+            Cloud::Recorded(recording) => {
+                let loaded = &job.shared.loaded;
+                let declared = loaded.declarations.iter().chain(&loaded.undeployed);
+                let kinds = declared.filter(|one| one.place.admits(&job.scope)).map(|one| one.kind);
+                let errors = [recording.errors.clone(), recorded::gaps(&recording.estate, kinds)].concat();
+                let failed = |error: &Problem| Check {
+                    permission: None,
+                    status: Health::Failed,
+                    message: Some(error.to_string()),
+                    cost: Some("what the recordings lack is not checked"),
+                };
+                errors.iter().map(failed).collect()
+            }
             Cloud::Unreachable(why) => whole(why.clone()),
             Cloud::Live(account) => {
                 let _slots = self.turn(&job.scope).await;

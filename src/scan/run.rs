@@ -12,6 +12,7 @@ use super::sight::{IsNew, Sight};
 use super::{Scanner, last_good, now};
 use crate::declared::stacks::{self, Deployed, Template};
 use crate::drift::{self, Claim, Past, Terms};
+use crate::live::recorded;
 use crate::model::{
     Call, Estate, Finding, FindingKind, KnownTags, Need, Problem, Resolution, Resource, ResourceKind, Scan,
     ScopeReport, Seen, Str,
@@ -108,6 +109,7 @@ impl Scanner {
         of_stacks.errors.retain(|error| !loaded.problems.errors.contains(error));
         of_stacks.warnings.retain(|warning| !loaded.problems.warnings.contains(warning));
         problems.append(of_stacks);
+        problems.errors.extend(recorded::gaps(&estate, claims.iter().map(|claim| claim.declaration.kind)));
         problems.warnings.extend(held);
         problems.sort();
 

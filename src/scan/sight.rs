@@ -55,9 +55,12 @@ impl Scanner {
         let settings = &self.settings;
         let sight = match cloud {
             Cloud::Unreachable(reason) => Sight::none(scope, &reason),
-            Cloud::Recorded(mut estate) => {
-                memory.recall(&mut estate);
-                Sight::of(*estate)
+            Cloud::Recorded(recording) => {
+                let mut sight = Sight::of(recording.estate);
+                memory.recall(&mut sight.estate);
+                let of_scope = |error| Problem { scope: Some(scope.to_string()), ..error };
+                sight.problems.errors.extend(recording.errors.into_iter().map(of_scope));
+                sight
             }
             Cloud::Live(account) => {
                 let read = async {

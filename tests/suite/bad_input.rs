@@ -66,7 +66,7 @@ fn a_broken_or_absent_recording_calls_nothing_missing() {
         .run("check web.yaml --live other")
         .refused(&["no recorded answer", "describe-instances"]);
 
-    let report = sandbox.write("some/volumes.json", "{\"Volumes\": []}").json("check web.yaml --live some", 0);
+    let report = sandbox.write("some/volumes.json", "{\"Volumes\": []}").json("check web.yaml --live some", 2);
     assert_eq!((findings(&report).len(), report["resources"][0]["status"].as_str()), (0, Some("unknown")));
 }
 

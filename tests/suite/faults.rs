@@ -102,6 +102,6 @@ fn a_broken_file_spoils_no_namesake_and_a_recording_that_is_cut_or_gone_changes_
     assert_eq!(findings(&sandbox.write("infra/prod.yaml", prod.clone() + "x: [").json(check, 2)), both);
     sandbox.write("infra/prod.yaml", prod);
     for instances in [json!({"Reservations": [], "NextToken": "more"}), json!({})] {
-        assert_eq!(findings(&sandbox.write("live/0.json", instances.to_string()).json(check, 1)), both);
+        assert_eq!(findings(&sandbox.write("live/0.json", instances.to_string()).json(check, 2)), both);
     }
 }

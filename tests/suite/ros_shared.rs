@@ -19,10 +19,10 @@ fn both_alibaba_recordings_load_whole() {
     let listed = answer["Instances"]["Instance"].as_array().unwrap().iter();
     let mut expected = Vec::from_iter(listed.map(|one| format!("unmanaged {}", one["InstanceId"].as_str().unwrap())));
     expected.sort();
-    for (file, region, expected) in
-        [(instances, "cn-heyuan", expected), ("real/live/alibaba-disks-hangzhou.json", "cn-hangzhou", vec![])]
+    for (file, region, expected, code) in
+        [(instances, "cn-heyuan", expected, 0), ("real/live/alibaba-disks-hangzhou.json", "cn-hangzhou", vec![], 2)]
     {
-        let report = sandbox.json(&format!("check --live data/{file}"), 0);
+        let report = sandbox.json(&format!("check --live data/{file}"), code);
         assert_eq!(["provider", "region"].map(|key| &report["scopes"][0][key]), ["alibaba", region]);
         assert_eq!(findings(&report), expected);
     }

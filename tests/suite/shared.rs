@@ -118,7 +118,10 @@ fn every_real_aws_recording_loads_whole() {
     for name in names("real/live").iter().filter(|name| !name.starts_with("alibaba")) {
         let (sandbox, answer): (_, Value) =
             (sandbox(), serde_json::from_slice(&std::fs::read(data(&format!("real/live/{name}"))).unwrap()).unwrap());
-        let report = sandbox.json(&format!("check --live data/real/live/{name} --db fleetdrift.db"), 0);
+        // A scan needs a listing of instances, which most of these are not.
+        sandbox.write("no-instances.json", r#"{"Reservations": []}"#);
+        let live = format!("--live data/real/live/{name} --live no-instances.json");
+        let report = sandbox.json(&format!("check {live} --db fleetdrift.db"), 0);
         let listed = |key: &str| answer[key].as_array().cloned().unwrap_or_default();
         let instances: usize =
             listed("Reservations").iter().map(|reservation| reservation["Instances"].as_array().unwrap().len()).sum();
@@ -195,7 +198,8 @@ fn the_real_pairs_give_their_right_answers() {
     ] {
         let report = sandbox.json(
             &format!("check data/real/pairs/c7n-{pair}/terraform.tfstate --live data/real/pairs/c7n-{pair}/live"),
-            0,
+            // Neither its instances nor its template were recorded.
+            if pair == "asg-launch-template" { 2 } else { 0 },
         );
         assert_eq!(findings(&report), [""; 0], "{pair}");
         assert!(
