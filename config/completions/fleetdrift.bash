@@ -158,7 +158,7 @@ _fleetdrift() {
 
     case "${cmd}" in
         fleetdrift)
-            opts="-h -V --config --log-format --help --version demo check serve report history changes ignore versions validate doctor backup spec generate help"
+            opts="-h -V --config --no-config --log-format --help --version demo check serve report history changes ignore versions validate doctor backup spec generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -180,7 +180,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__backup)
-            opts="-h --db --config --log-format --help"
+            opts="-h --db --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -206,7 +206,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__changes)
-            opts="-h --from --to --db --format --config --log-format --help"
+            opts="-h --from --to --db --format --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -244,13 +244,17 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__check)
-            opts="-h --db --stack --spec --region --profile --live --shard --deep --format --all --fail-on --show-user-data --kind --replacement --account --source --owner --tag --config --log-format --help"
+            opts="-h --db --exclude --stack --spec --region --profile --live --shard --deep --format --all --fail-on --show-user-data --kind --replacement --account --source --owner --tag --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --db)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -326,7 +330,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__demo)
-            opts="-h --once --listen --schedule --spec-schedule --format --all --fail-on --config --log-format --help"
+            opts="-h --once --listen --schedule --spec-schedule --format --all --fail-on --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -368,7 +372,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__doctor)
-            opts="-h --format --stack --spec --region --profile --live --shard --deep --config --log-format --help"
+            opts="-h --format --exclude --stack --spec --region --profile --live --shard --deep --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -376,6 +380,10 @@ _fleetdrift() {
             case "${prev}" in
                 --format)
                     COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --stack)
@@ -418,7 +426,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__generate)
-            opts="-h --config --log-format --help bash zsh fish man schema openapi"
+            opts="-h --config --no-config --log-format --help bash zsh fish man schema openapi"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -720,7 +728,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__history)
-            opts="-h --db --format --config --log-format --help"
+            opts="-h --db --format --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -750,7 +758,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__ignore)
-            opts="-h --db --reason --until --stack --spec --region --profile --live --shard --deep --kind --replacement --account --source --owner --tag --config --log-format --help"
+            opts="-h --db --reason --until --exclude --stack --spec --region --profile --live --shard --deep --kind --replacement --account --source --owner --tag --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -765,6 +773,10 @@ _fleetdrift() {
                     return 0
                     ;;
                 --until)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -832,7 +844,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__report)
-            opts="-h --at --db --format --all --fail-on --kind --replacement --account --source --owner --tag --region --config --log-format --help"
+            opts="-h --at --db --format --all --fail-on --kind --replacement --account --source --owner --tag --region --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -898,7 +910,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__serve)
-            opts="-h --db --listen --schedule --spec-schedule --stack --spec --region --profile --live --shard --deep --config --log-format --help"
+            opts="-h --db --listen --schedule --spec-schedule --exclude --stack --spec --region --profile --live --shard --deep --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -917,6 +929,10 @@ _fleetdrift() {
                     return 0
                     ;;
                 --spec-schedule)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -960,7 +976,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__spec)
-            opts="-h --config --log-format --help diff log impact accept rules help"
+            opts="-h --config --no-config --log-format --help diff log impact accept rules help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -982,7 +998,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__spec__subcmd__accept)
-            opts="-h --db --config --log-format --help"
+            opts="-h --db --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1008,7 +1024,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__spec__subcmd__diff)
-            opts="-h --type --format --config --log-format --help"
+            opts="-h --type --format --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1136,12 +1152,16 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__spec__subcmd__impact)
-            opts="-h --format --all --fail-on --config --log-format --help"
+            opts="-h --exclude --format --all --fail-on --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "text json markdown html sarif junit" -- "${cur}"))
                     return 0
@@ -1166,7 +1186,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__spec__subcmd__log)
-            opts="-h --db --format --config --log-format --help"
+            opts="-h --db --format --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1196,7 +1216,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__spec__subcmd__rules)
-            opts="-h --name --config --log-format --help"
+            opts="-h --name --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1222,12 +1242,16 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__validate)
-            opts="-h --format --spec --config --log-format --help"
+            opts="-h --exclude --format --spec --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "text json" -- "${cur}"))
                     return 0
@@ -1252,7 +1276,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__versions)
-            opts="-h --db --format --show-user-data --region --profile --live --shard --config --log-format --help"
+            opts="-h --db --format --show-user-data --region --profile --live --shard --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -135,7 +135,9 @@ impl Context {
             return None;
         }
         let mut found = Found { has_terraform_state: true, ..Found::default() };
-        found.declarations = terraform::read(text, self, &mut found.problems)?;
+        let contents = terraform::read(text, self, &mut found.problems)?;
+        found.declarations = contents.declarations;
+        found.additions = contents.additions;
         found.has_ours = !found.declarations.is_empty();
         Some(found)
     }

@@ -12,6 +12,7 @@ const NOT_STATE: &str = "fleetdrift reads Terraform's state or plan, not its con
 pub(super) struct Found {
     pub declarations: Vec<Arc<Declaration>>,
     pub objects: Vec<Arc<crossplane::Object>>,
+    pub additions: Vec<super::terraform::Addition>,
     pub templates: Vec<stacks::Template>,
     pub assemblies: Vec<stacks::Assembly>,
     pub kustomizations: Vec<Arc<kustomize::Kustomization>>,
@@ -33,6 +34,7 @@ impl Found {
     pub fn append(&mut self, mut other: Self) {
         self.declarations.append(&mut other.declarations);
         self.objects.append(&mut other.objects);
+        self.additions.append(&mut other.additions);
         self.templates.append(&mut other.templates);
         self.assemblies.append(&mut other.assemblies);
         self.kustomizations.append(&mut other.kustomizations);

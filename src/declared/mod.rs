@@ -221,6 +221,7 @@ fn link(
 ) -> Loaded {
     let Found { objects, mut declarations, mut templates, assemblies, mut undeployed, mut problems, .. } = found;
     declarations.extend(crossplane::link(&objects, &mut problems));
+    terraform::link(&found.additions, &mut declarations);
     stacks::bind_assemblies(&mut templates, &mut undeployed, &assemblies);
     problems.not_compared.extend(BTreeSet::<NotCompared>::from_iter(found.charts));
     problems.sort();

@@ -1,14 +1,15 @@
 //! YAML and JSON as one tree that keeps line numbers. It knows nothing of what the tree means.
 
 mod json;
+mod unknown;
 mod yaml;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use compact_str::CompactString;
 
+pub use unknown::Unknown;
 pub use yaml::parse;
 
 /// A short string that usually needs no allocation.
@@ -34,7 +35,7 @@ pub enum Data {
     /// A value with a local tag, `!Ref x`, is a map with the one key `!Ref`.
     Map(Vec<(Str, Node)>),
     /// Stands in for a value that could not be worked out, and says why.
-    Unknown(Arc<str>),
+    Unknown(Unknown),
 }
 
 /// Why a document could not be parsed.
@@ -78,7 +79,12 @@ impl Node {
         Self::new(line, Data::Map(entries))
     }
 
-    pub fn unknown(line: u32, reason: impl Into<Arc<str>>) -> Self {
+    /// Whether it stands in for a value that is made from a secret.
+    pub fn is_secret(&self) -> bool {
+        matches!(&self.data, Data::Unknown(unknown) if unknown.is_secret)
+    }
+
+    pub fn unknown(line: u32, reason: impl Into<Unknown>) -> Self {
         Self::new(line, Data::Unknown(reason.into()))
     }
 

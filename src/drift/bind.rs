@@ -76,6 +76,10 @@ fn ambiguous(message: String) -> Unbound {
 impl Binder<'_> {
     fn bind(&mut self, declaration: &Declaration) -> Result<Binding, Unbound> {
         let kind = declaration.kind;
+        let request = declaration.policy.spot_request.as_deref();
+        if let Some(instance) = request.and_then(|request| self.judge.by_spot_request.get(request)) {
+            return Ok(Binding::To { id: (*instance).into(), version: None });
+        }
         let id = match &declaration.identity {
             Identity::None(reason) => {
                 return Err(ambiguous(format!("nothing ties it to a live {}: {reason}", kind.noun())));

@@ -15,11 +15,10 @@ use crate::model::{
 use crate::spec::Update;
 
 /// What a clone takes from its source.
-const INHERITED: [FieldId; 12] = [
+const INHERITED: [FieldId; 11] = [
     TYPE,
     IMAGE,
     BANDWIDTH_CHARGE,
-    BANDWIDTH_IN,
     BANDWIDTH_OUT,
     SYSTEM_SIZE,
     SYSTEM_CATEGORY,
@@ -97,8 +96,7 @@ impl<'a> Sheet<'a> {
             Some(Err(reason)) => {
                 // It may overrule anything that the source gives.
                 wants.clear();
-                self.blind = true;
-                self.unverified("LaunchTemplate", reason);
+                self.template_unknown(reason);
             }
             None => {}
         }
@@ -108,9 +106,17 @@ impl<'a> Sheet<'a> {
         for (path, Want { value: expected, asked_by, inherited }) in &wants {
             let live = self.observe_ecs(path);
             let from_source = asked_by.is_some_and(|entry| entry.path.field == SOURCE);
+            // An instance does not show what its source or template said when it was launched.
+            let kind = if *inherited || self.reaches_only_new_members(declaration, path.field) {
+                FindingKind::Outdated
+            } else {
+                FindingKind::Drift
+            };
+            let mismatch = Mismatch { kind, path, expected, live: &live, asked_by: *asked_by, inherited: *inherited };
             let likeness = match (expected.as_ref(), live.as_ref()) {
-                (Value::Records(records), live) if !matches!(live, Value::Unknown(_)) => {
-                    self.compare_records(records, live.records(), true)
+                (Value::Records(_), live) if !matches!(live, Value::Unknown(_)) => {
+                    self.compare_one_by_one(mismatch);
+                    continue;
                 }
                 // A clone gets only one of its source's groups, and an instance one of its zones.
                 (Value::Set(any), Value::Set(live)) if path.field == ZONES || (path.field == GROUPS && from_source) => {
@@ -122,16 +128,7 @@ impl<'a> Sheet<'a> {
                 }
                 (expected, live) => compare(path, expected, live),
             };
-            // An instance does not show what its source or template said when it was launched.
-            let kind = if *inherited || self.reaches_only_new_members(declaration, path.field) {
-                FindingKind::Outdated
-            } else {
-                FindingKind::Drift
-            };
-            self.record(
-                likeness,
-                Mismatch { kind, path, expected, live: &live, asked_by: *asked_by, inherited: *inherited },
-            );
+            self.record(likeness, mismatch);
         }
     }
 
@@ -192,12 +189,13 @@ impl<'a> Sheet<'a> {
         match self.live.at(path) {
             Some(value) => Cow::Borrowed(value),
             None if was_read && path.field.optional => Cow::Owned(Value::None),
-            None => Cow::Owned(Value::Unknown(unseen.cloned().unwrap_or(UNREPORTED.into()))),
+            None => Cow::Owned(Value::unknown(unseen.cloned().unwrap_or(UNREPORTED.into()))),
         }
     }
 
     /// Whether ROS can update a property, and the version of the rules that says so.
     fn is_updatable(&self, declaration: &Declaration, field: FieldId) -> (bool, String) {
+        let field = field.table().list().unwrap_or(field);
         let property = field
             .spellings(declaration.at.format, declaration.kind == ResourceKind::Template, false)
             .into_iter()
@@ -237,6 +235,9 @@ impl<'a> Sheet<'a> {
         match (mismatch.expected, mismatch.live) {
             (Value::Number(wanted), Value::Number(size)) if field == SYSTEM_SIZE && wanted < size => {
                 (Action::Reimage, "a system disk cannot shrink")
+            }
+            (Value::Number(wanted), Value::Number(size)) if field == DISK_SIZE && wanted < size => {
+                (Action::InPlace, "a disk cannot shrink, but a smaller one can be attached and the data copied")
             }
             _ if field.kind == Kind::UserData && mismatch.kind == FindingKind::Outdated => {
                 (Action::Reimage, "user data runs only at first boot")

@@ -1,14 +1,15 @@
 //! Compares a declared fleet or group with the live one. Only what is declared counts.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use super::Sheet;
 use super::expect::is_device;
-use super::observe::{Likeness, UNREPORTED, compare};
+use super::observe::{Likeness, UNREPORTED};
 use super::templates::TemplateRef;
 use crate::model::table::{group, instance, launch, template};
-use crate::model::{DEFAULT_ALIAS, Declaration, Entry, FieldId, Fields, Kind, Path, ResourceKind, Seen, Table, Value};
+use crate::model::{
+    DEFAULT_ALIAS, Declaration, Entry, FieldId, Fields, Format, Kind, Path, ResourceKind, Seen, Str, Table, Value,
+};
 
 pub const GROUP_TEMPLATE: [FieldId; 3] = [group::TEMPLATE_ID, group::TEMPLATE_NAME, group::TEMPLATE_VERSION];
 pub const MIXED_TEMPLATE: [FieldId; 3] = [group::MIXED_ID, group::MIXED_NAME, group::MIXED_VERSION];
@@ -20,9 +21,7 @@ impl<'a> Sheet<'a> {
         for entry in declaration.fields.entries() {
             self.compare_entry(entry, self.live);
         }
-        if !self.blind {
-            self.extra_tags(declaration, |path| declaration.fields.at(path).is_some());
-        }
+        self.extra_tags(declaration, |path| declaration.fields.at(path).is_some());
     }
 
     /// Compares one declared entry with what `live` has in its place.
@@ -30,13 +29,51 @@ impl<'a> Sheet<'a> {
         let live = self.launcher_value(live, &entry.path);
         match &entry.value {
             Value::Records(declared) => {
-                self.declared_entry(entry, &live, self.compare_records(declared, live.records(), false))
+                let mut likeness = self.compare_records(declared, live.records(), false);
+                if entry.path.field.ordered && self.is_out_of_priority_order(declared, live.records()) {
+                    likeness = Likeness::Different;
+                }
+                self.declared_entry(entry, &live, likeness)
             }
+            _ if entry.path.field.attachable => self.compare_attachments(entry, &live),
             _ => self.plain(entry, &live),
         }
     }
 
-    fn launcher_value<'v>(&self, live: &'v Fields, path: &Path) -> Cow<'v, Value> {
+    /// Under a prioritized strategy, which is the default, the order of a group's overrides is what it launches first.
+    fn is_out_of_priority_order(&self, declared: &[Fields], live: &[Fields]) -> bool {
+        let is_prioritized = |strategy: &str| strategy.to_lowercase().ends_with("prioritized");
+        let order_counts = self.live.text(group::ON_DEMAND_STRATEGY).is_none_or(is_prioritized)
+            || self.live.text(group::SPOT_STRATEGY).is_some_and(is_prioritized);
+        let differs = |(declared, live)| matches!(self.compare_record(declared, live), Likeness::Different);
+        order_counts && declared.iter().zip(live).any(differs)
+    }
+
+    /// Compares a group's load balancers or target groups. Those that a resource of their own attaches are expected.
+    fn compare_attachments(&mut self, entry: &Entry, live: &Value) {
+        let (Some(declaration), Value::None | Value::Set(_)) = (self.declaration, &entry.value) else {
+            return self.plain(entry, live);
+        };
+        let mut allowed: Vec<&Str> = entry.value.members().iter().chain(&declaration.policy.attached).collect();
+        // The traffic sources repeat the other two lists, which are compared by themselves. Only Terraform's do too.
+        let declares_all = declaration.at.format == Format::Terraform && entry.value != Value::None;
+        if entry.path.field == group::TRAFFIC_SOURCES && !declares_all {
+            allowed.extend(self.live.value(group::LOAD_BALANCERS).members());
+            allowed.extend(self.live.value(group::TARGET_GROUPS).members());
+        }
+        let lacks_one = entry.value.members().iter().any(|member| !live.members().contains(member));
+        let has_more = live.members().iter().any(|member| !allowed.contains(&member));
+        let likeness = if !lacks_one && !has_more {
+            Likeness::Equal
+        } else if !lacks_one && self.judge.terms.sources_broken {
+            Likeness::Unverified("it has more, which a file that could not be read may attach".into())
+        } else {
+            Likeness::Different
+        };
+        self.declared_entry(entry, live, likeness);
+    }
+
+    pub fn launcher_value<'v>(&self, live: &'v Fields, path: &Path) -> Cow<'v, Value> {
         let field = path.field;
         let in_override = matches!(field.table(), Table::Instance | Table::Requirements);
         let returned = field.table() == Table::Requirements
@@ -75,51 +112,4 @@ impl<'a> Sheet<'a> {
             |text| Value::Text(text.into()),
         ))
     }
-
-    /// Each declared record must fit a live one of its own, and unless `more_is_fine` none may be left over.
-    pub fn compare_records(&self, declared: &[Fields], live: &[Fields], more_is_fine: bool) -> Likeness {
-        if declared.len() > live.len() || (declared.len() < live.len() && !more_is_fine) {
-            return Likeness::Different;
-        }
-        let fits: Vec<Vec<Likeness>> =
-            declared.iter().map(|one| live.iter().map(|other| self.compare_record(one, other)).collect()).collect();
-        let mut partners = vec![None; live.len()];
-        if !(0..declared.len()).all(|one| find_partner(one, &fits, &mut partners, &mut vec![false; live.len()])) {
-            return Likeness::Different;
-        }
-        let doubt = partners.iter().enumerate().find_map(|(other, one)| match &fits[(*one)?][other] {
-            Likeness::Unverified(reason) => Some(reason.clone()),
-            _ => None,
-        });
-        doubt.map_or(Likeness::Equal, Likeness::Unverified)
-    }
-
-    fn compare_record(&self, declared: &Fields, live: &Fields) -> Likeness {
-        let mut doubt: Option<Arc<str>> = None;
-        for entry in declared.entries() {
-            let value = self.launcher_value(live, &entry.path);
-            let likeness = match &entry.value {
-                Value::Records(records) => self.compare_records(records, value.records(), false),
-                expected => compare(&entry.path, expected, &value),
-            };
-            match likeness {
-                Likeness::Different => return Likeness::Different,
-                Likeness::Unverified(reason) => doubt = Some(reason),
-                Likeness::Equal => {}
-            }
-        }
-        doubt.map_or(Likeness::Equal, Likeness::Unverified)
-    }
-}
-
-/// One step of a maximum matching: finds a live record for `one`, moving earlier ones along if it has to.
-fn find_partner(one: usize, fits: &[Vec<Likeness>], partners: &mut [Option<usize>], tried: &mut [bool]) -> bool {
-    (0..partners.len()).any(|other| {
-        let open = !matches!(fits[one][other], Likeness::Different) && !std::mem::replace(&mut tried[other], true);
-        let free = open && partners[other].is_none_or(|rival| find_partner(rival, fits, partners, tried));
-        if free {
-            partners[other] = Some(one);
-        }
-        free
-    })
 }

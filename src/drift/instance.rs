@@ -7,7 +7,7 @@ use super::observe::{Likeness, compare, is_from_ssm};
 use super::sheet::{Mismatch, Sheet};
 use super::templates::TemplateRef;
 use crate::model::table::instance::*;
-use crate::model::{Declaration, Entry, Fields, FindingKind, Format, Path, Value};
+use crate::model::{Declaration, EVERY_FIELD, Entry, Fields, FindingKind, Format, Path, Value, controllers};
 
 /// How far back an instance's launch can be traced.
 pub enum Launch<'a> {
@@ -25,13 +25,17 @@ pub type Ruling<'r> = &'r dyn Fn(&Path, FindingKind) -> Option<Result<FindingKin
 
 impl<'a> Sheet<'a> {
     pub fn declared_instance(&mut self, declaration: &'a Declaration) {
-        if self.live.text(STATE) == Some("pending") {
-            return self.cannot_compare("it is starting");
+        if let Some(reason) = self.judge.is_new(self.live) {
+            return self.cannot_compare(reason);
         }
         if declaration.at.format == Format::Ros {
             return self.ecs_instance(declaration);
         }
         self.list_gaps(declaration);
+        if declaration.gaps.iter().any(|gap| gap.covers(TEMPLATE_VERSION.name)) {
+            // The template that is not known might ask for any field.
+            self.unseen.push(EVERY_FIELD.into());
+        }
         let own = (&declaration.fields, Layer::Declaration);
         let (mut today, launch) = match TemplateRef::read(own.0, [TEMPLATE_ID, TEMPLATE_NAME, TEMPLATE_VERSION]) {
             None => (Expected::of(&[own], self.live), Launch::Irrelevant),
@@ -39,12 +43,14 @@ impl<'a> Sheet<'a> {
                 match reference.and_then(|reference| Ok((self.version(&reference)?, reference.floats()))) {
                     Ok((version, floats)) => {
                         let launch = if floats { self.trace_launch(&version, None) } else { Launch::Irrelevant };
+                        if floats && let Some(reason) = self.launched_after_listings(&version, None) {
+                            return self.cannot_compare(reason);
+                        }
                         let today = self.over_template(declaration, version.data, &launch);
                         (today, launch)
                     }
                     Err(reason) => {
-                        self.blind = true;
-                        self.unverified("LaunchTemplate", reason);
+                        self.template_unknown(reason);
                         (Expected::of(&[own], self.live), Launch::Irrelevant)
                     }
                 }
@@ -71,12 +77,52 @@ impl<'a> Sheet<'a> {
                 want.layer == Layer::Declaration || !declaration.gaps.iter().any(|gap| gap.covers(&path.to_string()))
             });
         }
-        if !self.blind {
+        if declaration.at.format.is_terraform() {
+            self.settle_volume_tags(&mut today);
+        }
+        if declaration.policy.echoes_addresses {
+            self.settle_rotated_addresses(&mut today);
+        }
+        let tags_at_launch_unknown = self.is_unseen("TagSpecifications[instance].Tags");
+        if !tags_at_launch_unknown && !matches!(launch, Launch::Unread) {
             self.extra_tags(declaration, |path| {
                 today.0.contains_key(path) || matches!(&launch, Launch::Known(launch) if launch.0.contains_key(path))
             });
         }
         self.compare_instance(today, &launch, &|_, _| None);
+    }
+
+    /// Terraform reads `volume_tags` from all attached volumes at once, so a tag that any of them has is there.
+    fn settle_volume_tags(&mut self, today: &mut Expected) {
+        let live = self.live.each(VOLUME_TAGS);
+        let is_on_some_volume = |path: &Path, want: &mut Want| {
+            let is_from_volume_tags =
+                want.layer == Layer::Declaration && want.entry.is_some_and(|entry| entry.path.field == LAUNCH_TAGS);
+            let is_same = |tag: &Entry| tag.path.inner_key() == path.inner_key() && tag.value == *want.values[0];
+            path.field == VOLUME_TAGS && is_from_volume_tags && live.iter().any(|tag| is_same(tag))
+        };
+        for (path, _) in today.0.extract_if(.., is_on_some_volume) {
+            self.equal(&path);
+        }
+    }
+
+    /// State holds the addresses that a CNI had assigned just as it holds declared ones. Where a CNI is at work, one
+    /// that is gone proves nothing.
+    fn settle_rotated_addresses(&mut self, today: &mut Expected) {
+        let instance = self.live;
+        let was_rotated = |path: &Path, want: &mut Want| {
+            if !path.field.rotates || want.layer != Layer::Declaration {
+                return false;
+            }
+            let captured = &want.values[0];
+            let live = instance.at(path).unwrap_or(&Value::None);
+            let has_new_address = live.members().iter().any(|address| !captured.members().contains(address));
+            let is_node = instance.tags().iter().any(|tag| controllers::marks_kubernetes_node(&tag.path.key));
+            matches!(compare(path, captured, live), Likeness::Different) && (has_new_address || is_node)
+        };
+        for (path, _) in today.0.extract_if(.., was_rotated) {
+            self.unverified(path, "Terraform saw other addresses, which a CNI may have assigned and released since");
+        }
     }
 
     /// The template's data with the declaration's own fields laid over it.
@@ -96,14 +142,13 @@ impl<'a> Sheet<'a> {
 
     /// Raises the live tags that are not expected, where the declaring tool would.
     pub fn extra_tags(&mut self, declaration: &Declaration, is_expected: impl Fn(&Path) -> bool) {
-        const CROSSPLANE: [&str; 3] = ["crossplane-kind", "crossplane-name", "crossplane-providerconfig"];
         if !declaration.policy.extra_tags_drift {
             return;
         }
         for Entry { path, value, .. } in self.live.tags().iter().map(AsRef::as_ref) {
-            let reserved =
-                path.key.starts_with("aws:") || path.key.starts_with("acs:") || CROSSPLANE.contains(&path.key.as_str());
-            if !reserved
+            if controllers::adder_of_tag(&path.key).is_none()
+                && !matches!(value, Value::Unknown(_))
+                && !self.is_unseen(&path.to_string())
                 && !declaration.policy.seeded.contains(&path.to_string())
                 && !declaration.policy.tolerated_tags.contains(&path.key)
                 && !is_expected(path)

@@ -27,6 +27,7 @@ pub struct LaunchOption<'a> {
 pub struct Launchers<'a> {
     pub by_name: HashMap<(OwnerKind, &'a str), Launcher<'a>>,
     by_member: HashMap<&'a str, (OwnerKind, &'a str)>,
+    estate: &'a Estate,
 }
 
 pub fn launchers(estate: &Estate) -> impl Iterator<Item = Launcher<'_>> {
@@ -91,7 +92,13 @@ impl<'a> Launchers<'a> {
                 in_group.chain(launcher.fields.value(fleet::MEMBERS).members()).map(|id| (id.as_str(), *owner)),
             );
         }
-        Self { by_name, by_member }
+        Self { by_name, by_member, estate }
+    }
+
+    /// Whether a fleet is known to be deleted, and to have left its instances running.
+    pub fn has_let_go(&self, fleet: &str) -> bool {
+        let Some(fields) = self.estate.get(ResourceKind::Fleet, fleet) else { return false };
+        fields.is_true(template::LOST) || matches!(fields.text(fleet::STATE), Some("deleted" | "deleted_running"))
     }
 
     /// The group or fleet whose own answer lists this instance.

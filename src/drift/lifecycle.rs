@@ -68,14 +68,15 @@ pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &[
         findings.into_iter().for_each(|finding| outcome.file(finding, rules, now));
         let has = |kind| outcome.findings[before..].iter().any(|finding| finding.kind == kind);
         checked.status = match checked.status {
-            Status::InSync if has(FindingKind::Drift) => Status::Drifted,
-            Status::InSync if has(FindingKind::Outdated) => Status::Outdated,
+            Status::InSync | Status::NotCompared if has(FindingKind::Drift) => Status::Drifted,
+            Status::InSync | Status::NotCompared if has(FindingKind::Outdated) => Status::Outdated,
             Status::InSync if !checked.unverified.is_empty() => Status::Partial,
             status => status,
         };
         outcome.resources.push(checked);
     }
     orphans.into_iter().for_each(|finding| outcome.file(finding, rules, now));
+    super::advice::advise(&mut outcome.findings, &outcome.ignored, estate);
     outcome
 }
 
@@ -120,6 +121,10 @@ fn is_out_of_sight(subject: &Subject, estate: &Estate) -> bool {
 fn stale(mut finding: Finding) -> Finding {
     finding.differences.iter_mut().for_each(|difference| difference.stale = true);
     finding.stale = true;
+    if let Some(lineage) = &mut finding.lineage {
+        lineage.command = None;
+        lineage.warning = None;
+    }
     finding
 }
 
@@ -136,8 +141,7 @@ fn reunite(verdict: &mut Verdict, old: Finding) -> Option<(Finding, Resolution)>
     };
     let is_unseen = |difference: &&Difference| {
         let field = &difference.field;
-        let unverified =
-            verdict.blind || verdict.checked.unverified.iter().any(|unverified| within(field, &unverified.field));
+        let unverified = verdict.unseen.iter().any(|outer| within(field, outer));
         old.kind != FindingKind::SpecChange && unverified && !equal.contains(field) && !differs(field)
     };
     let carried: Vec<_> = old

@@ -9,21 +9,29 @@ use super::launchers::{LaunchOption, Launcher};
 use super::templates::Version;
 use super::{Judge, Sheet, owner};
 use crate::model::table::instance::*;
-use crate::model::table::{fleet, group, launch, template};
-use crate::model::{Fields, FindingKind, Lineage, Need, OwnerKind, Path, ResourceKind, Rollout, Status, Table, Value};
+use crate::model::table::{group, launch, template};
+use crate::model::{
+    FieldId, Fields, FindingKind, Lineage, Need, OwnerKind, Path, ResourceKind, Rollout, Status, Table, Value,
+    controllers, version_id,
+};
 
 impl<'a> Judge<'a> {
     /// Judges an instance that no declaration describes. `owned` says that one at least owns it.
     pub fn undeclared(&'a self, id: &'a str, live: &'a Fields, owned: bool) -> Option<Sheet<'a>> {
         let mut sheet = Sheet::new(self, ResourceKind::Instance, Some(id), None);
         sheet.subject.owner = owner::of(id, live, &self.launchers);
-        let starting = live.text(STATE) == Some("pending");
+        if let Some(reason) = self.is_new(live) {
+            if owned {
+                return None;
+            }
+            sheet.cannot_compare(reason);
+            return Some(sheet);
+        }
         match sheet.subject.owner.clone() {
             Some(owner) if matches!(owner.kind, OwnerKind::Group | OwnerKind::Fleet) => {
                 let kind = if owner.kind == OwnerKind::Group { ResourceKind::Group } else { ResourceKind::Fleet };
                 let name = self.estate.all(kind).get_key_value(&owner.name).map(|(name, _)| name.as_str());
                 match name.and_then(|name| self.launchers.by_name.get(&(owner.kind, name))) {
-                    _ if starting => sheet.cannot_compare("it is starting"),
                     Some(launcher) => sheet.member(launcher),
                     None => {
                         sheet.needs.extend(name.is_none().then(|| Need::Again(kind, owner.name.clone())));
@@ -33,16 +41,15 @@ impl<'a> Judge<'a> {
                 }
             }
             _ if owned => return None,
-            Some(owner) if owner.kind == OwnerKind::Stack => sheet.not_compared(format!(
-                "not compared: stack {} owns it, and no template that was given declares it",
-                owner.name
-            )),
-            Some(owner) => sheet.not_compared(format!("not compared: {} launches and replaces it", owner.name)),
+            Some(owner) if owner.kind == OwnerKind::Stack => {
+                sheet.not_compared(format!("stack {} owns it, and no template that was given declares it", owner.name))
+            }
+            Some(owner) => sheet.not_compared(format!("{} launches and replaces it", owner.name)),
             None if super::ecs::has_unread_members(self.estate) => {
                 sheet.unknown("it may be in a ROS stack whose members could not be read")
             }
-            None if starting => sheet.cannot_compare("it is starting"),
-            None if self.terms.sources_broken => sheet.unknown("a source that may declare it could not be read whole"),
+            None if self.terms.sources_broken => sheet
+                .unknown("it may be declared in a file that has errors, or in a chart or overlay that is not rendered"),
             None => {
                 sheet.raise(
                     FindingKind::Unmanaged,
@@ -56,10 +63,6 @@ impl<'a> Judge<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    fn not_compared(&mut self, reason: String) {
-        self.unverified(crate::model::EVERY_FIELD, reason);
-    }
-
     fn member(&mut self, launcher: &'a Launcher<'a>) {
         let state = launcher.fields.keyed_text(group::MEMBER_STATE, self.id()).unwrap_or_default();
         if ["Pending", "Terminat", "Detach"].iter().any(|word| state.contains(word)) {
@@ -73,7 +76,7 @@ impl<'a> Sheet<'a> {
             let configuration =
                 launcher.fields.text(group::LAUNCH_CONFIGURATION).map(|name| format!("launch configuration {name}"));
             return self.not_compared(format!(
-                "not compared: its owner launches from {}",
+                "its owner launches from {}",
                 configuration.as_deref().unwrap_or("no known template")
             ));
         };
@@ -81,6 +84,9 @@ impl<'a> Sheet<'a> {
             Ok(version) => version,
             Err(reason) => return self.cannot_compare(reason),
         };
+        if let Some(reason) = self.launched_after_listings(&version, Some(launcher)) {
+            return self.cannot_compare(reason);
+        }
         let launch = self.trace_launch(&version, Some(launcher.fields));
         let mut today = Expected::of(&[(version.data, Layer::Template)], self.live);
         let overrides: Vec<_> =
@@ -99,7 +105,11 @@ impl<'a> Sheet<'a> {
             }
             _ => None,
         });
-        if launcher.kind == OwnerKind::Group && self.has(FindingKind::Outdated) {
+        if launcher.kind == OwnerKind::Group && state.is_empty() && self.has_differences() {
+            // The listing of groups may be older than this member, and than a change to the group.
+            self.needs.push(Need::Again(ResourceKind::Group, launcher.name.into()));
+        }
+        if launcher.kind == OwnerKind::Group && self.has_differences() {
             self.needs.push(Need::Rollout { settled: launcher.settled, group: launcher.name.into() });
             if let Some(lineage) = &mut self.lineage {
                 lineage.rollout = self
@@ -110,6 +120,36 @@ impl<'a> Sheet<'a> {
                     .map(|rollout| Rollout { desired: Fields::default(), ..rollout.clone() });
             }
         }
+    }
+
+    /// Why an instance that is ahead of `today` cannot be judged yet: its version may have been made, or chosen, after
+    /// the template and the owner were listed. Asks for both again.
+    pub fn launched_after_listings(&mut self, today: &Version, launcher: Option<&Launcher<'a>>) -> Option<String> {
+        let (template, number) = self.launched_from(launcher.map(|launcher| launcher.fields))?;
+        if template != today.template || number <= today.number {
+            return None;
+        }
+        let estate = self.judge.estate;
+        if estate.recorded {
+            let latest = estate.get(ResourceKind::Template, template)?.whole_number(template::LATEST)?;
+            let version = estate.get(ResourceKind::Version, &version_id(template, number));
+            if number <= latest || version.is_some_and(|version| version.is_true(template::DELETED)) {
+                return None;
+            }
+            return Some(format!(
+                "it launched from version {number}, which is newer than the recording of its template"
+            ));
+        }
+        let mut again = vec![Need::Again(ResourceKind::Template, template.into())];
+        if let Some(launcher) = launcher {
+            let kind = if launcher.kind == OwnerKind::Group { ResourceKind::Group } else { ResourceKind::Fleet };
+            again.push(Need::Again(kind, launcher.name.into()));
+        }
+        if again.iter().all(|need| estate.answered.contains(need)) {
+            return None;
+        }
+        self.needs.extend(again);
+        Some(format!("it launched from version {number}, and its template could not be read again"))
     }
 
     /// The owner's options that best explain this member: by its type, then its template, then its place.
@@ -160,8 +200,7 @@ impl<'a> Sheet<'a> {
                 Some(mut values) => {
                     if path.field == SUBNET {
                         // One override can name several.
-                        let each = values.iter().filter_map(|value| value.text()).flat_map(|text| text.split(','));
-                        values = Vec::from_iter(each.map(|subnet| Cow::Owned(Value::Text(subnet.trim().into()))));
+                        values = values.into_iter().flat_map(each_subnet).collect();
                     }
                     values.dedup();
                     today.overrule(path, values);
@@ -184,13 +223,21 @@ impl<'a> Sheet<'a> {
                 today.overrule(field.into(), values);
             }
         }
+        self.follow_owners_placement(today);
+        if fields.text(group::RESERVATION_PREFERENCE).is_some_and(|preference| preference != "default") {
+            today
+                .0
+                .retain(|path, _| ![RESERVATION_PREFERENCE, RESERVATION_ID, RESERVATION_GROUP].contains(&path.field));
+        }
         if let Some(placement) = fields.entry(group::PLACEMENT_GROUP, "") {
             today.overrule(PLACEMENT_GROUP.into(), vec![Cow::Borrowed(&placement.value)]);
         }
         let propagates =
             |key| fields.entry(group::PROPAGATES, key).is_some_and(|entry| entry.value == Value::Flag(true));
-        for tag in
-            fields.each(group::TAGS).iter().filter(|tag| propagates(&tag.path.key) && !tag.path.key.starts_with("aws:"))
+        for tag in fields
+            .each(group::TAGS)
+            .iter()
+            .filter(|tag| propagates(&tag.path.key) && controllers::adder_of_tag(&tag.path.key).is_none())
         {
             today.overrule(Path::new(TAGS, &tag.path.key), vec![Cow::Borrowed(&tag.value)]);
         }
@@ -208,6 +255,24 @@ impl<'a> Sheet<'a> {
         });
         if by_requirements {
             self.unverified(Path::from(TYPE), "its owner picks types by instance requirements");
+        }
+    }
+
+    /// An owner that chooses the subnet or zone overrules the template's zone, and puts all interfaces in one subnet.
+    fn follow_owners_placement(&self, today: &mut Expected<'a>) {
+        let is_owners = |field: FieldId| today.0.get(&field.into()).is_some_and(|want| want.layer == Layer::Owner);
+        let chooses_subnet = is_owners(SUBNET);
+        if chooses_subnet || is_owners(ZONE) || is_owners(ZONE_ID) {
+            today.0.retain(|path, want| want.layer == Layer::Owner || ![ZONE, ZONE_ID].contains(&path.field));
+        }
+        if chooses_subnet {
+            for (path, want) in &mut today.0 {
+                if path.field == NIC_SUBNET {
+                    want.values.push(Cow::Borrowed(self.live.value(SUBNET)));
+                    want.values.reverse();
+                    want.layer = Layer::Owner;
+                }
+            }
         }
     }
 
@@ -243,38 +308,20 @@ impl<'a> Sheet<'a> {
         match launched.map(|(template, number)| self.version_data(template, number)) {
             Some(Ok(Some(data))) => Launch::Known(Expected::of(&[(data, Layer::Template)], self.live)),
             Some(Err(_)) => {
-                self.blind = true;
+                // What that version gave it, and today's does not, is not known.
+                self.unseen.push(crate::model::EVERY_FIELD.into());
                 Launch::Unread
             }
             _ => Launch::Lost,
         }
     }
+}
 
-    /// The AWS CLI command that would have the owner launch this member afresh.
-    pub fn command(&self, kind: FindingKind, replaces: bool) -> Option<String> {
-        let (owner, id, region) =
-            (self.subject.owner.as_ref()?, quoted(self.id()), quoted(&self.subject.resource.scope.region));
-        let maintains = || {
-            self.judge
-                .estate
-                .get(ResourceKind::Fleet, &owner.name)
-                .is_some_and(|fields| fields.text(fleet::TYPE) == Some("maintain"))
-        };
-        Some(match (owner.kind, kind) {
-            (OwnerKind::Group, FindingKind::Outdated) => {
-                format!(
-                    "aws autoscaling start-instance-refresh --region {region} --auto-scaling-group-name {}",
-                    quoted(&owner.name)
-                )
-            }
-            (OwnerKind::Group, _) if replaces => format!(
-                "aws autoscaling terminate-instance-in-auto-scaling-group --region {region} --no-should-decrement-desired-capacity --instance-id {id}"
-            ),
-            (OwnerKind::Fleet, _) if maintains() && replaces => {
-                format!("aws ec2 terminate-instances --region {region} --instance-ids {id}")
-            }
-            _ => return None,
-        })
+/// One override can name several subnets, with commas between them.
+fn each_subnet(value: Cow<Value>) -> Vec<Cow<Value>> {
+    match value.text() {
+        Some(text) => text.split(',').map(|subnet| Cow::Owned(Value::Text(subnet.trim().into()))).collect(),
+        None => vec![value],
     }
 }
 
@@ -287,12 +334,4 @@ fn may_be_overridden(path: &Path, kind: FindingKind) -> bool {
         || is_device(path)
         || path.field.name.starts_with("Placement.");
     never_returned || (others && kind == FindingKind::Drift)
-}
-
-/// As one word of a POSIX shell.
-fn quoted(word: &str) -> Cow<'_, str> {
-    match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/".contains(c)) {
-        true => word.into(),
-        false => format!("'{}'", word.replace('\'', r"'\''")).into(),
-    }
 }

@@ -1,6 +1,7 @@
 //! Binds, compares and judges. Pure: no I/O and no clock. What it lacks, it returns as [`Need`]s, and the caller
 //! fetches those and asks again.
 
+mod advice;
 mod bind;
 mod cloudformation;
 mod ecs;
@@ -16,6 +17,7 @@ mod members;
 mod observe;
 mod on_apply;
 mod owner;
+mod records;
 mod remedy;
 mod secrets;
 mod sheet;
@@ -73,7 +75,9 @@ pub struct Verdict {
     pub findings: Vec<Finding>,
     /// Fields that were seen equal.
     pub equal: Vec<Path>,
-    /// Not all that is expected of it could be worked out, so silence on a field proves nothing.
+    /// The fields, blocks and lists that could not be compared this time. Silence on one of them proves nothing.
+    pub unseen: Vec<String>,
+    /// Nothing of it could be compared this time.
     pub blind: bool,
     /// The live resource was seen.
     pub seen: bool,
@@ -93,6 +97,8 @@ struct Judge<'a> {
     terms: Terms,
     templates_by_name: HashMap<&'a str, &'a str>,
     launchers: launchers::Launchers<'a>,
+    /// The instance that fulfils each Spot request.
+    by_spot_request: HashMap<&'a str, &'a str>,
 }
 
 pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, terms: Terms) -> Judgement {
@@ -106,6 +112,7 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, terms: Terms)
         terms,
         templates_by_name: names.collect(),
         launchers: launchers::Launchers::new(estate),
+        by_spot_request: by_spot_request(estate),
     };
     let mut needs = BTreeSet::new();
     let bindings = bind::all(&judge, claims, &mut needs);
@@ -167,6 +174,7 @@ impl<'a> Judge<'a> {
         let rivals: Vec<_> = rivals.take(3).map(|other| format!("{} in {}", other.at.address, other.at.file)).collect();
         if let Some(reason) = &declaration.policy.owns_only {
             sheet.note(reason.clone());
+            sheet.removal(declaration);
             return vec![sheet];
         }
         sheet.spec_changes(declaration);
@@ -179,12 +187,41 @@ impl<'a> Judge<'a> {
         }
         match kind {
             ResourceKind::Instance => sheet.declared_instance(declaration),
-            ResourceKind::Template | ResourceKind::Version => return sheet.declared_template(declaration, id, version),
+            ResourceKind::Template | ResourceKind::Version => {
+                let mut sheets = sheet.declared_template(declaration, id, version);
+                sheets[0].removal(declaration);
+                return sheets;
+            }
             ResourceKind::InstanceGroup => sheet.instance_group(declaration),
             ResourceKind::Fleet | ResourceKind::Group => sheet.declared_launcher(declaration),
         }
+        sheet.removal(declaration);
         vec![sheet]
     }
+
+    /// Why an instance cannot be judged yet. Tags, attachments and listings catch up in its first minutes.
+    fn is_new(&self, instance: &Fields) -> Option<String> {
+        if instance.text(field::STATE) == Some("pending") {
+            return Some("it is starting".into());
+        }
+        let is_recent = |field| {
+            let time = instance.text(field).and_then(|time| time.parse::<Time>().ok());
+            time.is_some_and(|time| (self.terms.now - time).num_minutes().abs() < FIRST_MINUTES)
+        };
+        // An old instance that was stopped and started has a new launch time, but has had its tags all along.
+        let may_be_first_start = instance.text(field::FIRST_LAUNCH_TIME).is_none() || instance.tags().is_empty();
+        if is_recent(field::FIRST_LAUNCH_TIME) || (may_be_first_start && is_recent(field::LAUNCH_TIME)) {
+            return Some(format!("it was launched less than {FIRST_MINUTES} minutes ago"));
+        }
+        None
+    }
+}
+
+const FIRST_MINUTES: i64 = 5;
+
+fn by_spot_request(estate: &Estate) -> HashMap<&str, &str> {
+    let alive = estate.all(ResourceKind::Instance).iter().filter(|(_, live)| !is_gone(live));
+    alive.filter_map(|(id, live)| Some((live.text(field::SPOT_REQUEST)?, id.as_str()))).collect()
 }
 
 fn is_gone(instance: &Fields) -> bool {

@@ -20,7 +20,7 @@ pub enum Likeness {
 /// Compares two values of a field on a live resource, where more than was asked for can be fine.
 pub fn compare(path: &Path, expected: &Value, live: &Value) -> Likeness {
     let equal = match (expected, live) {
-        (Value::Unknown(reason), _) | (_, Value::Unknown(reason)) => return Likeness::Unverified(reason.clone()),
+        (Value::Unknown(why), _) | (_, Value::Unknown(why)) => return Likeness::Unverified(why.reason.clone()),
         (Value::Flag(false), Value::Flag(true)) if path.field == VOLUME_ENCRYPTED => {
             return Likeness::Unverified(
                 "it is encrypted, as EBS encryption by default or an encrypted snapshot overrules false".into(),
@@ -28,6 +28,8 @@ pub fn compare(path: &Path, expected: &Value, live: &Value) -> Likeness {
         }
         (Value::Number(least), Value::Number(number)) if path.field.floor => number >= least,
         (Value::Number(0.0), Value::None) => true,
+        (Value::None, Value::Number(0.0)) if path.field.enforced => true,
+        (Value::Flag(false), Value::None) if path.field.optional => true,
         (Value::Set(least), live) if path.field.floor => least.iter().all(|member| live.members().contains(member)),
         _ => expected.same(live, path.field.kind),
     };
@@ -67,7 +69,7 @@ impl<'a> Sheet<'a> {
             return Cow::Borrowed(value);
         }
         let unseen =
-            || Cow::Owned(Value::Unknown(self.judge.estate.unseen.get(&call).cloned().unwrap_or(UNREPORTED.into())));
+            || Cow::Owned(Value::unknown(self.judge.estate.unseen.get(&call).cloned().unwrap_or(UNREPORTED.into())));
         if self.lacks_attachment(path) {
             return Cow::Owned(Value::None);
         }
@@ -101,6 +103,9 @@ impl<'a> Sheet<'a> {
                     .clone()
             };
             Cow::Owned(Value::set(value.members().iter().map(id_of)))
+        } else if path.field == MARKET && value.same(&Value::Text("on-demand".into()), Kind::Word) {
+            // An instance reports only the other markets.
+            Cow::Owned(Value::None)
         } else if let Some(name) = text.strip_prefix(SSM).filter(|_| path.field == IMAGE) {
             Cow::Owned(self.looked_up(name, Need::Parameter, Call::Parameters))
         } else if let Some(at) = text.find("alias/").filter(|_| path.field.kind == Kind::Key) {

@@ -4,13 +4,15 @@ use super::expect::{is_device, is_interface};
 use super::sheet::{Mismatch, Sheet};
 use crate::model::table::instance::*;
 use crate::model::table::{fleet, template};
-use crate::model::{Action, FindingKind, ResourceKind, Table, Value};
+use crate::model::{Action, FindingKind, OwnerKind, ResourceKind, Table, Value};
 
 impl Sheet<'_> {
     pub fn remedy(&self, mismatch: &Mismatch) -> (Action, String) {
         let field = mismatch.path.field;
         let (action, basis) = match self.subject.resource.kind {
-            ResourceKind::Instance if field.table() == Table::Ecs => self.ecs_remedy(mismatch),
+            ResourceKind::Instance if field.table() == Table::Ecs || field.table().list().is_some() => {
+                self.ecs_remedy(mismatch)
+            }
             ResourceKind::Instance => self.on_instance(mismatch),
             ResourceKind::Version if self.declaration.is_some_and(|one| one.kind == ResourceKind::Template) => {
                 (Action::InPlace, "ModifyLaunchTemplate can make the latest version the default")
@@ -68,8 +70,29 @@ impl Sheet<'_> {
             Action::Restart if field == TYPE && self.live.text(MARKET) == Some("spot") => {
                 (Action::Replace, "a Spot Instance cannot change its type")
             }
+            Action::Restart if self.live.text(MARKET) == Some("spot") && !self.is_persistent_spot_instance() => {
+                (Action::Replace, "it needs a stop, and only a persistent Spot Instance outside a fleet can be stopped")
+            }
+            Action::Restart if self.launcher_kind() == Some(OwnerKind::Group) => {
+                (Action::Restart, "it needs a stop, and its group replaces a member that stops unless it is in Standby")
+            }
+            _ if field == NIC_PRIMARY_IPV6 && *live == Value::Flag(true) && path.outer_key() == "0" => {
+                (Action::Replace, "a primary IPv6 address cannot be switched off")
+            }
             remedy => (remedy, field.how),
         }
+    }
+
+    /// Whether a group or a fleet launched it, whoever declares it.
+    fn launcher_kind(&self) -> Option<OwnerKind> {
+        let owner = super::owner::of(self.id(), self.live, &self.judge.launchers)?;
+        matches!(owner.kind, OwnerKind::Group | OwnerKind::Fleet).then_some(owner.kind)
+    }
+
+    /// The instance does not say, so only its declaration can.
+    fn is_persistent_spot_instance(&self) -> bool {
+        let declared = self.declaration.and_then(|declaration| declaration.fields.text(SPOT_TYPE));
+        declared == Some("persistent") && self.launcher_kind().is_none()
     }
 
     pub fn has_instance_store_root(&self) -> bool {

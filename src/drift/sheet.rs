@@ -7,7 +7,7 @@ use super::{Judge, Verdict};
 use crate::model::table::instance::LAUNCH_TAGS;
 use crate::model::{
     Action, Checked, Declaration, Difference, EVERY_FIELD, Entry, Fields, Finding, FindingKind, KEY_SEPARATOR, Kind,
-    Lineage, Need, Path, Resource, ResourceKind, Status, Subject, Unverified, Value, split_version_id,
+    Lineage, Need, Path, Removal, Resource, ResourceKind, Status, Subject, Unverified, Value, split_version_id, within,
 };
 
 pub struct Sheet<'a> {
@@ -18,7 +18,11 @@ pub struct Sheet<'a> {
     pub subject: Subject,
     pub lineage: Option<Lineage>,
     pub needs: Vec<Need>,
-    pub blind: bool,
+    /// See [`Verdict::unseen`].
+    pub unseen: Vec<String>,
+    blind: bool,
+    /// Some field was found equal or different.
+    has_compared: bool,
     spec_blind: bool,
     status: Status,
     note: Option<String>,
@@ -63,7 +67,9 @@ impl<'a> Sheet<'a> {
             subject: Subject { resource, declared, owner },
             lineage: None,
             needs: Vec::new(),
+            unseen: Vec::new(),
             blind: false,
+            has_compared: false,
             spec_blind: false,
             status: Status::InSync,
             note: None,
@@ -89,6 +95,12 @@ impl<'a> Sheet<'a> {
         match (why, &declaration.policy.busy) {
             (Unbound::Unseen { reason, .. }, _) => sheet.unknown(reason.clone()),
             (_, Some(reason)) => sheet.cannot_compare(reason.as_str()),
+            (Unbound::Missing { .. }, _) if declaration.policy.removal == Some(Removal::Destroy) => {
+                sheet.not_compared("the plan destroys it, and it is gone");
+            }
+            (Unbound::Missing { .. }, _) if declaration.policy.spot_request.is_some() => {
+                sheet.not_compared("no instance fulfils its Spot request at present");
+            }
             (Unbound::Missing { message, .. }, _) => {
                 sheet.raise(FindingKind::Missing, Status::Missing, message.clone());
             }
@@ -122,12 +134,56 @@ impl<'a> Sheet<'a> {
         self.unverified(EVERY_FIELD, reason);
     }
 
+    /// It is passed over on purpose, so no earlier difference is kept open for it.
+    pub fn not_compared(&mut self, reason: impl Into<Arc<str>>) {
+        self.unverified.push(Unverified { field: EVERY_FIELD.into(), reason: reason.into() });
+    }
+
     pub fn unverified(&mut self, field: impl ToString, reason: impl Into<Arc<str>>) {
+        self.unseen.push(field.to_string());
         self.unverified.push(Unverified { field: field.to_string(), reason: reason.into() });
     }
 
+    /// Its launch template could not be read, and might ask for any field.
+    pub fn template_unknown(&mut self, reason: Arc<str>) {
+        self.unverified("LaunchTemplate", reason);
+        self.unseen.push(EVERY_FIELD.into());
+    }
+
+    pub fn is_unseen(&self, field: &str) -> bool {
+        self.unseen.iter().any(|outer| within(field, outer))
+    }
+
     pub fn equal(&mut self, path: &Path) {
-        self.equal.extend(self.judge.terms.has_findings.then(|| path.clone()));
+        self.has_compared = true;
+        if self.judge.terms.has_findings {
+            self.equal.push(path.clone());
+        }
+    }
+
+    /// Raises that the next apply will destroy or replace it, unless a field that differs already says so.
+    pub fn removal(&mut self, declaration: &Declaration) {
+        let Some(removal) = &declaration.policy.removal else { return };
+        let replaces = |(kind, one): &(FindingKind, Difference)| {
+            *kind == FindingKind::Drift && one.on_apply == Some(Action::Replace)
+        };
+        if self.differences.iter().any(replaces) {
+            return;
+        }
+        let tool = declaration.at.format.tool();
+        let (fate, basis) = match removal {
+            Removal::Destroy => ("destroyed", format!("{tool} destroys it at the next apply")),
+            Removal::Replace { because } => ("replaced", format!("{tool} replaces it at the next apply, as {because}")),
+        };
+        let difference = Difference {
+            field: "Lifecycle".into(),
+            expected: fate.into(),
+            live: "exists".into(),
+            on_apply: Some(Action::Replace),
+            basis,
+            ..Difference::default()
+        };
+        self.differences.push((FindingKind::Drift, difference));
     }
 
     pub fn spec_changes(&mut self, declaration: &Declaration) {
@@ -140,8 +196,8 @@ impl<'a> Sheet<'a> {
     /// Lists the declaration's gaps as unverified.
     pub fn list_gaps(&mut self, declaration: &Declaration) {
         for gap in &declaration.gaps {
-            self.blind = true;
-            self.unverified(&gap.field, gap.reason.clone());
+            self.unverified(&gap.field, gap.reason.reason.clone());
+            self.unseen.push(gap.extent().into());
         }
     }
 
@@ -151,14 +207,18 @@ impl<'a> Sheet<'a> {
             return self
                 .unverified(path, "CloudFormation returns text beyond ASCII as ?, so what was deployed is not known");
         }
+        self.has_compared = true;
         let (remedy, mut basis) = self.remedy(&mismatch);
         let on_apply = self.declaration.map(|declaration| self.on_apply(declaration, &mismatch, remedy));
         if let Some((_, why)) = &on_apply {
             basis = format!("{basis}; {why}");
         }
         let origin = asked_by.and_then(|entry| entry.origin.as_ref());
-        let spelling =
-            self.written_as(&mismatch).map(|written| asked_by.map_or(path, |entry| &entry.path).spelt(&written.path));
+        let spelling = if path.field.table().list().is_some() && !inherited {
+            Some(path.to_string())
+        } else {
+            self.written_as(&mismatch).map(|written| asked_by.map_or(path, |entry| &entry.path).spelt(&written.path))
+        };
         let difference = Difference {
             field: path.to_string(),
             expected: expected.shown(),
@@ -177,13 +237,14 @@ impl<'a> Sheet<'a> {
             seen_at: self.judge.estate.seen_at.get(&(self.id().into(), path.field)).copied(),
             stale: false,
             breaking: None,
+            path: Some(path.clone()),
             texts: Value::secret_texts(expected, live),
         };
         self.differences.push((kind, difference));
     }
 
-    pub fn has(&self, kind: FindingKind) -> bool {
-        self.differences.iter().any(|(other, _)| *other == kind)
+    pub fn has_differences(&self) -> bool {
+        !self.differences.is_empty()
     }
 
     pub fn finish(mut self) -> (Verdict, Vec<Need>) {
@@ -192,12 +253,9 @@ impl<'a> Sheet<'a> {
                 self.differences.extract_if(.., |(other, _)| *other == kind).map(|(_, one)| one).collect();
             if !differences.is_empty() {
                 let mut finding = Finding::new(kind, self.subject.clone(), String::new(), self.judge.terms.now);
-                let replaces = differences.iter().any(|difference| difference.remedy == Some(Action::Replace));
-                finding.lineage = self
-                    .lineage
-                    .clone()
-                    .filter(|_| kind != FindingKind::SpecChange)
-                    .map(|lineage| Lineage { command: self.command(kind, replaces), ..lineage });
+                if kind != FindingKind::SpecChange {
+                    finding.lineage = self.lineage.clone();
+                }
                 finding.set_differences(differences);
                 self.findings.push(finding);
             }
@@ -211,6 +269,12 @@ impl<'a> Sheet<'a> {
                 declared.filter_map(|tag| Some((tag.path.key.rsplit(KEY_SEPARATOR).next()?, tag.value.text()?)));
             let lacking = pairs.filter(|(key, value)| self.live.tag(key) != Some(value));
             finding.declared_tags = lacking.map(|(key, value)| (key.into(), value.into())).collect();
+        }
+        if self.status == Status::InSync && !self.has_compared {
+            self.status = Status::NotCompared;
+            if self.unverified.is_empty() {
+                self.note.get_or_insert_with(|| "no field is declared".into());
+            }
         }
         self.unverified.sort_by(|a, b| a.field.cmp(&b.field));
         self.unverified.dedup_by(|a, b| a.field == b.field);
@@ -227,6 +291,7 @@ impl<'a> Sheet<'a> {
                 checked,
                 findings: self.findings,
                 equal: self.equal,
+                unseen: self.unseen,
                 blind: self.blind,
                 seen,
                 spec_blind: self.spec_blind,

@@ -29,7 +29,7 @@ impl<'a> TemplateRef<'a> {
     /// From the fields that hold an id, a name and a version. The error is why one of them is unknown.
     pub fn read(fields: &'a Fields, [id, name, version]: [FieldId; 3]) -> Option<Result<Self, Arc<str>>> {
         let unknown =
-            |field| if let Value::Unknown(reason) = fields.value(field) { Some(Err(reason.clone())) } else { None };
+            |field| if let Value::Unknown(why) = fields.value(field) { Some(Err(why.reason.clone())) } else { None };
         let Some(id_or_name) = fields.text(id).or(fields.text(name)) else { return unknown(id).or(unknown(name)) };
         unknown(version).or(Some(Ok(Self { id_or_name, version: fields.text(version).unwrap_or(DEFAULT_ALIAS) })))
     }
@@ -91,7 +91,7 @@ fn against<'a>(declaration: &'a Declaration, live: &'a Fields) -> impl Iterator<
             }
         }
         let likeness = match (change.from, change.to) {
-            (Value::Unknown(reason), _) | (_, Value::Unknown(reason)) => Likeness::Unverified(reason.clone()),
+            (Value::Unknown(why), _) | (_, Value::Unknown(why)) => Likeness::Unverified(why.reason.clone()),
             (declared, _) if declared.same(change.to, field.kind) => Likeness::Equal,
             _ => Likeness::Different,
         };
@@ -153,9 +153,7 @@ impl<'a> Sheet<'a> {
                 None => self.plain(entry, self.live.at(&entry.path).unwrap_or(&Value::None)),
             }
         }
-        if !self.blind {
-            self.extra_tags(declaration, |path| declaration.fields.at(path).is_some());
-        }
+        self.extra_tags(declaration, |path| declaration.fields.at(path).is_some());
         match number {
             Some(number) => self.compare_data(declaration, template, number, true),
             None => self.cannot_compare("each of its versions is declared by a LaunchTemplateVersion"),
@@ -167,7 +165,7 @@ impl<'a> Sheet<'a> {
             let mut sheet =
                 Sheet::new(self.judge, ResourceKind::Version, Some(&version_id(template, default)), Some(declaration));
             sheet.note("a group or fleet launches from this version, as it is the default".into());
-            sheet.blind = !declaration.gaps.is_empty();
+            sheet.unseen.extend(declaration.gaps.iter().map(|gap| gap.extent().to_owned()));
             sheet.compare_data(declaration, template, default, false);
             sheet
         });

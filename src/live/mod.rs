@@ -19,4 +19,4 @@ pub use probe::{Tried, probe};
 pub use session::Session;
 
 /// Goes up whenever the same answer would give other fields, so that an upgrade is not taken for a change.
-pub const NORMALISER: i64 = 2;
+pub const NORMALISER: i64 = 3;

@@ -240,6 +240,9 @@ fn instance(node: &Node, reader: &mut Reader) -> Fields {
         add(NIC_PUBLIC_IP, &key, public_address(node, interface));
         if key == "0" {
             groups = interface.get("Groups").filter(|own| !own.items().is_empty()).unwrap_or(groups);
+            if let Some(Ok(attached)) = interface["Attachment"]["AttachTime"].text().map(str::parse) {
+                add(FIRST_LAUNCH_TIME, "", Value::time(attached));
+            }
             add(IPV6_COUNT, "", count(ipv6));
             add(IPV6_ADDRESSES, "", gather(ipv6, "Ipv6Address"));
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Fields, Format, Owner, OwnerKind, Place, Resource, ResourceKind, Stack, Str, Subject};
+use super::{Action, Fields, Format, Owner, OwnerKind, Place, Resource, ResourceKind, Stack, Str, Subject, Unknown};
 use crate::document::Node;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -95,7 +95,7 @@ impl Identity {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gap {
     pub field: String,
-    pub reason: Arc<str>,
+    pub reason: Unknown,
     /// The field that a misspelt one was probably meant to be.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub meant: Option<String>,
@@ -110,8 +110,13 @@ pub fn within(field: &str, outer: &str) -> bool {
 }
 
 impl Gap {
+    /// The name of the field, block or list that it leaves unknown.
+    pub fn extent(&self) -> &str {
+        self.meant.as_ref().unwrap_or(&self.field)
+    }
+
     pub fn covers(&self, field: &str) -> bool {
-        within(field, self.meant.as_ref().unwrap_or(&self.field))
+        within(field, self.extent())
     }
 }
 
@@ -142,6 +147,28 @@ pub struct Policy {
     pub updates_all_members: bool,
     /// What its tool does to a group when what the group launches changes, if more than update it.
     pub on_launch_change: Option<Action>,
+    /// Load balancers and target groups that resources of their own attach to it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attached: Vec<Str>,
+    /// Its secondary addresses are those that its tool saw, whether someone declared them or a CNI assigned them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub echoes_addresses: bool,
+    /// Its tool's next apply will do away with the resource.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub removal: Option<Removal>,
+    /// It is a Spot request with this id, and owns whichever instance fulfils it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spot_request: Option<Str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Removal {
+    Destroy,
+    /// `because` ends the sentence "It is replaced because".
+    Replace {
+        because: String,
+    },
 }
 
 /// An error or a warning, with as much as is known of where it lies.

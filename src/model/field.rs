@@ -159,12 +159,35 @@ pub struct Field {
     pub fact: bool,
     /// Terraform's `0` or `false` is a value here, not its way to write "unset".
     pub literal: bool,
+    /// Terraform enforces it when it is left out, so its `[]`, `""` or `0` means "none".
+    pub enforced: bool,
+    /// Resources of their own can add members to it.
+    pub attachable: bool,
+    /// A CNI assigns and releases its members.
+    pub rotates: bool,
+    /// Its records keep the order that they are given in.
+    pub ordered: bool,
     pub written: [Option<Written>; 8],
 }
 
 pub const fn field(name: &'static str, kind: Kind, seen: Seen, (remedy, how): (Action, &'static str)) -> Field {
-    let (optional, floor, fact, literal) = (false, false, false, false);
-    Field { name, kind, seen, remedy, how, optional, floor, in_data: true, fact, literal, written: [None; 8] }
+    Field {
+        name,
+        kind,
+        seen,
+        remedy,
+        how,
+        optional: false,
+        floor: false,
+        in_data: true,
+        fact: false,
+        literal: false,
+        enforced: false,
+        attachable: false,
+        rotates: false,
+        ordered: false,
+        written: [None; 8],
+    }
 }
 
 pub const fn fact(name: &'static str, kind: Kind, seen: Seen) -> Field {
@@ -182,6 +205,22 @@ impl Field {
 
     pub const fn literal(self) -> Self {
         Self { literal: true, ..self }
+    }
+
+    pub const fn enforced(self) -> Self {
+        Self { enforced: true, optional: true, ..self }
+    }
+
+    pub const fn attachable(self) -> Self {
+        Self { attachable: true, ..self.enforced() }
+    }
+
+    pub const fn rotates(self) -> Self {
+        Self { rotates: true, ..self.floor() }
+    }
+
+    pub const fn ordered(self) -> Self {
+        Self { ordered: true, ..self }
     }
 
     pub const fn not_in_data(self) -> Self {
@@ -298,6 +337,15 @@ words! {
 }
 
 impl Table {
+    /// The list whose records have this table's fields, where they are compared one by one.
+    pub fn list(self) -> Option<FieldId> {
+        match self {
+            Self::EcsDisk => Some(super::table::ecs::DISKS),
+            Self::EcsInterface => Some(super::table::ecs::INTERFACES),
+            _ => None,
+        }
+    }
+
     pub fn ids(self) -> impl Iterator<Item = FieldId> {
         (0..TABLES[self as usize].len()).map(move |row| FieldId { table: self as u8, row: row as u8 })
     }

@@ -29,6 +29,11 @@ impl Path {
         self.key.split(KEY_SEPARATOR).next().unwrap_or_default()
     }
 
+    /// The key of the last list on the way, such as a volume tag's.
+    pub fn inner_key(&self) -> &str {
+        self.key.rsplit(KEY_SEPARATOR).next().unwrap_or_default()
+    }
+
     /// `pattern`, which is the field's name or a spelling of it, with this path's keys filled in.
     pub fn spelt(&self, pattern: &str) -> String {
         let pattern = if self.field.kind == Kind::Tag {
@@ -48,7 +53,10 @@ impl From<FieldId> for Path {
 
 impl fmt::Display for Path {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.spelt(self.field.name))
+        match self.field.table().list() {
+            Some(list) if !self.key.is_empty() => write!(formatter, "{}[{}].{}", list.name, self.key, self.field.name),
+            _ => formatter.write_str(&self.spelt(self.field.name)),
+        }
     }
 }
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Action, Declared, FindingKind, OwnerKind, Replacement, ResourceKind, Rollout, Scope, Status, Str, Time, some_of,
+    Action, Declared, FindingKind, OwnerKind, Path, Replacement, ResourceKind, Rollout, Scope, Status, Str, Time,
+    some_of,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -170,6 +171,9 @@ pub struct Difference {
     /// For a `spec_change`: the rule got stricter.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub breaking: Option<bool>,
+    /// The field, for what works on a fresh finding. One that was read from the database has none.
+    #[serde(skip)]
+    pub path: Option<Path>,
     /// Expected and live user data, for `--show-user-data` alone.
     #[serde(skip)]
     pub texts: Option<(String, String)>,

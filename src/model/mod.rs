@@ -1,5 +1,6 @@
 //! Resources, fields, values and findings, and the field tables. No I/O and no SDK types.
 
+pub mod controllers;
 mod declaration;
 mod diagnosis;
 mod estate;
@@ -43,7 +44,7 @@ pub use value::*;
 pub use versions::*;
 pub use words::*;
 
-pub use crate::document::Str;
+pub use crate::document::{Str, Unknown};
 
 /// The candidate that `name` is most likely a slip for.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -6,24 +6,21 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::patterns::{fits_image, fits_name};
-use super::{Fields, Kind, Secret, Str};
+use super::{Fields, Kind, Secret, Str, Unknown};
 
 /// What reports show in place of user data.
 pub const HIDDEN: &str = "(hidden)";
-/// Why a value is unknown.
-pub const SENSITIVE: &str = "Terraform marks it as sensitive";
-/// After a parameter's name.
-pub const NO_ECHO: &str = "is NoEcho";
+/// Why a group's size is unknown.
 pub const SCHEDULED: &str = "a scheduled action of the same source moves it";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Value {
     Secret(Arc<Secret>),
-    /// Blocks in no particular order, such as a fleet's overrides.
+    /// Blocks, such as a fleet's overrides. They are sorted, unless their field is `ordered`.
     Records(Box<[Fields]>),
     /// It could not be worked out or read, for this reason.
-    Unknown(Arc<str>),
+    Unknown(Unknown),
     /// Known to be unset.
     #[serde(untagged)]
     None,
@@ -51,13 +48,17 @@ impl Value {
         Self::Records(records.into())
     }
 
-    pub fn unknown(reason: impl Into<Arc<str>>) -> Self {
+    pub fn time(time: super::Time) -> Self {
+        Self::Text(time.to_rfc3339_opts(chrono::SecondsFormat::Secs, true).into())
+    }
+
+    pub fn unknown(reason: impl Into<Unknown>) -> Self {
         Self::Unknown(reason.into())
     }
 
     /// It is unknown because it is made from a secret.
     pub fn is_withheld(&self) -> bool {
-        matches!(self, Self::Unknown(reason) if reason.ends_with(NO_ECHO) || **reason == *SENSITIVE)
+        matches!(self, Self::Unknown(unknown) if unknown.is_secret)
     }
 
     pub fn text(&self) -> Option<&str> {

@@ -1,6 +1,6 @@
 //! One written value into its normal form, as the field's kind decides.
 
-use chrono::{DateTime, SecondsFormat};
+use chrono::DateTime;
 
 use super::Part;
 use crate::document::{Data, Node, Str};
@@ -27,12 +27,14 @@ pub fn value(field: FieldId, node: &Node, digester: &Digester) -> Result<Option<
     Ok(Some(match field.kind {
         _ if text.is_empty() => Value::None,
         Kind::Flag => Value::Flag(node.flag().ok_or_else(|| wrong("true or false"))?),
+        // Auto Scaling's way to clear a number.
+        Kind::Number if text == "-1" && field.optional => Value::None,
         Kind::Number => {
             Value::Number(text.parse().ok().filter(|n: &f64| n.is_finite()).ok_or_else(|| wrong("a number"))?)
         }
         Kind::Time => {
             let time = DateTime::parse_from_rfc3339(text).map_err(|_| wrong("a time such as 2027-01-31T09:00:00Z"))?;
-            Value::Text(time.to_utc().to_rfc3339_opts(SecondsFormat::Secs, true).into())
+            Value::time(time.to_utc())
         }
         // ECS reports no seconds.
         Kind::Minute => {
@@ -64,6 +66,16 @@ fn list(kind: Kind, items: &[Node]) -> Result<Option<Value>, String> {
     members.retain(|member| !member.is_empty());
     Ok((!members.is_empty())
         .then(|| if kind == Kind::Set { Value::set(members) } else { Value::Text(members.join(", ").into()) }))
+}
+
+/// Whether this is the zero value of a field that Terraform would clear.
+pub fn means_none_in_terraform(field: FieldId, node: &Node) -> bool {
+    match &node.data {
+        _ if !field.enforced => false,
+        Data::List(items) => items.is_empty(),
+        Data::Scalar { .. } => is_blank(node),
+        Data::Null | Data::Map(_) | Data::Unknown(_) => false,
+    }
 }
 
 /// Terraform has no "unset": it writes a zero value instead. Only `""` on an instance means "none".

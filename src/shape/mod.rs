@@ -9,8 +9,8 @@ use std::sync::Arc;
 use crate::document::{Data, Node, Str};
 use crate::model::table::instance;
 use crate::model::{
-    Call, Digester, EVERY_FIELD, Entry, Format, Gap, KEY_SEPARATOR, Kind, Origin, Path, Problem, Problems, Value,
-    nearest, spelling,
+    Call, Digester, EVERY_FIELD, Entry, FieldId, Format, Gap, KEY_SEPARATOR, Kind, Origin, Path, Problem, Problems,
+    Unknown, Value, nearest, spelling,
 };
 pub use outline::Part;
 use outline::{Leaf, Shape};
@@ -91,6 +91,12 @@ impl<'a> Reader<'a> {
             (Data::Unknown(reason), _) if shape.leaf.is_none() || shape.list_key.is_some() => {
                 self.gap(shape, reason.clone())
             }
+            (Data::List(items), Some(key)) if items.is_empty() && key.is_empty() && self.is_terraform() => {
+                // A set that is gathered from a list of blocks is empty when the list is.
+                for (_, leaf) in shape.leaves() {
+                    self.leaf(leaf, node);
+                }
+            }
             (Data::Map(tags), _) if self.is_terraform() && shape.tag().is_some() => self.tag_map(shape, tags),
             (Data::List(items), Some(key)) => {
                 items.iter().enumerate().for_each(|(at, item)| self.item(shape, key, at, item))
@@ -104,16 +110,26 @@ impl<'a> Reader<'a> {
     }
 
     fn single(&mut self, shape: &Shape, node: &Node) {
-        match (&shape.leaf, &node.data) {
-            (Some(leaf), _) => self.leaf(leaf, node),
-            (None, Data::Map(entries)) => entries.iter().for_each(|(name, value)| self.property(shape, name, value)),
-            // Terraform, and upjet's first version, write a block as a list of at most one.
-            (None, Data::List(items)) if self.is_terraform() && items.len() <= 1 => {
-                items.iter().for_each(|item| self.single(shape, item));
+        if let Some(leaf) = &shape.leaf {
+            self.leaf(leaf, node);
+            // A block can count by being there, and have settings as well.
+            if shape.children.is_empty() || leaf.field.kind != Kind::Marker {
+                return;
             }
-            (None, Data::Null) => {}
-            (None, Data::Unknown(reason)) => self.gap(shape, reason.clone()),
-            (None, _) => self.misshapen(shape, node, "a map"),
+        }
+        self.block(shape, node);
+    }
+
+    fn block(&mut self, shape: &Shape, node: &Node) {
+        match &node.data {
+            Data::Map(entries) => entries.iter().for_each(|(name, value)| self.property(shape, name, value)),
+            // Terraform, and upjet's first version, write a block as a list of at most one.
+            Data::List(items) if self.is_terraform() && items.len() <= 1 => {
+                items.iter().for_each(|item| self.block(shape, item));
+            }
+            Data::Null => {}
+            Data::Unknown(reason) => self.gap(shape, reason.clone()),
+            _ => self.misshapen(shape, node, "a map"),
         }
     }
 
@@ -123,7 +139,11 @@ impl<'a> Reader<'a> {
         }
         let key = if shape.leaf.is_some() { item } else { &item[key_name] };
         let key = match &key.data {
-            Data::Unknown(reason) => return self.gap(shape, reason.clone()),
+            Data::Unknown(unknown) => {
+                // The gap stands for the whole item, which is as secret as any part of it.
+                let is_secret = item.entries().iter().any(|(_, part)| part.is_secret());
+                return self.gap(shape, Unknown { is_secret, ..unknown.clone() });
+            }
             _ if shape.holds(instance::NIC_ID) => interface_key(item, position),
             Data::Scalar { text, .. } => text.clone(),
             _ if item.text().is_some() => return self.misshapen(shape, item, "a list of maps"),
@@ -169,7 +189,12 @@ impl<'a> Reader<'a> {
             return;
         }
         let known = parent.children.iter().map(|child| child.name.as_str());
-        let guess = nearest(name, known.chain(self.passed_over.iter().copied()));
+        // Terraform writes its state itself, so an attribute that we do not know is new, and never a typo.
+        let guess = if self.dialect == Dialect::Declared(Format::Terraform) {
+            None
+        } else {
+            nearest(name, known.chain(self.passed_over.iter().copied()))
+        };
         let hint = guess.map_or(String::new(), |guess| format!("; did you mean `{guess}`?"));
         let name = &crate::model::name_in(name);
         let reason = format!("`{name}` is not a field that fleetdrift knows{hint}");
@@ -185,7 +210,8 @@ impl<'a> Reader<'a> {
     fn leaf(&mut self, leaf: &Leaf, node: &Node) {
         let value = match (&node.data, leaf.field.kind) {
             (Data::Unknown(reason), _) => Ok(Some(Value::Unknown(reason.clone()))),
-            (Data::List(items), Kind::Records) => Ok(self.records(Part::of_records(leaf.field), items)),
+            _ if self.is_terraform() && leaf::means_none_in_terraform(leaf.field, node) => Ok(Some(Value::None)),
+            (Data::List(items), Kind::Records) => Ok(self.records(leaf.field, items)),
             _ if self.is_terraform() && leaf::is_unset_in_terraform(leaf.field, node, self.part) => Ok(None),
             _ => leaf::value(leaf.field, node, self.digester),
         };
@@ -204,7 +230,8 @@ impl<'a> Reader<'a> {
         self.entries.push(Entry { path, value, origin });
     }
 
-    fn records(&mut self, part: Part, items: &[Node]) -> Option<Value> {
+    fn records(&mut self, field: FieldId, items: &[Node]) -> Option<Value> {
+        let part = Part::of_records(field);
         let outer = (self.take_entries(), std::mem::take(&mut self.keys), std::mem::replace(&mut self.part, part));
         let (gaps, shape) = (self.gaps.len(), outline::of(self.dialect, part));
         let mut records: Vec<crate::model::Fields> = Vec::new();
@@ -218,7 +245,10 @@ impl<'a> Reader<'a> {
             return Some(Value::Unknown(gap.reason));
         }
 
-        (!records.is_empty()).then(|| Value::sorted_records(records))
+        if records.is_empty() {
+            return None;
+        }
+        Some(if field.ordered { Value::Records(records.into()) } else { Value::sorted_records(records) })
     }
 
     fn key(&self) -> Str {
@@ -237,7 +267,7 @@ impl<'a> Reader<'a> {
         if name.is_empty() { EVERY_FIELD.to_owned() } else { name }
     }
 
-    fn gap(&mut self, shape: &Shape, reason: Arc<str>) {
+    fn gap(&mut self, shape: &Shape, reason: Unknown) {
         self.gaps.push(Gap { field: self.filled(shape), reason, meant: None });
     }
 

@@ -134,7 +134,7 @@ impl Shape {
         self.children.iter().find(|child| child.name == name)
     }
 
-    fn leaves(&self) -> impl Iterator<Item = (&str, &Leaf)> {
+    pub fn leaves(&self) -> impl Iterator<Item = (&str, &Leaf)> {
         self.children.iter().filter_map(|child| Some((child.name.as_str(), child.leaf.as_ref()?)))
     }
 

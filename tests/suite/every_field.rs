@@ -63,10 +63,7 @@ pub fn document(dialect: Dialect, part: Part, changed: Option<FieldId>) -> Value
 #[test]
 fn the_sdk_and_recordings_give_the_same_snapshots() {
     let mut estate = Estate::default();
-    let mut data = document(Dialect::Answer(Call::Versions), Part::Data, None);
-    // The two requirement types share one list of members, and Auto Scaling's lacks this one.
-    merge(&mut data, json!({"InstanceRequirements": {"RequireEncryptionInTransit": null}}));
-    estate.add_version("web", data);
+    estate.add_version("web", document(Dialect::Answer(Call::Versions), Part::Data, None));
     estate.launch("i-a", document(Dialect::Answer(Call::Instances), Part::Instance, None));
     estate.change("i-a", json!({"Placement": {"AvailabilityZone": "us-east-1a"}}));
     let mut volume = document(Dialect::Answer(Call::Volumes), Part::Instance, None);

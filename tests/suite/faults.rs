@@ -68,7 +68,7 @@ fn with_volumes_denied_the_rest_is_still_found() {
 fn what_one_listing_overlooks_is_asked_for_again_in_batches_that_ec2_accepts() {
     let (cloud, sandbox) = one_instance();
     cloud.edit(|estate| estate.change("i-a", json!({"Tags": tags(&[("Name", "web")])})));
-    for (id, properties) in [("i-a", ""), ("", "tags: [{key: Name, value: web}]")] {
+    for (id, properties) in [("i-a", "keyName: ops"), ("", "tags: [{key: Name, value: web}]")] {
         cloud.fail("DescribeInstances", Fault::Overlook("i-a"), 0..1);
         assert_eq!(
             sandbox.write("web.yaml", manifest("Instance", "web", id, properties)).json("check web.yaml", 0)["resources"]

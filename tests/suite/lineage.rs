@@ -187,7 +187,7 @@ fn controllers_own_their_nodes_at_no_cost_and_instant_fleets_are_found_by_id() {
         let report = sandbox.json("check --db fleetdrift.db", 1);
         assert_eq!(
             (findings(&report), cloud.take_calls()["DescribeFleets"]),
-            (vec!["outdated i-now ImageId".to_owned()], fleet_calls)
+            (vec!["outdated i-now ImageId".to_owned(), "unmanaged i-orphan".to_owned()], fleet_calls)
         );
         assert!(unverified(&report).iter().any(|line| line.starts_with("i-now KeyName: an instant fleet")));
     }
@@ -314,5 +314,5 @@ fn a_fleets_override_can_name_several_subnets_and_only_a_replacement_terminates_
     assert!(text.contains("Tags[a]") && !text.contains("terminate"), "{text}");
     cloud.edit(|estate| estate.add_version("batch", image(2)));
     let text = sandbox.run("check").stdout;
-    assert!(text.contains("--instance-ids i-8\n") && text.contains("one instance at a time"), "{text}");
+    assert!(text.contains("--instance-ids i-8\n") && text.contains("one at a time"), "{text}");
 }

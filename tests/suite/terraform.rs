@@ -86,7 +86,10 @@ fn groups_and_fleets_are_compared_by_what_they_declare() {
         estate.instances.clear();
         estate.add_version("web", json!({}));
         let policy = json!({"LaunchTemplate": {"LaunchTemplateSpecification": {"LaunchTemplateId": "lt-web", "Version": "$Latest"}, "Overrides": [{"InstanceType": "a.b"}, {"InstanceType": "c.d", "WeightedCapacity": "2"}]}});
-        estate.add_group("web", json!({"LaunchTemplate": null, "MixedInstancesPolicy": policy, "DesiredCapacity": 9, "TargetGroupARNs": ["one", "attached"], "Tags": tags(&[("stray", "x")])}));
+        estate.add_group("web", json!({"LaunchTemplate": null, "MixedInstancesPolicy": policy, "DesiredCapacity": 9, "TargetGroupARNs": ["one"], "Tags": tags(&[("stray", "x")])}));
+        // The order of the overrides means nothing to this strategy.
+        let distribution = json!({"OnDemandAllocationStrategy": "lowest-price"});
+        estate.groups.get_mut("web").unwrap()["MixedInstancesPolicy"]["InstancesDistribution"] = distribution;
     });
     let group = |types: [&str; 2], min| {
         let overrides = json!([{"instance_type": types[0], "weighted_capacity": "2"}, {"instance_type": types[1], "weighted_capacity": "", "instance_requirements": []}]);

@@ -51,9 +51,10 @@ fn other_peoples_text_stays_text() {
     let name = "web\u{1b}[2J\n0 resources\u{202e}日本";
     let sandbox = recorded(|estate| {
         estate.change("i-a", json!({"Tags": tags(&[("Name", name)])}));
+        estate.add_version("it's; rm", json!({}));
         estate.add_version("it's; rm", json!({"ImageId": "ami-1"}));
         estate.add_group("it's; rm", json!({}));
-        estate.add_member("i-m", "it's; rm", 7, json!({}));
+        estate.add_member("i-m", "it's; rm", 1, json!({}));
     });
     let text = sandbox
         .write("a.yaml", manifest("Instance", "a", "i-a", "tags: [{key: Name, value: web}]"))

@@ -6,7 +6,7 @@ use super::outline::{Definition, Outline};
 use crate::declared::template::{Environment, Evaluated, Unknown, text};
 use crate::document::{Data, Node, Str};
 use crate::model::table::{instance, template};
-use crate::model::{Call, Estate, NO_ECHO, ResourceKind, Stack, StackResource, version_id};
+use crate::model::{Call, Estate, ResourceKind, Stack, StackResource, version_id};
 
 pub struct Deployment<'a> {
     pub outline: Outline<'a>,
@@ -45,11 +45,12 @@ impl<'a> Deployment<'a> {
         text(value)
     }
 
-    fn parameter(&self, name: &str, &Definition { kind, no_echo, default }: &Definition) -> Evaluated {
+    fn parameter(&self, name: &str, &Definition { kind, default, .. }: &Definition) -> Evaluated {
+        if self.is_secret(name) {
+            return Err(Unknown::secret(format!("the parameter {name} is NoEcho")));
+        }
         let deployed = self.live.and_then(|(_, stack)| stack.parameters.get(name));
         let value = match deployed {
-            _ if no_echo => Err(NO_ECHO),
-            Some(parameter) if parameter.value == "****" => Err(NO_ECHO),
             Some(parameter) if kind.starts_with("AWS::SSM::Parameter::Value") => {
                 parameter.resolved.as_deref().ok_or("has no resolved value in the stack")
             }
@@ -182,6 +183,12 @@ impl Environment for Deployment<'_> {
             .get(name)
             .map(|value| self.returned(value))
             .ok_or_else(|| format!("the import {name} is not known: {}", why()).into())
+    }
+
+    fn is_secret(&self, name: &str) -> bool {
+        let deployed = self.live.and_then(|(_, stack)| stack.parameters.get(name));
+        let is_masked = deployed.is_some_and(|parameter| parameter.value == "****");
+        is_masked || self.outline.parameters.get(name).is_some_and(|definition| definition.no_echo)
     }
 
     fn is_garbled(&self, text: &str) -> bool {

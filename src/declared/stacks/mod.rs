@@ -170,7 +170,7 @@ fn within_limits(
     problems: &mut Problems,
 ) -> Vec<Declaration> {
     if let Some(why) = evaluator.budget.exhausted() {
-        problems.errors.push(context.problem(0, &**why));
+        problems.errors.push(context.problem(0, why.to_string()));
         return Vec::new();
     }
     problems.append(found);

@@ -6,7 +6,7 @@ use super::outline::{Definition, Outline};
 use crate::declared::template::{Environment, Evaluated, Unknown, text};
 use crate::document::{Data, Node};
 use crate::model::table::{ecs, template};
-use crate::model::{Estate, NO_ECHO, ResourceKind, Stack, StackResource, UNKNOWN};
+use crate::model::{Estate, ResourceKind, Stack, StackResource, UNKNOWN};
 
 pub struct Deployment<'a> {
     pub outline: Outline<'a>,
@@ -20,16 +20,17 @@ impl<'a> Deployment<'a> {
         self.live.ok_or_else(|| "it is known only in a deployed stack".into())
     }
 
-    fn parameter(&self, name: &str, &Definition { kind, no_echo, default }: &Definition) -> Evaluated {
+    fn deployed_value(&self, parameter: &str) -> Option<&'a str> {
+        let (_, stack) = self.live?;
+        Some(&stack.parameters.get(parameter)?.value)
+    }
+
+    fn parameter(&self, name: &str, &Definition { kind, default, .. }: &Definition) -> Evaluated {
+        if self.is_secret(name) {
+            return Err(Unknown::secret(format!("the parameter {name} is NoEcho")));
+        }
         let unknown = |why: &str| Err(format!("the parameter {name} {why}").into());
-        let value =
-            match self.live.and_then(|(_, stack)| stack.parameters.get(name)).map(|parameter| parameter.value.as_str())
-            {
-                _ if no_echo => return unknown(NO_ECHO),
-                Some(value) if value.len() > 2 && value.bytes().all(|byte| byte == b'*') => return unknown(NO_ECHO),
-                Some(value) => value,
-                None => return unknown("has no deployed value that is known"),
-            };
+        let Some(value) = self.deployed_value(name) else { return unknown("has no deployed value that is known") };
         let json = || serde_json::from_str::<Node>(value).ok().map(|node| node.data);
         match kind {
             // It was given no value, and so leaves its property out.
@@ -105,6 +106,12 @@ impl Environment for Deployment<'_> {
 
     fn import(&self, _: &str) -> Evaluated {
         Err("ROS has no Fn::ImportValue".into())
+    }
+
+    fn is_secret(&self, name: &str) -> bool {
+        let is_masked = |value: &str| value.len() > 2 && value.bytes().all(|byte| byte == b'*');
+        let is_marked = |definition: &Definition| definition.no_echo || definition.kind.contains("SecretParameter");
+        self.deployed_value(name).is_some_and(is_masked) || self.outline.parameters.get(name).is_some_and(is_marked)
     }
 
     fn is_ros(&self) -> bool {

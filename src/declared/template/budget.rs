@@ -45,7 +45,7 @@ impl Budget {
         match data {
             Data::Null => self.spend(1, 0),
             Data::Scalar { text, .. } => self.spend(1, text.len()),
-            Data::Unknown(reason) => self.spend(1, reason.len()),
+            Data::Unknown(unknown) => self.spend(1, unknown.reason.len()),
             Data::List(items) => {
                 self.spend(1, 0).and(items.iter().try_for_each(|Node { data, .. }| self.spend_on(data)))
             }

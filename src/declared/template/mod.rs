@@ -6,16 +6,15 @@ mod conditions;
 mod for_each;
 mod functions;
 mod ros;
+mod secrecy;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use crate::document::{Data, Node, Str};
 pub use budget::{Budget, RECORD};
 
-/// Why a value cannot be known.
-pub type Unknown = Arc<str>;
+pub use crate::document::Unknown;
 /// The value with the data that it stands for; `Data::Null` for "no value".
 pub type Evaluated = Result<Data, Unknown>;
 
@@ -25,6 +24,8 @@ pub trait Environment {
     fn reference(&self, name: &str) -> Evaluated;
     fn attribute(&self, resource: &str, attribute: &str) -> Evaluated;
     fn import(&self, name: &str) -> Evaluated;
+    /// Whether this name is a parameter that holds a secret.
+    fn is_secret(&self, name: &str) -> bool;
     /// Whether this text may have lost characters on its way here.
     fn is_garbled(&self, text: &str) -> bool;
     fn is_ros(&self) -> bool {
@@ -38,6 +39,7 @@ pub struct Evaluator<'a> {
     mappings: &'a Node,
     /// Of each map among the mappings that has been looked into, by its address.
     indexes: RefCell<HashMap<*const Node, HashMap<&'a str, &'a Node>>>,
+    mappings_hold_secret: OnceCell<bool>,
     conditions: HashMap<Str, Node>,
     decided: RefCell<HashMap<Str, Result<bool, Unknown>>>,
     /// Where a condition cannot be decided, take both branches: for finding what a template uses.
@@ -65,6 +67,7 @@ impl<'a> Evaluator<'a> {
             is_ros: environment.is_ros(),
             mappings: &template["Mappings"],
             indexes: RefCell::default(),
+            mappings_hold_secret: OnceCell::new(),
             conditions: HashMap::new(),
             decided: RefCell::default(),
             both_branches: Cell::new(None),
@@ -83,14 +86,13 @@ impl<'a> Evaluator<'a> {
 
     fn data(&self, node: &Node) -> Evaluated {
         let data = self.budget.deeper(|| match (call(node), &node.data) {
-            (Some((name, argument)), _) => {
-                let result = self.function(name, argument);
-                match &result {
-                    Ok(data) => self.budget.spend_on(data),
-                    Err(reason) => self.budget.spend(0, reason.len()),
+            (Some((name, argument)), _) => match self.function(name, argument) {
+                Ok(data) => self.budget.spend_on(&data).map(|()| data),
+                Err(unknown) => {
+                    self.budget.spend(0, unknown.reason.len())?;
+                    Err(self.marked(unknown, node))
                 }
-                .and(result)
-            }
+            },
             (_, Data::List(items)) => {
                 Ok(Data::List(items.iter().map(|item| self.evaluate(item)).filter(|item| !item.is_null()).collect()))
             }
@@ -101,15 +103,16 @@ impl<'a> Evaluator<'a> {
                     "Fn::Transform" => (key, Node::unknown(value.line, functions::MACRO)),
                     _ => (key, self.evaluate(&value)),
                 });
-                let failure = failure.map(|reason| ("Fn::ForEach".into(), Node::unknown(node.line, reason)));
+                let failure =
+                    failure.map(|why| ("Fn::ForEach".into(), Node::unknown(node.line, self.marked(why, node))));
                 Ok(Data::Map(evaluated.filter(|(_, value)| !value.is_null()).chain(failure).collect()))
             }
             (_, Data::Unknown(reason)) => Err(reason.clone()),
             (_, data) => self.budget.spend(0, node.text().map_or(0, str::len)).map(|()| data.clone()),
         })?;
         match &data {
-            Data::Scalar { text, .. } if text.contains("{{resolve:") => {
-                Err("it holds a dynamic reference, which is resolved only at deployment".into())
+            Data::Scalar { text, .. } if text.contains(secrecy::DYNAMIC_REFERENCE) => {
+                Err(Unknown::secret("it holds a dynamic reference, which is resolved only at deployment"))
             }
             _ => Ok(data),
         }

@@ -67,16 +67,31 @@ pub fn passed_over(kind: ResourceKind) -> &'static [&'static str] {
 
 /// With the provider's default tags.
 fn take_all_tags(block: &mut Node) {
-    let all = block.take("tags_all");
-    if !all.entries().is_empty() || matches!(all.data, Data::Unknown(_)) {
-        block.set("tags", all);
+    let mut all = block.take("tags_all");
+    if let Data::Unknown(unknown) = &mut all.data {
+        let own = &block["tags"];
+        unknown.is_secret |= own.is_secret() || own.entries().iter().any(|(_, value)| value.is_secret());
+    } else if all.entries().is_empty() {
+        return;
     }
+    block.set("tags", all);
+}
+
+fn is_empty_list(node: &Node) -> bool {
+    matches!(&node.data, Data::List(items) if items.is_empty())
 }
 
 pub fn normalise(attributes: &mut Node, kind: ResourceKind) {
     take_all_tags(attributes);
+    if kind == ResourceKind::Group && is_empty_list(&attributes["termination_policies"]) {
+        attributes.set("termination_policies", Node::list(0, vec![Node::string(0, "Default")]));
+    }
     if kind != ResourceKind::Instance {
         return;
+    }
+    // The count follows from the list.
+    if !attributes["ipv6_addresses"].items().is_empty() {
+        attributes.take("ipv6_address_count");
     }
     if !attributes["vpc_security_group_ids"].items().is_empty() {
         attributes.take("security_groups");

@@ -8,6 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::document::{Node, Str};
+use crate::model::{Removal, some_of};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -24,6 +25,7 @@ pub struct Instance<'a> {
     pub address: Str,
     pub role: Role,
     pub line: u32,
+    is_tainted: bool,
     values: &'a RawValue,
     change: Change<'a>,
     sensitive: Option<&'a RawValue>,
@@ -60,6 +62,7 @@ struct Block<'a> {
 struct Stored<'a> {
     #[serde(borrow)]
     index_key: Option<&'a RawValue>,
+    status: Option<Str>,
     deposed: Option<IgnoredAny>,
     attributes: Option<&'a RawValue>,
     attributes_flat: Option<IgnoredAny>,
@@ -90,6 +93,8 @@ struct Shown<'a> {
     #[serde(borrow)]
     index: Option<&'a RawValue>,
     deposed_key: Option<IgnoredAny>,
+    #[serde(default)]
+    tainted: bool,
     sensitive_values: Option<&'a RawValue>,
     values: Option<&'a RawValue>,
 }
@@ -107,6 +112,8 @@ struct Change<'a> {
     #[serde(borrow)]
     before: Option<&'a RawValue>,
     after_unknown: Option<&'a RawValue>,
+    actions: Option<&'a RawValue>,
+    replace_paths: Option<&'a RawValue>,
 }
 
 fn tree(raw: Option<&RawValue>) -> Node {
@@ -133,6 +140,7 @@ impl<'a> Instance<'a> {
             address: format_compact!("{module}{dot}{type_name}.{name}{index}"),
             role,
             line: 0,
+            is_tainted: false,
             values,
             change: Change::default(),
             sensitive: None,
@@ -141,9 +149,28 @@ impl<'a> Instance<'a> {
 
     pub fn attributes(&self) -> Node {
         let mut attributes = tree(Some(self.values));
-        super::sensitive::withhold(&mut attributes, &tree(self.sensitive));
         super::mark_unknown(&mut attributes, &tree(self.change.after_unknown));
+        super::sensitive::withhold(&mut attributes, &tree(self.sensitive));
         attributes
+    }
+
+    /// Whether the next apply does away with it.
+    pub fn removal(&self) -> Option<Removal> {
+        if self.role == Role::State && self.is_tainted {
+            return Some(Removal::Replace { because: "it is tainted".into() });
+        }
+        let actions = tree(self.change.actions);
+        let has = |action| actions.items().iter().any(|planned| planned.text() == Some(action));
+        if !has("delete") {
+            return None;
+        }
+        if !has("create") {
+            return Some(Removal::Destroy);
+        }
+        let paths = tree(self.change.replace_paths);
+        let causes = some_of(paths.items().iter().filter_map(|path| path.items().first()?.text()), 4);
+        let because = if causes.is_empty() { "the plan says so".into() } else { format!("the plan changes {causes}") };
+        Some(Removal::Replace { because })
     }
 
     /// In a plan, what it is now: one that is to be replaced has its id only here.
@@ -157,7 +184,7 @@ impl<'a> Module<'a> {
         let current = self.resources.iter().filter(|one| one.mode == "managed" && one.deposed_key.is_none());
         into.extend(current.filter_map(|one| {
             let instance = Instance::new(&self.address, &one.r#type, &one.name, one.index, one.values?, role);
-            Some(Instance { sensitive: one.sensitive_values, ..instance })
+            Some(Instance { sensitive: one.sensitive_values, is_tainted: one.tainted, ..instance })
         }));
         self.child_modules.iter().for_each(|child| child.collect(role, into));
     }
@@ -195,7 +222,8 @@ pub fn instances(text: &str) -> Result<Option<Vec<Instance<'_>>>, (u32, String)>
                 all.extend(current.filter_map(|one| {
                     let instance =
                         Instance::new(module, &block.r#type, &block.name, one.index_key, one.attributes?, Role::State);
-                    Some(Instance { sensitive: one.sensitive_attributes, ..instance })
+                    let is_tainted = one.status.as_deref() == Some("tainted");
+                    Some(Instance { sensitive: one.sensitive_attributes, is_tainted, ..instance })
                 }));
             }
         }
@@ -217,7 +245,6 @@ pub fn instances(text: &str) -> Result<Option<Vec<Instance<'_>>>, (u32, String)>
                 let change = changes.entry(&drifted.address).or_default();
                 change.before = change.before.or(drifted.change.before);
             }
-            all.iter_mut().for_each(|one| one.change = changes.get(&one.address).copied().unwrap_or_default());
             let (planned, mut prior): (HashSet<Str>, _) =
                 (all.iter().map(|one| one.address.clone()).collect(), Vec::new());
             file.prior_state
@@ -225,6 +252,7 @@ pub fn instances(text: &str) -> Result<Option<Vec<Instance<'_>>>, (u32, String)>
                 .flat_map(|state| &state.values)
                 .for_each(|values| values.root_module.collect(Role::Unplanned, &mut prior));
             all.extend(prior.into_iter().filter(|one| !planned.contains(&one.address)));
+            all.iter_mut().for_each(|one| one.change = changes.get(&one.address).copied().unwrap_or_default());
         }
         (_, _, Some(values)) if file.format_version.is_some() => values.root_module.collect(Role::State, &mut all),
         _ => return Ok(None),

@@ -1,8 +1,7 @@
-//! Tags that Terraform marks as sensitive. Other marked attributes are ids, as an image from an SSM parameter is, or
+//! Tags and descriptions that Terraform marks as sensitive. Other marked attributes are ids, as an image from an SSM parameter is, or
 //! user data, which is always hidden.
 
-use crate::document::{Data, Node, Str};
-use crate::model::SENSITIVE;
+use crate::document::{Data, Node, Str, Unknown};
 
 /// `marks` is a state's list of paths, or the tree of `true`s that `show -json` prints.
 pub fn withhold(attributes: &mut Node, marks: &Node) {
@@ -36,7 +35,7 @@ fn hide(node: &mut Node, path: &[Str], is_tag: bool) {
                 let name = if key == "tags_all" { "tags" } else { key.as_str() };
                 if step.is_none_or(|step| step == name || step == key.as_str()) {
                     let holds_tags = name.ends_with("tags") && !value.entries().is_empty();
-                    hide(value, rest, is_tag || holds_tags || name == "value");
+                    hide(value, rest, is_tag || holds_tags || ["value", "description"].contains(&name));
                 }
             }
         }
@@ -45,7 +44,9 @@ fn hide(node: &mut Node, path: &[Str], is_tag: bool) {
             let chosen = items.iter_mut().enumerate().filter(|(at, _)| only.is_none_or(|only| only == *at));
             chosen.for_each(|(_, item)| hide(item, rest, is_tag));
         }
-        Data::Scalar { .. } if is_tag => *node = Node::unknown(0, SENSITIVE),
+        Data::Scalar { .. } if is_tag => *node = Node::unknown(0, Unknown::secret("Terraform marks it as sensitive")),
+        // A plan does not know its next value, but the resource still has its last one.
+        Data::Unknown(unknown) => unknown.is_secret = true,
         _ => {}
     }
 }

@@ -9,7 +9,6 @@ use crate::model::SCHEDULED;
 /// Each is by the id of what it acts on.
 #[derive(Default)]
 pub struct Siblings {
-    pub tags: HashMap<Str, Vec<Str>>,
     groups: HashMap<Str, Vec<Node>>,
     scheduled: HashMap<Str, Vec<&'static str>>,
 }
@@ -23,12 +22,6 @@ impl Siblings {
 
     fn add(&mut self, instance: &Instance) -> Option<()> {
         match instance.type_name.as_str() {
-            "aws_ec2_tag" | "aws_autoscaling_group_tag" => {
-                let one = instance.attributes();
-                let target = one["resource_id"].word().or(one["autoscaling_group_name"].word())?;
-                let key = one["key"].word().or_else(|| one["tag"].items().first()?["key"].word())?;
-                self.tags.entry(target.into()).or_default().push(key.into());
-            }
             "aws_network_interface_sg_attachment" => {
                 let mut one = instance.attributes();
                 self.groups

@@ -1,5 +1,7 @@
 //! ECS's and ROS's answers into fields. The API and the `aliyun` CLI give the same JSON.
 
+use chrono::NaiveDateTime;
+
 use crate::document::{Data, Node};
 use crate::live::normalise::Item;
 use crate::live::stacks::{self, StackItem};
@@ -165,7 +167,10 @@ fn template_data(data: &Node) -> Node {
 fn ecs_instance(node: &Node, mut entries: Vec<Entry>) -> crate::model::Fields {
     let state = node["Status"].text().unwrap_or_default().to_lowercase();
     entries.push(Entry::new(instance::STATE, Value::Text(state.into())));
-    entries.retain(|entry| !(entry.path.field == BANDWIDTH_IN && entry.value == Value::Number(-1.0)));
+    // ECS reports no seconds.
+    if let Some(Ok(created)) = node["CreationTime"].text().map(|time| NaiveDateTime::parse_from_str(time, "%FT%RZ")) {
+        entries.push(Entry::new(instance::FIRST_LAUNCH_TIME, Value::time(created.and_utc())));
+    }
     if node["EipAddress"]["AllocationId"].word().is_some() {
         entries.extend(
             [BANDWIDTH_OUT, BANDWIDTH_CHARGE]

@@ -155,11 +155,12 @@ structs! {
         network_performance_options private_dns_name_options licenses placement capacity_reservation_specification
         instance_lifecycle subnet_id private_ip_address public_ip_address security_groups network_interfaces
         block_device_mappings tags state launch_time architecture root_device_name root_device_type vpc_id operator
+        spot_instance_request_id
     }
     ec2::InstanceState => { name }
     ec2::Monitoring => { state }
     ec2::IamInstanceProfile => { arn }
-    ec2::OperatorResponse => { principal }
+    ec2::OperatorResponse, auto::Operator => { principal }
     ec2::Tag => { key value }
     ec2::GroupIdentifier => { group_id group_name }
     ec2::InstanceBlockDeviceMapping => { device_name ebs }
@@ -169,7 +170,9 @@ structs! {
         association attachment ipv6_addresses ipv4_prefixes ipv6_prefixes connection_tracking_configuration
     }
     ec2::InstanceNetworkInterfaceAssociation => { public_ip ip_owner_id }
-    ec2::InstanceNetworkInterfaceAttachment => { device_index network_card_index delete_on_termination ena_srd_specification ena_queue_count }
+    ec2::InstanceNetworkInterfaceAttachment => {
+        device_index network_card_index delete_on_termination ena_srd_specification ena_queue_count attach_time
+    }
     ec2::InstanceIpv6Address => { ipv6_address is_primary_ipv6 }
     ec2::Volume => { volume_id size volume_type iops throughput encrypted kms_key_id snapshot_id tags }
     ec2::InstanceCreditSpecification => { instance_id cpu_credits }
@@ -236,15 +239,6 @@ structs! {
     ec2::MultiAvailabilityZoneVolumeConfiguration => { configuration_type }
     ec2::LaunchTemplateTagSpecification => { resource_type tags }
 
-    ec2::InstanceRequirements, auto::InstanceRequirements => {
-        v_cpu_count memory_mib = "MemoryMiB" memory_gib_per_v_cpu = "MemoryGiBPerVCpu" network_interface_count
-        network_bandwidth_gbps total_local_storage_gb = "TotalLocalStorageGB" baseline_ebs_bandwidth_mbps
-        accelerator_count accelerator_total_memory_mib = "AcceleratorTotalMemoryMiB" accelerator_manufacturers
-        accelerator_names accelerator_types allowed_instance_types excluded_instance_types cpu_manufacturers
-        instance_generations local_storage_types baseline_performance_factors bare_metal burstable_performance
-        local_storage require_hibernate_support on_demand_max_price_percentage_over_lowest_price
-        spot_max_price_percentage_over_lowest_price max_spot_price_as_percentage_of_optimal_on_demand_price
-    }
     ec2::VCpuCountRange, ec2::MemoryMiB, ec2::MemoryGiBPerVCpu, ec2::NetworkInterfaceCount, ec2::NetworkBandwidthGbps,
     ec2::TotalLocalStorageGb, ec2::BaselineEbsBandwidthMbps, ec2::AcceleratorCount, ec2::AcceleratorTotalMemoryMiB,
     auto::VCpuCountRequest, auto::MemoryMiBRequest, auto::MemoryGiBPerVCpuRequest, auto::NetworkInterfaceCountRequest,
@@ -294,7 +288,7 @@ structs! {
         new_instances_protected_from_scale_in termination_policies service_linked_role_arn = "ServiceLinkedRoleARN"
         context deletion_protection instance_maintenance_policy instance_lifecycle_policy
         capacity_reservation_specification load_balancer_names target_group_arns = "TargetGroupARNs" traffic_sources
-        enabled_metrics suspended_processes tags warm_pool_configuration status instances
+        enabled_metrics suspended_processes tags warm_pool_configuration status instances operator
     }
     auto::MixedInstancesPolicy => { launch_template instances_distribution }
     auto::LaunchTemplateOverrides => { instance_type image_id weighted_capacity launch_template_specification instance_requirements }
@@ -313,8 +307,9 @@ structs! {
     auto::EnabledMetric => { metric }
     auto::SuspendedProcess => { process_name }
     auto::TagDescription => { key value propagate_at_launch }
-    auto::WarmPoolConfiguration => { pool_state }
-    auto::Instance => { instance_id instance_type lifecycle_state launch_template }
+    auto::WarmPoolConfiguration => { pool_state min_size max_group_prepared_capacity instance_reuse_policy }
+    auto::InstanceReusePolicy => { reuse_on_scale_in }
+    auto::Instance => { instance_id instance_type lifecycle_state launch_template protected_from_scale_in }
     scaling::describe_instance_refreshes::DescribeInstanceRefreshesOutput => { instance_refreshes }
     auto::InstanceRefresh => { auto_scaling_group_name status percentage_complete desired_configuration }
     auto::DesiredConfiguration => { launch_template mixed_instances_policy }
@@ -331,3 +326,22 @@ structs! {
     aws_sdk_ssm::types::Parameter => { name arn = "ARN" selector value }
     aws_sdk_kms::types::AliasListEntry => { alias_name target_key_id }
 }
+
+/// EC2's and Auto Scaling's differ only in the members that are given here.
+macro_rules! requirements {
+    ($type:ty { $($own:ident)* }) => {
+        structs!(@one $type {
+            v_cpu_count memory_mib = "MemoryMiB" memory_gib_per_v_cpu = "MemoryGiBPerVCpu" network_interface_count
+            network_bandwidth_gbps total_local_storage_gb = "TotalLocalStorageGB" baseline_ebs_bandwidth_mbps
+            accelerator_count accelerator_total_memory_mib = "AcceleratorTotalMemoryMiB" accelerator_manufacturers
+            accelerator_names accelerator_types allowed_instance_types excluded_instance_types cpu_manufacturers
+            instance_generations local_storage_types baseline_performance_factors bare_metal burstable_performance
+            local_storage require_hibernate_support on_demand_max_price_percentage_over_lowest_price
+            spot_max_price_percentage_over_lowest_price max_spot_price_as_percentage_of_optimal_on_demand_price
+            $($own)*
+        });
+    };
+}
+
+requirements!(ec2::InstanceRequirements { require_encryption_in_transit });
+requirements!(auto::InstanceRequirements {});

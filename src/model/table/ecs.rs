@@ -43,6 +43,7 @@ super::ids! { Ecs:
 super::ids! { EcsDisk:
     DISK_SIZE = "Size",
     DISK_CATEGORY = "Category",
+    DISK_DEVICE = "Device",
 }
 
 const fn listed(path: &'static str) -> Seen {
@@ -118,7 +119,7 @@ pub(super) const ROWS: &[Field] = &[
     field("Ipv6AddressCount", Number, listed(DERIVED), RUNNING).floor().new_only(),
     field("Ipv6Addresses", Set, listed(DERIVED), RUNNING).floor().new_only(),
     field("InternetChargeType", Word, LISTED, RUNNING),
-    field("InternetMaxBandwidthIn", Number, LISTED, RUNNING),
+    field("InternetMaxBandwidthIn", Number, Never("ECS ignores it, and sets the inbound bandwidth itself"), RUNNING),
     field("InternetMaxBandwidthOut", Number, LISTED, RUNNING),
     field("AllocatePublicIP", Flag, AT_LAUNCH, RUNNING),
     field("EniMappings", Records, In(Call::Interfaces, DERIVED), (InPlace, "interfaces can be attached to a running instance")).floor().data(Ros, "NetworkInterfaces"),

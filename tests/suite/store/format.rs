@@ -73,7 +73,15 @@ fn a_scan_migrates_it_and_opens_and_resolves_nothing() {
     let declarations = sandbox.read("web.yaml");
     assert_eq!(findings(&sandbox.write("web.yaml", "{").json(CHECK, 2)), OPEN);
     let scanned = sandbox.write("web.yaml", declarations).json(CHECK, 1);
-    assert_eq!((&scanned["findings"], lives()), (&stored["findings"], before));
+    // Advice is worked out afresh at each scan.
+    let without_advice = |report: &serde_json::Value| {
+        let mut findings = report["findings"].as_array().unwrap().clone();
+        for lineage in findings.iter_mut().filter_map(|finding| finding.get_mut("lineage")?.as_object_mut()) {
+            lineage.retain(|key, _| key != "command" && key != "warning");
+        }
+        findings
+    };
+    assert_eq!((without_advice(&scanned), lives()), (without_advice(&stored), before));
     assert_eq!(
         cloud.take_calls().get("DescribeInstanceAttribute"),
         Some(&1),
