@@ -274,6 +274,10 @@ tests:
         values: 0x60
       - series: 'fleetdrift_source_success{job="fleetdrift",instance="a:9753",source="blip"}'
         values: 0x9 1x50
+      - series: 'fleetdrift_scan_success{job="fleetdrift",instance="a:9753",provider="aws",account="1",region="r"}'
+        values: 0x60
+      - series: 'fleetdrift_scope_success{job="fleetdrift",instance="a:9753",provider="aws",account="1",region="r"}'
+        values: 1x60
     promql_expr_test:
       - {eval_time: 14m, expr: *firing, exp_samples: []}
       - {eval_time: 15m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftSourceUnreadable"}', value: 1}]}

@@ -91,10 +91,12 @@ groups:
 
   - name: fleetdrift-health
     rules:
+      # A source that fails leaves every scope in doubt, and is one alert of its own, not one for each scope.
       - alert: FleetdriftScanFailing
         expr: |
           max by (job, url, provider, account, region) (
-            fleetdrift_scan_success * on (job, instance) group_left (url) fleetdrift_pages_info
+            (fleetdrift_scope_success or fleetdrift_scan_success)
+            * on (job, instance) group_left (url) fleetdrift_pages_info
           ) == 0
         for: 15m
         labels: {severity: warning}
@@ -107,7 +109,10 @@ groups:
       - alert: FleetdriftScanStale
         expr: |
           min by (job, url, provider, account, region) (
-            (time() - fleetdrift_scan_last_success_timestamp_seconds and fleetdrift_scan_success == 1)
+            (
+              time() - fleetdrift_scan_last_success_timestamp_seconds
+              and (fleetdrift_scope_success or fleetdrift_scan_success) == 1
+            )
             * on (job, instance) group_left (url) fleetdrift_pages_info
           ) > 3600
         for: 15m

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use prometheus::{GaugeVec, IntCounterVec, Opts, Registry, TextEncoder};
 
 use crate::live::Meter;
-use crate::model::{Finding, FindingKind, Replacement, Report, ResourceKind, Scope, ScopeReport, Status, Time};
+use crate::model::{
+    Finding, FindingKind, Problem, Replacement, Report, ResourceKind, Scope, ScopeReport, Status, Time,
+};
 
 const SCOPE: [&str; 3] = ["provider", "account", "region"];
 const FINDING: [&str; 6] = ["kind", "resource_kind", "resource_id", "source", "address", "owner"];
@@ -61,6 +63,10 @@ fn owner(finding: &Finding) -> &str {
     finding.subject.owner.as_ref().map_or("", |owner| &owner.name)
 }
 
+fn unplaced(report: &Report) -> impl Iterator<Item = &Finding> {
+    report.unplaced.iter().flat_map(|unplaced| &unplaced.findings)
+}
+
 /// What changes between reports.
 pub fn of_process(meter: &Meter, url: &str) -> String {
     let families = Families(Registry::new());
@@ -97,12 +103,16 @@ pub fn of_report(report: &Report, settings: &MetricSettings, refused: bool) -> S
     for name in report.scans().flat_map(|scan| &scan.broken_sources) {
         sources.with_label_values(&[name]).set(0.0);
     }
-    // Errors of no one scope or source, such as declarations that are all for another account.
-    let general = report
-        .errors()
-        .into_iter()
-        .filter(|error| error.scope.is_none() && error.source.is_none() && error.file.is_none());
-    general.take(1).for_each(|_| sources.with_label_values(&["(settings)"]).set(0.0));
+    let shared_errors = report.shared_errors();
+    let any_unread = report.overview.sources.values().any(|whole| !whole);
+    for error in &shared_errors {
+        match &error.source {
+            Some(name) => sources.with_label_values(&[name]).set(0.0),
+            // A specification's errors name only their file, and it has its own series.
+            None if error.file.is_some() && any_unread => {}
+            None => sources.with_label_values(&["(settings)"]).set(0.0),
+        }
+    }
     if refused {
         sources.with_label_values(&["(config)"]).set(0.0);
     }
@@ -110,18 +120,21 @@ pub fn of_report(report: &Report, settings: &MetricSettings, refused: bool) -> S
     for (family, version) in &report.overview.specs {
         specs.with_label_values(&[family.as_str(), version]).set(1.0);
     }
-    scans(&families, report);
+    scans(&families, report, &shared_errors);
     // Zeros for a scope that was never seen would read as all clear.
     let observed: Vec<&ScopeReport> =
         report.scopes.values().map(AsRef::as_ref).filter(|scope| scope.scan.observed).collect();
     counts(&families, &observed, report);
-    owners(&families, &observed);
+    owners(&families, &observed, report);
     resources(&families, report, settings);
     families.encode()
 }
 
-fn scans(families: &Families, report: &Report) {
-    let success = families.gauge("scan_success", "1 if the scope's last scan was whole.", &[&SCOPE]);
+fn scans(families: &Families, report: &Report, shared_errors: &[Problem]) {
+    let success =
+        families.gauge("scan_success", "1 if all that was asked for in the scope was read and judged.", &[&SCOPE]);
+    let read =
+        families.gauge("scope_success", "1 if the scope itself was read whole, whatever its sources were.", &[&SCOPE]);
     let last = families.gauge(
         "scan_last_success_timestamp_seconds",
         "When the scope's last whole scan ended; 0 if none has.",
@@ -130,11 +143,15 @@ fn scans(families: &Families, report: &Report) {
     let duration = families.gauge("scan_duration_seconds", "How long the scope's last scan took.", &[&SCOPE]);
     for scan in report.scans() {
         let labels = labels(&scan.scope, &[]);
-        success.with_label_values(&labels).set(f64::from(scan.problems.errors.is_empty()));
+        success.with_label_values(&labels).set(f64::from(scan.is_whole() && shared_errors.is_empty()));
+        read.with_label_values(&labels).set(f64::from(scan.is_whole()));
         last.with_label_values(&labels).set(scan.last_success_at.map_or(0.0, seconds));
         duration.with_label_values(&labels).set((scan.finished_at - scan.started_at).as_seconds_f64());
     }
-    if report.scopes.is_empty() && !report.overview.problems.errors.is_empty() {
+    for pending in report.overview.scopes.iter().filter(|scope| !report.scopes.contains_key(scope)) {
+        success.with_label_values(&labels(pending, &[])).set(0.0);
+    }
+    if report.overview.scopes.is_empty() && !shared_errors.is_empty() {
         // Not even the scope is known, and an alert on this gauge must still fire.
         success.with_label_values(&labels(&crate::model::Place::default().scope(), &[])).set(0.0);
     }
@@ -169,6 +186,10 @@ fn counts(families: &Families, observed: &[&ScopeReport], report: &Report) {
             resources.with_label_values(&labels(scope, &[ResourceKind::Instance.as_str(), status.as_str()]));
         }
     }
+    for finding in unplaced(report) {
+        let scope = &finding.subject.resource.scope;
+        findings.with_label_values(&labels(scope, &[finding.kind.as_str(), finding.replacement.as_str()])).inc();
+    }
     for checked in report.resources() {
         let resource = &checked.subject.resource;
         resources.with_label_values(&labels(&resource.scope, &[resource.kind.as_str(), checked.status.as_str()])).inc();
@@ -176,7 +197,7 @@ fn counts(families: &Families, observed: &[&ScopeReport], report: &Report) {
     }
 }
 
-fn owners(families: &Families, observed: &[&ScopeReport]) {
+fn owners(families: &Families, observed: &[&ScopeReport], report: &Report) {
     let names: &[&[&str]] = &[&SCOPE, &["owner", "kind", "replacement"]];
     let number = families.gauge("owner_findings", "Open findings of a group, fleet, stack or source.", names);
     let oldest = families.gauge("owner_oldest_finding_timestamp_seconds", "When the oldest of them opened.", names);
@@ -186,7 +207,7 @@ fn owners(families: &Families, observed: &[&ScopeReport]) {
         &[&SCOPE, &["owner"]],
     );
     let mut by_owner: HashMap<Vec<&str>, (usize, Time)> = HashMap::new();
-    for finding in observed.iter().flat_map(|scope| &scope.findings) {
+    for finding in observed.iter().flat_map(|scope| &scope.findings).chain(unplaced(report)) {
         let labels = labels(
             &finding.subject.resource.scope,
             &[owner(finding), finding.kind.as_str(), finding.replacement.as_str()],

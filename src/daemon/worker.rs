@@ -8,8 +8,8 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::{Id, JoinError, JoinSet, block_in_place};
 
 use super::{Current, Published, metrics};
-use crate::model::{Finding, Problem, Problems, Report, Scope};
-use crate::scan::{Job, Plan, Scanned, Scanner};
+use crate::model::{Finding, Problem, Problems, Report, Resolution, Scope};
+use crate::scan::{Census, Concluded, Job, Plan, Scanned, Scanner};
 
 struct Worker {
     current: Current,
@@ -18,6 +18,7 @@ struct Worker {
     running: HashMap<Id, Scope>,
     /// The newest scan that came due for a scope while it was being scanned.
     waiting: HashMap<Scope, (Arc<Scanner>, Job)>,
+    census: Census,
 }
 
 pub async fn run(
@@ -27,8 +28,14 @@ pub async fn run(
     publish: watch::Sender<Arc<Published>>,
 ) {
     let current = configured.borrow_and_update().clone();
-    let mut worker =
-        Worker { current, report, scans: JoinSet::new(), running: HashMap::new(), waiting: HashMap::new() };
+    let mut worker = Worker {
+        current,
+        report,
+        scans: JoinSet::new(),
+        running: HashMap::new(),
+        waiting: HashMap::new(),
+        census: Census::default(),
+    };
     let (mut planning, mut lookups, (answered, mut answers)) = (JoinSet::new(), JoinSet::new(), mpsc::channel(1));
     lookups.spawn(look_up_causes(configured.clone(), answered));
     loop {
@@ -51,10 +58,20 @@ pub async fn run(
                 }
             }
             Some(plan) = planning.join_next() => match plan {
-                Ok((scanner, plan)) => worker.planned(&scanner, plan),
-                Err(error) => tracing::error!("the scan could not be planned: {error}"),
+                Ok((scanner, plan)) => {
+                    worker.planned(&scanner, plan);
+                    worker.conclude().await;
+                }
+                Err(error) => {
+                    let error = Problem::new(format!("the scan could not be planned: {error}"));
+                    tracing::error!("{error}");
+                    Arc::make_mut(&mut worker.report.overview).problems.errors = vec![error];
+                }
             },
-            Some(ended) = worker.scans.join_next_with_id() => worker.all_ended(ended),
+            Some(ended) = worker.scans.join_next_with_id() => {
+                worker.all_ended(ended);
+                worker.conclude().await;
+            }
             () = asked, if planning.is_empty() => {
                 let scanner = scanner.clone();
                 planning.spawn(async move { (scanner.clone(), scanner.plan().await) });
@@ -86,11 +103,28 @@ async fn look_up_causes(current: watch::Receiver<Current>, answered: mpsc::Sende
 }
 
 impl Worker {
-    fn planned(&mut self, scanner: &Arc<Scanner>, Plan { overview, jobs, .. }: Plan) {
+    fn planned(&mut self, scanner: &Arc<Scanner>, plan: Plan) {
+        plan.announce(&mut self.census);
+        log_lives(&[], plan.closed());
+        let Plan { overview, jobs, .. } = plan;
         log_new(&overview.problems, Some(&self.report.overview.problems));
         self.report.scopes.retain(|scope, _| overview.scopes.contains(scope));
         self.report.overview = overview;
         self.waiting.clear();
+        jobs.into_iter().for_each(|job| self.start(scanner.clone(), job));
+    }
+
+    /// Once every scope has been heard, settles the declarations that could be in several.
+    async fn conclude(&mut self) {
+        let scanner = self.current.scanner.clone();
+        let Some(Concluded { unplaced, jobs, opened, resolved }) = scanner.conclude(&mut self.census).await else {
+            return;
+        };
+        if jobs.is_empty() {
+            log_new(&unplaced.problems, self.report.unplaced.as_ref().map(|last| &last.problems));
+        }
+        log_lives(&opened, &resolved);
+        self.report.unplaced = Some(unplaced);
         jobs.into_iter().for_each(|job| self.start(scanner.clone(), job));
     }
 
@@ -121,12 +155,14 @@ impl Worker {
         match result {
             Ok(scanned) => {
                 log_scan(&scanned, self.report.scopes.get(&scope).map(|last| &last.scan.problems));
+                self.census.hear(&scope, Some(scanned.heard));
                 if self.report.overview.scopes.contains(&scope) {
                     self.report.scopes.insert(scope.clone(), scanned.report);
                 }
             }
             Err(error) => {
                 tracing::error!(%scope, "the scan failed: {error:#}");
+                self.census.hear(&scope, None);
                 if let Some(last) = self.report.scopes.get_mut(&scope) {
                     Arc::make_mut(last).scan.problems.errors = vec![Problem::of(&scope, format!("{error:#}"))];
                 }
@@ -149,12 +185,11 @@ fn log_new(problems: &Problems, before: Option<&Problems>) {
     }
 }
 
-fn log_scan(Scanned { report, opened, resolved }: &Scanned, before: Option<&Problems>) {
-    let scan = &report.scan;
+fn log_lives(opened: &[Finding], resolved: &[(Finding, Resolution)]) {
     let log = |finding: &Finding, resolution: Option<&str>, event: &str| {
         let subject = &finding.subject;
         tracing::info!(
-            scope = %scan.scope,
+            scope = %subject.resource.scope,
             finding = finding.id.as_str(),
             kind = finding.kind.as_str(),
             resource = subject.resource.id.as_deref(),
@@ -166,9 +201,14 @@ fn log_scan(Scanned { report, opened, resolved }: &Scanned, before: Option<&Prob
             "{event}"
         );
     };
-    log_new(&scan.problems, before);
     opened.iter().filter(|finding| finding.reason.is_none()).for_each(|finding| log(finding, None, "finding opened"));
     resolved.iter().for_each(|(finding, resolution)| log(finding, Some(resolution.as_str()), "finding resolved"));
+}
+
+fn log_scan(Scanned { report, opened, resolved, .. }: &Scanned, before: Option<&Problems>) {
+    let scan = &report.scan;
+    log_new(&scan.problems, before);
+    log_lives(opened, resolved);
     let seconds = (scan.finished_at - scan.started_at).as_seconds_f64();
     let (resources, findings) = (report.resources.len(), report.findings.len());
     tracing::info!(scope = %scan.scope, resources, findings, api_calls = scan.api_calls, seconds, "scan finished");

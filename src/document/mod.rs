@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use compact_str::CompactString;
 
-pub use unknown::Unknown;
+pub use unknown::{UNMARKED_SECRETS, Unknown};
 pub use yaml::parse;
 
 /// A short string that usually needs no allocation.

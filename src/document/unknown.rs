@@ -40,7 +40,7 @@ enum Stored {
 }
 
 /// Database formats 1 and 2 have no mark for a secret, only reasons that end so.
-const UNMARKED_SECRETS: [&str; 3] =
+pub const UNMARKED_SECRETS: [&str; 3] =
     ["is NoEcho", "Terraform marks it as sensitive", "a dynamic reference, which is resolved only at deployment"];
 
 impl From<Stored> for Unknown {

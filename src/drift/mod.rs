@@ -36,7 +36,7 @@ use crate::spec::Catalog;
 use bind::Binding;
 pub use ignore::{Pattern, Rule, odd_values, silence};
 pub use lifecycle::{Outcome, Past, settle};
-pub use secrets::withhold_secrets;
+pub use secrets::{SecretTags, tag_key, withhold_secrets};
 use sheet::Sheet;
 pub use side_by_side::wanted;
 pub use versions::{VersionChange, find_template, find_version, template_histories, version_changes};
@@ -224,7 +224,7 @@ fn by_spot_request(estate: &Estate) -> HashMap<&str, &str> {
     alive.filter_map(|(id, live)| Some((live.text(field::SPOT_REQUEST)?, id.as_str()))).collect()
 }
 
-fn is_gone(instance: &Fields) -> bool {
+pub fn is_gone(instance: &Fields) -> bool {
     matches!(instance.text(field::STATE), Some("terminated" | "shutting-down"))
 }
 

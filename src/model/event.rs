@@ -14,8 +14,8 @@ words! {
         Gone = "gone",
         Opened = "opened",
         /// An open finding now has other fields, or another `replacement`.
-Revised = "revised",
-Resolved = "resolved",
+        Revised = "revised",
+        Resolved = "resolved",
     }
 }
 

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Checked, Finding, KnownTags, NotCompared, Problem, Problems, Scope, Str, Time};
+use super::{Cause, Checked, Finding, KnownTags, NotCompared, Problem, Problems, Scope, Status, Str, Time};
 
 #[derive(Clone, Default)]
 pub struct Report {
     pub overview: Arc<Overview>,
     /// A scope of the overview that is not here has not been scanned yet.
     pub scopes: BTreeMap<Scope, Arc<ScopeReport>>,
+    /// `None` until every scope has been scanned once.
+    pub unplaced: Option<Arc<Unplaced>>,
     pub causes: Arc<Causes>,
     /// Warnings that take every scope to tell.
     pub notices: Vec<Problem>,
@@ -43,6 +45,15 @@ pub struct Overview {
     #[serde(skip)]
     pub offline: bool,
     #[serde(flatten)]
+    pub problems: Problems,
+}
+
+/// The declarations that no scope judges, now that each has been scanned.
+#[derive(Clone, Default)]
+pub struct Unplaced {
+    pub resources: Vec<Checked>,
+    pub findings: Vec<Finding>,
+    pub ignored: Vec<Finding>,
     pub problems: Problems,
 }
 
@@ -90,55 +101,74 @@ impl Report {
         !self.overview.elsewhere.is_empty() && self.overview.scopes.is_empty()
     }
 
+    /// All that was asked for was read and judged, unless this has something. The exit status, `complete`, the pages
+    /// and the metrics all follow from it.
     pub fn errors(&self) -> Vec<Problem> {
         let pending = self.overview.scopes.iter().filter(|scope| !self.scopes.contains_key(scope));
-        let scans = self.scans().flat_map(|scan| &scan.problems.errors);
-        let errors = self.overview.problems.errors.iter().chain(scans).cloned();
-        let mut errors: Vec<_> =
-            errors.chain(pending.map(|scope| Problem::of(scope, "its first scan has not finished"))).collect();
-        if !self.scopes.is_empty()
-            && self.scopes.len() == self.overview.scopes.len()
-            && self.overview.elsewhere.is_empty()
-        {
-            let mut placed = self.scopes.values().flat_map(|scope| &scope.resources);
-            let unplaced = self.overview.unplaced.first().filter(|_| errors.is_empty() && self.filter.is_none());
-            if let Some(first) =
-                unplaced.filter(|_| !self.overview.offline && placed.all(|one| one.subject.declared.is_none()))
-            {
-                let reason = first.unverified.first().map_or("", |unverified| &unverified.reason);
+        let mut errors = self.shared_errors();
+        errors.extend(self.scans().flat_map(|scan| &scan.problems.errors).cloned());
+        errors.extend(pending.map(|scope| Problem::of(scope, "its first scan has not finished")));
+        errors
+    }
+
+    /// Those of [`Self::errors`] that come from no one scope's scan, so that they leave every scope in doubt.
+    pub fn shared_errors(&self) -> Vec<Problem> {
+        let mut errors = Vec::from_iter(self.shared_problems().flat_map(|problems| &problems.errors).cloned());
+        let has_every_scope = self.scopes.len() == self.overview.scopes.len() && self.overview.elsewhere.is_empty();
+        if self.scopes.is_empty() || !has_every_scope {
+            return errors;
+        }
+        if errors.is_empty() && self.scans().all(Scan::is_whole) {
+            errors.extend(self.nothing_placed());
+        }
+        for name in &self.overview.stacks {
+            if self.scans().all(|scan| !scan.stacks.contains(name)) {
                 errors.push(Problem::new(format!(
-                    "no declaration could be placed in a scanned scope; of the first, {reason}"
+                    "no stack in the scanned scopes is named {name}; check the name, --region and --profile"
                 )));
             }
-            let nowhere =
-                self.overview.stacks.iter().filter(|name| self.scans().all(|scan| !scan.stacks.contains(*name)));
-            errors.extend(nowhere.map(|name| {
-                Problem::new(format!(
-                    "no stack in the scanned scopes is named {name}; check the name, --region and --profile"
-                ))
-            }));
         }
         errors
     }
 
+    /// The error of a scan that has declarations and judged none of them.
+    fn nothing_placed(&self) -> Option<Problem> {
+        let unplaced = self.unplaced_resources();
+        let first = unplaced.first()?;
+        let mut placed = self.scopes.values().flat_map(|scope| &scope.resources);
+        let judged_any = unplaced.iter().any(|one| one.status != Status::Unknown)
+            || placed.any(|one| one.subject.declared.is_some());
+        if judged_any || self.filter.is_some() || self.overview.offline {
+            return None;
+        }
+        let reason = first.unverified.first().map_or("", |unverified| &unverified.reason);
+        Some(Problem::new(format!("no declaration could be placed in a scanned scope; of the first, {reason}")))
+    }
+
+    fn shared_problems(&self) -> impl Iterator<Item = &Problems> {
+        std::iter::once(&self.overview.problems).chain(self.unplaced.iter().map(|unplaced| &unplaced.problems))
+    }
+
+    fn problems(&self) -> impl Iterator<Item = &Problems> {
+        self.shared_problems().chain(self.scans().map(|scan| &scan.problems))
+    }
+
     pub fn warnings(&self) -> impl Iterator<Item = &Problem> {
-        self.overview
-            .problems
-            .warnings
-            .iter()
-            .chain(self.scans().flat_map(|scan| &scan.problems.warnings))
-            .chain(&self.notices)
+        self.problems().flat_map(|problems| &problems.warnings).chain(&self.notices)
     }
 
     /// The declared types and files that were passed over on purpose.
     pub fn not_compared(&self) -> Vec<NotCompared> {
-        let of_stacks = self.scans().flat_map(|scan| &scan.problems.not_compared);
-        NotCompared::summed(self.overview.problems.not_compared.iter().chain(of_stacks).cloned())
+        NotCompared::summed(self.problems().flat_map(|problems| &problems.not_compared).cloned())
+    }
+
+    fn unplaced_resources(&self) -> &[Checked] {
+        self.unplaced.as_ref().map_or(&self.overview.unplaced, |unplaced| &unplaced.resources)
     }
 
     pub fn resources(&self) -> Vec<&Checked> {
         let mut resources: Vec<&Checked> = self.scopes.values().flat_map(|scope| &scope.resources).collect();
-        if !self.overview.unplaced.is_empty() {
+        if !self.unplaced_resources().is_empty() {
             let placed: HashSet<_> = resources
                 .iter()
                 .filter_map(|one| one.subject.declared.as_ref())
@@ -147,7 +177,9 @@ impl Report {
             let is_placed = |one: &Checked| {
                 one.subject.declared.as_ref().is_some_and(|at| placed.contains(&(&at.address, &at.file, at.line)))
             };
-            resources.extend(self.overview.unplaced.iter().filter(|one| !is_placed(one)));
+            resources.extend(
+                self.unplaced_resources().iter().filter(|one| one.status != Status::Unknown || !is_placed(one)),
+            );
         }
         resources
     }
@@ -155,12 +187,31 @@ impl Report {
     /// Worst first.
     pub fn findings(&self) -> Vec<&Finding> {
         let mut findings: Vec<&Finding> = self.scopes.values().flat_map(|scope| &scope.findings).collect();
+        findings.extend(self.unplaced.iter().flat_map(|unplaced| &unplaced.findings));
         findings.sort_by_key(|finding| finding.rank());
         findings
     }
 
     pub fn ignored(&self) -> impl Iterator<Item = &Finding> {
-        self.scopes.values().flat_map(|scope| &scope.ignored)
+        let unplaced = self.unplaced.iter().flat_map(|unplaced| &unplaced.ignored);
+        self.scopes.values().flat_map(|scope| &scope.ignored).chain(unplaced)
+    }
+}
+
+impl Scan {
+    pub fn is_whole(&self) -> bool {
+        self.problems.errors.is_empty()
+    }
+}
+
+impl Unplaced {
+    /// Puts it in the one order that a fresh scan and a stored one share.
+    pub fn sorted(mut self) -> Self {
+        self.resources.sort_by(|a, b| a.subject.place().cmp(&b.subject.place()));
+        for findings in [&mut self.findings, &mut self.ignored] {
+            findings.sort_by(|a, b| a.subject.place().cmp(&b.subject.place()));
+        }
+        self
     }
 }
 

@@ -117,6 +117,8 @@ words! {
         Gone = "gone",
         /// The resource is now bound, owned or the subject of another kind of finding, or the baseline has moved.
         Superseded = "superseded",
+        /// Its scope was taken out of the scan.
+        Unscanned = "unscanned",
     }
 }
 

@@ -244,6 +244,12 @@ impl Sieve {
                 tags: scope.tags.clone(),
             });
         }
+        if let Some(unplaced) = narrowed.unplaced.as_mut().map(Arc::make_mut) {
+            unplaced.resources = selection.resources(&unplaced.resources);
+            unplaced.findings = selection.findings(&unplaced.findings);
+            unplaced.ignored = selection.findings(&unplaced.ignored);
+            unplaced.problems.not_compared.retain(concerns_it);
+        }
         let overview = Arc::make_mut(&mut narrowed.overview);
         overview.unplaced = selection.resources(&overview.unplaced);
         overview.problems.not_compared.retain(concerns_it);

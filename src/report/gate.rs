@@ -43,8 +43,7 @@ impl Gates {
     }
 
     pub fn fail_report(&self, report: &Report) -> bool {
-        let mut findings = report.scopes.values().flat_map(|scope| &scope.findings);
-        findings.any(|finding| self.fail_finding(finding))
+        report.findings().into_iter().any(|finding| self.fail_finding(finding))
             || report.resources().iter().any(|checked| self.fail_unverified(checked))
     }
 }

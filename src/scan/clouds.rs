@@ -13,6 +13,7 @@ use crate::live::Account;
 use crate::live::recorded::{self, Recording, Recordings};
 use crate::model::{Overview, Place, Problem, Problems, Provider, Scope, Str, UNKNOWN};
 
+#[derive(Clone)]
 pub enum Cloud {
     Live(Arc<dyn Account>),
     Recorded(Box<Recording>),
@@ -34,6 +35,8 @@ pub struct Survey {
     pub elsewhere: Vec<Scope>,
     pub homes: Homes,
     pub targets: BTreeMap<String, Vec<Str>>,
+    /// No target and no recording failed, so there is no scope but these.
+    pub has_every_scope: bool,
 }
 
 impl Scanner {
@@ -44,6 +47,7 @@ impl Scanner {
         };
         let stored = [last.scopes, last.elsewhere].concat();
         let (places, mut homes, mut targets) = (self.places(loaded, &stored), Homes::default(), BTreeMap::new());
+        let errors_before = problems.errors.len();
         let clouds = if self.settings.live.is_empty() {
             // By the settings alone, so that a target that fails moves no declaration.
             let mut seen = BTreeSet::new();
@@ -60,12 +64,21 @@ impl Scanner {
             homes.of_many = accounts.iter().map(|(provider, _)| *provider).filter(|one| !seen.insert(*one)).collect();
             recorded
         };
+        let has_every_scope = problems.errors.len() == errors_before
+            && !clouds.values().any(|cloud| matches!(cloud, Cloud::Unreachable(_)))
+            && !homes.is_in_doubt;
         homes.scopes = clouds.keys().cloned().collect();
         // Each shard fails on its own, so each reports a failure that has no whole scope.
         let (clouds, elsewhere): (Vec<_>, Vec<_>) = clouds.into_iter().partition(|(scope, cloud)| {
             self.settings.shard.has(scope) || (scope.is_vague() && matches!(cloud, Cloud::Unreachable(_)))
         });
-        Survey { clouds, elsewhere: elsewhere.into_iter().map(|(scope, _)| scope).collect(), homes, targets }
+        Survey {
+            clouds,
+            elsewhere: elsewhere.into_iter().map(|(scope, _)| scope).collect(),
+            homes,
+            targets,
+            has_every_scope,
+        }
     }
 
     /// Where something could not be found, the scopes of the last scan are the ones that have failed.

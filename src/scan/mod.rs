@@ -2,6 +2,7 @@
 
 mod annotate;
 mod causes;
+mod census;
 mod clouds;
 mod doctor;
 mod download;
@@ -10,12 +11,14 @@ mod impact;
 mod last_good;
 mod lookups;
 mod plan;
+mod roaming;
 mod run;
 mod shard;
 mod sight;
 mod sources;
 mod specs;
 mod targets;
+mod unplaced;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -33,6 +36,7 @@ use crate::live::{Account, Meter, alibaba};
 use crate::model::{Declaration, Digester, Problem, Problems, Report, Scope, Stack, Str, Time};
 use crate::spec::Catalog;
 use crate::store::Store;
+pub use census::Census;
 pub use clouds::Region;
 use lookups::Lookups;
 pub use plan::{Job, Plan};
@@ -41,6 +45,7 @@ pub use shard::Shard;
 pub use sources::{Origin, Source};
 pub use specs::{SpecSource, stored_spec};
 pub use targets::{ALL_REGIONS, Accounts, Target};
+pub use unplaced::Concluded;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -209,18 +214,30 @@ impl Scanner {
 
     /// One scan of every scope.
     pub async fn scan(self: Arc<Self>) -> Result<Report> {
-        let Plan { overview, jobs, .. } = self.plan().await;
+        let plan = self.plan().await;
+        let mut census = Census::default();
+        plan.announce(&mut census);
+        let Plan { overview, mut jobs, .. } = plan;
         // No further scan needs what was parsed, and the estate can use its memory.
         *self.parsed.lock().await = Default::default();
-        let mut scans = JoinSet::new();
-        for job in jobs {
-            let scanner = self.clone();
-            scans.spawn(async move { scanner.run(job).await });
-        }
         let mut report = Report { overview, ..Report::default() };
-        for scanned in scans.join_all().await {
-            let scope = scanned?.report;
-            report.scopes.insert(scope.scan.scope.clone(), scope);
+        loop {
+            let mut scans = JoinSet::new();
+            for job in jobs {
+                let scanner = self.clone();
+                scans.spawn(async move { scanner.run(job).await });
+            }
+            for scanned in scans.join_all().await {
+                let Scanned { report: scope, heard, .. } = scanned?;
+                census.hear(&scope.scan.scope, Some(heard));
+                report.scopes.insert(scope.scan.scope.clone(), scope);
+            }
+            let Some(concluded) = self.conclude(&mut census).await else { break };
+            report.unplaced = Some(concluded.unplaced);
+            jobs = concluded.jobs;
+            if jobs.is_empty() {
+                break;
+            }
         }
         self.annotate(&mut report).await;
         Ok(report)

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tokio::task::block_in_place;
 
+use super::census::Heard;
 use super::homes::Home;
 use super::plan::{Job, Shared};
 use super::sight::{IsNew, Sight};
 use super::{Scanner, last_good, now};
 use crate::declared::stacks::{self, Deployed, Template};
-use crate::drift::{self, Claim, Past, Terms};
+use crate::drift::{self, Claim, Past, SecretTags, Terms};
 use crate::live::recorded;
 use crate::model::{
     Call, Estate, Finding, FindingKind, KnownTags, Need, Problem, Resolution, Resource, ResourceKind, Scan,
@@ -23,6 +24,7 @@ pub struct Scanned {
     pub report: Arc<ScopeReport>,
     pub opened: Vec<Finding>,
     pub resolved: Vec<(Finding, Resolution)>,
+    pub heard: Heard,
 }
 
 /// What was made of the estate when it was last looked at.
@@ -38,11 +40,11 @@ struct View {
 impl Scanner {
     /// Fails only if the database cannot be read, since then nothing can be said about what was open.
     pub async fn run(&self, job: Job) -> Result<Scanned> {
-        let Job { scope, cloud, claims: planned, shared } = job;
-        let Shared { loaded, catalog, homes, roaming, planned_at } = &*shared;
+        let Job { scope, cloud, claims: planned, shared, assignment } = job;
+        let Shared { loaded, catalog, homes, roaming, planned_at, .. } = &*shared;
         let _slots = self.turn(&scope).await?;
         let unreadable = "cannot read the database";
-        let (last, open, mut memory) = match &self.store {
+        let (last, mut open, mut memory) = match &self.store {
             Some(store) => store.recall(&scope).await.context(unreadable)?,
             None => Default::default(),
         };
@@ -58,10 +60,13 @@ impl Scanner {
             None => Vec::new(),
         };
 
+        let own =
+            assignment.as_ref().map_or_else(|| roaming.claimed_before(&stored), |assignment| assignment.own.clone());
+
         let (started, mut view) = (now(), View::default());
         let is_only_scope =
             |template: &Template| matches!(homes.of(template.place()), Home::Sure(home) if *home == scope);
-        let look = |estate: &Estate, is_new: IsNew| {
+        let look = |estate: &Estate, open: &[Finding], is_new: IsNew| {
             block_in_place(|| {
                 let pairs = stacks::pair(loaded, &self.settings.stacks, estate, &is_only_scope);
                 if pairs.found.needs.iter().any(is_new) {
@@ -71,7 +76,7 @@ impl Scanner {
                 let mut deployed = pairs.declare();
                 let of_stacks = deployed.declarations.drain(..).map(Claim::sure);
                 let mut claims = Vec::from_iter(
-                    planned.iter().cloned().chain(roaming.claims(estate, &stored, &once_here)).chain(of_stacks),
+                    planned.iter().cloned().chain(roaming.claims(estate, &stored, &once_here, &own)).chain(of_stacks),
                 );
                 let held = last_good::restore(&mut claims, &stored, loaded, deployed.unread.as_ref(), estate);
                 if self.settings.regions.is_empty() {
@@ -82,15 +87,24 @@ impl Scanner {
                     Terms { now: started, deep: self.settings.deep, sources_broken, has_findings: !open.is_empty() };
                 let drift::Judgement { verdicts, mut needs } = drift::judge(estate, &claims, catalog, terms);
                 needs.extend(drift::vanished(estate, open.iter()).into_iter().chain(deployed.needs.clone()));
+                needs.extend(roaming.second_looks(estate));
                 View { verdicts, claims, deployed, held, needs }
             })
         };
         let needs = |estate: &Estate, is_new: IsNew| {
-            view = look(estate, is_new);
+            view = look(estate, &open, is_new);
             view.needs.clone()
         };
         let Sight { mut estate, mut problems, readings, api_calls } =
             self.read(&scope, cloud, memory, started, needs).await;
+        // The past is scrubbed first, since this scan carries some of it forward.
+        if let Some(store) = &self.store {
+            match store.withhold(&scope, &SecretTags::of(&view.claims), started).await {
+                Ok(true) => (_, open, _) = store.recall(&scope).await.context(unreadable)?,
+                Ok(false) => {}
+                Err(error) => problems.errors.push(Problem::of(&scope, format!("cannot scrub the database: {error}"))),
+            }
+        }
         for need in &view.needs {
             if let (Need::Snapshot(id), Some(store)) = (need, &self.store) {
                 let last = store.last_snapshot(&scope, id).await.context(unreadable)?;
@@ -98,9 +112,10 @@ impl Scanner {
             }
         }
         if drift::withhold_secrets(&mut estate, &view.claims) || !estate.former.is_empty() {
-            view = look(&estate, &|_| false);
+            view = look(&estate, &open, &|_| false);
         }
-        let View { verdicts, claims, deployed, held, .. } = view;
+        let View { mut verdicts, claims, deployed, held, .. } = view;
+        let mut sightings = roaming.sightings(&estate, &claims, &deployed);
         if estate.answered.contains(&Need::Stacks) {
             self.stacks.lock().await.insert(scope.clone(), std::mem::take(&mut estate.stacks));
         }
@@ -114,6 +129,7 @@ impl Scanner {
         problems.sort();
 
         let mut known: HashSet<Str> = open.iter().map(|finding| finding.id.clone()).collect();
+        sightings.await_owners(&mut verdicts, &known, assignment.as_ref());
         let mut past = Past { findings: open, resources: Vec::new() };
         if let Some(store) = &self.store {
             if estate.unlisted(ResourceKind::Instance).is_some() {
@@ -178,7 +194,8 @@ impl Scanner {
         }
         // Freeing a large estate takes a while, and nothing needs to wait for it.
         rayon::spawn(move || drop((estate, claims, planned)));
-        Ok(Scanned { report: Arc::new(report), opened, resolved })
+        sightings.failed = !report.scan.is_whole();
+        Ok(Scanned { report: Arc::new(report), opened, resolved, heard: Heard { digest: roaming.digest(), sightings } })
     }
 }
 

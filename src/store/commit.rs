@@ -96,30 +96,37 @@ impl Store {
             .execute(&mut *db)
             .await?;
         commit.write_series(Writer { db: &mut db, scope, at }, &remarks).await?;
-        for (finding, resolution) in commit.resolved {
-            let close =
-                "UPDATE findings SET resolved_at = ?, resolution = ? WHERE finding_id = ? AND resolved_at IS NULL";
-            sqlx::query(close).bind(at).bind(resolution.as_str()).bind(finding.id.as_str()).execute(&mut *db).await?;
-        }
-        for chunk in commit.opened.chunks(ROWS_A_STATEMENT) {
-            let mut open = QueryBuilder::new(
-                "INSERT INTO findings (scope_id, finding_id, kind, subject_id, hash, opened_at, look_up_at) ",
-            );
-            open.push_values(chunk, |mut row, finding| {
-                let is_due = finding.has_a_cause() && finding.reason.is_none() && scan.scope.provider == Provider::Aws;
-                row.push_bind(scope).push_bind(finding.id.as_str()).push_bind(finding.kind.as_str());
-                row.push_bind(finding.subject.handle().to_string())
-                    .push_bind(write::hash(finding, &mut Vec::new()).to_be_bytes().to_vec())
-                    .push_bind(at)
-                    .push_bind(is_due.then_some(at));
-            });
-            open.build().persistent(false).execute(&mut *db).await?;
-        }
+        write_lives(Writer { db: &mut db, scope, at }, commit.opened, commit.resolved).await?;
         if let Some(readings) = commit.readings {
             write_readings(&mut db, scope, readings).await?;
         }
         Ok(db.commit().await?)
     }
+}
+
+/// Records that findings opened and closed. The content of each one that opened must be stored already.
+pub async fn write_lives(writer: Writer<'_>, opened: &[Finding], resolved: &[(Finding, Resolution)]) -> Result<()> {
+    let Writer { db, scope, at } = writer;
+    for (finding, resolution) in resolved {
+        let close = "UPDATE findings SET resolved_at = ?, resolution = ? WHERE finding_id = ? AND resolved_at IS NULL";
+        sqlx::query(close).bind(at).bind(resolution.as_str()).bind(finding.id.as_str()).execute(&mut *db).await?;
+    }
+    for chunk in opened.chunks(ROWS_A_STATEMENT) {
+        let mut open = QueryBuilder::new(
+            "INSERT INTO findings (scope_id, finding_id, kind, subject_id, hash, opened_at, look_up_at) ",
+        );
+        open.push_values(chunk, |mut row, finding| {
+            let provider = finding.subject.resource.scope.provider;
+            let is_due = finding.has_a_cause() && finding.reason.is_none() && provider == Provider::Aws;
+            row.push_bind(scope).push_bind(finding.id.as_str()).push_bind(finding.kind.as_str());
+            row.push_bind(finding.subject.handle().to_string())
+                .push_bind(write::hash(finding, &mut Vec::new()).to_be_bytes().to_vec())
+                .push_bind(at)
+                .push_bind(is_due.then_some(at));
+        });
+        open.build().persistent(false).execute(&mut *db).await?;
+    }
+    Ok(())
 }
 
 async fn write_readings(

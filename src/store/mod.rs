@@ -3,6 +3,7 @@
 mod backup;
 mod causes;
 mod commit;
+mod dropped;
 mod files;
 mod history;
 mod inspect;
@@ -11,8 +12,11 @@ mod read;
 mod records;
 mod remarks;
 mod retention;
+mod scrub;
+mod secrets;
 mod specs;
 mod trouble;
+mod unplaced;
 mod write;
 
 use std::fs::File;
@@ -104,6 +108,9 @@ impl Store {
             let (reader, empty) = (pool(options(path).read_only(true), 1), "it holds no scan yet");
             inspect::format(&mut *reader.acquire().await?).await?.context(empty)?;
             let digester = digester(&reader).await?.context(empty)?;
+            if read_only {
+                secrets::mask_old_formats(&mut *reader.acquire().await?).await?;
+            }
             let writer = if read_only { reader.clone() } else { pool(options(path), 1) };
             Ok(Self { writer, reader, digester, _lock: None })
         };
@@ -124,6 +131,7 @@ impl Store {
             let first_key = sqlx::query("INSERT INTO installation (digest_key) VALUES (?)");
             first_key.bind(&digester.key[..]).execute(&writer).await?;
         }
+        secrets::scrub_old_formats(&mut *writer.acquire().await?).await?;
         Ok(Self { writer, reader, digester, _lock: lock })
     }
 

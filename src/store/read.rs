@@ -58,7 +58,8 @@ impl Store {
         let Some(overview) = records::contents::<Overview>(&mut db, SHARED, records::OVERVIEW, at).await?.pop() else {
             return Ok(None);
         };
-        let mut report = Report { overview: Arc::new(overview), causes, ..Report::default() };
+        let unplaced = super::unplaced::read(&mut db, at).await?.map(Arc::new);
+        let mut report = Report { overview: Arc::new(overview), unplaced, causes, ..Report::default() };
         for scope in &report.overview.scopes {
             let id = scope_id(&mut db, scope).await?;
             let Some((scan, _)) = scan(&mut db, id, at).await? else { continue };
@@ -88,8 +89,7 @@ impl Store {
         let mut db = self.reader.begin().await?;
         let id = scope_id(&mut db, scope).await?;
         let Some((scan, normaliser)) = scan(&mut db, id, NOW).await? else { return Ok(Default::default()) };
-        let mut findings = records::contents(&mut db, id, records::FINDING, NOW).await?;
-        findings.extend(records::contents::<Finding>(&mut db, id, records::IGNORED, NOW).await?);
+        let findings = records::open_findings(&mut db, id).await?;
         let mut memory = Memory {
             versions: records::read(&mut db, id, ResourceKind::Version.as_str(), NOW).await?,
             ..Memory::default()

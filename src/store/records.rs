@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use sqlx::SqliteConnection;
 
-use crate::model::{Declared, Str};
+use crate::model::{Declared, Finding, Str};
 
 /// The scope id of records that belong to no one scope.
 pub const SHARED: i64 = 0;
@@ -19,6 +19,10 @@ pub const TAGS: &str = "tags";
 pub const VERSIONS: &str = "versions";
 /// The report's overview, or within a scope its scan's remarks.
 pub const OVERVIEW: &str = "overview";
+/// The problems of the declarations that belong to no one scope.
+pub const UNPLACED: &str = "unplaced";
+/// The keys of the tags that a scope's past has been scrubbed of, by resource.
+pub const SECRET_TAGS: &str = "secret_tags";
 
 pub fn claim_prefix(at: &Declared) -> String {
     format!("\u{1f}{}\u{1f}{}\u{1f}", at.source, at.address)
@@ -53,6 +57,13 @@ pub async fn contents<T: DeserializeOwned + Send>(
     at: i64,
 ) -> Result<Vec<T>> {
     Ok(read(db, scope, series, at).await?.into_iter().map(|(_, content)| content).collect())
+}
+
+/// Ignored ones too. One that is ignored in part comes twice.
+pub async fn open_findings(db: &mut SqliteConnection, scope: i64) -> Result<Vec<Finding>> {
+    let mut findings = contents(db, scope, FINDING, NOW).await?;
+    findings.extend(contents::<Finding>(db, scope, IGNORED, NOW).await?);
+    Ok(findings)
 }
 
 /// What the series holds now under keys from `first` to `last`.

@@ -17,6 +17,10 @@ pub const ROWS_A_STATEMENT: usize = 500;
 pub fn hash(content: &impl Serialize, body: &mut Vec<u8>) -> u128 {
     body.clear();
     serde_json::to_writer(&mut *body, content).expect("the model's maps have text keys");
+    hash_of(body)
+}
+
+pub fn hash_of(body: &[u8]) -> u128 {
     u128::from_be_bytes(*blake3::hash(body).as_bytes().first_chunk().expect("a hash has 32 bytes"))
 }
 

@@ -124,10 +124,13 @@ fn a_declaration_is_missing_only_from_its_own_account() {
     };
     let check = "check --config c.toml --db x.db";
     let report = sandbox.json(check, 1);
-    assert_eq!(findings(&report), ["drift i-b KeyName", "drift i-c KeyName", "missing i-gone", "unmanaged i-a"]);
+    assert_eq!(
+        findings(&report),
+        ["drift i-b KeyName", "drift i-c KeyName", "missing i-gone", "unbound i-nowhere", "unmanaged i-a"]
+    );
     assert_eq!(
         (missing(&report), &report["summary"]["resources"]["unknown"]),
-        (vec![json!(["i-gone", SECOND])], &json!(1))
+        (vec![json!(["i-gone", SECOND])], &json!(0))
     );
 
     // Once its id has been seen in an account, that is its own.
@@ -135,10 +138,9 @@ fn a_declaration_is_missing_only_from_its_own_account() {
     for _ in 0..2 {
         assert_eq!(missing(&sandbox.json(check, 1)), [json!(["i-gone", SECOND]), json!(["i-c", THIRD])]);
     }
-    // With nothing to remember that by, nothing at all is checked, which is no all clear.
-    sandbox
-        .run("check any.yaml --config c.toml")
-        .refused(&["no declaration could be placed", "give its source an account"]);
+    // With nothing to remember that by, it may be in an account that is not scanned.
+    let one_off = sandbox.json("check any.yaml --config c.toml", 1);
+    assert_eq!(findings(&one_off), ["unbound i-c", "unbound i-nowhere", "unmanaged i-a", "unmanaged i-b"]);
 }
 
 #[test]

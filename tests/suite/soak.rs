@@ -8,7 +8,7 @@ use crate::accounts::{SECOND, THIRD};
 use crate::support::accounts::{EXTERNAL_ID, ROLE};
 use crate::support::binary::{Sandbox, findings, manifest};
 use crate::support::cloud::{Cloud, Fault};
-use crate::support::estate::{ACCOUNT, REGION};
+use crate::support::estate::{ACCOUNT, Estate, REGION, tags};
 use crate::support::generate;
 
 const TARGETS: [&str; 15] = [
@@ -33,13 +33,15 @@ const TEMPLATE: &str = "Resources:\n  Box:\n    Type: AWS::EC2::Instance\n    Pr
 /// A finding of each kind, in three accounts. Returns the manifests too.
 fn estate() -> (Cloud, String) {
     let mut estate = generate::group_members(2, 3, 5).estate;
-    for id in ["i-a", "i-stray"] {
+    for id in ["i-a", "i-stray", "i-blue", "i-green"] {
         estate.launch(id, json!({}));
     }
     estate.add_member("i-edited", "group0", 2, json!({"ImageId": "ami-00000003", "KeyName": "mine"}));
+    launch_next(&mut estate, false);
     let cloud = Cloud::start(estate);
     cloud.limit_pages_to(4);
     cloud.edit_in(SECOND, REGION, |estate| estate.launch("i-roaming", json!({})));
+    cloud.edit_in(SECOND, REGION, |estate| estate.launch("i-named", json!({"Tags": tags(&[("Name", "named")])})));
     cloud.edit_in(THIRD, "eu-north-1", |estate| {
         estate.launch("i-box", json!({}));
         estate.add_stack("box", TEMPLATE, &[("Box", "EC2::Instance", "i-box")], json!({}));
@@ -49,13 +51,46 @@ fn estate() -> (Cloud, String) {
         + &manifest("Instance", "gone", "i-gone", "")
         + &manifest("Instance", "lost", "", "tags: [{key: Name, value: lost}]")
         + &manifest("LaunchTemplateVersion", "v2", "2", "launchTemplateName: group1");
-    let roaming =
-        manifest("Instance", "roaming", "i-roaming", "keyName: new") + "  providerConfigRef: {name: unmapped}\n";
-    (cloud, placed + &roaming)
+    let roaming = [
+        manifest("Instance", "roaming", "i-roaming", "keyName: new"),
+        manifest("Instance", "named", "", "keyName: new, tags: [{key: Name, value: named}]"),
+        manifest("Instance", "nowhere", "i-nowhere", ""),
+    ];
+    (cloud, placed + &roaming.map(|one| one + "  providerConfigRef: {name: unmapped}\n").concat())
+}
+
+/// Each has the same address in it, as the states of one module's environments have.
+fn state(id: &str) -> String {
+    let attributes =
+        json!({"id": id, "arn": format!("arn:aws:ec2:{REGION}:{ACCOUNT}:instance/{id}"), "key_name": "new"});
+    let resource =
+        json!({"mode": "managed", "type": "aws_instance", "name": "web", "instances": [{"attributes": attributes}]});
+    json!({"version": 4, "lineage": id, "serial": 1, "resources": [resource]}).to_string()
+}
+
+/// In the middle of the next scan, the group `rolling` gets a new template version, and a member from it in place of
+/// its last one. Whichever listings come before that, every member is up to date.
+fn roll(cloud: &Cloud, random: &mut fastrand::Rng) {
+    let earlier: [&[&'static str]; 3] = [
+        &["DescribeLaunchTemplates", "DescribeLaunchTemplateVersions"],
+        &["DescribeAutoScalingGroups"],
+        &["DescribeLaunchTemplates", "DescribeLaunchTemplateVersions", "DescribeAutoScalingGroups"],
+    ];
+    let is_pinned = random.bool();
+    cloud.edit_after(random.choice(earlier).unwrap(), |estate| launch_next(estate, is_pinned));
+}
+
+fn launch_next(estate: &mut Estate, is_pinned: bool) {
+    let version = estate.versions.keys().filter(|(template, _)| template == "lt-rolling").count() as u64 + 1;
+    let image = json!({"ImageId": format!("ami-1{version:07}")});
+    estate.add_version("rolling", image.clone());
+    let wanted = if is_pinned { version.to_string() } else { "$Latest".into() };
+    estate.add_group("rolling", json!({"LaunchTemplate": {"Version": wanted}}));
+    estate.instances.remove(&format!("i-rolling{}", version - 1));
+    estate.add_member(&format!("i-rolling{version}"), "rolling", version, image);
 }
 
 fn spoil_the_cloud(cloud: &Cloud, random: &mut fastrand::Rng) {
-    cloud.heal();
     for target in TARGETS {
         let from = random.usize(..3);
         let hang = Fault::Slow(Duration::from_secs(3600));
@@ -92,7 +127,8 @@ fn soak(seed: u64, rounds: usize) {
         "[crossplane.provider_configs]\ndefault = {ACCOUNT}\n[cloudtrail]\nenabled = false\n[scan]\nrate_share = 0\ndeadline = '10s'"
     );
     sandbox.write("c.toml", format!("{target}\n{settings}"));
-    let whole = [("all.yaml", &*manifests), ("box.yaml", TEMPLATE)];
+    let (blue, green) = (state("i-blue"), state("i-green"));
+    let whole = [("all.yaml", &*manifests), ("box.yaml", TEMPLATE), ("blue.tfstate", &blue), ("green.tfstate", &green)];
     check_out(&sandbox, 0, &whole);
     let mut daemon = sandbox.serve("infra --config c.toml");
     let ages = |report: &Value| {
@@ -101,21 +137,27 @@ fn soak(seed: u64, rounds: usize) {
         )
     };
     let first = daemon.scan();
-    let kinds = json!({"missing": 1, "drift": 5, "outdated": 2, "unbound": 1, "spec_change": 0, "unmanaged": 1});
+    let kinds = json!({"missing": 1, "drift": 8, "outdated": 2, "unbound": 2, "spec_change": 0, "unmanaged": 1});
     assert_eq!(first["summary"]["findings"], kinds);
-    let (mut opened, mut incomplete) = (10, 0);
+    let (mut opened, mut incomplete) = (14, 0);
     for round in 1..=rounds {
+        cloud.heal();
+        if random.bool() {
+            roll(&cloud, &mut random);
+        }
         spoil_the_cloud(&cloud, &mut random);
-        match random.u8(..10) {
+        let with = |name: &str, content: &str| {
+            let files = whole.map(|(file, whole)| (file, if file == name { content } else { whole }));
+            check_out(&sandbox, round, &files);
+        };
+        match random.u8(..12) {
             0 => check_out(&sandbox, round, &[]),
-            1 => check_out(&sandbox, round, &[("all.yaml", ""), whole[1]]),
-            2 => check_out(
-                &sandbox,
-                round,
-                &[("all.yaml", &manifests[..manifests.find("volumeSize").unwrap()]), whole[1]],
-            ),
-            3 => check_out(&sandbox, round, &[whole[0], ("box.yaml", &TEMPLATE[..TEMPLATE.len() - 3])]),
+            1 => with("all.yaml", ""),
+            2 => with("all.yaml", &manifests[..manifests.find("volumeSize").unwrap()]),
+            3 => with("box.yaml", &TEMPLATE[..TEMPLATE.len() - 3]),
             4 => std::fs::remove_file(sandbox.path("infra")).unwrap_or(()),
+            5 => with("blue.tfstate", &blue[..random.usize(..blue.len())]),
+            6 => with("green.tfstate", &green[..random.usize(..green.len())]),
             _ => check_out(&sandbox, round, &whole),
         }
         if random.u8(..10) == 0 {

@@ -21,6 +21,8 @@ pub struct Deployed {
     pub matched: BTreeSet<Str>,
     /// Whether each deployed template was read whole, by stack.
     pub sources: BTreeMap<Str, bool>,
+    /// The source and file of each template that is judged in this scope.
+    pub templates: BTreeSet<(Str, Arc<str>)>,
     /// Why some stack could not be read.
     pub unread: Option<Arc<str>>,
 }
@@ -64,6 +66,7 @@ impl Pairs<'_> {
             if let (Cow::Owned(_), Ok(stack)) = (template, stack) {
                 found.sources.insert(stack.name.clone(), problems.errors.is_empty());
             }
+            found.templates.insert((template.context.source.name.clone(), template.context.file.clone()));
             found.declarations.extend(declarations);
             found.problems.append(problems);
             found.needs.extend(wants_exports.then_some(Need::Exports));

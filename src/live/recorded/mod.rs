@@ -22,6 +22,7 @@ use pages::Page;
 const ITEMS_A_PART: usize = 200;
 
 /// What the recordings show of one scope.
+#[derive(Clone)]
 pub struct Recording {
     pub estate: Estate,
     /// Why they may not show all of it. With any, nothing is taken to be gone.

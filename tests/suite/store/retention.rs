@@ -139,7 +139,7 @@ fn a_deleted_template_version_and_a_clones_gone_source_are_remembered_while_they
 }
 
 #[test]
-fn a_scope_is_forgotten_once_no_kept_report_has_it_and_it_has_no_open_finding() {
+fn a_scope_is_forgotten_once_no_kept_report_has_it() {
     let (_cloud, sandbox) = one_instance();
     let regions = || column::<String>(&sandbox, "SELECT region FROM scopes WHERE id > 0 ORDER BY region");
     prune(&sandbox, "--region us-east-1 --region us-west-1 --region us-west-2", 0);
@@ -147,11 +147,11 @@ fn a_scope_is_forgotten_once_no_kept_report_has_it_and_it_has_no_open_finding() 
     prune(&sandbox, "--region us-west-2", 0);
     assert_eq!(regions(), ["us-east-1", "us-west-1", "us-west-2"]);
     assert_eq!(sandbox.json("report --at 1d", 0)["complete"], true);
+    assert_eq!(happenings(&sandbox.json("history i-a", 0)).last(), Some(&"resolved"));
     age(&sandbox, 10);
     prune(&sandbox, "--region us-west-2", 0);
-    assert_eq!(regions(), ["us-east-1", "us-west-2"]);
+    assert_eq!(regions(), ["us-west-2"]);
     assert_eq!(count(&sandbox, "records WHERE scope_id NOT IN (SELECT id FROM scopes)"), 0);
-    assert_eq!(happenings(&sandbox.json("history i-a", 0)), ["first_seen", "opened"]);
 }
 
 #[test]

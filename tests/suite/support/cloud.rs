@@ -259,8 +259,11 @@ impl World {
             }
             *full_at = now.max(*full_at) + Duration::from_millis(1000 / 20);
         }
+        let is_first = request.account == ACCOUNT && request.region == REGION;
         let aimed = self.faults.iter_mut().filter(|planned| {
-            [&request.action, &request.account, &request.region].iter().any(|name| *name == planned.target)
+            // Only the first scope has an earlier estate.
+            let can_apply = is_first || !matches!(planned.fault, Fault::Behind);
+            can_apply && [&request.action, &request.account, &request.region].iter().any(|name| *name == planned.target)
         });
         aimed.fold(None, |found, planned| {
             planned.seen += 1;

@@ -1,0 +1,203 @@
+//! Works out what stored contents would be without their secrets. It changes nothing.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use anyhow::Result;
+use futures::TryStreamExt;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+use sqlx::SqliteConnection;
+
+use super::records;
+use crate::document::UNMARKED_SECRETS;
+use crate::drift::{Claim, SecretTags, tag_key};
+use crate::model::{Checked, Entry, Fields, Finding, Kind, ResourceKind, Str, Subject, Value};
+
+/// In format 2 and before, the AWS SDK's account of a failed `credential_process` was stored whole. All that follows
+/// the second text may be that program's output.
+const PROCESS_FAILED: &str = "external process exited with code";
+const PROCESS_OUTPUT: &str = ". Stderr: ";
+
+/// New bodies, by the hash of the content that each replaces.
+#[derive(Default)]
+pub struct Rewrites(pub HashMap<Vec<u8>, String>);
+
+/// What the snapshots show of the secret tags.
+#[derive(Default)]
+struct Exposed {
+    /// The keys of each resource's secret tags, inherited ones too.
+    keys: HashMap<Str, BTreeSet<Str>>,
+    /// The values that each of those keys has had.
+    values: BTreeMap<Str, HashSet<Str>>,
+}
+
+/// Each content of a scope's series that has one of the texts in the JSON list, with its key.
+const HOLDING: &str = "
+    SELECT key, hash, body FROM records JOIN contents USING (hash)
+    WHERE scope_id = ?1 AND series = ?2 AND EXISTS (SELECT 1 FROM json_each(?3) AS text WHERE instr(body, text.value))";
+
+impl Rewrites {
+    /// What a database of format 2 or before can be seen to have leaked.
+    pub async fn of_old_formats(db: &mut SqliteConnection) -> Result<Self> {
+        let mut rewrites = Self::default();
+        let failures = sqlx::query_as("SELECT hash, body FROM contents WHERE instr(body, ?)").bind(PROCESS_FAILED);
+        let failures: Vec<(Vec<u8>, String)> = failures.fetch_all(&mut *db).await?;
+        for (hash, body) in failures {
+            if let Some(clean) = without_process_output(&body)? {
+                rewrites.0.insert(hash, clean);
+            }
+        }
+        let scopes: Vec<i64> = sqlx::query_scalar("SELECT id FROM scopes WHERE id > 0").fetch_all(&mut *db).await?;
+        for scope in scopes {
+            let mut secrets = SecretTags::default();
+            let texts = BTreeSet::from(UNMARKED_SECRETS.map(Str::from));
+            let note = |_: &str, claim: &mut Claim| secrets.add(&claim.declaration);
+            Self::default().edit(db, scope, records::DECLARATION, &texts, note).await?;
+            rewrites.withhold(db, scope, &secrets).await?;
+        }
+        Ok(rewrites)
+    }
+
+    /// Takes the values of these tags out of all that is stored of a scope.
+    pub async fn withhold(&mut self, db: &mut SqliteConnection, scope: i64, secrets: &SecretTags) -> Result<()> {
+        let keys = secrets.keys();
+        if keys.is_empty() {
+            return Ok(());
+        }
+        let mut exposed = Exposed::default();
+        for kind in ResourceKind::ALL {
+            let clean = |id: &str, fields: &mut Fields| exposed.take(id, fields, &secrets.of_resource(id, fields));
+            self.edit(db, scope, kind.as_str(), &keys, clean).await?;
+        }
+        // The value may have been declared in the open before it was made a secret.
+        let clean = |_: &str, claim: &mut Claim| {
+            if let Some(id) = claim.declaration.identity.id().cloned() {
+                let declaration = std::sync::Arc::make_mut(&mut claim.declaration);
+                exposed.take(&id, &mut declaration.fields, &secrets.of_resource(&id, Fields::EMPTY));
+            }
+        };
+        self.edit(db, scope, records::DECLARATION, &keys, clean).await?;
+        for series in [records::FINDING, records::IGNORED] {
+            self.edit(db, scope, series, &keys, |_, finding| exposed.clean_finding(finding)).await?;
+        }
+        let names = BTreeSet::from_iter(exposed.values.get("Name").into_iter().flatten().cloned());
+        let clean = |_: &str, checked: &mut Checked| exposed.clean_name(&mut checked.subject);
+        self.edit(db, scope, records::CHECKED, &names, clean).await?;
+        let clean = |_: &str, known: &mut BTreeMap<Str, Option<BTreeSet<Str>>>| {
+            for (key, values) in known {
+                values.iter_mut().for_each(|values| values.retain(|value| !exposed.has(key, value)));
+            }
+        };
+        self.edit(db, scope, records::TAGS, &keys, clean).await
+    }
+
+    /// Passes `change` each content of the series that has one of `texts`, and keeps those that it changes.
+    async fn edit<T: Serialize + DeserializeOwned>(
+        &mut self,
+        db: &mut SqliteConnection,
+        scope: i64,
+        series: &str,
+        texts: &BTreeSet<Str>,
+        mut change: impl FnMut(&str, &mut T),
+    ) -> Result<()> {
+        if texts.is_empty() {
+            return Ok(());
+        }
+        let mut escaped = Vec::new();
+        for text in texts {
+            let quoted = serde_json::to_string(text)?;
+            escaped.push(quoted[1..quoted.len() - 1].to_owned());
+        }
+        let query = sqlx::query_as::<_, (String, Vec<u8>, String)>(HOLDING);
+        let mut rows = query.bind(scope).bind(series).bind(serde_json::to_string(&escaped)?).fetch(db);
+        while let Some((key, hash, body)) = rows.try_next().await? {
+            let mut content: T = serde_json::from_str(self.0.get(&hash).unwrap_or(&body))?;
+            let before = serde_json::to_string(&content)?;
+            change(&key, &mut content);
+            let after = serde_json::to_string(&content)?;
+            if after != before {
+                self.0.insert(hash, after);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Exposed {
+    /// Puts `secrets` in place of the tags that have their keys.
+    fn take(&mut self, id: &str, fields: &mut Fields, secrets: &BTreeMap<Str, Value>) {
+        if secrets.is_empty() {
+            return;
+        }
+        self.keys.entry(id.into()).or_default().extend(secrets.keys().cloned());
+        let mut withheld = Vec::new();
+        for entry in fields.entries().iter().filter(|entry| entry.path.field.kind == Kind::Tag) {
+            let key = tag_key(&entry.path);
+            if let (Some(secret), Some(text)) = (secrets.get(key), entry.value.text()) {
+                self.values.entry(key.into()).or_default().insert(text.into());
+                withheld.push(Entry { value: secret.clone(), ..Entry::clone(entry) });
+            }
+        }
+        withheld.into_iter().for_each(|entry| fields.insert(entry));
+    }
+
+    fn has(&self, key: &str, value: &str) -> bool {
+        self.values.get(key).is_some_and(|values| values.contains(value))
+    }
+
+    fn keys_of(&self, subject: &Subject) -> impl Iterator<Item = &Str> + use<'_> {
+        subject.resource.id.as_ref().and_then(|id| self.keys.get(id)).into_iter().flatten()
+    }
+
+    fn clean_name(&self, subject: &mut Subject) {
+        if self.keys_of(subject).any(|key| key == "Name") {
+            subject.resource.name.take_if(|name| self.has("Name", name));
+        }
+    }
+
+    fn clean_finding(&self, finding: &mut Finding) {
+        self.clean_name(&mut finding.subject);
+        for key in self.keys_of(&finding.subject) {
+            finding.tags.remove(key);
+            finding.declared_tags.remove(key);
+        }
+        for difference in &mut finding.differences {
+            let Some(key) = difference.field.split_once("Tags[").and_then(|(_, key)| key.strip_suffix(']')) else {
+                continue;
+            };
+            // What a member is expected to have can come from a template that it was not launched from.
+            let expects_secret = difference.expected.as_str().is_some_and(|value| self.has(key, value));
+            if expects_secret || self.keys_of(&finding.subject).any(|secret| secret == key) {
+                for side in [&mut difference.expected, &mut difference.live] {
+                    if side.is_string() {
+                        *side = crate::model::HIDDEN.into();
+                    }
+                }
+                difference.accept = None;
+            }
+        }
+    }
+}
+
+/// The JSON without what a failed `credential_process` printed, or `None` if it has none of that.
+pub fn without_process_output(body: &str) -> Result<Option<String>> {
+    let before: Json = serde_json::from_str(body)?;
+    let mut after = before.clone();
+    cut_process_output(&mut after);
+    Ok((after != before).then(|| after.to_string()))
+}
+
+fn cut_process_output(json: &mut Json) {
+    match json {
+        Json::String(text) => {
+            let failed = text.find(PROCESS_FAILED).unwrap_or(text.len());
+            if let Some(output) = text[failed..].find(PROCESS_OUTPUT) {
+                text.truncate(failed + output);
+            }
+        }
+        Json::Array(items) => items.iter_mut().for_each(cut_process_output),
+        Json::Object(members) => members.values_mut().for_each(cut_process_output),
+        _ => {}
+    }
+}
