@@ -220,6 +220,7 @@ impl Context {
                     source: self.source.name.clone(),
                     what: self.file.to_string(),
                     count: 1,
+                    can_be_rendered: false,
                     reason: "it names resources, but is not itself a manifest or a template; \
                         give what your tool makes of it"
                         .into(),

@@ -65,6 +65,7 @@ impl Found {
                 source: source.name.clone(),
                 what: ".tf files".into(),
                 count: self.terraform_code_files,
+                can_be_rendered: true,
                 reason: "Terraform's code is not read; to compare what it asks for, give a plan: \
                     terraform plan -out PLAN && terraform show -json PLAN | fleetdrift check -"
                     .into(),

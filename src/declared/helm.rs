@@ -52,6 +52,7 @@ pub(super) fn recognise(text: &str, file: &File, context: &Context) -> Option<Fo
         source: context.source.name.clone(),
         what,
         count: 1,
+        can_be_rendered: true,
         reason: format!(
             "a Helm chart is not rendered; with your release's name and values, run: \
             helm template {argument} | fleetdrift check -"

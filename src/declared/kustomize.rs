@@ -136,7 +136,7 @@ impl Kustomization {
     fn not_compared(&self) -> NotCompared {
         let (what, argument) = folder_argument(Path::new(&*self.context.file).parent().unwrap_or(Path::new("")));
         let reason = format!("a kustomization is not rendered; run: kubectl kustomize {argument} | fleetdrift check -");
-        NotCompared { source: self.context.source.name.clone(), what, count: 1, reason }
+        NotCompared { source: self.context.source.name.clone(), what, count: 1, can_be_rendered: true, reason }
     }
 }
 

@@ -263,7 +263,13 @@ impl Context {
     /// One resource of a type that we pass over.
     fn not_compared(&self, type_name: &str) -> NotCompared {
         let source = self.source.name.clone();
-        NotCompared { source, what: format!("{type_name:.200}"), count: 1, reason: KIND_NOT_COMPARED.into() }
+        NotCompared {
+            source,
+            what: format!("{type_name:.200}"),
+            count: 1,
+            can_be_rendered: false,
+            reason: KIND_NOT_COMPARED.into(),
+        }
     }
 
     /// A declaration that so far has no identity and says nothing.

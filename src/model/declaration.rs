@@ -217,6 +217,9 @@ pub struct NotCompared {
     pub what: String,
     pub count: usize,
     pub reason: String,
+    /// It could be compared once it is rendered, and the reason has the command for that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub can_be_rendered: bool,
 }
 
 /// Errors make a job incomplete; warnings do not.
@@ -248,9 +251,9 @@ impl NotCompared {
     /// One line for each source, type and reason, in order.
     pub fn summed(all: impl IntoIterator<Item = Self>) -> Vec<Self> {
         let mut counts = std::collections::BTreeMap::new();
-        for Self { source, what, count, reason } in all {
-            *counts.entry((source, what, reason)).or_default() += count;
+        for one in all {
+            *counts.entry(Self { count: 0, ..one }).or_default() += one.count;
         }
-        counts.into_iter().map(|((source, what, reason), count)| Self { source, what, count, reason }).collect()
+        counts.into_iter().map(|(one, count)| Self { count, ..one }).collect()
     }
 }

@@ -253,6 +253,10 @@ impl Sieve {
         let overview = Arc::make_mut(&mut narrowed.overview);
         overview.unplaced = selection.resources(&overview.unplaced);
         overview.problems.not_compared.retain(concerns_it);
+        // Some errors are worked out from the resources, and would go with those that are left out.
+        let kept = BTreeSet::from_iter(narrowed.errors());
+        let lost = report.errors().into_iter().filter(|error| !kept.contains(error));
+        Arc::make_mut(&mut narrowed.overview).problems.errors.extend(lost);
         Ok(narrowed)
     }
 }

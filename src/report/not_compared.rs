@@ -34,7 +34,7 @@ impl Omissions {
             let times = if one.count > 1 { format!(" ({})", one.count) } else { String::new() };
             omissions.lines.push(Omission {
                 what: format!("{}{times} in source {}", one.what, one.source),
-                can_be_rendered: false,
+                can_be_rendered: one.can_be_rendered,
                 reason: one.reason,
             });
         }

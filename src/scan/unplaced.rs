@@ -137,7 +137,13 @@ fn describe(shared: &Shared, decisions: &[Decision], at: Time) -> (Unplaced, BTr
 
 pub(super) fn passed_over(declaration: &Declaration, reason: &str) -> NotCompared {
     let source = declaration.at.source.clone();
-    NotCompared { source, what: declaration.type_name.to_string(), count: 1, reason: reason.into() }
+    NotCompared {
+        source,
+        what: declaration.type_name.to_string(),
+        count: 1,
+        can_be_rendered: false,
+        reason: reason.into(),
+    }
 }
 
 /// Gives `findings` their ages, and adds those of `before` that are out of sight. Returns the rest of `before`.

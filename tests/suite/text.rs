@@ -90,3 +90,15 @@ fn what_was_not_compared_takes_one_line_and_is_never_green() {
     };
     assert_eq!(["", "--kind fleet", "--source a*"].map(is_green), [false, false, true]);
 }
+
+#[test]
+fn the_command_that_renders_a_template_is_never_folded_away() {
+    let sandbox = recorded(|_| ());
+    sandbox.write("infra/a.yaml", manifest("Instance", "web", "i-a", "keyName: ops"));
+    sandbox.write("infra/a.tfstate", crate::filters::state("aws_db_instance", json!({"id": "db-1"})));
+    sandbox.write("infra/prod/kustomization.yaml", "resources: [worker.yaml]\nnamePrefix: prod-\n");
+    sandbox.write("infra/prod/worker.yaml", manifest("Instance", "worker", "", "keyName: ops"));
+    let text = sandbox.run("check infra --live live").stdout;
+    assert!(text.contains("NOT COMPARED 2 declarations or files that were passed over (--all lists them)\n"), "{text}");
+    assert!(text.contains("kubectl kustomize infra/prod") && !text.contains("aws_db_instance"), "{text}");
+}
