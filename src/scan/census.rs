@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::plan::{Job, Shared};
 use super::roaming::{Assignment, Index, Roamer, Sightings, Sought};
-use crate::model::{Declaration, Format, Place, ResourceKind, Scope, Str, count, some_of};
+use crate::model::{Declaration, Format, Place, Removal, ResourceKind, Scope, Str, count, some_of};
 
 /// As many as an ambiguous name in one scope lists.
 const MOST_CANDIDATES: usize = 20;
@@ -43,6 +43,8 @@ pub(super) enum Decision {
 pub(super) struct Decisions {
     /// Of each roamer, in order.
     pub all: Vec<Decision>,
+    /// The scopes whose last scan did not know of these decisions.
+    pub behind: Vec<Scope>,
     /// The scans that put the decisions into effect.
     pub jobs: Vec<Job>,
     /// The scopes that left something undecided, and have no error of their own to say so.
@@ -153,7 +155,11 @@ impl Census {
             let mut own = homes.remove(scope).unwrap_or_default();
             own.extend(claimed.iter().filter(|index| undecided.contains(*index)));
             let has_answer = sightings.awaited.iter().any(|index| !undecided.contains(index));
-            if (own != claimed || has_answer) && !self.rescanned.contains(scope) {
+            if own == claimed && !has_answer {
+                continue;
+            }
+            decisions.behind.push(scope.clone());
+            if !self.rescanned.contains(scope) {
                 let undecided = sightings.named.keys().copied().filter(|index| undecided.contains(index)).collect();
                 decisions.jobs.extend(shared.second_scan(scope, Assignment { own, undecided }));
             }
@@ -228,6 +234,9 @@ fn doubt(shared: &Shared, declaration: &Declaration) -> Option<String> {
 }
 
 fn absent(declaration: &Declaration, sought: &Sought, scopes: usize) -> Decision {
+    if declaration.policy.removal == Some(Removal::Destroy) {
+        return Decision::Undecided("the plan destroys it, and it is in no scanned scope".into());
+    }
     if declaration.policy.spot_request.is_some() {
         return Decision::Undecided(
             "its Spot request's instance is in no scanned scope, and may have been interrupted".into(),

@@ -44,8 +44,8 @@ impl Scanner {
             let message = "a listing is lacking, so declarations that name no account or region cannot be placed";
             unplaced.problems.errors.push(Problem::of(scope, message));
         }
-        for job in &decisions.jobs {
-            unplaced.problems.errors.push(Problem::of(&job.scope, "its second scan has not finished"));
+        for scope in &decisions.behind {
+            unplaced.problems.errors.push(Problem::of(scope, "its second scan has not finished"));
         }
 
         let before = match &self.store {
