@@ -3,13 +3,14 @@
 //! The library exists for the binary and its tests, and has no stable interface. `ARCHITECTURE.md` is the map.
 
 pub mod cli;
+pub mod clouds;
+pub mod compare;
 pub mod daemon;
-pub mod declared;
 pub mod document;
-pub mod drift;
 pub mod exclude;
 pub mod files;
-pub mod live;
+pub mod formats;
+pub mod kinds;
 pub mod model;
 pub mod remote;
 pub mod report;

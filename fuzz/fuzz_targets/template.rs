@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fleetdrift_fuzz::declared::{self, Cache, Listing, Options, SourceInfo, stacks};
+use fleetdrift_fuzz::formats::{self, Cache, Listing, Options, SourceInfo, stacks};
 use fleetdrift_fuzz::document::{self, Node, Str};
 use fleetdrift_fuzz::model::{Digester, Estate, Parameter, Stack, StackResource, has_members};
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(init: fleetdrift_fuzz::one_thread(), |bytes: &[u8]| 
     let options = Arc::new(Options { digester, provider_configs: BTreeMap::new(), keep_bodies: true });
     let files = fleetdrift_fuzz::input("template.yaml", bytes).files(&[]);
     let listing = Listing { source: Arc::new(SourceInfo::default()), path: "template.yaml".into(), files };
-    let loaded = declared::load(vec![listing], &options, &mut Cache::default());
+    let loaded = formats::load(vec![listing], &options, &mut Cache::default());
     let Some(template) = loaded.templates.first() else { return };
     let Some(body) = document::parse(&document::decode(bytes)).find_map_first(Result::ok) else { return };
     let mut estate = Estate::new(template.place().scope());

@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 
 use super::config::Config;
 use super::{Exit, options, output};
-use crate::drift::{Rule, silence};
+use crate::compare::{Rule, silence};
 use crate::model::FindingKind;
 use crate::report::{Filter, rules};
 use crate::scan::{Scanner, now};

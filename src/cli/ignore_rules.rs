@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Value;
 
-use crate::drift::{Pattern, Rule};
+use crate::compare::{Pattern, Rule};
 use crate::model::{FindingKind, Glob, ResourceKind};
 
 #[derive(Deserialize, schemars::JsonSchema)]

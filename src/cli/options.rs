@@ -9,10 +9,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::config::Config;
 use super::sources::{self, Listed};
-use crate::drift::Rule;
+use crate::clouds::alibaba::Endpoints;
+use crate::compare::Rule;
 use crate::exclude::Exclusion;
 use crate::files::Input;
-use crate::live::alibaba::Endpoints;
 use crate::model::{Place, Problem, Time, parse_time};
 use crate::report::{Format, Gate, Gates};
 use crate::scan::{Region, Settings, Shard, SpecSource, now};

@@ -14,7 +14,7 @@ use tracing_subscriber::prelude::*;
 
 use super::Exit;
 use super::options::Output;
-use crate::live::Meter;
+use crate::clouds::Meter;
 use crate::model::{Call, Problem, Report, count};
 use crate::report::style::{PLAIN, Pen, RED, YELLOW};
 use crate::report::{Format, Gates, Look};

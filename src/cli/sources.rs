@@ -7,8 +7,8 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 
 use super::options::input;
-use crate::declared::SourceInfo;
 use crate::exclude::Exclusion;
+use crate::formats::SourceInfo;
 use crate::model::{Place, Str};
 use crate::remote::cluster::Cluster;
 use crate::remote::s3::Objects;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::config::{Account, Parsed};
-use crate::live::aws::Role;
+use crate::clouds::aws::Role;
 use crate::model::{Place, Provider, Str, is_account};
 use crate::scan::{Accounts, Region, Target};
 

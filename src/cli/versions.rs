@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::config::Config;
 use super::{Exit, options, output};
-use crate::drift::{find_template, find_version, template_histories, version_changes};
-use crate::model::table::template;
+use crate::compare::{find_template, find_version, template_histories, version_changes};
+use crate::kinds::template;
 use crate::model::{DEFAULT_ALIAS, Estate, LATEST_ALIAS, Need, ResourceKind, SCHEMA, nearest};
 use crate::report::versions::{Comparison, comparison, history};
 use crate::report::write_json;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use prometheus::{GaugeVec, IntCounterVec, Opts, Registry, TextEncoder};
 
-use crate::live::Meter;
+use crate::clouds::Meter;
 use crate::model::{
     Finding, FindingKind, Problem, Replacement, Report, ResourceKind, Scope, ScopeReport, Status, Time,
 };

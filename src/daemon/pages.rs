@@ -6,8 +6,9 @@ use axum::http::{StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 
 use super::http::{App, Parameters, Refusal, Shared};
-use crate::drift;
-use crate::model::table::{instance, template};
+use crate::compare;
+use crate::kinds::aws::instance;
+use crate::kinds::template;
 use crate::model::{Fields, ResourceKind, Subject, split_version_id, version_id};
 use crate::report::pages::{Body, Chart, Findings, Notice, Overview, ResourcePage, Specs, Templates, template_link};
 use crate::scan::now;
@@ -102,7 +103,7 @@ async fn sides(app: &Shared, subject: &Subject) -> anyhow::Result<(Fields, Field
     let declared = claim.as_ref().map_or(Fields::EMPTY, |claim| &claim.declaration.fields);
     // Only a member is held to its template without declaring it.
     let inherited = if claim.is_none() && subject.owner.is_some() { &data } else { Fields::EMPTY };
-    let wanted = drift::wanted(kind, declared, inherited, &live);
+    let wanted = compare::wanted(kind, declared, inherited, &live);
     if kind == ResourceKind::Template {
         live.extend(data.into_entries());
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use compact_str::format_compact;
 use serde::{Deserialize, Serialize};
 
-use super::table::template;
 use super::{Call, FieldId, Fields, ResourceKind, Scope, Stack, Str, Time, Value};
+use crate::kinds::template;
 
 #[derive(Clone, Debug)]
 pub struct Estate {

@@ -1,11 +1,6 @@
-//! One row of a field table, and the id that stands for it.
+//! One row of a field table.
 
-use std::sync::LazyLock;
-
-use serde::{Deserialize, Serialize};
-
-use super::table::TABLES;
-use super::{Action, Format, Provider, words};
+use super::{Action, Call, Written};
 
 /// How a field's values are read and compared.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,78 +36,6 @@ pub enum Kind {
     Records,
 }
 
-words! {
-    /// An API call, by its name on AWS, or else on Alibaba Cloud.
-    Call {
-        Identity = "GetCallerIdentity",
-        Role = "AssumeRole",
-        Accounts = "ListAccounts",
-        Regions = "DescribeRegions",
-        Instances = "DescribeInstances",
-        Volumes = "DescribeVolumes",
-        Attribute = "DescribeInstanceAttribute",
-        Credits = "DescribeInstanceCreditSpecifications",
-        Templates = "DescribeLaunchTemplates",
-        Versions = "DescribeLaunchTemplateVersions",
-        Fleets = "DescribeFleets",
-        FleetMembers = "DescribeFleetInstances",
-        Groups = "DescribeAutoScalingGroups",
-        Refreshes = "DescribeInstanceRefreshes",
-        Parameters = "GetParameters",
-        Aliases = "ListAliases",
-        Stacks = "DescribeStacks",
-        StackResources = "ListStackResources",
-        StackTemplate = "GetTemplate",
-        Exports = "ListExports",
-        Events = "LookupEvents",
-        Interfaces = "DescribeNetworkInterfaces",
-        Roles = "DescribeInstanceRamRole",
-        StackDetail = "GetStack",
-        StackMembers = "GetStackResource",
-        ListObjects = "ListObjectsV2",
-        GetObject = "GetObject",
-    }
-}
-
-impl Call {
-    pub fn action(self, provider: Provider) -> &'static str {
-        match (provider, self) {
-            (Provider::Alibaba, Self::Volumes) => "DescribeDisks",
-            (Provider::Alibaba, Self::Attribute) => "DescribeUserData",
-            (Provider::Alibaba, Self::Stacks) => "ListStacks",
-            _ => self.as_str(),
-        }
-    }
-
-    /// It only resolves a value or explains a finding, so a scan is complete without it.
-    pub fn is_optional(self) -> bool {
-        matches!(self, Self::Parameters | Self::Aliases | Self::Refreshes | Self::Exports | Self::Events)
-    }
-
-    /// The IAM or RAM action that allows it.
-    pub fn permission(self, provider: Provider) -> String {
-        let service = match self {
-            Self::Stacks | Self::StackResources | Self::StackTemplate | Self::StackDetail | Self::StackMembers
-                if provider == Provider::Alibaba =>
-            {
-                "ros"
-            }
-            _ if provider == Provider::Alibaba && self != Self::Identity => "ecs",
-            Self::Identity | Self::Role => "sts",
-            Self::Accounts => "organizations",
-            Self::Groups | Self::Refreshes => "autoscaling",
-            Self::Parameters => "ssm",
-            Self::Aliases => "kms",
-            Self::Events => "cloudtrail",
-            Self::Stacks | Self::StackResources | Self::StackTemplate | Self::Exports => "cloudformation",
-            Self::ListObjects => return "s3:ListBucket".to_owned(),
-            Self::GetObject => "s3",
-            _ => "ec2",
-        };
-        format!("{service}:{}", self.action(provider))
-    }
-}
-
 /// Where a field of a live resource is seen. Launch template data is always read whole.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Seen {
@@ -128,16 +51,9 @@ pub const ABSENT: &str = "";
 /// No one path holds it: `live` works it out.
 pub const DERIVED: &str = "";
 
-/// How one format writes a field, and what its tool does when it changes.
-#[derive(Clone, Copy, Debug)]
-pub struct Written {
-    pub format: Format,
-    /// In launch template data, rather than on the resource itself.
-    pub in_data: bool,
-    pub path: &'static str,
-    /// `None` where a specification or the kind of resource decides.
-    pub on_apply: Option<Action>,
-}
+/// Something that some rows have in common. The code that asks for it defines it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Column(pub &'static str);
 
 /// A path is dotted. `List[Key]` is a list matched by each item's `Key`, `List[]` gathers a set from the items, and
 /// `block[=k]` stands for the item with the key `k`.
@@ -167,6 +83,10 @@ pub struct Field {
     pub rotates: bool,
     /// Its records keep the order that they are given in.
     pub ordered: bool,
+    /// It is the name that people know the resource by.
+    pub names_resource: bool,
+    /// What else it has in common with other rows.
+    columns: [Option<Column>; 4],
     pub written: [Option<Written>; 8],
 }
 
@@ -186,6 +106,8 @@ pub const fn field(name: &'static str, kind: Kind, seen: Seen, (remedy, how): (A
         attachable: false,
         rotates: false,
         ordered: false,
+        names_resource: false,
+        columns: [None; 4],
         written: [None; 8],
     }
 }
@@ -223,130 +145,24 @@ impl Field {
         Self { ordered: true, ..self }
     }
 
-    pub const fn not_in_data(self) -> Self {
-        Self { in_data: false, ..self }
+    pub const fn names_resource(self) -> Self {
+        Self { names_resource: true, ..self }
     }
 
-    /// provider-aws's spelling on an Instance.
-    pub const fn xp(self, path: &'static str, on_apply: Action) -> Self {
-        self.with(Format::Crossplane, false, path, Some(on_apply))
-    }
-
-    pub const fn cfn(self, path: &'static str) -> Self {
-        self.with(Format::CloudFormation, false, path, None)
-    }
-
-    /// Terraform's spelling, from which upjet's follows.
-    pub const fn tf(self, path: &'static str, on_apply: Action) -> Self {
-        self.with(Format::Terraform, false, path, Some(on_apply))
-    }
-
-    pub const fn ros(self, path: &'static str, on_apply: Option<Action>) -> Self {
-        self.with(Format::Ros, false, path, on_apply)
-    }
-
-    /// A spelling in launch template data that is not the format's regular one.
-    pub const fn data(self, format: Format, path: &'static str) -> Self {
-        self.with(format, true, path, None)
-    }
-
-    const fn with(mut self, format: Format, in_data: bool, path: &'static str, on_apply: Option<Action>) -> Self {
+    pub const fn is(mut self, column: Column) -> Self {
         let mut free = 0;
-        while self.written[free].is_some() {
+        while self.columns[free].is_some() {
             free += 1;
         }
-        self.written[free] = Some(Written { format, in_data, path, on_apply });
+        self.columns[free] = Some(column);
         self
     }
-}
 
-/// Stands for a row, and dereferences to it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FieldId {
-    table: u8,
-    row: u8,
-}
-
-impl FieldId {
-    /// For constants: a name that has no row stops the build.
-    pub const fn named(table: Table, name: &str) -> Self {
-        let rows = TABLES[table as usize];
-        let mut row = 0;
-        while !rows[row].name.eq_ignore_ascii_case(name) {
-            row += 1;
-        }
-        Self { table: table as u8, row: row as u8 }
+    pub fn has(&self, column: Column) -> bool {
+        self.columns.contains(&Some(column))
     }
 
-    pub fn table(self) -> Table {
-        Table::ALL[self.table as usize]
-    }
-
-    pub fn all() -> impl Iterator<Item = Self> {
-        Table::ALL.iter().flat_map(|table| table.ids())
-    }
-}
-
-impl std::ops::Deref for FieldId {
-    type Target = Field;
-
-    fn deref(&self) -> &Field {
-        &TABLES[self.table as usize][self.row as usize]
-    }
-}
-
-impl std::fmt::Debug for FieldId {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{}/{}", self.table(), self.name)
-    }
-}
-
-/// Stored by name, so that rows can move.
-static STORED_NAMES: LazyLock<Vec<Vec<String>>> =
-    LazyLock::new(|| Table::ALL.iter().map(|table| table.ids().map(|id| format!("{id:?}")).collect()).collect());
-
-impl Serialize for FieldId {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&STORED_NAMES[self.table as usize][self.row as usize])
-    }
-}
-
-impl<'de> Deserialize<'de> for FieldId {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        let found = text
-            .split_once('/')
-            .and_then(|(table, name)| table.parse::<Table>().ok()?.ids().find(|id| id.name == name));
-        found.ok_or_else(|| serde::de::Error::custom(format!("no field is called {text}")))
-    }
-}
-
-words! {
-    /// In the order of [`TABLES`].
-    Table {
-        Instance = "instance",
-        Requirements = "requirements",
-        Template = "template",
-        Launch = "launch",
-        Fleet = "fleet",
-        Group = "group",
-        Ecs = "ecs",
-        EcsDisk = "ecs_disk",
-        EcsInterface = "ecs_interface",
-    }
-}
-
-impl Table {
-    /// The list whose records have this table's fields, where they are compared one by one.
-    pub fn list(self) -> Option<FieldId> {
-        match self {
-            Self::EcsDisk => Some(super::table::ecs::DISKS),
-            Self::EcsInterface => Some(super::table::ecs::INTERFACES),
-            _ => None,
-        }
-    }
-
-    pub fn ids(self) -> impl Iterator<Item = FieldId> {
-        (0..TABLES[self as usize].len()).map(move |row| FieldId { table: self as u8, row: row as u8 })
+    pub const fn not_in_data(self) -> Self {
+        Self { in_data: false, ..self }
     }
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::table::{ecs, fleet, group, instance, template};
 use super::{Action, FieldId, Kind, Pool, Str, Value, spelling};
 
 /// Stands between the keys of a path that passes through several lists.
@@ -174,8 +173,8 @@ impl Fields {
 
     /// Its tags, whichever kind of resource it is.
     pub fn tags(&self) -> &[Arc<Entry>] {
-        let fields = [instance::TAGS, ecs::TAGS, template::TAGS, fleet::TAGS, group::TAGS];
-        fields.into_iter().map(|field| self.each(field)).find(|tags| !tags.is_empty()).unwrap_or_default()
+        let mut tags = FieldId::of_own_tags().iter().map(|field| self.each(*field));
+        tags.find(|tags| !tags.is_empty()).unwrap_or_default()
     }
 
     pub fn tag(&self, key: &str) -> Option<&str> {
@@ -183,7 +182,7 @@ impl Fields {
     }
 
     pub fn name(&self) -> Option<&str> {
-        self.text(template::NAME).or(self.text(ecs::NAME)).or(self.tag("Name"))
+        FieldId::of_names().iter().find_map(|field| self.text(*field)).or(self.tag("Name"))
     }
 
     pub fn insert(&mut self, entry: Entry) {

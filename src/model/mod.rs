@@ -1,5 +1,6 @@
 //! Resources, fields, values and findings, and the field tables. No I/O and no SDK types.
 
+mod call;
 pub mod controllers;
 mod declaration;
 mod diagnosis;
@@ -17,13 +18,15 @@ mod scope;
 mod secret;
 pub mod spelling;
 mod stack;
-pub mod table;
+mod table;
 mod tags;
 mod time;
 mod value;
 mod versions;
 mod words;
+mod written;
 
+pub use call::*;
 pub use declaration::*;
 pub use diagnosis::*;
 pub use estate::*;
@@ -38,13 +41,17 @@ pub use report::*;
 pub use scope::*;
 pub use secret::*;
 pub use stack::*;
+pub use table::*;
 pub use tags::*;
 pub use time::*;
 pub use value::*;
 pub use versions::*;
 pub use words::*;
+pub use written::*;
 
 pub use crate::document::{Str, Unknown};
+pub use crate::formats::Format;
+pub use crate::kinds::ResourceKind;
 
 /// The candidate that `name` is most likely a slip for.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -38,18 +38,6 @@ macro_rules! words {
 pub(crate) use words;
 
 words! {
-    ResourceKind {
-        Instance = "instance",
-        Template = "launch_template",
-        Version = "launch_template_version",
-        Fleet = "fleet",
-        Group = "auto_scaling_group",
-        /// A ROS InstanceGroup or InstanceGroupClone.
-        InstanceGroup = "instance_group",
-    }
-}
-
-words! {
     Provider {
         Aws = "aws",
         Alibaba = "alibaba",
@@ -123,51 +111,11 @@ words! {
 }
 
 words! {
-    Format {
-        Crossplane = "crossplane",
-        Upjet = "upjet",
-        CloudFormation = "cloudformation",
-        Terraform = "terraform",
-        Ros = "ros",
-    }
-}
-
-words! {
     OwnerKind {
         Source = "source",
         Stack = "stack",
         Group = "auto_scaling_group",
         Fleet = "fleet",
         Controller = "controller",
-    }
-}
-
-impl ResourceKind {
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Instance => "instance",
-            Self::Template => "launch template",
-            Self::Version => "launch template version",
-            Self::Fleet => "fleet",
-            Self::Group => "Auto Scaling group",
-            Self::InstanceGroup => "instance group",
-        }
-    }
-}
-
-impl Format {
-    /// upjet's kinds are Terraform's resources in camelCase.
-    pub fn is_terraform(self) -> bool {
-        matches!(self, Self::Terraform | Self::Upjet)
-    }
-
-    /// The tool that applies this format.
-    pub fn tool(self) -> &'static str {
-        match self {
-            Self::Crossplane | Self::Upjet => "Crossplane",
-            Self::CloudFormation => "CloudFormation",
-            Self::Terraform => "Terraform",
-            Self::Ros => "ROS",
-        }
     }
 }

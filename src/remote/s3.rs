@@ -9,9 +9,9 @@ use aws_sdk_s3::Client;
 use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
 use futures::{StreamExt, stream};
 
+use crate::clouds::aws::failure;
 use crate::exclude::{Exclusion, is_key_excluded};
 use crate::files::{File, check_size, unreadable};
-use crate::live::aws::failure;
 use crate::model::{Call, Glob, Problem};
 
 #[derive(Clone, Debug)]
@@ -112,7 +112,7 @@ impl Objects {
                 .map_or(String::new(), |extension| extension.to_string_lossy().to_lowercase());
             glob.matches(key)
                 && !key.ends_with('/')
-                && (extension == "state" || crate::declared::EXTENSIONS.contains(&&*extension))
+                && (extension == "state" || crate::formats::EXTENSIONS.contains(&&*extension))
         };
         let objects = pages.iter().flat_map(|page| page.contents());
         Ok(objects

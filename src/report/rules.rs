@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 
 use super::style::is_unsafe;
-use crate::drift::odd_values;
+use crate::compare::odd_values;
 use crate::model::{Finding, HIDDEN, UNKNOWN};
 
 /// What one rule matches, of all that its finding has.

@@ -5,7 +5,7 @@ use std::io;
 use serde::Serialize;
 
 use super::style::{BOLD, DIM, GREEN, PLAIN, Pen, RED, plain};
-use crate::drift::VersionChange;
+use crate::compare::VersionChange;
 use crate::model::{TemplateHistory, count, some_of};
 
 #[derive(Serialize)]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Scanner, now};
-use crate::drift::Rule;
+use crate::compare::Rule;
 use crate::model::{Finding, Problem, Report};
 
 impl Scanner {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Scanner, now};
-use crate::live::Account;
+use crate::clouds::Account;
 use crate::model::{Cause, Finding, FindingKind, Scope, split_version_id};
 use crate::store::Store;
 

@@ -8,9 +8,9 @@ use tokio::task::block_in_place;
 use super::Scanner;
 use super::homes::Homes;
 use super::targets::{ALL_REGIONS, Found};
-use crate::declared::Loaded;
-use crate::live::Account;
-use crate::live::recorded::{self, Recording, Recordings};
+use crate::clouds::Account;
+use crate::clouds::recorded::{self, Recording, Recordings};
+use crate::formats::Loaded;
 use crate::model::{Overview, Place, Problem, Problems, Provider, Scope, Str, UNKNOWN};
 
 #[derive(Clone)]

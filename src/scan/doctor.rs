@@ -7,7 +7,7 @@ use futures::future::join_all;
 use super::clouds::Cloud;
 use super::plan::{Job, Plan};
 use super::{Scanner, now, overdue};
-use crate::live::{Tried, probe, recorded};
+use crate::clouds::{Tried, probe, recorded};
 use crate::model::{Call, Check, Diagnosis, Health, Problem, Provider, SCHEMA, ScopeHealth, Seen, SourceHealth, count};
 
 const UNREAD: &str = "nothing in this scope is checked";

@@ -39,7 +39,7 @@ impl Scanner {
                 Ok(differences) => {
                     let mut finding = Finding::new(FindingKind::SpecChange, subject.clone(), String::new(), at);
                     finding.set_differences(differences);
-                    let (open, ignored) = crate::drift::silence(finding, &self.settings.ignore, at.date_naive());
+                    let (open, ignored) = crate::compare::silence(finding, &self.settings.ignore, at.date_naive());
                     report.findings.extend(open);
                     report.ignored.extend(ignored);
                 }

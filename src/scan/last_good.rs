@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::declared::Loaded;
-use crate::drift::Claim;
-use crate::model::table::{instance, template};
+use crate::compare::Claim;
+use crate::formats::Loaded;
+use crate::kinds::aws::instance;
+use crate::kinds::template;
 use crate::model::{Declaration, Estate, Format, Identity, OwnerKind, Problem, ResourceKind};
 
 const STANDS: &str = "its last good content stands until it reads whole again; \

@@ -29,10 +29,10 @@ use chrono::SubsecRound;
 use tokio::sync::{Mutex, Notify, Semaphore};
 use tokio::task::JoinSet;
 
-use crate::declared;
-use crate::drift::Rule;
+use crate::clouds::{Account, Meter, alibaba};
+use crate::compare::Rule;
 use crate::files::Input;
-use crate::live::{Account, Meter, alibaba};
+use crate::formats;
 use crate::model::{Declaration, Digester, Problem, Problems, Report, Scope, Stack, Str, Time};
 use crate::spec::Catalog;
 use crate::store::Store;
@@ -117,8 +117,8 @@ pub struct Scanner {
     settings: Settings,
     pub store: Option<Arc<Store>>,
     pub meter: Arc<Meter>,
-    options: Arc<declared::Options>,
-    parsed: Mutex<declared::Cache>,
+    options: Arc<formats::Options>,
+    parsed: Mutex<formats::Cache>,
     /// Each scope's stacks as they were last read.
     stacks: Mutex<HashMap<Scope, BTreeMap<Str, Stack>>>,
     library: specs::Library,
@@ -171,7 +171,7 @@ impl Scanner {
         let digester = Digester { keep_text: settings.keep_user_data, ..key };
         let keep_bodies = settings.keep_bodies || !settings.specs.is_empty();
         let options =
-            Arc::new(declared::Options { digester, provider_configs: settings.provider_configs.clone(), keep_bodies });
+            Arc::new(formats::Options { digester, provider_configs: settings.provider_configs.clone(), keep_bodies });
         Arc::new(Self {
             meter,
             reached: Lookups::new(settings.deadline, settings.patience, late.clone()),
@@ -191,7 +191,7 @@ impl Scanner {
         })
     }
 
-    fn has_stacks(&self, loaded: &declared::Loaded) -> bool {
+    fn has_stacks(&self, loaded: &formats::Loaded) -> bool {
         !loaded.templates.is_empty() || !self.settings.stacks.is_empty()
     }
 

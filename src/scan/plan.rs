@@ -9,8 +9,8 @@ use super::homes::{Home, Homes};
 use super::roaming::{Assignment, Roaming, Sought};
 use super::unplaced::passed_over;
 use super::{Scanner, Shard, now};
-use crate::declared::Loaded;
-use crate::drift::Claim;
+use crate::compare::Claim;
+use crate::formats::Loaded;
 use crate::model::{
     Checked, Declaration, EVERY_FIELD, Finding, NotCompared, Overview, Problem, Resolution, Scope, Status, Time,
     Unverified,

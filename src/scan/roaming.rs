@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::declared::stacks::Deployed;
-use crate::drift::{Claim, Verdict};
-use crate::model::table::{instance, template};
+use crate::compare::{Claim, Verdict};
+use crate::formats::stacks::Deployed;
+use crate::kinds::aws::instance;
+use crate::kinds::template;
 use crate::model::{
     Declaration, EVERY_FIELD, Estate, FindingKind, Identity, Need, ResourceKind, Status, Str, Unverified,
 };
@@ -208,7 +209,7 @@ impl Roaming {
             }
         };
         for (id, live) in estate.all(ResourceKind::Instance) {
-            if !crate::drift::is_gone(live) {
+            if !crate::compare::is_gone(live) {
                 see(ResourceKind::Instance, live.keyed_text(instance::TAGS, "Name"), id);
             }
         }

@@ -11,9 +11,9 @@ use super::homes::Home;
 use super::plan::{Job, Shared};
 use super::sight::{IsNew, Sight};
 use super::{Scanner, last_good, now};
-use crate::declared::stacks::{self, Deployed, Template};
-use crate::drift::{self, Claim, Past, SecretTags, Terms};
-use crate::live::recorded;
+use crate::clouds::recorded;
+use crate::compare::{self, Claim, Past, SecretTags, Terms};
+use crate::formats::stacks::{self, Deployed, Template};
 use crate::model::{
     Call, Estate, Finding, FindingKind, KnownTags, Need, Problem, Resolution, Resource, ResourceKind, Scan,
     ScopeReport, Seen, Str,
@@ -30,7 +30,7 @@ pub struct Scanned {
 /// What was made of the estate when it was last looked at.
 #[derive(Default)]
 struct View {
-    verdicts: Vec<drift::Verdict>,
+    verdicts: Vec<compare::Verdict>,
     claims: Vec<Claim>,
     deployed: Deployed,
     held: Vec<Problem>,
@@ -85,8 +85,8 @@ impl Scanner {
                 let sources_broken = loaded.may_own_more();
                 let terms =
                     Terms { now: started, deep: self.settings.deep, sources_broken, has_findings: !open.is_empty() };
-                let drift::Judgement { verdicts, mut needs } = drift::judge(estate, &claims, catalog, terms);
-                needs.extend(drift::vanished(estate, open.iter()).into_iter().chain(deployed.needs.clone()));
+                let compare::Judgement { verdicts, mut needs } = compare::judge(estate, &claims, catalog, terms);
+                needs.extend(compare::vanished(estate, open.iter()).into_iter().chain(deployed.needs.clone()));
                 needs.extend(roaming.second_looks(estate));
                 View { verdicts, claims, deployed, held, needs }
             })
@@ -111,7 +111,7 @@ impl Scanner {
                 estate.former.extend(last.map(|fields| (id.clone(), fields)));
             }
         }
-        if drift::withhold_secrets(&mut estate, &view.claims) || !estate.former.is_empty() {
+        if compare::withhold_secrets(&mut estate, &view.claims) || !estate.former.is_empty() {
             view = look(&estate, &open, &|_| false);
         }
         let View { mut verdicts, claims, deployed, held, .. } = view;
@@ -137,7 +137,7 @@ impl Scanner {
             }
             keep_unread_volumes(store, &mut estate).await.context(unreadable)?;
         }
-        let outcome = block_in_place(|| drift::settle(verdicts, past, &estate, &self.settings.ignore, started));
+        let outcome = block_in_place(|| compare::settle(verdicts, past, &estate, &self.settings.ignore, started));
 
         let opened = outcome
             .findings
@@ -176,7 +176,7 @@ impl Scanner {
                     report: &report,
                     estate: &estate,
                     claims: &claims,
-                    templates: &drift::template_histories(&estate),
+                    templates: &compare::template_histories(&estate),
                     opened: &opened,
                     resolved: &resolved,
                     readings,

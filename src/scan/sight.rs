@@ -8,7 +8,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
 use super::clouds::Cloud;
 use super::{Scanner, now};
-use crate::live::{Memory, Reading, Session};
+use crate::clouds::{Memory, Reading, Session};
 use crate::model::{Call, Estate, FieldId, Need, Problem, Problems, Scope, Str, Time};
 
 /// Whether a need that is returned now will be fetched, and so lead to another look.

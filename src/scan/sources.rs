@@ -8,10 +8,10 @@ use futures::future::join_all;
 use tokio::task::block_in_place;
 
 use super::Scanner;
-use crate::declared::{self, Cache, FileKey, Listing, Loaded, SourceInfo};
+use crate::clouds::aws;
 use crate::exclude::{Exclusion, is_excluded};
 use crate::files::{File, Input};
-use crate::live::aws;
+use crate::formats::{self, Cache, FileKey, Listing, Loaded, SourceInfo};
 use crate::model::{Problem, Provider};
 use crate::remote::cluster::Cluster;
 use crate::remote::s3::Objects;
@@ -89,7 +89,7 @@ impl Scanner {
             }
         };
         let listings = join_all(self.settings.sources.iter().map(list)).await;
-        let mut loaded = block_in_place(|| declared::load(listings, &self.options, &mut cache));
+        let mut loaded = block_in_place(|| formats::load(listings, &self.options, &mut cache));
         if let Some(store) = &self.store {
             fail_former_declarations(&mut loaded, &mut cache, store).await;
         }
@@ -99,7 +99,7 @@ impl Scanner {
 
 fn files_of(input: &Input, exclusions: &[Exclusion]) -> Vec<Result<File, Problem>> {
     let folder = input.name();
-    input.files_except(declared::EXTENSIONS, &|within, kind| is_excluded(exclusions, Path::new(&*folder), within, kind))
+    input.files_except(formats::EXTENSIONS, &|within, kind| is_excluded(exclusions, Path::new(&*folder), within, kind))
 }
 
 /// A file that is not recognised is someone else's, unless it declared something at the last scan.

@@ -7,7 +7,7 @@ use futures::FutureExt;
 
 use super::Scanner;
 use super::lookups::Question;
-use crate::live::{Account, alibaba, aws};
+use crate::clouds::{Account, alibaba, aws};
 use crate::model::{Place, Problem, Problems, Provider, Scope, Str, some_of};
 
 /// In place of a region's name: each one that the account has enabled.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::census::{Census, Decision};
 use super::plan::{Job, Shared, unknown};
 use super::{Scanner, now};
-use crate::drift::silence;
+use crate::compare::silence;
 use crate::model::{
     Checked, Declaration, Finding, FindingKind, NotCompared, Problem, Resolution, Status, Str, Time, Unplaced, count,
 };

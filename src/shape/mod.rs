@@ -7,7 +7,7 @@ mod outline;
 use std::sync::Arc;
 
 use crate::document::{Data, Node, Str};
-use crate::model::table::instance;
+use crate::kinds::aws::instance;
 use crate::model::{
     Call, Digester, EVERY_FIELD, Entry, FieldId, Format, Gap, KEY_SEPARATOR, Kind, Origin, Path, Problem, Problems,
     Unknown, Value, nearest, spelling,

@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::Dialect;
+use crate::kinds::alibaba::instance as ecs;
 use crate::model::spelling::steps;
-use crate::model::table::ecs;
 use crate::model::{Action, Call, DERIVED, FieldId, Format, Kind, SAME, Seen, Spelling, Str, Table};
 
 /// Which fields a tree holds.
@@ -76,25 +76,37 @@ impl Part {
     /// Each way that `dialect` writes each field of this part.
     pub fn spellings(self, dialect: Dialect) -> Vec<(FieldId, String, Option<Action>)> {
         let tables: &[Table] = match self {
-            Self::Instance => &[Table::Instance],
-            Self::Data => &[Table::Instance, Table::Requirements],
-            Self::Template => &[Table::Template],
-            Self::TemplateWithData => &[Table::Template, Table::Instance, Table::Requirements],
-            Self::Launch => &[Table::Launch, Table::Instance, Table::Requirements],
-            Self::Fleet => &[Table::Fleet],
-            Self::Group => &[Table::Group],
-            Self::Ecs | Self::EcsData => &[Table::Ecs],
-            Self::EcsTemplate => &[Table::Template, Table::Ecs],
-            Self::EcsDisk => &[Table::EcsDisk],
-            Self::EcsInterface => &[Table::EcsInterface],
+            Self::Instance => &[crate::kinds::aws::instance::TABLE],
+            Self::Data => &[crate::kinds::aws::instance::TABLE, crate::kinds::aws::instance::REQUIREMENTS],
+            Self::Template => &[crate::kinds::template::TABLE],
+            Self::TemplateWithData => &[
+                crate::kinds::template::TABLE,
+                crate::kinds::aws::instance::TABLE,
+                crate::kinds::aws::instance::REQUIREMENTS,
+            ],
+            Self::Launch => &[
+                crate::kinds::aws::launcher::TABLE,
+                crate::kinds::aws::instance::TABLE,
+                crate::kinds::aws::instance::REQUIREMENTS,
+            ],
+            Self::Fleet => &[crate::kinds::aws::fleet::TABLE],
+            Self::Group => &[crate::kinds::aws::auto_scaling_group::TABLE],
+            Self::Ecs | Self::EcsData => &[crate::kinds::alibaba::instance::TABLE],
+            Self::EcsTemplate => &[crate::kinds::template::TABLE, crate::kinds::alibaba::instance::TABLE],
+            Self::EcsDisk => &[crate::kinds::alibaba::instance::DISK_TABLE],
+            Self::EcsInterface => &[crate::kinds::alibaba::instance::INTERFACE_TABLE],
         };
         let mut all = Vec::new();
         for field in tables.iter().flat_map(|table| table.ids()) {
             let in_data = match field.table() {
-                Table::Instance | Table::Requirements | Table::Launch => self != Self::Instance,
-                Table::Ecs => self != Self::Ecs,
+                crate::kinds::aws::instance::TABLE
+                | crate::kinds::aws::instance::REQUIREMENTS
+                | crate::kinds::aws::launcher::TABLE => self != Self::Instance,
+                crate::kinds::alibaba::instance::TABLE => self != Self::Ecs,
                 // A template's answer has the blocks of its data under the names that they are declared by.
-                Table::EcsDisk | Table::EcsInterface => dialect == Dialect::Answer(Call::Versions),
+                crate::kinds::alibaba::instance::DISK_TABLE | crate::kinds::alibaba::instance::INTERFACE_TABLE => {
+                    dialect == Dialect::Answer(Call::Versions)
+                }
                 _ => false,
             };
             let paths = match (dialect, field.seen) {

@@ -9,8 +9,8 @@ use sqlx::{QueryBuilder, SqliteConnection};
 use super::remarks::Remarks;
 use super::write::{self, ROWS_A_STATEMENT, Writer};
 use super::{Store, explained, records};
-use crate::drift::Claim;
-use crate::live::{NORMALISER, Reading};
+use crate::clouds::{NORMALISER, Reading};
+use crate::compare::Claim;
 use crate::model::{
     Estate, FieldId, Finding, FindingKind, Overview, Provider, Replacement, Resolution, ResourceKind, ScopeReport, Str,
     TemplateHistory, Time,

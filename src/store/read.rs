@@ -10,9 +10,9 @@ use super::records::{self, NOW, SHARED};
 use super::remarks::Remarks;
 use super::retention::forgotten;
 use super::{Store, explained};
-use crate::drift::Claim;
-use crate::live::{Memory, NORMALISER};
-use crate::model::table::template;
+use crate::clouds::{Memory, NORMALISER};
+use crate::compare::Claim;
+use crate::kinds::template;
 use crate::model::{
     Checked, Declared, Fields, Finding, Overview, Report, ResourceKind, Scan, Scope, ScopeReport, Str, TemplateHistory,
     Time,

@@ -9,8 +9,8 @@ use sqlx::{AssertSqlSafe, Row, SqliteConnection};
 use super::history::time;
 use super::records::NOW;
 use super::{Store, explained};
+use crate::kinds::alibaba::instance as ecs;
 use crate::model::Time;
-use crate::model::table::ecs;
 
 /// Pruning reads every record, so it waits until this fraction of the retention has come due.
 const PRUNINGS_A_RETENTION: i64 = 100;

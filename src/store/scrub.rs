@@ -10,8 +10,8 @@ use serde_json::Value as Json;
 use sqlx::SqliteConnection;
 
 use super::records;
+use crate::compare::{Claim, SecretTags, tag_key};
 use crate::document::UNMARKED_SECRETS;
-use crate::drift::{Claim, SecretTags, tag_key};
 use crate::model::{Checked, Entry, Fields, Finding, Kind, ResourceKind, Str, Subject, Value};
 
 /// In format 2 and before, the AWS SDK's account of a failed `credential_process` was stored whole. All that follows

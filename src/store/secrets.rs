@@ -10,7 +10,7 @@ use super::records::{self, NOW};
 use super::scrub::{Rewrites, without_process_output};
 use super::write::{self, Writer};
 use super::{Store, explained};
-use crate::drift::SecretTags;
+use crate::compare::SecretTags;
 use crate::model::{Scope, Str, Time};
 
 const REWRITES: &str =

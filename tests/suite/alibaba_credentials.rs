@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use chrono::TimeDelta;
-use fleetdrift::live::alibaba::credentials::Provided;
-use fleetdrift::live::alibaba::{self, Endpoints};
-use fleetdrift::live::{Account, Meter};
+use fleetdrift::clouds::alibaba::credentials::Provided;
+use fleetdrift::clouds::alibaba::{self, Endpoints};
+use fleetdrift::clouds::{Account, Meter};
 use fleetdrift::model::Digester;
 use serde_json::{Value, json};
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use fleetdrift::live::alibaba::credentials::Provided;
-use fleetdrift::live::{Account, alibaba, aws};
+use fleetdrift::clouds::alibaba::credentials::Provided;
+use fleetdrift::clouds::{Account, alibaba, aws};
 use fleetdrift::model::{Call, Digester};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};

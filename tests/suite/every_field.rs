@@ -167,7 +167,7 @@ fn every_declared_field_of_an_instance_differs_or_is_unverified_when_live_has_an
 
 #[test]
 fn a_name_is_used_once_in_its_table() {
-    for table in Table::ALL {
+    for table in Table::all() {
         let names: std::collections::BTreeSet<_> = table.ids().map(|field| field.name.to_lowercase()).collect();
         assert_eq!(names.len(), table.ids().count(), "{table}");
     }

@@ -55,27 +55,47 @@ fn the_fields_page_is_current() {
         (
             "Instances",
             Part::Instance,
-            &[Table::Instance],
+            &[fleetdrift::kinds::aws::instance::TABLE],
             &[Format::Crossplane, Format::CloudFormation, Format::Terraform],
         ),
         (
             "Launch template data",
             Part::Data,
-            &[Table::Instance, Table::Requirements],
+            &[fleetdrift::kinds::aws::instance::TABLE, fleetdrift::kinds::aws::instance::REQUIREMENTS],
             &[Format::Crossplane, Format::Terraform],
         ),
         (
             "Launch templates",
             Part::Template,
-            &[Table::Template],
+            &[fleetdrift::kinds::template::TABLE],
             &[Format::Crossplane, Format::CloudFormation, Format::Terraform],
         ),
-        ("Fleets", Part::Fleet, &[Table::Fleet], &[Format::CloudFormation, Format::Terraform]),
-        ("Launch configurations and overrides", Part::Launch, &[Table::Launch], &[Format::Terraform]),
-        ("Auto Scaling groups", Part::Group, &[Table::Group], &[Format::CloudFormation, Format::Terraform]),
-        ("ECS instances, groups and launch templates", Part::Ecs, &[Table::Ecs], &[Format::Ros]),
-        ("ECS data disks", Part::EcsDisk, &[Table::EcsDisk], &[Format::Ros]),
-        ("ECS secondary interfaces", Part::EcsInterface, &[Table::EcsInterface], &[Format::Ros]),
+        ("Fleets", Part::Fleet, &[fleetdrift::kinds::aws::fleet::TABLE], &[Format::CloudFormation, Format::Terraform]),
+        (
+            "Launch configurations and overrides",
+            Part::Launch,
+            &[fleetdrift::kinds::aws::launcher::TABLE],
+            &[Format::Terraform],
+        ),
+        (
+            "Auto Scaling groups",
+            Part::Group,
+            &[fleetdrift::kinds::aws::auto_scaling_group::TABLE],
+            &[Format::CloudFormation, Format::Terraform],
+        ),
+        (
+            "ECS instances, groups and launch templates",
+            Part::Ecs,
+            &[fleetdrift::kinds::alibaba::instance::TABLE],
+            &[Format::Ros],
+        ),
+        ("ECS data disks", Part::EcsDisk, &[fleetdrift::kinds::alibaba::instance::DISK_TABLE], &[Format::Ros]),
+        (
+            "ECS secondary interfaces",
+            Part::EcsInterface,
+            &[fleetdrift::kinds::alibaba::instance::INTERFACE_TABLE],
+            &[Format::Ros],
+        ),
     ];
     for (title, part, tables, formats) in sections {
         let provider = if formats == [Format::Ros] { Provider::Alibaba } else { Provider::Aws };

@@ -1,0 +1,77 @@
+//! Credentials from an assumed role: asked for at their first use, shared by an account's regions, and renewed in time.
+
+use std::fmt;
+use std::time::{Duration, SystemTime};
+
+use aws_credential_types::Credentials;
+use aws_credential_types::provider::error::CredentialsError;
+use aws_credential_types::provider::{ProvideCredentials, future};
+use tokio::sync::Mutex;
+
+use super::api::Api;
+use crate::clouds::Failure;
+use crate::model::{Call, Partition};
+
+/// Well below the shortest session that STS gives, so that credentials are not asked for at every call.
+const MARGIN: Duration = Duration::from_mins(2);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Role {
+    /// With its path, if it has one.
+    pub name: String,
+    pub external_id: Option<String>,
+}
+
+pub struct Assumed {
+    /// With the credentials that assume it.
+    api: Api,
+    arn: String,
+    external_id: Option<String>,
+    /// A refusal is kept too: it would be the same for every call of the scan.
+    last: Mutex<Option<Result<Credentials, Failure>>>,
+}
+
+impl Assumed {
+    /// In the account and partition of `api`'s scope.
+    pub fn new(api: Api, role: &Role) -> Self {
+        let scope = &api.caller.scope;
+        let partition = Partition::of(&scope.region).name;
+        let arn = format!("arn:{partition}:iam::{}:role/{}", scope.account, role.name);
+        Self { api, arn, external_id: role.external_id.clone(), last: Mutex::default() }
+    }
+
+    async fn current(&self) -> Result<Credentials, Failure> {
+        let mut last = self.last.lock().await;
+        let is_stale = |keys: &Credentials| keys.expiry().is_some_and(|end| end < SystemTime::now() + MARGIN);
+        match &*last {
+            Some(known) if !known.as_ref().is_ok_and(is_stale) => known.clone(),
+            _ => last.insert(self.assume().await).clone(),
+        }
+    }
+
+    async fn assume(&self) -> Result<Credentials, Failure> {
+        let request = aws_sdk_sts::Client::new(&self.api.config).assume_role().role_arn(&self.arn);
+        let request = request.role_session_name("fleetdrift").set_external_id(self.external_id.clone());
+        let refuse = |why: String| Failure::lasting(format!("the role {} could not be assumed: {why}", self.arn));
+        let answer = self.api.call(Call::Role, || request.clone().send()).await;
+        let keys = answer.map_err(|failure| refuse(failure.message))?.credentials;
+        let keys = keys.ok_or_else(|| refuse("the answer has no credentials".into()))?;
+        let end = keys.expiration.try_into().ok();
+        Ok(Credentials::new(keys.access_key_id, keys.secret_access_key, Some(keys.session_token), end, "role"))
+    }
+}
+
+impl ProvideCredentials for Assumed {
+    fn provide_credentials<'a>(&'a self) -> future::ProvideCredentials<'a>
+    where
+        Self: 'a,
+    {
+        future::ProvideCredentials::new(async { self.current().await.map_err(CredentialsError::provider_error) })
+    }
+}
+
+impl fmt::Debug for Assumed {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.arn)
+    }
+}

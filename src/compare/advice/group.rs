@@ -1,0 +1,159 @@
+//! Advice for members of an Auto Scaling group that need a stop or a replacement.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::json;
+
+use super::{Advice, Command, Member, field_names};
+use crate::compare::observe::is_from_ssm;
+use crate::kinds::aws::auto_scaling_group as group;
+use crate::kinds::aws::instance;
+use crate::model::{Action, Estate, FindingKind, OwnerKind, ResourceKind, Value, version_id};
+
+/// What an instance refresh would do to one group.
+#[derive(Default)]
+pub struct Roll<'a> {
+    /// The members that need replacing.
+    due: HashSet<&'a str>,
+    /// Those of them whose version or type is not the group's. A refresh that skips matching members takes these.
+    mismatched: HashSet<&'a str>,
+    /// The members that need no replacing, because an ignore rule accepts what would otherwise call for it.
+    pinned: HashSet<&'a str>,
+    /// Each member that the group lists needs replacing.
+    takes_everyone: bool,
+}
+
+pub fn rolls<'a>(
+    open: impl Iterator<Item = &'a Member<'a>>,
+    ignored: &[Member<'a>],
+    estate: &Estate,
+) -> HashMap<&'a str, Roll<'a>> {
+    let mut rolls: HashMap<&str, Roll> = HashMap::new();
+    for member in open.filter(|member| member.owner.kind == OwnerKind::Group) {
+        let roll = rolls.entry(&member.owner.name).or_default();
+        if member.needs_replacing() {
+            roll.due.insert(member.id);
+            if is_mismatched(member, estate) {
+                roll.mismatched.insert(member.id);
+            }
+        }
+    }
+    for member in ignored.iter().filter(|member| member.remedy() != Action::InPlace) {
+        if let Some(roll) = rolls.get_mut(member.owner.name.as_str())
+            && !roll.due.contains(member.id)
+        {
+            roll.pinned.insert(member.id);
+        }
+    }
+    for (name, roll) in &mut rolls {
+        let listed = estate.get(ResourceKind::Group, name).map_or(&[][..], |fields| fields.each(group::MEMBER_STATE));
+        roll.takes_everyone = listed.iter().all(|state| roll.due.contains(state.path.key.as_str()));
+    }
+    rolls
+}
+
+/// `SkipMatching` looks only at the template, its version and the type. It does not follow an image in SSM.
+fn is_mismatched(member: &Member, estate: &Estate) -> bool {
+    let lineage = member.lineage;
+    let today = estate.get(ResourceKind::Version, &version_id(&lineage.template_id, lineage.current_version));
+    if today.is_some_and(|data| is_from_ssm(data.value(instance::IMAGE))) {
+        return false;
+    }
+    let is_on_today = lineage.launched_template_id.as_ref() == Some(&lineage.template_id)
+        && lineage.launched_version == Some(lineage.current_version);
+    let mut paths = member.finding.differences.iter().filter_map(|difference| difference.path.as_ref());
+    let has_dropped_type =
+        member.finding.kind == FindingKind::Outdated && paths.any(|path| path.field == instance::TYPE);
+    !is_on_today || has_dropped_type
+}
+
+pub fn advice(member: &Member, roll: &Roll) -> Advice {
+    if !roll.due.contains(member.id) {
+        return Advice::instead(format!(
+            "put it in Standby first, or its group will replace it; then stop it, change {}, start it, and take it out \
+             of Standby",
+            field_names(member)
+        ));
+    }
+    if let Some(obstacle) = obstacle(member) {
+        return Advice::instead(obstacle);
+    }
+    let in_service = member.launcher.each(group::MEMBER_STATE);
+    let state = member.launcher.keyed_text(group::MEMBER_STATE, member.id);
+    if roll.pinned.is_empty() {
+        if roll.mismatched.contains(member.id) && member.finding.kind == FindingKind::Outdated {
+            return refresh(member, Skip::Matching);
+        }
+        if roll.takes_everyone && state.is_some() {
+            return refresh(member, Skip::Nothing);
+        }
+    }
+    if state.is_none_or(|state| state.starts_with("Warmed")) {
+        return Advice::instead(if member.launcher.is_true(group::WARM_POOL) {
+            "it is in the warm pool, where Auto Scaling refuses to terminate one member; shrink the pool and grow it again"
+        } else {
+            "its group does not list it, so scan again before you act"
+        });
+    }
+    let command = Command::autoscaling("terminate-instance-in-auto-scaling-group", member.region())
+        .flag("no-should-decrement-desired-capacity")
+        .option("instance-id", member.id);
+    let meanwhile = if in_service.len() == 1 { "has no other member" } else { "is one short" };
+    Advice::run(
+        command,
+        format!(
+            "this terminates the instance, and deletes the volumes that go with it; the group {meanwhile} until it has \
+             launched another, so take one at a time"
+        ),
+    )
+}
+
+/// Why the group would not, or should not, replace this member now.
+fn obstacle(member: &Member) -> Option<String> {
+    let suspended = member.launcher.value(group::SUSPENDED).members();
+    let blocking = ["Launch", "Terminate", "InstanceRefresh"];
+    if let Some(process) = suspended.iter().find(|process| blocking.contains(&process.as_str())) {
+        return Some(format!("its group has the {process} process suspended, so it cannot replace members now"));
+    }
+    let protection = member.launcher.entry(group::MEMBER_PROTECTED, member.id);
+    if protection.is_some_and(|entry| entry.value == Value::Flag(true)) {
+        return Some(
+            "it is protected from scale-in: drain it, and remove the protection, before you replace it".into(),
+        );
+    }
+    if member.launcher.keyed_text(group::MEMBER_STATE, member.id).is_some_and(|state| state.ends_with("Standby")) {
+        return Some("it is in Standby, where someone may be working on it; return it to service first".into());
+    }
+    None
+}
+
+#[derive(PartialEq)]
+enum Skip {
+    Matching,
+    Nothing,
+}
+
+fn refresh(member: &Member, skip: Skip) -> Advice {
+    let mut preferences = json!({
+        "SkipMatching": skip == Skip::Matching,
+        // By default a refresh waits an hour for these, and then fails.
+        "ScaleInProtectedInstances": "Ignore",
+        "StandbyInstances": "Ignore",
+    });
+    let has_policy = member.launcher.whole_number(group::MIN_HEALTHY).is_some_and(|percent| percent > 0);
+    let pace = if has_policy {
+        "at the pace of the group's maintenance policy"
+    } else {
+        preferences["MinHealthyPercentage"] = json!(100);
+        preferences["MaxHealthyPercentage"] = json!(110);
+        "launching each new one first"
+    };
+    let replaced = match skip {
+        Skip::Nothing => "every member",
+        Skip::Matching => "each member that is on another version or type",
+    };
+    let command = Command::autoscaling("start-instance-refresh", member.region())
+        .option("auto-scaling-group-name", &member.owner.name)
+        .option("preferences", preferences);
+    Advice::run(command, format!("this replaces {replaced}, {pace}, and deletes the volumes that go with the old ones"))
+}

@@ -1,0 +1,212 @@
+//! The command that clears a member's finding, and its warning.
+//!
+//! Advice comes last: it is worked out from the differences that the ignore rules left, and from who owns the member.
+
+mod command;
+mod group;
+mod in_place;
+
+use std::collections::{HashMap, HashSet};
+
+use command::Command;
+
+use crate::kinds::aws::fleet;
+use crate::kinds::aws::instance;
+use crate::kinds::template;
+use crate::model::{
+    Action, Difference, Estate, Fields, Finding, FindingKind, Lineage, Owner, OwnerKind, ResourceKind, controllers,
+    some_of, split_version_id, version_id,
+};
+
+#[derive(Clone, Default)]
+struct Advice {
+    command: Option<String>,
+    warning: Option<String>,
+}
+
+impl Advice {
+    fn run(command: Command, warning: impl Into<String>) -> Self {
+        Self { command: Some(command.to_string()), warning: Some(warning.into()) }
+    }
+
+    /// No command is safe to give.
+    fn instead(warning: impl Into<String>) -> Self {
+        Self { command: None, warning: Some(warning.into()) }
+    }
+}
+
+/// A finding on a member of a group or fleet.
+struct Member<'a> {
+    id: &'a str,
+    finding: &'a Finding,
+    lineage: &'a Lineage,
+    live: &'a Fields,
+    owner: &'a Owner,
+    /// The live group or fleet.
+    launcher: &'a Fields,
+}
+
+impl<'a> Member<'a> {
+    fn of(finding: &'a Finding, estate: &'a Estate) -> Option<Self> {
+        let owner = finding.subject.owner.as_ref()?;
+        let kind = match owner.kind {
+            OwnerKind::Group => ResourceKind::Group,
+            OwnerKind::Fleet => ResourceKind::Fleet,
+            OwnerKind::Source | OwnerKind::Stack | OwnerKind::Controller => return None,
+        };
+        let id = finding.subject.resource.id.as_deref()?;
+        Some(Self {
+            id,
+            finding,
+            lineage: finding.lineage.as_ref()?,
+            live: estate.get(ResourceKind::Instance, id)?,
+            owner,
+            launcher: estate.get(kind, &owner.name)?,
+        })
+    }
+
+    fn region(&self) -> &str {
+        &self.finding.subject.resource.scope.region
+    }
+
+    /// The most disruptive remedy among its differences.
+    fn remedy(&self) -> Action {
+        self.finding.differences.iter().filter_map(|difference| difference.remedy).max().unwrap_or(Action::InPlace)
+    }
+
+    /// Whether a new instance is the way to clear it. An outdated member is replaced rather than edited while stopped.
+    fn needs_replacing(&self) -> bool {
+        match self.remedy() {
+            Action::InPlace => false,
+            Action::Restart => self.finding.kind == FindingKind::Outdated,
+            _ => true,
+        }
+    }
+}
+
+/// Fills in the command and the warning of each open finding on a member.
+pub fn advise(open: &mut [Finding], ignored: &[Finding], estate: &Estate) {
+    let drifted = drifted_targets(open, estate);
+    let members: Vec<Option<Member>> = open.iter().map(|finding| Member::of(finding, estate)).collect();
+    let ignored: Vec<Member> = ignored.iter().filter_map(|finding| Member::of(finding, estate)).collect();
+    let rolls = group::rolls(members.iter().flatten(), &ignored, estate);
+    let all: Vec<Option<Advice>> =
+        members.iter().map(|member| Some(for_member(member.as_ref()?, &drifted, &rolls))).collect();
+    for (finding, advice) in open.iter_mut().zip(all) {
+        if let (Some(lineage), Some(advice)) = (&mut finding.lineage, advice) {
+            lineage.command = advice.command;
+            lineage.warning = advice.warning;
+        }
+    }
+}
+
+fn for_member(member: &Member, drifted: &HashSet<String>, rolls: &HashMap<&str, group::Roll>) -> Advice {
+    if member.finding.stale || member.lineage.rollout.is_some() {
+        return Advice::default();
+    }
+    if let Some(advice) = managed_by_a_service(member) {
+        return advice;
+    }
+    let version = version_id(&member.lineage.template_id, member.lineage.current_version);
+    if drifted.contains(version.as_str()) {
+        let number = member.lineage.current_version;
+        return Advice::instead(format!(
+            "do not roll out version {number}: it differs from the template's declaration, so fix or accept that first"
+        ));
+    }
+    if drifted.contains(member.owner.name.as_str()) {
+        return Advice::instead(format!(
+            "what {} launches differs from its declaration, so fix or accept that first",
+            member.owner.name
+        ));
+    }
+    if member.remedy() == Action::InPlace {
+        return in_place::advice(member);
+    }
+    if member.owner.kind == OwnerKind::Group {
+        group::advice(member, &rolls[member.owner.name.as_str()])
+    } else {
+        for_fleet_member(member)
+    }
+}
+
+fn managed_by_a_service(member: &Member) -> Option<Advice> {
+    let owner = &member.owner.name;
+    for manager in controllers::MANAGERS {
+        if member.launcher.tag(manager.tag).or(member.live.tag(manager.tag)).is_some() {
+            return Some(Advice::instead(format!("{} manages {owner}: {}", manager.service, manager.instead)));
+        }
+    }
+    let operator = member
+        .launcher
+        .text(crate::kinds::aws::auto_scaling_group::OPERATOR)
+        .or(member.live.text(instance::OPERATOR))?;
+    Some(Advice::instead(format!("{operator} manages {owner}: make the change through that service")))
+}
+
+fn for_fleet_member(member: &Member) -> Advice {
+    if member.remedy() == Action::Restart {
+        return Advice::instead(format!("stop it, change {}, and start it again", field_names(member)));
+    }
+    if member.launcher.text(fleet::TYPE) != Some("maintain") {
+        return Advice::instead("its fleet does not replace instances, so launch another before you terminate it");
+    }
+    Advice::run(
+        Command::ec2("terminate-instances", member.region()).option("instance-ids", member.id),
+        "this terminates the instance, and deletes the volumes that go with it; the fleet is one short until it has \
+         launched another, so take one at a time",
+    )
+}
+
+fn field_names(member: &Member) -> String {
+    some_of(member.finding.differences.iter().map(|difference| &difference.field), 4)
+}
+
+/// The template versions, groups and fleets that would launch something other than what is declared, by id.
+fn drifted_targets(open: &[Finding], estate: &Estate) -> HashSet<String> {
+    let mut targets = HashSet::new();
+    for finding in open.iter().filter(|finding| finding.kind == FindingKind::Drift) {
+        let Some(id) = finding.subject.resource.id.as_deref() else { continue };
+        let template = split_version_id(id).map_or(id, |(template, _)| template);
+        let version = |number| {
+            let number = estate.get(ResourceKind::Template, template)?.whole_number(number)?;
+            Some(version_id(template, number).to_string())
+        };
+        for difference in finding.differences.iter().filter(|difference| reaches_members(difference)) {
+            let moves_default = difference.path.as_ref().is_some_and(|path| path.field == template::DEFAULT);
+            targets.extend(match finding.subject.resource.kind {
+                ResourceKind::Template if moves_default => version(template::DEFAULT),
+                ResourceKind::Template => version(template::LATEST),
+                ResourceKind::Version | ResourceKind::Group | ResourceKind::Fleet => Some(id.to_owned()),
+                ResourceKind::Instance | ResourceKind::InstanceGroup => None,
+            });
+        }
+    }
+    targets
+}
+
+/// Whether a difference of a template, group or fleet changes what is launched. One that is stale may.
+fn reaches_members(difference: &Difference) -> bool {
+    use crate::kinds::aws::auto_scaling_group::*;
+    const OF_A_GROUP: [crate::model::FieldId; 12] = [
+        TEMPLATE_ID,
+        TEMPLATE_NAME,
+        TEMPLATE_VERSION,
+        MIXED_ID,
+        MIXED_NAME,
+        MIXED_VERSION,
+        OVERRIDES,
+        SUBNETS,
+        ZONES,
+        PLACEMENT_GROUP,
+        TAGS,
+        PROPAGATES,
+    ];
+    let Some(path) = &difference.path else { return true };
+    match path.field.table() {
+        crate::kinds::template::TABLE => path.field == template::DEFAULT,
+        crate::kinds::aws::auto_scaling_group::TABLE => OF_A_GROUP.contains(&path.field),
+        crate::kinds::aws::fleet::TABLE => path.field == fleet::CONFIGS,
+        _ => true,
+    }
+}

@@ -1,0 +1,7 @@
+//! AWS CloudFormation.
+
+mod apply;
+
+pub(super) struct CloudFormation;
+
+impl super::Definition for CloudFormation {}

@@ -1,0 +1,7 @@
+//! What the tool does when a field changes.
+
+use crate::compare::Applies;
+
+impl Applies for super::ProviderAws {}
+
+impl Applies for super::Upjet {}

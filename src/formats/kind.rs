@@ -1,0 +1,3 @@
+//! What the formats need to know of a kind.
+
+pub trait Declarable {}

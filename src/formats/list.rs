@@ -1,0 +1,46 @@
+//! The formats. A format is a folder and a line in the list below.
+
+use super::{cloudformation, crossplane, ros, terraform};
+use crate::compare::Applies;
+use crate::model::words;
+
+/// One way to declare resources, and the tool that applies it.
+pub trait Definition: Applies + Sync {}
+
+/// Each line is a format's word in reports, the tool that applies it, and its definition.
+macro_rules! formats {
+    ($($variant:ident = $word:literal, $tool:literal: $definition:expr;)+) => {
+        words! {
+            Format { $($variant = $word,)+ }
+        }
+
+        impl Format {
+            pub fn tool(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $tool,)+
+                }
+            }
+
+            pub fn definition(self) -> &'static dyn Definition {
+                match self {
+                    $(Self::$variant => &$definition,)+
+                }
+            }
+        }
+    };
+}
+
+formats! {
+    Crossplane = "crossplane", "Crossplane": crossplane::ProviderAws;
+    Upjet = "upjet", "Crossplane": crossplane::Upjet;
+    CloudFormation = "cloudformation", "CloudFormation": cloudformation::CloudFormation;
+    Terraform = "terraform", "Terraform": terraform::Terraform;
+    Ros = "ros", "ROS": ros::Ros;
+}
+
+impl Format {
+    /// upjet's kinds are Terraform's resources in camelCase.
+    pub fn is_terraform(self) -> bool {
+        matches!(self, Self::Terraform | Self::Upjet)
+    }
+}

@@ -1,0 +1,5 @@
+//! What the tool does when a field changes.
+
+use crate::compare::Applies;
+
+impl Applies for super::Ros {}

@@ -1,0 +1,21 @@
+//! An ECS instance.
+
+mod compared;
+mod declared;
+mod fields;
+mod listed;
+
+use crate::kinds::Kind;
+use crate::model::{Provider, Rows};
+pub use fields::*;
+
+struct Instance;
+
+pub const KIND: &dyn Kind = &Instance;
+pub const TABLES: &[Rows] = &[fields::ROWS, fields::DISK_ROWS, fields::INTERFACE_ROWS];
+
+impl Kind for Instance {
+    fn provider(&self) -> Provider {
+        Provider::Alibaba
+    }
+}

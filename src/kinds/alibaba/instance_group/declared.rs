@@ -1,0 +1,6 @@
+//! Its names in each format.
+
+use super::InstanceGroup;
+use crate::formats::Declarable;
+
+impl Declarable for InstanceGroup {}

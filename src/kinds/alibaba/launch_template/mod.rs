@@ -1,0 +1,19 @@
+//! An ECS launch template.
+
+mod compared;
+mod declared;
+mod listed;
+
+use crate::kinds::Kind;
+use crate::model::{Provider, Rows};
+
+struct LaunchTemplate;
+
+pub const KIND: &dyn Kind = &LaunchTemplate;
+pub const TABLES: &[Rows] = &[];
+
+impl Kind for LaunchTemplate {
+    fn provider(&self) -> Provider {
+        Provider::Alibaba
+    }
+}

@@ -1,0 +1,21 @@
+//! An Auto Scaling group.
+
+mod compared;
+mod declared;
+mod fields;
+mod listed;
+
+use crate::kinds::Kind;
+use crate::model::{Provider, Rows};
+pub use fields::*;
+
+struct AutoScalingGroup;
+
+pub const KIND: &dyn Kind = &AutoScalingGroup;
+pub const TABLES: &[Rows] = &[fields::ROWS];
+
+impl Kind for AutoScalingGroup {
+    fn provider(&self) -> Provider {
+        Provider::Aws
+    }
+}

@@ -1,0 +1,21 @@
+//! An EC2 Fleet.
+
+mod compared;
+mod declared;
+mod fields;
+mod listed;
+
+use crate::kinds::Kind;
+use crate::model::{Provider, Rows};
+pub use fields::*;
+
+struct Fleet;
+
+pub const KIND: &dyn Kind = &Fleet;
+pub const TABLES: &[Rows] = &[super::launcher::ROWS, fields::ROWS];
+
+impl Kind for Fleet {
+    fn provider(&self) -> Provider {
+        Provider::Aws
+    }
+}

@@ -1,0 +1,23 @@
+//! An EC2 instance.
+
+mod compared;
+mod declared;
+mod fields;
+mod listed;
+mod requirements;
+
+use crate::kinds::Kind;
+use crate::model::{Provider, Rows};
+pub use fields::*;
+pub use requirements::REQUIREMENTS;
+
+struct Instance;
+
+pub const KIND: &dyn Kind = &Instance;
+pub const TABLES: &[Rows] = &[fields::ROWS, requirements::ROWS];
+
+impl Kind for Instance {
+    fn provider(&self) -> Provider {
+        Provider::Aws
+    }
+}

@@ -1,0 +1,19 @@
+//! An EC2 launch template.
+
+mod compared;
+mod declared;
+mod listed;
+
+use crate::kinds::Kind;
+use crate::model::{Provider, Rows};
+
+struct LaunchTemplate;
+
+pub const KIND: &dyn Kind = &LaunchTemplate;
+pub const TABLES: &[Rows] = &[crate::kinds::template::ROWS];
+
+impl Kind for LaunchTemplate {
+    fn provider(&self) -> Provider {
+        Provider::Aws
+    }
+}

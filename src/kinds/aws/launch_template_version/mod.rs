@@ -1,0 +1,19 @@
+//! One version of an EC2 launch template.
+
+mod compared;
+mod declared;
+mod listed;
+
+use crate::kinds::Kind;
+use crate::model::{Provider, Rows};
+
+struct LaunchTemplateVersion;
+
+pub const KIND: &dyn Kind = &LaunchTemplateVersion;
+pub const TABLES: &[Rows] = &[];
+
+impl Kind for LaunchTemplateVersion {
+    fn provider(&self) -> Provider {
+        Provider::Aws
+    }
+}

@@ -1,0 +1,5 @@
+//! What Auto Scaling groups and fleets have in common: both launch instances from templates, with overrides.
+
+mod fields;
+
+pub use fields::*;
