@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::config::Config;
 use super::{Exit, options, output};
-use crate::report::{Filter, Format};
+use crate::report::{Filter, ReportFormat};
 use crate::scan::{Scanner, Settings};
 use crate::store::Store;
 
@@ -28,10 +28,10 @@ pub struct Args {
 
 pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     ensure!(
-        !args.show_user_data || args.output.format == Format::Text,
+        !args.show_user_data || args.output.format == ReportFormat::Text,
         "--show-user-data works only with --format text"
     );
-    let sieve = args.filter.sieve().map_err(anyhow::Error::msg)?;
+    let sieve = args.filter.parse().map_err(anyhow::Error::msg)?;
     let gates = args.output.gates(&config.gates());
     let settings = Settings { keep_user_data: args.show_user_data, ..args.scan.settings(config)? };
     let store = match &args.db {

@@ -41,7 +41,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
         [_, _, ..] if args.db.is_some() => bail!("with --db, give one --region"),
         _ => None,
     };
-    let sieve = Filter { region, ..args.filter.clone() }.sieve().map_err(anyhow::Error::msg)?;
+    let sieve = Filter { region, ..args.filter.clone() }.parse().map_err(anyhow::Error::msg)?;
     let known_rules: Vec<Rule> = config.ignore.iter().map(|rule| rule.0.clone()).collect();
     let report = match &args.db {
         Some(db) => Store::open_read_only(db).await?.report(None).await?.context("the database holds no scan yet")?,

@@ -14,7 +14,7 @@ use crate::compare::Rule;
 use crate::exclude::Exclusion;
 use crate::files::Input;
 use crate::model::{Place, Problem, Time, parse_time};
-use crate::report::{Format, Gate, Gates};
+use crate::report::{Gate, Gates, ReportFormat};
 use crate::scan::{Region, Settings, Shard, SpecSource, now};
 
 #[derive(Clone, clap::Args)]
@@ -83,8 +83,8 @@ pub struct Scan {
 #[command(next_help_heading = "Output")]
 pub struct Output {
     /// Of the report on standard output
-    #[arg(long, default_value = "text", env = "FLEETDRIFT_FORMAT", value_parser = one_of(Format::ALL, Format::as_str))]
-    pub format: Format,
+    #[arg(long, default_value = "text", env = "FLEETDRIFT_FORMAT", value_parser = one_of(ReportFormat::ALL, ReportFormat::as_str))]
+    pub format: ReportFormat,
     /// List what the text and Markdown reports otherwise fold to a count
     #[arg(long)]
     pub all: bool,
@@ -97,13 +97,13 @@ pub struct Output {
 #[derive(clap::Args)]
 pub struct TextOrJson {
     /// Of standard output
-    #[arg(long, default_value = "text", value_parser = one_of(&[Format::Text, Format::Json], Format::as_str))]
-    format: Format,
+    #[arg(long, default_value = "text", value_parser = one_of(&[ReportFormat::Text, ReportFormat::Json], ReportFormat::as_str))]
+    format: ReportFormat,
 }
 
 impl TextOrJson {
     pub fn is_json(&self) -> bool {
-        self.format == Format::Json
+        self.format == ReportFormat::Json
     }
 }
 

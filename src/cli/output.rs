@@ -17,7 +17,7 @@ use super::options::Output;
 use crate::clouds::Meter;
 use crate::model::{Call, Problem, Report, count};
 use crate::report::style::{PLAIN, Pen, RED, YELLOW};
-use crate::report::{Format, Gates, Look};
+use crate::report::{Gates, RenderOptions, ReportFormat};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum LogFormat {
@@ -75,9 +75,9 @@ pub fn print(write: impl FnOnce(&mut Pen) -> io::Result<()>) -> Result<()> {
 
 /// Returns the exit status that the report earns.
 pub(super) fn print_report(report: &Report, output: &Output, gates: &Gates) -> Result<Exit> {
-    print(|pen| output.format.render(report, Look { colour: pen.colour, all: output.all }, gates, pen.out))?;
+    print(|pen| output.format.render(report, RenderOptions { colour: pen.colour, all: output.all }, gates, pen.out))?;
     let errors = report.errors();
-    complain_of(output.format == Format::Text, &errors, report.warnings());
+    complain_of(output.format == ReportFormat::Text, &errors, report.warnings());
     if !errors.is_empty() {
         return Ok(Exit::Incomplete);
     }

@@ -6,7 +6,7 @@ use super::config::Config;
 use super::{Exit, options, output};
 use crate::model::{Time, inclusive};
 use crate::report::style::DIM;
-use crate::report::{Filter, Format};
+use crate::report::{Filter, ReportFormat};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
-    let sieve = Filter { region: args.region, ..args.filter }.sieve().map_err(anyhow::Error::msg)?;
+    let sieve = Filter { region: args.region, ..args.filter }.parse().map_err(anyhow::Error::msg)?;
     let gates = args.output.gates(&config.gates());
     let db = args.db.path(&mut config);
     let store = Store::open_read_only(&db).await?;
@@ -39,7 +39,7 @@ pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
     let report = report.with_context(|| format!("{} holds no scan {before}", db.display()))?;
     let report = sieve.apply(report).map_err(anyhow::Error::msg)?;
     if let Some(scanned) =
-        report.scans().map(|scan| scan.finished_at).min().filter(|_| args.output.format == Format::Text)
+        report.scans().map(|scan| scan.finished_at).min().filter(|_| args.output.format == ReportFormat::Text)
     {
         output::print(|pen| {
             pen.line(&[(DIM, &format_args!("As scanned at {}", scanned.format("%F %T UTC")))])

@@ -9,8 +9,8 @@ use serde_json::json;
 use super::http::{App, Parameters, Refusal};
 use crate::model::{SCHEMA, inclusive};
 use crate::report::events::Events;
-use crate::report::pages::Found;
-use crate::report::{Format, Look};
+use crate::report::pages::ResourceDetail;
+use crate::report::{RenderOptions, ReportFormat};
 use crate::scan::now;
 
 pub async fn scan(State(app): App) -> impl IntoResponse {
@@ -20,8 +20,8 @@ pub async fn scan(State(app): App) -> impl IntoResponse {
 
 pub async fn report(State(app): App, uri: Uri) -> Result<Response, Refusal> {
     let mut given = Parameters::of(&uri, &["format", "at"], true)?;
-    let format = given.take("format").map_or(Ok(Format::Json), |format| format.parse()).map_err(Refusal::bad)?;
-    let sieve = given.filter().sieve().map_err(Refusal::bad)?;
+    let format = given.take("format").map_or(Ok(ReportFormat::Json), |format| format.parse()).map_err(Refusal::bad)?;
+    let sieve = given.filter().parse().map_err(Refusal::bad)?;
     let report = match given.time("at")? {
         Some(at) => {
             let stored = app.store.report(Some(inclusive(at))).await?;
@@ -36,7 +36,7 @@ pub async fn report(State(app): App, uri: Uri) -> Result<Response, Refusal> {
     }
     let (report, mut body) = (sieve.apply(report).map_err(Refusal::bad)?, Vec::new());
     let gates = &app.current().settings.gates;
-    tokio::task::block_in_place(|| format.render(&report, Look::default(), gates, &mut body))
+    tokio::task::block_in_place(|| format.render(&report, RenderOptions::default(), gates, &mut body))
         .map_err(anyhow::Error::from)?;
     Ok(([(header::CONTENT_TYPE, format.media_type())], body).into_response())
 }
@@ -51,8 +51,8 @@ pub async fn find<'a>(
     report: &'a crate::model::Report,
     id: &'a str,
     scope: Option<&str>,
-) -> Result<Found<'a>, Refusal> {
-    let found = Found::new(report, id, scope, app.store.history(id).await?);
+) -> Result<ResourceDetail<'a>, Refusal> {
+    let found = ResourceDetail::new(report, id, scope, app.store.history(id).await?);
     match found.resources.is_empty() && found.events.is_empty() {
         true => Err(Refusal(StatusCode::NOT_FOUND, format!("no resource with the id {id:?} is on record"))),
         false => Ok(found),

@@ -17,7 +17,7 @@ use super::pages::{self, Trouble, html};
 use super::{Current, Published, api, metrics, openapi};
 use crate::model::{Time, parse_time};
 use crate::report::Filter;
-use crate::report::pages::{Body, Notice};
+use crate::report::pages::{Notice, NoticeBody};
 use crate::scan::now;
 use crate::store::{Forgotten, Store};
 
@@ -164,7 +164,7 @@ async fn guard(State(app): App, request: Request, next: Next) -> Response {
 }
 
 fn ask_for_token(next: &str, why: &str) -> Response {
-    let page = html(&Notice { title: "Sign in", body: Body::SignIn(next, why) });
+    let page = html(&Notice { title: "Sign in", body: NoticeBody::SignIn(next, why) });
     (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], page).into_response()
 }
 

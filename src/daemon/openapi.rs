@@ -4,8 +4,8 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
 use crate::report::events::Events;
-use crate::report::pages::Found;
-use crate::report::{Filter, Format};
+use crate::report::pages::ResourceDetail;
+use crate::report::{Filter, ReportFormat};
 
 pub fn openapi() -> Value {
     let settings = SchemaSettings::draft2020_12()
@@ -13,8 +13,8 @@ pub fn openapi() -> Value {
         .with(|settings| settings.definitions_path = "/components/schemas".into());
     let mut schemas = settings.into_generator();
     let (report, found, events) = (
-        schemas.subschema_for::<crate::report::json::Body>(),
-        schemas.subschema_for::<Found>(),
+        schemas.subschema_for::<crate::report::json::JsonReport>(),
+        schemas.subschema_for::<ResourceDetail>(),
         schemas.subschema_for::<Events>(),
     );
     let query = |name: &str, about: &str| json!({"name": name, "in": "query", "description": about, "schema": {"type": "string"}});
@@ -25,13 +25,17 @@ pub fn openapi() -> Value {
         .into_iter()
         .flatten()
         .map(|(name, part)| query(name, part["description"].as_str().unwrap_or_default()));
-    let format = json!({"name": "format", "in": "query", "schema": {"enum": Format::ALL, "default": Format::Json}});
+    let format =
+        json!({"name": "format", "in": "query", "schema": {"enum": ReportFormat::ALL, "default": ReportFormat::Json}});
     let mut from = time("from");
     from["required"] = json!(true);
 
     let as_json = |schema| json!({"application/json": {"schema": schema}});
-    let each_format = Format::ALL.iter().map(|format| {
-        (format.media_type().to_owned(), if *format == Format::Json { json!({"schema": report}) } else { json!({}) })
+    let each_format = ReportFormat::ALL.iter().map(|format| {
+        (
+            format.media_type().to_owned(),
+            if *format == ReportFormat::Json { json!({"schema": report}) } else { json!({}) },
+        )
     });
     let error = json!({"type": "object", "required": ["error"], "properties": {"error": {"type": "string"}}});
     let operation = |summary: &str, parameters: Value, status: &str, content: Value| {

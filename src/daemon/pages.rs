@@ -10,7 +10,9 @@ use crate::compare;
 use crate::kinds::aws::instance;
 use crate::kinds::template;
 use crate::model::{Fields, ResourceKind, Subject, split_version_id, version_id};
-use crate::report::pages::{Body, Chart, Findings, Notice, Overview, ResourcePage, Specs, Templates, template_link};
+use crate::report::pages::{
+    Chart, FindingsPage, Notice, NoticeBody, OverviewPage, ResourcePage, SpecsPage, TemplatesPage, template_link,
+};
 use crate::scan::now;
 
 const CHART_DAYS: i64 = 7;
@@ -28,7 +30,7 @@ impl<T: Into<Refusal>> From<T> for Trouble {
 impl IntoResponse for Trouble {
     fn into_response(self) -> Response {
         let Refusal(status, why) = self.0;
-        (status, html(&Notice { title: status.canonical_reason().unwrap_or_default(), body: Body::Text(&why) }))
+        (status, html(&Notice { title: status.canonical_reason().unwrap_or_default(), body: NoticeBody::Text(&why) }))
             .into_response()
     }
 }
@@ -45,7 +47,7 @@ pub async fn overview(State(app): App, uri: Uri) -> Result<Html<String>, Trouble
         is_waiting || asked.is_some_and(|asked| asked <= now && report.scans().any(|scan| scan.started_at < asked));
     let since = now - chrono::Duration::days(CHART_DAYS);
     let (start, levels) = app.store.levels(&report.overview.scopes, since, now, CHART_STEPS).await?;
-    Ok(tokio::task::block_in_place(|| html(&Overview::new(report, Chart::new(start, &levels), scanning))))
+    Ok(tokio::task::block_in_place(|| html(&OverviewPage::new(report, Chart::new(start, &levels), scanning))))
 }
 
 pub async fn scan(State(app): App) -> Redirect {
@@ -61,7 +63,7 @@ pub async fn findings(State(app): App, uri: Uri) -> Result<Response, Trouble> {
         .map_or(Ok(1), |page| page.parse())
         .map_err(|_| Refusal::bad("`page` is a number, from 1".into()))?;
     let (filter, search) = (given.filter(), given.take("q").unwrap_or_default());
-    let list = tokio::task::block_in_place(|| Findings::new(&latest.report, &filter, &search, page));
+    let list = tokio::task::block_in_place(|| FindingsPage::new(&latest.report, &filter, &search, page));
     Ok((if list.refusal.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK }, html(&list)).into_response())
 }
 
@@ -124,10 +126,10 @@ pub async fn templates(State(app): App, uri: Uri) -> Result<Html<String>, Troubl
         return Err(Refusal(StatusCode::NOT_FOUND, format!("no launch template has the id {id:?}")).into());
     }
     templates.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(html(&Templates { templates }))
+    Ok(html(&TemplatesPage { templates }))
 }
 
 pub async fn specs(State(app): App) -> Html<String> {
     let changes = app.current().scanner.catalog.lock().await.declared_changes();
-    html(&Specs::new(&app.latest().report, changes))
+    html(&SpecsPage::new(&app.latest().report, changes))
 }

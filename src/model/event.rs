@@ -3,19 +3,35 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Fields, Finding, Resolution, Resource, Seen, Time, Value, words};
+use super::{Call, Fields, Finding, Resolution, Resource, Seen, Time, Value};
 
-words! {
-    Happening {
-        /// It was there at the oldest scan of its scope that is kept.
-        FirstSeen = "first_seen",
-        Appeared = "appeared",
-        Changed = "changed",
-        Gone = "gone",
-        Opened = "opened",
-        /// An open finding now has other fields, or another `replacement`.
-        Revised = "revised",
-        Resolved = "resolved",
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+// Generated API clients know it by this name.
+#[schemars(rename = "Happening")]
+pub enum EventKind {
+    /// It was there at the oldest scan of its scope that is kept.
+    FirstSeen,
+    Appeared,
+    Changed,
+    Gone,
+    Opened,
+    /// An open finding now has other fields, or another `replacement`.
+    Revised,
+    Resolved,
+}
+
+impl EventKind {
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::FirstSeen => "first seen",
+            Self::Appeared => "appeared",
+            Self::Changed => "changed",
+            Self::Gone => "gone",
+            Self::Opened => "opened",
+            Self::Revised => "revised",
+            Self::Resolved => "resolved",
+        }
     }
 }
 
@@ -23,7 +39,7 @@ words! {
 pub struct Event {
     /// The end of the scan that saw it.
     pub at: Time,
-    pub event: Happening,
+    pub event: EventKind,
     pub resource: Resource,
     pub changes: Vec<FieldChange>,
     /// As it was when it opened, or was revised.
@@ -52,7 +68,7 @@ pub struct Cause {
 }
 
 impl Event {
-    pub fn new(at: Time, event: Happening, resource: Resource) -> Self {
+    pub fn new(at: Time, event: EventKind, resource: Resource) -> Self {
         Self { at, event, resource, changes: Vec::new(), finding: None, resolution: None, causes: Vec::new() }
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, YELLOW, plain};
-use crate::model::{Event, Happening};
+use crate::model::{Event, EventKind};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Events {
@@ -21,16 +21,16 @@ impl Event {
             (Some(finding), Some(resolution)) => format!("{} resolved: {resolution}", finding.kind),
             (Some(finding), None) => {
                 let verdict = super::card::verdict(finding).map_or(String::new(), |verdict| format!(", {verdict}"));
-                format!("{} {}: {}{verdict}", finding.kind, self.event, finding.message)
+                format!("{} {}: {}{verdict}", finding.kind, self.event.phrase(), finding.message)
             }
-            _ => self.event.as_str().replace('_', " "),
+            _ => self.event.phrase().to_owned(),
         }
     }
 
     /// Each field with its old and new value; for a finding that opened, with the expected and the live one.
     pub fn lines(&self) -> Vec<(&str, String, String)> {
         let opened =
-            self.finding.iter().filter(|_| self.event != Happening::Resolved).flat_map(|finding| &finding.differences);
+            self.finding.iter().filter(|_| self.event != EventKind::Resolved).flat_map(|finding| &finding.differences);
         let differences = opened.map(|one| (one.field.as_str(), plain(&one.expected), plain(&one.live)));
         differences
             .chain(self.changes.iter().map(|one| (one.field.as_str(), plain(&one.from), plain(&one.to))))
@@ -45,10 +45,10 @@ impl Event {
 pub fn text(pen: &mut Pen, events: &[Event]) -> io::Result<()> {
     for event in events {
         let colour = match event.event {
-            Happening::Opened | Happening::Gone | Happening::Revised => RED,
-            Happening::Resolved => GREEN,
-            Happening::Changed => YELLOW,
-            Happening::FirstSeen | Happening::Appeared => PLAIN,
+            EventKind::Opened | EventKind::Gone | EventKind::Revised => RED,
+            EventKind::Resolved => GREEN,
+            EventKind::Changed => YELLOW,
+            EventKind::FirstSeen | EventKind::Appeared => PLAIN,
         };
         let (resource, [before, between]) = (&event.resource, event.sides());
         let address =

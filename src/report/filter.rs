@@ -62,7 +62,7 @@ impl Part {
 
 /// A filter that has been checked.
 #[derive(Default)]
-pub struct Sieve {
+pub struct ParsedFilter {
     kinds: Vec<FindingKind>,
     resource_kinds: Vec<ResourceKind>,
     replacements: Vec<Replacement>,
@@ -91,9 +91,9 @@ impl Filter {
         .map(|(name, value)| (name, given(value).unwrap_or_default()))
     }
 
-    pub fn sieve(&self) -> Result<Sieve, String> {
+    pub fn parse(&self) -> Result<ParsedFilter, String> {
         let (mut sieve, listed) =
-            (Sieve::default(), |value| given(value).into_iter().flat_map(|all| all.split(',')).map(str::trim));
+            (ParsedFilter::default(), |value| given(value).into_iter().flat_map(|all| all.split(',')).map(str::trim));
         for word in listed(&self.kind) {
             match (word.parse(), word.parse()) {
                 (Ok(kind), _) => sieve.kinds.push(kind),
@@ -135,20 +135,20 @@ impl Filter {
 
 /// A filter, and the report that it is held against.
 pub struct Selection<'a> {
-    sieve: &'a Sieve,
+    sieve: &'a ParsedFilter,
     ownership: Ownership<'a>,
 }
 
 impl Selection<'_> {
     pub fn admits_subject(&self, subject: &Subject) -> bool {
-        let Sieve { resource_kinds, names, .. } = self.sieve;
+        let ParsedFilter { resource_kinds, names, .. } = self.sieve;
         let has_name =
             |(part, glob): &(Part, Glob)| part.names(subject, &self.ownership).iter().any(|name| glob.matches(name));
         (resource_kinds.is_empty() || resource_kinds.contains(&subject.resource.kind)) && names.iter().all(has_name)
     }
 
     pub fn admits(&self, finding: &Finding) -> bool {
-        let Sieve { kinds, replacements, .. } = self.sieve;
+        let ParsedFilter { kinds, replacements, .. } = self.sieve;
         (kinds.is_empty() || kinds.contains(&finding.kind))
             && (replacements.is_empty() || replacements.contains(&finding.replacement))
             && self.sieve.admits_tags(finding)
@@ -187,7 +187,7 @@ impl Selection<'_> {
     }
 }
 
-impl Sieve {
+impl ParsedFilter {
     fn admits_tags(&self, finding: &Finding) -> bool {
         let Some((wanted_key, wanted_value)) = &self.tag else { return true };
         let mut tags = finding.tags.iter().chain(&finding.declared_tags);

@@ -10,7 +10,7 @@ use crate::model::{Cause, Checked, Finding, NotCompared, Problem, Report, SCHEMA
 
 #[derive(Serialize, schemars::JsonSchema)]
 #[schemars(rename = "Report")]
-pub struct Body<'a> {
+pub struct JsonReport<'a> {
     schema: u32,
     complete: bool,
     started_at: Option<Time>,
@@ -47,7 +47,7 @@ pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         last_success_at: scan.last_success_at,
         api_calls: scan.api_calls,
     });
-    let body = Body {
+    let body = JsonReport {
         schema: SCHEMA,
         complete: errors.is_empty(),
         started_at: report.scans().map(|scan| scan.started_at).min(),

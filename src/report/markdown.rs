@@ -7,7 +7,7 @@ use super::advice::Advice;
 use super::card::{Card, title};
 use super::not_compared::Omissions;
 use super::style::Safe;
-use super::{Look, Summary, entries, summary};
+use super::{RenderOptions, Summary, entries, summary};
 use crate::model::{Report, count, some_of};
 
 /// GitHub refuses a comment of more than 65,536 characters.
@@ -32,7 +32,7 @@ fn line(text: &str) -> String {
     format!("- {}\n", escaped(&text.chars().take(300).collect::<String>()))
 }
 
-pub fn render(report: &Report, look: Look, out: &mut dyn Write) -> io::Result<()> {
+pub fn render(report: &Report, look: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
     let (errors, entries) = (report.errors(), entries::of(report));
     let state =
         if errors.is_empty() { String::new() } else { format!("INCOMPLETE ({}). ", count(errors.len(), "error")) };
@@ -67,7 +67,7 @@ pub fn render(report: &Report, look: Look, out: &mut dyn Write) -> io::Result<()
     out.write_all(page.as_bytes())
 }
 
-fn section(card: &Card, look: Look) -> Result<String, std::fmt::Error> {
+fn section(card: &Card, look: RenderOptions) -> Result<String, std::fmt::Error> {
     let verdict = card.verdict.map_or(String::new(), |verdict| format!(", {verdict}"));
     let (mark, [old, new]) = (if card.grave { "🔴" } else { "🟡" }, card.sides());
     let heading = format!("{mark} {} {}{}{verdict}", card.finding.kind, code(&card.name), escaped(&card.about));
@@ -99,7 +99,7 @@ fn section(card: &Card, look: Look) -> Result<String, std::fmt::Error> {
     Ok(text)
 }
 
-fn advice(advice: &Advice, look: Look, text: &mut String) -> std::fmt::Result {
+fn advice(advice: &Advice, look: RenderOptions, text: &mut String) -> std::fmt::Result {
     for step in advice.steps.iter().take(if look.all { usize::MAX } else { 1 }) {
         let mut indent = "";
         if let Some(instances) = advice.applies_to(step) {
@@ -119,7 +119,7 @@ fn advice(advice: &Advice, look: Look, text: &mut String) -> std::fmt::Result {
     }
 }
 
-fn not_compared(report: &Report, look: Look) -> String {
+fn not_compared(report: &Report, look: RenderOptions) -> String {
     let omissions = Omissions::of(report, if look.all { usize::MAX } else { 3 });
     let Some(first) = omissions.lines.first() else { return String::new() };
     let open = if first.can_be_rendered { " open" } else { "" };

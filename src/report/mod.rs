@@ -25,12 +25,12 @@ pub mod versions;
 use std::io::{self, Write};
 
 use crate::model::{Report, words};
-pub use filter::{Filter, Sieve};
+pub use filter::{Filter, ParsedFilter};
 pub use gate::{Gate, Gates};
 pub use summary::Summary;
 
 words! {
-    Format {
+    ReportFormat {
         Text = "text",
         Json = "json",
         Markdown = "markdown",
@@ -42,14 +42,14 @@ words! {
 
 /// How the text format looks.
 #[derive(Clone, Copy, Default)]
-pub struct Look {
+pub struct RenderOptions {
     pub colour: bool,
     /// List what is otherwise folded to a count.
     pub all: bool,
 }
 
-impl Format {
-    pub fn render(self, report: &Report, look: Look, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
+impl ReportFormat {
+    pub fn render(self, report: &Report, look: RenderOptions, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
         match self {
             Self::Text => text::render(report, look, gates, out),
             Self::Json => json::render(report, out),

@@ -10,7 +10,7 @@ use super::advice::Advice;
 use super::card::{Card, Row, title};
 use super::not_compared::Omissions;
 use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, YELLOW, plain};
-use super::{Gates, Look, Summary, entries};
+use super::{Gates, RenderOptions, Summary, entries};
 use crate::model::{CONFLICT, Checked, FindingKind, Report, Status, count, some_of};
 
 const MOST_REASONS: usize = 8;
@@ -21,7 +21,7 @@ struct Text<'a> {
     all: bool,
 }
 
-pub fn render(report: &Report, look: Look, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
+pub fn render(report: &Report, look: RenderOptions, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
     let mut text = Text { pen: Pen { out, colour: look.colour }, report, all: look.all };
     for entry in entries::of(report) {
         text.entry(&Card::of(&entry, report))?;

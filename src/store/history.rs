@@ -9,7 +9,7 @@ use sqlx::{QueryBuilder, SqliteConnection};
 use super::records::NOW;
 use super::retention::forgotten;
 use super::{Store, explained};
-use crate::model::{Event, FieldChange, Fields, Finding, Happening, Resource, ResourceKind, Scope, Time};
+use crate::model::{Event, EventKind, FieldChange, Fields, Finding, Resource, ResourceKind, Scope, Time};
 
 /// Scope id, series, key, valid from, valid to, and body.
 type Range = (i64, String, String, i64, Option<i64>, String);
@@ -67,7 +67,7 @@ impl Store {
             Some(_) => {}
         }
         let mut events = explained(events(&mut db, None, from.timestamp_millis(), to.timestamp_millis())).await?;
-        events.retain(|event| event.event != Happening::FirstSeen);
+        events.retain(|event| event.event != EventKind::FirstSeen);
         Ok(Ok(events))
     }
 }
@@ -134,16 +134,16 @@ async fn snapshot_events(
                 Some(before) => {
                     let changes = FieldChange::between(&before, &fields);
                     events
-                        .extend((!changes.is_empty()).then(|| Event { changes, ..event(*start, Happening::Changed) }));
+                        .extend((!changes.is_empty()).then(|| Event { changes, ..event(*start, EventKind::Changed) }));
                 }
-                None if start > first => events.push(event(*start, Happening::Appeared)),
+                None if start > first => events.push(event(*start, EventKind::Appeared)),
                 // How it began may have been forgotten, so all that is told is that the oldest scan saw it.
-                None if end.is_none_or(|end| end > *first) => events.push(event(*first, Happening::FirstSeen)),
+                None if end.is_none_or(|end| end > *first) => events.push(event(*first, EventKind::FirstSeen)),
                 None => {}
             }
             match end {
                 Some(end) if ranges.get(at + 1).is_some_and(|next| next.3 == *end) => before = Some(fields),
-                Some(end) => events.push(event(*end, Happening::Gone)),
+                Some(end) => events.push(event(*end, EventKind::Gone)),
                 None => {}
             }
         }
@@ -179,9 +179,9 @@ async fn finding_events(db: &mut SqliteConnection, id: Option<&str>, from: i64, 
             ..Event::new(time(at), happening, finding.subject.resource.clone())
         };
         let causes = causes.map(|causes| serde_json::from_str(&causes)).transpose()?.unwrap_or_default();
-        events.push(Event { causes, ..event(opened, Happening::Opened) });
+        events.push(Event { causes, ..event(opened, EventKind::Opened) });
         let resolution = resolution.and_then(|word| word.parse().ok());
-        events.extend(resolved.map(|at| Event { resolution, ..event(at, Happening::Resolved) }));
+        events.extend(resolved.map(|at| Event { resolution, ..event(at, EventKind::Resolved) }));
     }
     Ok(events)
 }
@@ -210,7 +210,7 @@ async fn revisions(db: &mut SqliteConnection, id: Option<&str>, from: i64, to: i
         if (old.replacement, &old.message) != (new.replacement, &new.message) {
             events.push(Event {
                 finding: Some(new.clone()),
-                ..Event::new(time(at), Happening::Revised, new.subject.resource)
+                ..Event::new(time(at), EventKind::Revised, new.subject.resource)
             });
         }
     }

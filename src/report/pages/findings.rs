@@ -9,13 +9,13 @@ use super::{PAGE, SECTIONS};
 use crate::model::{Checked, Finding, FindingKind, Problem, Replacement, Report, Subject, count};
 use crate::report::card::{title, verdict};
 use crate::report::style::{in_url, plain};
-use crate::report::{Filter, Format};
+use crate::report::{Filter, ReportFormat};
 
 const MOST_OTHERS: usize = 20;
 
 #[derive(Template)]
 #[template(path = "pages/findings.html")]
-pub struct Findings<'a> {
+pub struct FindingsPage<'a> {
     filter: &'a Filter,
     search: &'a str,
     page: usize,
@@ -41,7 +41,7 @@ fn choices<'a>(name: &str, value: &'a str) -> Vec<&'a str> {
     words
 }
 
-impl<'a> Findings<'a> {
+impl<'a> FindingsPage<'a> {
     fn section(&self) -> &str {
         "Findings"
     }
@@ -58,7 +58,7 @@ impl<'a> Findings<'a> {
             anything_compared: false,
             refusal: None,
         };
-        let sieve = match filter.sieve() {
+        let sieve = match filter.parse() {
             Ok(sieve) => sieve,
             Err(why) => return Self { refusal: Some(why), ..list },
         };

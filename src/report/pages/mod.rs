@@ -14,12 +14,12 @@ use super::card::{Card, is_grave};
 use super::spec::outline;
 use super::style::in_url;
 use crate::model::{
-    Finding, FindingKind, Happening, Report, Scope, Status, Subject, TemplateHistory, count, version_id,
+    EventKind, Finding, FindingKind, Report, Scope, Status, Subject, TemplateHistory, count, version_id,
 };
 use crate::spec::TypeDrift;
-pub use findings::Findings;
-pub use overview::{Chart, Overview};
-pub use resource::{Found, ResourcePage};
+pub use findings::FindingsPage;
+pub use overview::{Chart, OverviewPage};
+pub use resource::{ResourceDetail, ResourcePage};
 
 const SECTIONS: &[(&str, &str)] = &[
     ("./", "Overview"),
@@ -76,7 +76,7 @@ impl Status {
     }
 }
 
-impl Happening {
+impl EventKind {
     fn tone(self) -> &'static str {
         match self {
             Self::Opened | Self::Gone | Self::Revised => "bad",
@@ -89,11 +89,11 @@ impl Happening {
 
 #[derive(Template)]
 #[template(path = "pages/templates.html")]
-pub struct Templates {
+pub struct TemplatesPage {
     pub templates: Vec<TemplateHistory>,
 }
 
-impl Templates {
+impl TemplatesPage {
     fn section(&self) -> &str {
         "Templates"
     }
@@ -101,13 +101,13 @@ impl Templates {
 
 #[derive(Template)]
 #[template(path = "pages/specs.html")]
-pub struct Specs<'a> {
+pub struct SpecsPage<'a> {
     report: &'a Report,
     findings: Vec<&'a Finding>,
     changes: Vec<Arc<TypeDrift>>,
 }
 
-impl<'a> Specs<'a> {
+impl<'a> SpecsPage<'a> {
     fn section(&self) -> &str {
         "Specifications"
     }
@@ -123,10 +123,10 @@ impl<'a> Specs<'a> {
 #[template(path = "pages/notice.html")]
 pub struct Notice<'a> {
     pub title: &'a str,
-    pub body: Body<'a>,
+    pub body: NoticeBody<'a>,
 }
 
-pub enum Body<'a> {
+pub enum NoticeBody<'a> {
     Text(&'a str),
     /// HTML of our own.
     Own(String),
@@ -149,6 +149,6 @@ impl Notice<'_> {
             }
         }
         pulldown_cmark::html::push_html(&mut html, events.into_iter());
-        Self { title: "Runbook", body: Body::Own(html) }
+        Self { title: "Runbook", body: NoticeBody::Own(html) }
     }
 }

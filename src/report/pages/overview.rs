@@ -12,7 +12,7 @@ use crate::report::{Summary, entries};
 
 #[derive(Template)]
 #[template(path = "pages/overview.html")]
-pub struct Overview<'a> {
+pub struct OverviewPage<'a> {
     report: &'a Report,
     summary: Summary,
     errors: Vec<Problem>,
@@ -44,7 +44,7 @@ impl Chart {
     }
 }
 
-impl<'a> Overview<'a> {
+impl<'a> OverviewPage<'a> {
     const MOST_DOUBTS: usize = 8;
     const MOST_OMISSIONS: usize = 20;
 

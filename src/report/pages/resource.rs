@@ -17,7 +17,7 @@ const MOST_EVENTS: usize = 100;
 /// All that is known under one id.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "ResourceDetail")]
-pub struct Found<'a> {
+pub struct ResourceDetail<'a> {
     schema: u32,
     id: &'a str,
     /// One for each declaration or owner that has it.
@@ -28,7 +28,7 @@ pub struct Found<'a> {
     pub events: Vec<Event>,
 }
 
-impl<'a> Found<'a> {
+impl<'a> ResourceDetail<'a> {
     /// `scope` is written `provider/account/region`.
     pub fn new(report: &'a Report, id: &'a str, scope: Option<&str>, mut events: Vec<Event>) -> Self {
         let is_here = |resource: &crate::model::Resource| scope.is_none_or(|scope| resource.scope.to_string() == scope);
@@ -53,7 +53,7 @@ impl<'a> Found<'a> {
 pub struct ResourcePage<'a> {
     pub report: &'a Report,
     pub errors: Vec<Problem>,
-    pub found: Found<'a>,
+    pub found: ResourceDetail<'a>,
     pub wanted: Fields,
     pub live: Fields,
     /// A link to the launch template that it is, or launched from.

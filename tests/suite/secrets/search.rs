@@ -6,7 +6,7 @@ use std::process::Command;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use fleetdrift::report::Format;
+use fleetdrift::report::ReportFormat;
 use serde_json::{Value, json};
 
 use super::SECRET;
@@ -89,7 +89,7 @@ impl<'a> Search<'a> {
                 .map(String::from),
         );
         routes.extend([format!("/api/v1/changes?from={between}"), format!("/api/v1/report?at={between}")]);
-        for format in Format::ALL.iter().map(|format| format.as_str()) {
+        for format in ReportFormat::ALL.iter().map(|format| format.as_str()) {
             routes.push(format!("/api/v1/report?format={format}"));
             self.run(&format!("check {sources} --all --format {format}"));
             self.run(&format!("report --all --format {format}"));
