@@ -15,7 +15,7 @@ use tracing_subscriber::prelude::*;
 use super::Exit;
 use super::options::Output;
 use crate::clouds::Meter;
-use crate::model::{Call, Problem, Report, count};
+use crate::model::{Call, Problem, Purpose, Report, count};
 use crate::report::style::{PLAIN, Pen, RED, YELLOW};
 use crate::report::{Gates, RenderOptions, ReportFormat};
 
@@ -100,7 +100,7 @@ pub async fn with_progress<T: Send + 'static>(
         let calls = |wanted: &dyn Fn(Call) -> bool| {
             counts.iter().filter(|((_, call, _), _)| wanted(*call)).map(|(_, number)| *number as usize).sum()
         };
-        spinner.set_message(match (calls(&|_| true), calls(&|call| call == Call::Attribute)) {
+        spinner.set_message(match (calls(&|_| true), calls(&|call| call.purpose == Purpose::Attribute)) {
             (0, _) => "reading".to_owned(),
             (all, 0) => format!("scanning: {}", count(all, "API call")),
             (all, attributes) => format!(

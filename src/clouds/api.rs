@@ -9,7 +9,8 @@ use futures::future::BoxFuture;
 
 use super::normalise::Item;
 use super::{Meter, Outcome};
-use crate::model::{Call, Cause, Digester, Provider, Scope, Str, Time};
+use crate::clouds::legacy::Call;
+use crate::model::{Cause, Digester, Provider, Scope, Str, Time};
 
 const ATTEMPTS: u32 = 6;
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);

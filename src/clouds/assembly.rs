@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::normalise::{Item, hinted_template};
 use crate::kinds::aws::instance::VOLUME_ID;
-use crate::model::{Call, Entry, Estate, Fields, Path, Pool, ResourceKind, Str};
+use crate::model::{Entry, Estate, Fields, Path, Pool, ResourceKind, Str};
 
 /// Adds items to an estate, and keeps the volumes that no instance has for those that come later.
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl Assembly {
                     }
                 }
                 Item::TemplateHint(id, name, number, is_default)
-                    if estate.recorded && estate.unseen.contains_key(&Call::Templates) =>
+                    if estate.recorded && estate.unlisted(ResourceKind::Template).is_some() =>
                 {
                     let fields = hinted_template(estate.get(ResourceKind::Template, &id), name, number, is_default);
                     estate.all_mut(ResourceKind::Template).insert(id, fields);

@@ -1,3 +1,8 @@
 //! What reading a cloud needs to know of a kind.
 
-pub trait Listed {}
+use crate::model::Call;
+
+pub trait Listed {
+    /// The call that lists it.
+    fn listing(&self) -> Call;
+}

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::kinds::aws::fleet;
 use crate::kinds::aws::instance;
 use crate::kinds::template;
-use crate::model::{Call, Entry, Estate, FieldId, Fields, ResourceKind, Stack, Str, Time, Value, split_version_id};
+use crate::model::{Entry, Estate, FieldId, Fields, ResourceKind, Stack, Str, Time, Value, split_version_id};
 
 #[derive(Default)]
 pub struct Memory {
@@ -53,8 +53,9 @@ impl Memory {
             values.collect::<HashSet<_>>()
         };
         let (launched_from, in_fleets) = (tagged("aws:ec2launchtemplate:id"), tagged("aws:ec2:fleet-id"));
-        let blind = [Call::Instances, Call::Templates].iter().any(|call| estate.unseen.contains_key(call));
-        let versions_whole = estate.recorded && !estate.unseen.contains_key(&Call::Versions);
+        let blind =
+            [ResourceKind::Instance, ResourceKind::Template].iter().any(|kind| estate.unlisted(*kind).is_some());
+        let versions_whole = estate.recorded && estate.unlisted(ResourceKind::Version).is_none();
         let mut recalled = Vec::new();
         for (id, mut fields) in self.versions.drain(..) {
             let template = split_version_id(&id).map_or("", |(template, _)| template);

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::model::{Call, Scope, words};
+use crate::clouds::legacy::Call;
+use crate::model::{Scope, words};
 
 words! {
     Outcome {
@@ -79,7 +80,11 @@ impl Meter {
         }
     }
 
-    pub fn counts(&self) -> BTreeMap<(Scope, Call, Outcome), u64> {
-        self.counts.lock().expect("no holder panics").clone()
+    pub fn counts(&self) -> BTreeMap<(Scope, crate::model::Call, Outcome), u64> {
+        let counts = self.counts.lock().expect("no holder panics");
+        counts
+            .iter()
+            .map(|((scope, call, outcome), n)| ((scope.clone(), call.of(scope.provider), *outcome), *n))
+            .collect()
     }
 }

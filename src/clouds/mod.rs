@@ -5,6 +5,7 @@ mod api;
 mod assembly;
 pub mod aws;
 mod kind;
+pub mod legacy;
 mod memory;
 mod meter;
 mod normalise;

@@ -1,13 +1,13 @@
 //! API-shaped answers into fields. AWS's SDK responses and the CLI's JSON both come through here.
 
 use super::stacks::{self, StackItem};
+use crate::clouds::legacy::Call;
 use crate::document::Node;
 use crate::kinds::aws::fleet;
 use crate::kinds::aws::instance::*;
 use crate::kinds::template;
-use crate::model::{
-    Call, Digester, Entry, Fields, Path, Place, Pool, ResourceKind, Rollout, Seen, Str, Value, version_id,
-};
+use crate::model::Provider::Aws;
+use crate::model::{Digester, Entry, Fields, Path, Place, Pool, ResourceKind, Rollout, Str, Value, version_id};
 use crate::shape::{Part, Reader, interface_key};
 
 /// One thing that an answer says.
@@ -68,7 +68,7 @@ pub fn answer(body: &Node, digester: &Digester) -> Vec<(Call, Vec<(Place, Item)>
     let listings = KEYS.iter().filter(|(key, _)| is_list(key)).map(|(key, call)| {
         let mut items = Vec::new();
         for node in body[key].items() {
-            listed(*call, node, body, &mut Reader::answer(*call, digester), &mut items);
+            listed(*call, node, body, &mut Reader::answer(call.of(Aws), digester), &mut items);
         }
         (*call, items)
     });
@@ -135,7 +135,7 @@ fn listed(call: Call, node: &Node, body: &Node, reader: &mut Reader, items: &mut
                 ["Pending", "InProgress", "Baking", "RollbackInProgress"].contains(&status.as_str())
             })?;
             let percent = node["PercentageComplete"].text().and_then(|percent| percent.parse().ok());
-            let mut reader = Reader::answer(Call::Groups, reader.digester);
+            let mut reader = Reader::answer(Call::Groups.of(Aws), reader.digester);
             if status != "RollbackInProgress" {
                 reader.read(Part::Group, &node["DesiredConfiguration"]);
             }
@@ -169,14 +169,14 @@ fn listed(call: Call, node: &Node, body: &Node, reader: &mut Reader, items: &mut
 fn attributes(id: &str, body: &Node, digester: &Digester) -> Item {
     // An attribute that is there with no value is known to be unset.
     let is_answered = |field: &crate::model::FieldId| {
-        matches!(field.seen, Seen::In(Call::Attribute, _)) && field.optional && body.get(field.name).is_some()
+        field.seen.call() == Some(DESCRIBE_ATTRIBUTE) && field.optional && body.get(field.name).is_some()
     };
     let mut entries: Vec<_> = crate::kinds::aws::instance::TABLE
         .ids()
         .filter(is_answered)
         .map(|field| Entry::new(field, Value::None))
         .collect();
-    entries.extend(Reader::answer(Call::Attribute, digester).read(Part::Instance, body).take_entries());
+    entries.extend(Reader::answer(DESCRIBE_ATTRIBUTE, digester).read(Part::Instance, body).take_entries());
     Item::Detail(ResourceKind::Instance, id.into(), entries)
 }
 

@@ -3,7 +3,8 @@
 use super::normalise::Item;
 use super::stacks::StackItem;
 use super::{Account, Failure, Outcome};
-use crate::model::{Call, Provider, ResourceKind, Str, Time};
+use crate::clouds::legacy::Call;
+use crate::model::{Provider, ResourceKind, Str, Time};
 
 /// Public, and in every region.
 const PARAMETER: &str = "/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-x86_64";

@@ -7,7 +7,7 @@ use super::{Claim, Judge, is_gone, templates};
 use crate::kinds::aws::fleet;
 use crate::kinds::aws::instance;
 use crate::kinds::template;
-use crate::model::{Call, Declaration, Format, Identity, Need, ResourceKind, Str, count, version_id};
+use crate::model::{Declaration, Format, Identity, Need, ResourceKind, Str, count, version_id};
 
 pub enum Binding {
     /// `version` is the one whose data a template's declaration is compared with.
@@ -206,8 +206,10 @@ impl Binder<'_> {
         let (history, versions) = (Need::History(template.clone()), estate.versions(&template));
         if !(estate.answered.contains(&history) || estate.recorded) || versions.is_empty() {
             self.needs.insert(history);
-            let reason =
-                estate.unseen.get(&Call::Versions).cloned().unwrap_or("its template's versions were not read".into());
+            let reason = estate
+                .unlisted(ResourceKind::Version)
+                .cloned()
+                .unwrap_or("its template's versions were not read".into());
             return Err(Unbound::Unseen { id: number.map(|number| version_id(&template, number)), reason });
         }
         let number = match number {

@@ -9,8 +9,8 @@ use super::sheet::{Mismatch, Sheet};
 use super::templates::TemplateRef;
 use crate::kinds::alibaba::instance::*;
 use crate::model::{
-    Action, Call, Declaration, Entry, Estate, FieldId, Fields, FindingKind, Kind, Need, Path, Provider, ResourceKind,
-    Seen, StackResource, Value, has_members,
+    Action, Declaration, Entry, Estate, FieldId, Fields, FindingKind, Kind, Need, Path, Provider, Purpose,
+    ResourceKind, Seen, StackResource, Value, has_members,
 };
 use crate::spec::Update;
 
@@ -68,12 +68,12 @@ fn lay<'a>(wants: &mut Wants<'a>, fields: &'a Fields, through: Option<&'a Entry>
 
 /// No tag is sure to mark a stack's instances, so while a list of members is unread, any instance could be on it.
 pub fn has_unread_members(estate: &Estate) -> bool {
-    let has_failed = |call| !estate.recorded && estate.unseen.contains_key(call);
+    let has_failed = |purpose| !estate.recorded && estate.unanswered(purpose).is_some();
     let is_unlisted =
         |one: &StackResource| has_members(&one.type_name) && one.physical_id.is_some() && one.members.is_none();
     let mut resources = estate.stacks.values().flat_map(|stack| &stack.resources).flat_map(|all| all.values());
     estate.scope.provider == Provider::Alibaba
-        && ([Call::Stacks, Call::StackResources].iter().any(has_failed) || resources.any(is_unlisted))
+        && ([Purpose::Stacks, Purpose::StackResources].into_iter().any(has_failed) || resources.any(is_unlisted))
 }
 
 impl<'a> Sheet<'a> {
@@ -147,7 +147,7 @@ impl<'a> Sheet<'a> {
                     Cow::Owned(Value::unknown(format!("its source {id} is gone, and no snapshot of it is stored")))
                 }
                 (Some(Value::None), _)
-                    if matches!(field.seen, Seen::In(Call::Volumes, _))
+                    if field.seen.call() == Some(DESCRIBE_DISKS)
                         && source.is_some_and(|source| source.entry(SYSTEM_SIZE, "").is_none()) =>
                 {
                     Cow::Owned(Value::unknown(format!("the disks of its source {id} were not read")))
@@ -176,15 +176,15 @@ impl<'a> Sheet<'a> {
         };
         let unseen = self.judge.estate.unseen.get(&call);
         let was_read = match call {
-            Call::Roles | Call::Attribute => {
-                self.needs.push(if call == Call::Roles {
+            _ if call.is_per_resource() => {
+                self.needs.push(if call == DESCRIBE_ROLES {
                     Need::Batch(call, self.id().into())
                 } else {
                     Need::Attribute(self.id().into(), path.field)
                 });
                 false
             }
-            Call::Volumes => self.live.entry(SYSTEM_SIZE, "").is_some(),
+            _ if call == DESCRIBE_DISKS => self.live.entry(SYSTEM_SIZE, "").is_some(),
             _ => unseen.is_none(),
         };
         match self.live.at(path) {

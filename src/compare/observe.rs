@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Sheet;
 use super::expect::{is_device, is_interface};
 use crate::kinds::aws::instance::*;
-use crate::model::{Call, Kind, Need, Path, Seen, Str, Value};
+use crate::model::{Call, Kind, Need, Path, Purpose, Seen, Str, Value};
 
 pub const UNREPORTED: &str = "the API's answer does not include it";
 const SSM: &str = "resolve:ssm:";
@@ -54,13 +54,13 @@ impl<'a> Sheet<'a> {
                 .text(TYPE)
                 .is_none_or(|name| name.starts_with('t') && name[1..].starts_with(|c: char| c.is_ascii_digit()))
         };
-        match call {
-            Call::Credits if !burstable() => return unknown("only burstable types have CPU credits"),
-            Call::Credits => self.needs.push(Need::Batch(call, self.id().into())),
-            Call::Attribute if self.declaration.is_some() || self.judge.terms.deep => {
+        match call.purpose {
+            Purpose::Batch if !burstable() => return unknown("only burstable types have CPU credits"),
+            Purpose::Batch => self.needs.push(Need::Batch(call, self.id().into())),
+            Purpose::Attribute if self.declaration.is_some() || self.judge.terms.deep => {
                 self.needs.push(Need::Attribute(self.id().into(), path.field));
             }
-            Call::Attribute if found.is_none() && !self.judge.estate.recorded => {
+            Purpose::Attribute if found.is_none() && !self.judge.estate.recorded => {
                 return unknown("members' attributes are read only with --deep");
             }
             _ => {}
@@ -74,8 +74,8 @@ impl<'a> Sheet<'a> {
             return Cow::Owned(Value::None);
         }
         let was_read = match call {
-            Call::Attribute | Call::Credits => false,
-            Call::Volumes => self.live.entry(VOLUME_SIZE, path.outer_key()).is_some(),
+            _ if call.is_per_resource() => false,
+            _ if call == DESCRIBE_VOLUMES => self.live.entry(VOLUME_SIZE, path.outer_key()).is_some(),
             _ if is_interface(path) => self.live.entry(NIC_ID, path.outer_key()).is_some(),
             _ => true,
         };
@@ -107,14 +107,14 @@ impl<'a> Sheet<'a> {
             // An instance reports only the other markets.
             Cow::Owned(Value::None)
         } else if let Some(name) = text.strip_prefix(SSM).filter(|_| path.field == IMAGE) {
-            Cow::Owned(self.looked_up(name, Need::Parameter, Call::Parameters))
+            Cow::Owned(self.looked_up(name, Need::Parameter, GET_PARAMETERS))
         } else if let Some(at) = text.find("alias/").filter(|_| path.field.kind == Kind::Key) {
             let elsewhere = crate::model::Place::of_arn(text)
                 .account
                 .is_some_and(|account| account != self.judge.estate.scope.account);
             Cow::Owned(match elsewhere {
                 true => Value::unknown(format!("{text} is another account's alias")),
-                false => self.looked_up(&text[at..], Need::Alias, Call::Aliases),
+                false => self.looked_up(&text[at..], Need::Alias, LIST_ALIASES),
             })
         } else {
             Cow::Borrowed(value)
@@ -125,10 +125,10 @@ impl<'a> Sheet<'a> {
         let estate = self.judge.estate;
         estate.resolved.get(name).cloned().unwrap_or_else(|| {
             self.needs.push(need(name.into()));
-            let why = estate.unseen.get(&call).map_or_else(
-                || format!("{} did not return it", call.permission(estate.scope.provider)),
-                ToString::to_string,
-            );
+            let why = estate
+                .unseen
+                .get(&call)
+                .map_or_else(|| format!("{} did not return it", call.permission()), ToString::to_string);
             Value::unknown(format!("{name} cannot be resolved: {why}"))
         })
     }

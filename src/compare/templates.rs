@@ -8,7 +8,7 @@ use super::sheet::Mismatch;
 use super::{Judge, Sheet};
 use crate::kinds::template::*;
 use crate::model::{
-    Call, DEFAULT_ALIAS, Declaration, Entry, FieldId, Fields, FindingKind, Format, Kind, LATEST_ALIAS, Need, Path,
+    DEFAULT_ALIAS, Declaration, Entry, FieldId, Fields, FindingKind, Format, Kind, LATEST_ALIAS, Need, Path,
     ResourceKind, Str, Value, split_version_id, version_id,
 };
 
@@ -132,7 +132,7 @@ impl<'a> Sheet<'a> {
         if exists {
             self.needs.push(Need::Version(template.into(), number));
         }
-        match estate.unseen.get(&Call::Versions).or(estate.unseen.get(&Call::Templates)) {
+        match estate.unlisted(ResourceKind::Version).or(estate.unlisted(ResourceKind::Template)) {
             Some(reason) => Err(reason.clone()),
             None if exists && (!estate.recorded || estate.versions(template).is_empty()) => {
                 Err(format!("version {number} of {template} was not read").into())
@@ -152,7 +152,7 @@ impl<'a> Sheet<'a> {
             .filter(|entry| entry.path.field.table() == crate::kinds::template::TABLE);
         for entry in own.filter(|entry| entry.path.field != DESCRIPTION) {
             // Recorded versions give a template's name and numbers, but not its tags.
-            match self.judge.estate.unseen.get(&Call::Templates).filter(|_| entry.path.field == TAGS) {
+            match self.judge.estate.unlisted(ResourceKind::Template).filter(|_| entry.path.field == TAGS) {
                 Some(reason) => self.unverified(&entry.path, reason.clone()),
                 None => self.plain(entry, self.live.at(&entry.path).unwrap_or(&Value::None)),
             }

@@ -83,7 +83,7 @@ pub fn of_process(meter: &Meter, url: &str) -> String {
         IntCounterVec::new(options, &[&SCOPE[..], &["action", "outcome"]].concat()).expect("the names are valid");
     families.0.register(Box::new(requests.clone())).expect("each name is used once");
     for ((scope, call, outcome), number) in meter.counts() {
-        requests.with_label_values(&labels(&scope, &[call.action(scope.provider), outcome.as_str()])).inc_by(number);
+        requests.with_label_values(&labels(&scope, &[call.action, outcome.as_str()])).inc_by(number);
     }
     families.encode()
 }

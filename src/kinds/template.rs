@@ -1,9 +1,11 @@
 //! What a launch template and its versions have besides their data.
 
+use super::aws::launch_template::DESCRIBE_TEMPLATES;
+use super::aws::launch_template_version::DESCRIBE_VERSIONS;
 use crate::model::Action::{Ignore, InPlace, NewVersion, Replace};
 use crate::model::Kind::*;
 use crate::model::Seen::In;
-use crate::model::{ABSENT, Call, DERIVED, Field, Rows, SAME, Table, fact, field, ids};
+use crate::model::{ABSENT, DERIVED, Field, Rows, SAME, Table, fact, field, ids};
 
 pub const TABLE: Table = Table::named("template");
 pub(in crate::kinds) const ROWS: Rows = Rows::new("template", FIELDS);
@@ -20,15 +22,16 @@ ids! { TABLE:
     LOST = "Lost",
 }
 
+// Alibaba Cloud's two calls have the same actions as AWS's, so they are equal to them.
 const FIELDS: &[Field] = &[
-    field("LaunchTemplateName", Text, In(Call::Templates, SAME), (Replace, "EC2 cannot rename a template"))
+    field("LaunchTemplateName", Text, In(DESCRIBE_TEMPLATES, SAME), (Replace, "EC2 cannot rename a template"))
         .names_resource()
         .xp(SAME, Ignore)
         .tf("name", Replace),
     field(
         "Tags[Key].Value",
         Tag,
-        In(Call::Templates, SAME),
+        In(DESCRIBE_TEMPLATES, SAME),
         (InPlace, "CreateTags and DeleteTags change it at any time"),
     )
     .optional()
@@ -36,19 +39,19 @@ const FIELDS: &[Field] = &[
     .cfn("TagSpecifications[].Tags[Key].Value")
     .ros("TemplateTags[Key].Value", None)
     .tf(SAME, InPlace),
-    field("VersionDescription", Text, In(Call::Versions, SAME), (NewVersion, "versions are immutable"))
+    field("VersionDescription", Text, In(DESCRIBE_VERSIONS, SAME), (NewVersion, "versions are immutable"))
         .optional()
         .xp(SAME, Ignore)
         .tf("description", NewVersion),
-    field("DefaultVersionNumber", Number, In(Call::Templates, SAME), (InPlace, "ModifyLaunchTemplate moves it"))
+    field("DefaultVersionNumber", Number, In(DESCRIBE_TEMPLATES, SAME), (InPlace, "ModifyLaunchTemplate moves it"))
         .xp(ABSENT, Ignore)
         .cfn(ABSENT)
         .ros(ABSENT, None)
         .tf("default_version", InPlace),
-    fact("LatestVersionNumber", Number, In(Call::Templates, SAME)),
-    fact("CreateTime", Time, In(Call::Versions, SAME)),
-    fact("CreatedBy", Text, In(Call::Versions, SAME)),
+    fact("LatestVersionNumber", Number, In(DESCRIBE_TEMPLATES, SAME)),
+    fact("CreateTime", Time, In(DESCRIBE_VERSIONS, SAME)),
+    fact("CreatedBy", Text, In(DESCRIBE_VERSIONS, SAME)),
     // A version that is gone but remembered, and one that was gone before it was ever read.
-    fact("Deleted", Flag, In(Call::Versions, DERIVED)),
-    fact("Lost", Flag, In(Call::Versions, DERIVED)),
+    fact("Deleted", Flag, In(DESCRIBE_VERSIONS, DERIVED)),
+    fact("Lost", Flag, In(DESCRIBE_VERSIONS, DERIVED)),
 ];

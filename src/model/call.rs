@@ -1,75 +1,184 @@
-//! The API calls that fleetdrift makes.
+//! API calls. Each is a constant beside the code that sends it: in its kind's folder, or else in its cloud's.
 
-use super::{Provider, words};
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
 
-words! {
-    /// An API call, by its name on AWS, or else on Alibaba Cloud.
-    Call {
-        Identity = "GetCallerIdentity",
-        Role = "AssumeRole",
-        Accounts = "ListAccounts",
-        Regions = "DescribeRegions",
-        Instances = "DescribeInstances",
-        Volumes = "DescribeVolumes",
-        Attribute = "DescribeInstanceAttribute",
-        Credits = "DescribeInstanceCreditSpecifications",
-        Templates = "DescribeLaunchTemplates",
-        Versions = "DescribeLaunchTemplateVersions",
-        Fleets = "DescribeFleets",
-        FleetMembers = "DescribeFleetInstances",
-        Groups = "DescribeAutoScalingGroups",
-        Refreshes = "DescribeInstanceRefreshes",
-        Parameters = "GetParameters",
-        Aliases = "ListAliases",
-        Stacks = "DescribeStacks",
-        StackResources = "ListStackResources",
-        StackTemplate = "GetTemplate",
-        Exports = "ListExports",
-        Events = "LookupEvents",
-        Interfaces = "DescribeNetworkInterfaces",
-        Roles = "DescribeInstanceRamRole",
-        StackDetail = "GetStack",
-        StackMembers = "GetStackResource",
-        ListObjects = "ListObjectsV2",
-        GetObject = "GetObject",
+use super::Seen;
+
+/// One API call.
+///
+/// Calls are equal when their actions are. A scope belongs to one cloud, in which no two calls share an action, and
+/// so one field table can serve two clouds that name their calls alike.
+#[derive(Clone, Copy)]
+pub struct Call(pub &'static CallFacts);
+
+/// Built with [`Service::call`].
+pub struct CallFacts {
+    /// Its name in the API, in messages and in metrics.
+    pub action: &'static str,
+    pub service: Service,
+    pub purpose: Purpose,
+    /// What `doctor` says is lost when it is not allowed.
+    pub loss: &'static str,
+    /// How many ids or names one request takes.
+    pub batch: usize,
+    /// It only resolves a value or explains a finding, so a scan is complete without it.
+    pub is_optional: bool,
+    /// What to do about a denial, where allowing its permission is not all. It follows "allow PERMISSION".
+    pub denial_advice: Option<&'static str>,
+    /// The action that a policy names to allow it.
+    policy_action: &'static str,
+}
+
+/// A part of a cloud's API.
+#[derive(Clone, Copy)]
+pub struct Service {
+    /// What its permissions start with.
+    pub prefix: &'static str,
+    /// The limit on each of its calls, in one account and region.
+    pub rate: Rate,
+}
+
+/// A token bucket.
+#[derive(Clone, Copy)]
+pub struct Rate {
+    pub burst: u32,
+    pub per_second: u32,
+}
+
+/// What a call is for, which decides when it is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Lists a kind at the start of every scan.
+    Listing,
+    /// Lists a kind only when a comparison asks for it with `Need::Listing`.
+    ListingOnDemand,
+    /// Lists parts of another listing's resources, such as instances' disks, at the start of every scan.
+    Parts,
+    /// Reads more fields of many resources, by their ids.
+    Batch,
+    /// Reads one field of one instance.
+    Attribute,
+    /// Lists the versions of one launch template, where no call lists those of all.
+    History,
+    /// Tells whether a group is replacing its instances.
+    Rollout,
+    /// Resolves the parameters that name images.
+    Parameters,
+    /// Resolves the aliases of keys.
+    Aliases,
+    Stacks,
+    StackResources,
+    StackTemplate,
+    Exports,
+    /// Finds who changed a resource.
+    AuditLog,
+    /// No comparison asks for it: it finds accounts, reads a source, or completes another call's answer.
+    Support,
+}
+
+impl Service {
+    pub const fn call(self, action: &'static str, purpose: Purpose, loss: &'static str) -> CallFacts {
+        CallFacts {
+            action,
+            service: self,
+            purpose,
+            loss,
+            batch: 1,
+            is_optional: false,
+            denial_advice: None,
+            policy_action: action,
+        }
     }
 }
 
-impl Call {
-    pub fn action(self, provider: Provider) -> &'static str {
-        match (provider, self) {
-            (Provider::Alibaba, Self::Volumes) => "DescribeDisks",
-            (Provider::Alibaba, Self::Attribute) => "DescribeUserData",
-            (Provider::Alibaba, Self::Stacks) => "ListStacks",
-            _ => self.as_str(),
-        }
+impl CallFacts {
+    pub const fn in_batches_of(self, batch: usize) -> Self {
+        Self { batch, ..self }
     }
 
-    /// It only resolves a value or explains a finding, so a scan is complete without it.
-    pub fn is_optional(self) -> bool {
-        matches!(self, Self::Parameters | Self::Aliases | Self::Refreshes | Self::Exports | Self::Events)
+    pub const fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
+    }
+
+    pub const fn when_denied(self, advice: &'static str) -> Self {
+        Self { denial_advice: Some(advice), ..self }
+    }
+
+    /// For a call whose permission is not named after it.
+    pub const fn allowed_by(self, policy_action: &'static str) -> Self {
+        Self { policy_action, ..self }
     }
 
     /// The IAM or RAM action that allows it.
-    pub fn permission(self, provider: Provider) -> String {
-        let service = match self {
-            Self::Stacks | Self::StackResources | Self::StackTemplate | Self::StackDetail | Self::StackMembers
-                if provider == Provider::Alibaba =>
-            {
-                "ros"
-            }
-            _ if provider == Provider::Alibaba && self != Self::Identity => "ecs",
-            Self::Identity | Self::Role => "sts",
-            Self::Accounts => "organizations",
-            Self::Groups | Self::Refreshes => "autoscaling",
-            Self::Parameters => "ssm",
-            Self::Aliases => "kms",
-            Self::Events => "cloudtrail",
-            Self::Stacks | Self::StackResources | Self::StackTemplate | Self::Exports => "cloudformation",
-            Self::ListObjects => return "s3:ListBucket".to_owned(),
-            Self::GetObject => "s3",
-            _ => "ec2",
-        };
-        format!("{service}:{}", self.action(provider))
+    pub fn permission(&self) -> String {
+        format!("{}:{}", self.service.prefix, self.policy_action)
+    }
+
+    /// Whether every scan starts with it.
+    pub fn starts_scan(&self) -> bool {
+        matches!(self.purpose, Purpose::Listing | Purpose::Parts)
+    }
+
+    /// Whether it is made only for the resources that a comparison asks about. A field that it reads, and that a
+    /// resource lacks, may never have been asked for.
+    pub fn is_per_resource(&self) -> bool {
+        matches!(self.purpose, Purpose::Batch | Purpose::Attribute)
+    }
+}
+
+impl Seen {
+    pub fn call(self) -> Option<Call> {
+        match self {
+            Self::In(call, _) => Some(call),
+            Self::Never(_) => None,
+        }
+    }
+}
+
+impl std::ops::Deref for Call {
+    type Target = CallFacts;
+
+    fn deref(&self) -> &CallFacts {
+        self.0
+    }
+}
+
+impl PartialEq for Call {
+    fn eq(&self, other: &Self) -> bool {
+        self.action == other.action
+    }
+}
+
+impl Eq for Call {}
+
+impl Ord for Call {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.action.cmp(other.action)
+    }
+}
+
+impl PartialOrd for Call {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Call {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.action.hash(state);
+    }
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(self.action)
+    }
+}
+
+impl fmt::Debug for Call {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(self.action)
     }
 }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use compact_str::format_compact;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, FieldId, Fields, ResourceKind, Scope, Stack, Str, Time, Value};
+use super::{Call, FieldId, Fields, Provider, Purpose, ResourceKind, Scope, Stack, Str, Time, Value};
 use crate::kinds::template;
 
 #[derive(Clone, Debug)]
 pub struct Estate {
     pub scope: Scope,
     resources: [BTreeMap<Str, Fields>; ResourceKind::ALL.len()],
-    /// Why each call's answer is not here, or not all here. A listing that has no entry is complete.
+    /// Why each call's answer is not here, or not all here. Each listing has an entry until it has been read whole.
     pub unseen: BTreeMap<Call, Arc<str>>,
     /// Recordings: there is no one to ask again, so what a listing lacks is gone.
     pub recorded: bool,
@@ -35,6 +35,8 @@ pub struct Estate {
 /// Something that the listings do not give and a comparison wants.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
+    /// The listing of a kind that is listed only on demand. For any other kind, it asks for nothing.
+    Listing(ResourceKind),
     Stacks,
     StackResources(Str),
     StackTemplate(Str),
@@ -84,24 +86,25 @@ pub fn split_version_id(id: &str) -> Option<(&str, u64)> {
 }
 
 impl ResourceKind {
-    pub fn listing(self) -> Call {
-        match self {
-            Self::Instance => Call::Instances,
-            Self::Template => Call::Templates,
-            Self::Version => Call::Versions,
-            Self::Fleet => Call::Fleets,
-            Self::Group => Call::Groups,
-            Self::InstanceGroup => Call::Stacks,
-        }
+    /// The call that lists it. `None` if that cloud has no such kind.
+    pub fn listing(self, provider: Provider) -> Option<Call> {
+        self.in_cloud(provider).map(|kind| kind.listing())
     }
 }
 
 impl Estate {
+    /// An estate of which no listing has been read.
     pub fn new(scope: Scope) -> Self {
+        let mut unseen = BTreeMap::new();
+        for call in scope.provider.calls() {
+            if call.starts_scan() || call.purpose == Purpose::ListingOnDemand {
+                unseen.insert(*call, format!("{call} was not called").into());
+            }
+        }
         Self {
             scope,
             resources: Default::default(),
-            unseen: BTreeMap::new(),
+            unseen,
             recorded: false,
             answered: BTreeSet::new(),
             resolved: HashMap::new(),
@@ -111,6 +114,12 @@ impl Estate {
             exports: HashMap::new(),
             seen_at: HashMap::new(),
         }
+    }
+
+    /// An estate for which no call can be made, for this reason.
+    pub fn unreadable(scope: Scope, reason: &str) -> Self {
+        let unseen = scope.provider.calls().iter().map(|call| (*call, reason.into())).collect();
+        Self { unseen, ..Self::new(scope) }
     }
 
     pub fn all(&self, kind: ResourceKind) -> &BTreeMap<Str, Fields> {
@@ -125,9 +134,24 @@ impl Estate {
         self.all(kind).get(id)
     }
 
-    /// Why the listing of this kind cannot be relied on.
+    /// Why the listing of this kind cannot be relied on. A kind that this cloud lacks has nothing to list.
     pub fn unlisted(&self, kind: ResourceKind) -> Option<&Arc<str>> {
-        self.unseen.get(&kind.listing())
+        self.unseen.get(&kind.listing(self.scope.provider)?)
+    }
+
+    /// Why the cloud's call for this purpose failed, or is not among the recordings.
+    pub fn unanswered(&self, purpose: Purpose) -> Option<&Arc<str>> {
+        self.unseen.get(&self.scope.provider.call_for(purpose)?)
+    }
+
+    /// Whether this field is read from a listing of parts, such as disks, that was not read whole.
+    pub fn is_of_unread_parts(&self, field: FieldId) -> bool {
+        field.seen.call().is_some_and(|call| call.purpose == Purpose::Parts && self.unseen.contains_key(&call))
+    }
+
+    /// Whether some listing of parts, such as disks, was not read whole.
+    pub fn has_unread_parts(&self) -> bool {
+        self.unseen.keys().any(|call| call.purpose == Purpose::Parts)
     }
 
     /// The versions of a template that are known to exist, oldest first.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Fields, Finding, Resolution, Resource, Seen, Time, Value};
+use super::{Fields, Finding, Resolution, Resource, Time, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -78,7 +78,7 @@ impl FieldChange {
     pub fn between(from: &Fields, to: &Fields) -> Vec<Self> {
         let change = |path: &super::Path| {
             let (old, new) = (from.at(path), to.at(path));
-            let is_own_call = matches!(path.field.seen, Seen::In(Call::Attribute | Call::Credits | Call::Roles, _));
+            let is_own_call = path.field.seen.call().is_some_and(|call| call.is_per_resource());
             let is_unread =
                 |value: Option<&Value>| value.map_or(is_own_call, |value| matches!(value, Value::Unknown(_)));
             let shown = |value: Option<&Value>| value.map(Value::shown).unwrap_or_default();

@@ -10,9 +10,10 @@ use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
 use futures::{StreamExt, stream};
 
 use crate::clouds::aws::failure;
+use crate::clouds::legacy::Call;
 use crate::exclude::{Exclusion, is_key_excluded};
 use crate::files::{File, check_size, unreadable};
-use crate::model::{Call, Glob, Problem};
+use crate::model::{Glob, Problem};
 
 #[derive(Clone, Debug)]
 pub struct Objects {

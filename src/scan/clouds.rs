@@ -54,7 +54,7 @@ impl Scanner {
             let more =
                 self.settings.targets.iter().filter(|target| !seen.insert(target.provider) || target.is_of_many());
             homes.of_many = more.map(|target| target.provider).collect();
-            let mut found = self.find(&places, &last.targets, problems).await;
+            let mut found = self.discovery.find(&places, &last.targets, problems).await;
             (targets, homes.is_in_doubt) = (std::mem::take(&mut found.targets), found.is_in_doubt);
             self.with_failures(found, &places, &stored, problems)
         } else {
@@ -91,7 +91,7 @@ impl Scanner {
     ) -> BTreeMap<Scope, Cloud> {
         let mut clouds = BTreeMap::from_iter(found.scopes.into_iter().map(|(scope, one)| (scope, Cloud::Live(one))));
         for (place, why) in found.failures {
-            let is_only_target = !self.has_targets(place.provider);
+            let is_only_target = !self.discovery.has_targets(place.provider);
             let known = stored.iter().filter(|scope| !scope.is_vague() && place.admits(scope));
             let mut lost = Vec::from_iter(known.filter(|_| is_only_target || place.account.is_some()).cloned());
             if lost.is_empty() && is_only_target {

@@ -7,8 +7,9 @@ use futures::future::join_all;
 use super::clouds::Cloud;
 use super::plan::{Job, Plan};
 use super::{Scanner, now, overdue};
+use crate::clouds::legacy::Call;
 use crate::clouds::{Tried, probe, recorded};
-use crate::model::{Call, Check, Diagnosis, Health, Problem, Provider, SCHEMA, ScopeHealth, Seen, SourceHealth, count};
+use crate::model::{Check, Diagnosis, Health, Problem, Provider, SCHEMA, ScopeHealth, Seen, SourceHealth, count};
 
 const UNREAD: &str = "nothing in this scope is checked";
 
@@ -98,7 +99,8 @@ impl Scanner {
         let mut fields = declared.flat_map(|one| one.fields.entries()).map(|entry| entry.path.field.seen);
         match call {
             Call::Attribute | Call::Credits | Call::Roles => {
-                self.settings.deep || fields.any(|seen| matches!(seen, Seen::In(of, _) if of == call))
+                self.settings.deep
+                    || fields.any(|seen| matches!(seen, Seen::In(of, _) if of == call.of(job.scope.provider)))
             }
             _ => !call.is_optional(),
         }

@@ -38,7 +38,6 @@ use crate::spec::Catalog;
 use crate::store::Store;
 pub use census::Census;
 pub use clouds::Region;
-use lookups::Lookups;
 pub use plan::{Job, Plan};
 pub use run::Scanned;
 pub use shard::Shard;
@@ -126,9 +125,7 @@ pub struct Scanner {
     pub catalog: Mutex<Arc<Catalog>>,
     accounts: Mutex<HashMap<Scope, Arc<dyn Account>>>,
     trail_failed_at: Mutex<HashMap<Scope, Time>>,
-    reached: Lookups<Target, targets::Reached>,
-    /// The regions of each account.
-    enabled: Lookups<Scope, Vec<Str>>,
+    discovery: targets::Discovery,
     /// Told when a target that the last plan went without has answered.
     pub late: Arc<Notify>,
     slots: Semaphore,
@@ -173,9 +170,8 @@ impl Scanner {
         let options =
             Arc::new(formats::Options { digester, provider_configs: settings.provider_configs.clone(), keep_bodies });
         Arc::new(Self {
+            discovery: targets::Discovery::new(&settings, meter.clone(), digester, late.clone()),
             meter,
-            reached: Lookups::new(settings.deadline, settings.patience, late.clone()),
-            enabled: Lookups::new(settings.deadline, settings.patience, late.clone()),
             late,
             slots: Semaphore::new(settings.concurrency),
             slots_by_region: Mutex::default(),

@@ -15,8 +15,7 @@ use crate::clouds::recorded;
 use crate::compare::{self, Claim, Past, SecretTags, Terms};
 use crate::formats::stacks::{self, Deployed, Template};
 use crate::model::{
-    Call, Estate, Finding, FindingKind, KnownTags, Need, Problem, Resolution, Resource, ResourceKind, Scan,
-    ScopeReport, Seen, Str,
+    Estate, Finding, FindingKind, KnownTags, Need, Problem, Resolution, Resource, ResourceKind, Scan, ScopeReport, Str,
 };
 use crate::store::{Commit, Store};
 
@@ -215,14 +214,12 @@ async fn once_here(store: &Store, open: &[Finding]) -> Result<Vec<(ResourceKind,
 
 /// A failed listing of volumes must not look, in the snapshots, like a change to every instance.
 async fn keep_unread_volumes(store: &Store, estate: &mut Estate) -> Result<()> {
-    if estate.unseen.contains_key(&Call::Volumes) && estate.unlisted(ResourceKind::Instance).is_none() {
+    if estate.has_unread_parts() && estate.unlisted(ResourceKind::Instance).is_none() {
         for (id, last) in store.snapshots(&estate.scope, ResourceKind::Instance).await? {
+            let mut kept = last.into_entries();
+            kept.retain(|entry| estate.is_of_unread_parts(entry.path.field));
             if let Some(instance) = estate.all_mut(ResourceKind::Instance).get_mut(&id) {
-                instance.extend(
-                    last.into_entries()
-                        .into_iter()
-                        .filter(|entry| matches!(entry.path.field.seen, Seen::In(Call::Volumes, _))),
-                );
+                instance.extend(kept);
             }
         }
     }

@@ -9,7 +9,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use super::clouds::Cloud;
 use super::{Scanner, now};
 use crate::clouds::{Memory, Reading, Session};
-use crate::model::{Call, Estate, FieldId, Need, Problem, Problems, Scope, Str, Time};
+use crate::model::{Estate, FieldId, Need, Problem, Problems, Scope, Str, Time};
 
 /// Whether a need that is returned now will be fetched, and so lead to another look.
 pub type IsNew<'a> = &'a dyn Fn(&Need) -> bool;
@@ -28,8 +28,7 @@ impl Sight {
     }
 
     fn none(scope: &Scope, reason: &str) -> Self {
-        let mut sight = Self::of(Estate::new(scope.clone()));
-        sight.estate.unseen = Call::ALL.iter().map(|call| (*call, "its scope could not be read".into())).collect();
+        let mut sight = Self::of(Estate::unreadable(scope.clone(), "its scope could not be read"));
         sight.problems.errors.push(Problem::of(scope, reason));
         sight
     }

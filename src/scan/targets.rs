@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 
-use super::Scanner;
-use super::lookups::Question;
-use crate::clouds::{Account, alibaba, aws};
-use crate::model::{Place, Problem, Problems, Provider, Scope, Str, some_of};
+use tokio::sync::Notify;
+
+use super::Settings;
+use super::lookups::{Lookups, Question};
+use crate::clouds::{Account, Meter, alibaba, aws};
+use crate::model::{Digester, Place, Problem, Problems, Provider, Scope, Str, some_of};
 
 /// In place of a region's name: each one that the account has enabled.
 pub const ALL_REGIONS: &str = "all";
@@ -107,7 +109,28 @@ impl Target {
     }
 }
 
-impl Scanner {
+/// Finds the accounts and regions of the targets. It outlives scans, so that a slow target's last answer can stand in.
+pub struct Discovery {
+    settings: Settings,
+    meter: Arc<Meter>,
+    digester: Digester,
+    reached: Lookups<Target, Reached>,
+    /// The regions of each account.
+    enabled: Lookups<Scope, Vec<Str>>,
+}
+
+impl Discovery {
+    /// `late` is told when a target that a plan went without has answered.
+    pub fn new(settings: &Settings, meter: Arc<Meter>, digester: Digester, late: Arc<Notify>) -> Self {
+        Self {
+            settings: settings.clone(),
+            meter,
+            digester,
+            reached: Lookups::new(settings.deadline, settings.patience, late.clone()),
+            enabled: Lookups::new(settings.deadline, settings.patience, late),
+        }
+    }
+
     /// Otherwise it is scanned with its usual credentials.
     pub(super) fn has_targets(&self, provider: Provider) -> bool {
         self.settings.targets.iter().any(|target| target.provider == provider)
@@ -187,7 +210,7 @@ impl Scanner {
 
     /// `known` are its accounts so far. `alone` says that no other provider is scanned.
     fn reach(&self, target: &Target, places: &BTreeSet<Place>, known: Vec<Str>, alone: bool) -> Question<Reached> {
-        let (settings, meter, digester) = (&self.settings, self.meter.clone(), self.options.digester);
+        let (settings, meter, digester) = (&self.settings, self.meter.clone(), self.digester);
         let wanted = target.wanted(places, None);
         let exclude = target.exclude.clone();
         let mut scanned: Vec<Str> = wanted.iter().flatten().map(|region| (*region).clone()).collect();

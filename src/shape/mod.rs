@@ -39,8 +39,12 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Reads an API's answer, in which whatever has no row is passed over.
     pub fn answer(call: Call, digester: &'a Digester) -> Self {
+        Self::new(Dialect::Answer(call), digester)
+    }
+
+    fn new(dialect: Dialect, digester: &'a Digester) -> Self {
         Self {
-            dialect: Dialect::Answer(call),
+            dialect,
             digester,
             file: None,
             passed_over: &[],
@@ -54,12 +58,7 @@ impl<'a> Reader<'a> {
 
     /// Reads a declaration, in which whatever has no row is a gap and a warning.
     pub fn declared(format: Format, file: &'a Arc<str>, passed_over: &'a [&'a str], digester: &'a Digester) -> Self {
-        Self {
-            dialect: Dialect::Declared(format),
-            file: Some(file),
-            passed_over,
-            ..Self::answer(Call::Instances, digester)
-        }
+        Self { file: Some(file), passed_over, ..Self::new(Dialect::Declared(format), digester) }
     }
 
     pub fn read(&mut self, part: Part, node: &Node) -> &mut Self {

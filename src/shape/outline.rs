@@ -1,11 +1,12 @@
 //! The tree that one dialect's spellings make, built from the field tables on first use.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::Dialect;
 use crate::kinds::alibaba::instance as ecs;
 use crate::model::spelling::steps;
-use crate::model::{Action, Call, DERIVED, FieldId, Format, Kind, SAME, Seen, Spelling, Str, Table};
+use crate::model::{Action, Call, DERIVED, FieldId, Format, Kind, Provider, SAME, Seen, Spelling, Str, Table};
 
 /// Which fields a tree holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +32,6 @@ pub enum Part {
 }
 
 const PARTS: usize = Part::EcsInterface as usize + 1;
-const DIALECTS: usize = Format::ALL.len() + Call::ALL.len();
 
 #[derive(Default)]
 pub struct Shape {
@@ -49,12 +49,17 @@ pub struct Leaf {
 }
 
 pub fn of(dialect: Dialect, part: Part) -> &'static Shape {
-    static SHAPES: [[OnceLock<Shape>; PARTS]; DIALECTS] = [const { [const { OnceLock::new() }; PARTS] }; DIALECTS];
-    let index = match dialect {
-        Dialect::Declared(format) => format as usize,
-        Dialect::Answer(call) => Format::ALL.len() + call as usize,
+    type OfParts = [OnceLock<Shape>; PARTS];
+    static DECLARED: [OfParts; Format::ALL.len()] = [const { [const { OnceLock::new() }; PARTS] }; Format::ALL.len()];
+    static ANSWERED: LazyLock<BTreeMap<Call, OfParts>> = LazyLock::new(|| {
+        let calls = Provider::ALL.iter().flat_map(|provider| provider.calls());
+        calls.map(|call| (*call, OfParts::default())).collect()
+    });
+    let shapes = match dialect {
+        Dialect::Declared(format) => &DECLARED[format as usize],
+        Dialect::Answer(call) => &ANSWERED[&call],
     };
-    SHAPES[index][part as usize].get_or_init(|| {
+    shapes[part as usize].get_or_init(|| {
         let mut root = Shape::default();
         for (field, path, on_apply) in part.spellings(dialect) {
             root.add(field, path, on_apply);
@@ -105,7 +110,7 @@ impl Part {
                 crate::kinds::alibaba::instance::TABLE => self != Self::Ecs,
                 // A template's answer has the blocks of its data under the names that they are declared by.
                 crate::kinds::alibaba::instance::DISK_TABLE | crate::kinds::alibaba::instance::INTERFACE_TABLE => {
-                    dialect == Dialect::Answer(Call::Versions)
+                    dialect == Dialect::Answer(crate::kinds::alibaba::launch_template_version::DESCRIBE_VERSIONS)
                 }
                 _ => false,
             };

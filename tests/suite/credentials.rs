@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fleetdrift::clouds::alibaba::credentials::Provided;
 use fleetdrift::clouds::{Account, alibaba, aws};
-use fleetdrift::model::{Call, Digester};
+use fleetdrift::model::Digester;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -15,6 +15,7 @@ use crate::support::alibaba::Alibaba;
 use crate::support::binary::{Run, findings, manifest, unverified};
 use crate::support::cloud::{ALWAYS, Fault, RUNTIME};
 use crate::support::estate::REGION;
+use fleetdrift::clouds::legacy::Call;
 
 fn regions_that_failed(report: &Value) -> Vec<&str> {
     let failed = report["scopes"].as_array().unwrap().iter().filter(|scope| scope["success"] == false);

@@ -1,7 +1,8 @@
 //! Properties that hold for every row of the field tables, on documents built from the rows themselves.
 
+use fleetdrift::kinds::aws::{auto_scaling_group, fleet, instance, launch_template_version};
 use fleetdrift::model::spelling::steps;
-use fleetdrift::model::{Call, FieldId, Format, Kind, Path, Seen, Table};
+use fleetdrift::model::{FieldId, Format, Kind, Path, Seen, Table};
 use fleetdrift::shape::{Dialect, Part};
 use serde_json::{Value, json};
 
@@ -63,20 +64,20 @@ pub fn document(dialect: Dialect, part: Part, changed: Option<FieldId>) -> Value
 #[test]
 fn the_sdk_and_recordings_give_the_same_snapshots() {
     let mut estate = Estate::default();
-    estate.add_version("web", document(Dialect::Answer(Call::Versions), Part::Data, None));
-    estate.launch("i-a", document(Dialect::Answer(Call::Instances), Part::Instance, None));
+    estate.add_version("web", document(Dialect::Answer(launch_template_version::DESCRIBE_VERSIONS), Part::Data, None));
+    estate.launch("i-a", document(Dialect::Answer(instance::DESCRIBE_INSTANCES), Part::Instance, None));
     estate.change("i-a", json!({"Placement": {"AvailabilityZone": "us-east-1a"}}));
-    let mut volume = document(Dialect::Answer(Call::Volumes), Part::Instance, None);
+    let mut volume = document(Dialect::Answer(instance::DESCRIBE_VOLUMES), Part::Instance, None);
     volume["VolumeId"] = json!("one");
     estate.volumes.insert("one".into(), volume);
-    let mut fleet = document(Dialect::Answer(Call::Fleets), Part::Fleet, None);
+    let mut fleet = document(Dialect::Answer(fleet::DESCRIBE_FLEETS), Part::Fleet, None);
     let overrides = json!([{"InstanceType": "t3.small", "SubnetId": "one", "MaxPrice": "0.050000", "WeightedCapacity": 2.0, "Priority": 1.5}]);
     merge(
         &mut fleet,
         json!({"FleetId": "fleet-a", "LaunchTemplateConfigs": [{"LaunchTemplateSpecification": {"LaunchTemplateId": "lt-web", "Version": "1"}, "Overrides": overrides}]}),
     );
     estate.fleets.insert("fleet-a".into(), fleet);
-    let mut group = document(Dialect::Answer(Call::Groups), Part::Group, None);
+    let mut group = document(Dialect::Answer(auto_scaling_group::DESCRIBE_GROUPS), Part::Group, None);
     group["VPCZoneIdentifier"] = json!("one,two");
     estate.add_group("one", group);
 
@@ -106,7 +107,10 @@ fn every_field_of_template_data_is_compared() {
     let (mut estate, mut manifests, mut expected) = (Estate::default(), Vec::new(), Vec::new());
     for (number, changed) in fields.into_iter().map(Some).chain([None]).enumerate() {
         let name = format!("t{number}");
-        estate.add_version(&name, document(Dialect::Answer(Call::Versions), Part::Data, None));
+        estate.add_version(
+            &name,
+            document(Dialect::Answer(launch_template_version::DESCRIBE_VERSIONS), Part::Data, None),
+        );
         let properties = json!({"launchTemplateName": name, "launchTemplateData": document(Dialect::Declared(Format::Crossplane), Part::Data, changed)});
         manifests.push(json!({"apiVersion": "ec2.aws.crossplane.io/v1alpha1", "kind": "LaunchTemplate", "metadata": {"name": name}, "spec": {"forProvider": properties}}));
         expected.extend(changed.map(|field| {

@@ -3,12 +3,13 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use fleetdrift::model::{Call, FieldId, Format, Kind, Provider, Seen, Table, spelling};
+use fleetdrift::model::{FieldId, Format, Kind, Provider, Seen, Table, spelling};
 use fleetdrift::shape::{Dialect, Part};
 use serde_json::Value;
 
 use crate::support::binary::Sandbox;
 use crate::support::estate::Estate;
+use fleetdrift::clouds::legacy::Call;
 
 fn read(name: &str) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap_or_default()
@@ -98,7 +99,6 @@ fn the_fields_page_is_current() {
         ),
     ];
     for (title, part, tables, formats) in sections {
-        let provider = if formats == [Format::Ros] { Provider::Alibaba } else { Provider::Aws };
         let whole = matches!(part, Part::Data | Part::Launch);
         let note = if whole { "Always read whole. CloudFormation spells these as EC2 does.\n\n" } else { "" };
         let heads = ["Field", "Compared as"]
@@ -120,7 +120,7 @@ fn the_fields_page_is_current() {
             let mut cells = vec![shown(field.name.split("[].").next().unwrap()), compared_as(field)];
             if !whole {
                 let seen = match field.seen {
-                    Seen::In(call, _) => call.action(provider),
+                    Seen::In(call, _) => call.action,
                     Seen::Never(reason) => reason,
                 };
                 cells.extend([seen.to_owned(), field.remedy.to_string()]);
@@ -170,12 +170,12 @@ fn needed_by(folders: &[&str], provider: Provider) -> Vec<String> {
 
 #[test]
 fn the_ram_policy_allows_exactly_the_calls_in_the_code() {
-    assert_eq!(allowed_by("config/ram-policy.json"), needed_by(&["src/live/alibaba/calls.rs"], Provider::Alibaba));
+    assert_eq!(allowed_by("config/ram-policy.json"), needed_by(&["src/clouds/alibaba/calls.rs"], Provider::Alibaba));
 }
 
 #[test]
 fn the_iam_policy_allows_exactly_the_calls_in_the_code_and_they_only_read() {
-    let mut made = needed_by(&["src/live/aws", "src/remote"], Provider::Aws);
+    let mut made = needed_by(&["src/clouds/aws", "src/remote"], Provider::Aws);
     // DescribeStacks with no name takes this one as well.
     made.push("cloudformation:ListStacks".into());
     // AssumeRole takes this one as well, from a caller whose session has transitive tags.

@@ -10,10 +10,11 @@ use super::client::{Client, Service};
 use super::normalise;
 use crate::clouds::Outcome;
 use crate::clouds::api::{self, Answer, Caller, Failure};
+use crate::clouds::legacy::Call;
 use crate::clouds::normalise::Item;
 use crate::document::Node;
 use crate::kinds::template;
-use crate::model::{Call, Provider, Str, has_members};
+use crate::model::{Provider, Str, has_members};
 
 /// The most that the calls paged by number take.
 const PAGE_SIZE: usize = 50;

@@ -10,8 +10,9 @@ use super::credentials::{Keys, Provided};
 use super::signature::{authorization, canonical_query, sha256};
 use crate::clouds::Outcome;
 use crate::clouds::api::Failure;
+use crate::clouds::legacy::Call;
 use crate::document::Node;
-use crate::model::{Call, Provider, Str};
+use crate::model::{Provider, Str};
 
 /// How the codes start that say that a resource is not found, rather than a region, an action or a key.
 const RESOURCES: [&str; 4] = ["InvalidInstance", "InvalidLaunchTemplate", "Stack", "Resource"];

@@ -4,6 +4,7 @@ mod calls;
 mod client;
 pub mod credentials;
 pub(super) mod normalise;
+mod services;
 pub mod signature;
 
 use std::sync::Arc;
@@ -12,10 +13,12 @@ use futures::future::BoxFuture;
 
 use super::Meter;
 use super::api::{self, Caller, Failure};
-use crate::model::{Call, Digester, Place, Provider, Scope, Str, UNKNOWN};
+use crate::clouds::legacy::Call;
+use crate::model::{Digester, Place, Provider, Scope, Str, UNKNOWN};
 pub use client::Endpoints;
 use client::{Client, Service};
 use credentials::Provided;
+pub use services::*;
 
 pub struct Account {
     id: Str,

@@ -2,13 +2,14 @@
 
 use chrono::NaiveDateTime;
 
+use crate::clouds::legacy::Call;
 use crate::clouds::normalise::Item;
 use crate::clouds::stacks::{self, StackItem};
 use crate::document::{Data, Node};
 use crate::kinds::alibaba::instance::*;
 use crate::kinds::aws::instance;
 use crate::model::{
-    Call, Digester, Entry, Parameter, Place, Provider, ResourceKind, Stack, StackResource, Str, Value, has_members,
+    Digester, Entry, Parameter, Place, Provider, ResourceKind, Stack, StackResource, Str, Value, has_members,
     version_id,
 };
 use crate::shape::{Part, Reader};
@@ -77,7 +78,8 @@ fn unwrapped(node: &Node) -> Node {
 }
 
 fn items(call: Call, node: &Node, digester: &Digester) -> Option<Vec<Item>> {
-    let (mut reader, text) = (Reader::answer(call, digester), |key| node[key].word().map(Str::from));
+    let (mut reader, text) =
+        (Reader::answer(call.of(Provider::Alibaba), digester), |key| node[key].word().map(Str::from));
     let mut read = |part| reader.read(part, node).take_entries();
     let of_instance = |entries: Vec<Entry>| Some(Item::Detail(ResourceKind::Instance, text("InstanceId")?, entries));
     let as_record = |field, entries: Vec<Entry>| vec![Entry::new(field, Value::Records([entries.into()].into()))];

@@ -10,8 +10,8 @@ use super::failure::failure;
 use super::listing::Sent;
 use super::shapes::ToNode;
 use crate::clouds::api::{Caller, Failure};
+use crate::clouds::legacy::Call;
 use crate::clouds::normalise::{self, Item};
-use crate::model::Call;
 
 pub struct Api {
     pub config: SdkConfig,

@@ -8,7 +8,8 @@ use futures::future::BoxFuture;
 
 use super::api::{Api, WholeXml};
 use crate::clouds::api::{self, Answer, Caller, Failure, some};
-use crate::model::{Call, DEFAULT_ALIAS, LATEST_ALIAS, Provider, Str};
+use crate::clouds::legacy::Call;
+use crate::model::{DEFAULT_ALIAS, LATEST_ALIAS, Provider, Str};
 
 impl api::Api for Api {
     fn caller(&self) -> &Caller {

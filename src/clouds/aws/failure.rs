@@ -5,8 +5,9 @@ use std::error::Error;
 use aws_sdk_ec2::config::http::HttpResponse;
 use aws_sdk_ec2::error::{ProvideErrorMetadata, SdkError};
 
+use crate::clouds::legacy::Call;
 use crate::clouds::{Failure, Outcome};
-use crate::model::{Call, Provider};
+use crate::model::Provider;
 
 const THROTTLED: [&str; 6] = [
     "RequestLimitExceeded",

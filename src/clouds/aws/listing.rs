@@ -13,8 +13,8 @@ use tokio::task::JoinHandle;
 use super::api::Api;
 use super::shapes::{Listing, Page};
 use crate::clouds::api::{Answer, Failure};
+use crate::clouds::legacy::Call;
 use crate::clouds::normalise::{self, Item};
-use crate::model::Call;
 
 /// The last characters of the ids in each part. Ids are hexadecimal, and never change; but any letter is covered.
 const PARTS: [&str; 4] = ["048cghijkABCDEFG", "159dlmnopHIJKLMN", "26aeqrstuOPQRST", "37bfvwxyzUVWXYZ"];

@@ -7,6 +7,7 @@ mod entry;
 mod failure;
 mod listing;
 mod role;
+mod services;
 mod settings;
 mod shapes;
 mod trail;
@@ -25,6 +26,7 @@ use crate::model::{Cause, Digester, Place, Provider, Scope, Str, Time};
 pub use entry::entry_region;
 pub use failure::failure;
 pub use role::Role;
+pub use services::*;
 pub use settings::{Profile, configured_region, settings};
 
 /// Credentials, and the account that they are for.

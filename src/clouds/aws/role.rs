@@ -10,7 +10,8 @@ use tokio::sync::Mutex;
 
 use super::api::Api;
 use crate::clouds::Failure;
-use crate::model::{Call, Partition};
+use crate::clouds::legacy::Call;
+use crate::model::Partition;
 
 /// Well below the shortest session that STS gives, so that credentials are not asked for at every call.
 const MARGIN: Duration = Duration::from_mins(2);

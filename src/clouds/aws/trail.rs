@@ -5,8 +5,9 @@ use aws_sdk_cloudtrail::types::{Event, LookupAttribute, LookupAttributeKey};
 
 use super::api::Api;
 use crate::clouds::Failure;
+use crate::clouds::legacy::Call;
 use crate::document::Node;
-use crate::model::{Call, Cause, Time};
+use crate::model::{Cause, Time};
 
 /// Of 50 events each. Older events than these are unlikely causes.
 const MOST_PAGES: usize = 4;

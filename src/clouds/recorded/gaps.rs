@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Call, Estate, Problem, Provider, ResourceKind};
+use crate::clouds::legacy::Call;
+use crate::model::{Estate, Problem, Provider, ResourceKind};
 
 /// An error for each listing that was not recorded, though the `declared` kinds cannot be judged without it. Instances
 /// are always needed, unless all that is declared is launch templates.
@@ -20,7 +21,8 @@ pub fn gaps(estate: &Estate, declared: impl IntoIterator<Item = ResourceKind>) -
             // The versions of a template stand in for its own listing.
             ResourceKind::Template | ResourceKind::Version => needed.extend([Call::Versions]),
             ResourceKind::Instance | ResourceKind::InstanceGroup => needed.extend([Call::Instances]),
-            ResourceKind::Fleet | ResourceKind::Group => needed.extend([Call::Instances, kind.listing()]),
+            ResourceKind::Fleet => needed.extend([Call::Instances, Call::Fleets]),
+            ResourceKind::Group => needed.extend([Call::Instances, Call::Groups]),
         }
     }
     if needed.is_empty() {
@@ -35,7 +37,11 @@ pub fn gaps(estate: &Estate, declared: impl IntoIterator<Item = ResourceKind>) -
         );
         Problem::of(&estate.scope, message)
     };
-    needed.into_iter().filter(|call| estate.unseen.contains_key(call)).map(error).collect()
+    needed
+        .into_iter()
+        .filter(|call| call.in_cloud(provider).is_some_and(|call| estate.unseen.contains_key(&call)))
+        .map(error)
+        .collect()
 }
 
 fn command(provider: Provider, call: Call) -> String {

@@ -13,9 +13,10 @@ use serde_json::value::RawValue;
 
 use super::assembly::Assembly;
 use super::normalise::{self, Item};
+use crate::clouds::legacy::Call;
 use crate::document::{self, Data, Node, SyntaxError};
 use crate::files::Input;
-use crate::model::{Call, Digester, Estate, Place, Pool, Problem, Provider, ResourceKind};
+use crate::model::{Digester, Estate, Place, Pool, Problem, Provider, ResourceKind};
 pub use gaps::gaps;
 use pages::Page;
 
@@ -168,10 +169,12 @@ impl Share {
     fn into_recording(self, place: &Place, unplaced: &[Problem]) -> Recording {
         let mut estate = Estate::new(place.scope());
         let mut errors = [&self.errors, unplaced].concat();
+        estate.unseen.clear();
         for call in Call::ALL.iter().copied() {
+            let Some(own) = call.in_cloud(place.provider) else { continue };
             let Some(in_files) = self.pages.get(&call) else {
                 let reason = format!("no answer of {} was recorded", call.permission(place.provider));
-                estate.unseen.insert(call, reason.into());
+                estate.unseen.insert(own, reason.into());
                 continue;
             };
             let pages: Vec<&Page> = in_files.iter().map(|(_, page)| page).collect();
@@ -181,7 +184,7 @@ impl Share {
                 let action = call.action(place.provider);
                 let reason = format!("the recording of {action} {shortfall}; record it with all its pages");
                 errors.push(Problem::at(file, 0, &reason));
-                estate.unseen.insert(call, reason.into());
+                estate.unseen.insert(own, reason.into());
             }
         }
         estate.recorded = errors.is_empty();

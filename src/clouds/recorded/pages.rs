@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::clouds::alibaba;
+use crate::clouds::legacy::Call;
 use crate::document::Node;
-use crate::model::{Call, Provider, Str};
+use crate::model::{Provider, Str};
 
 /// What one answer says of the listing that it is a page of.
 #[derive(Clone, Default)]

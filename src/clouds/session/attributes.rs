@@ -3,9 +3,10 @@
 use futures::{StreamExt, stream};
 
 use super::{IN_FLIGHT, Session};
+use crate::clouds::legacy::Call;
 use crate::clouds::normalise::Item;
 use crate::clouds::{Outcome, Reading};
-use crate::model::{Call, Entry, FieldId, Need, ResourceKind, Str, Time, Value};
+use crate::model::{Entry, FieldId, Need, ResourceKind, Str, Time, Value};
 
 impl Session {
     /// Reads those never seen first, then the oldest, within the budget. The rest keep their last reading.
@@ -46,7 +47,7 @@ impl Session {
             }
         }
         if over_budget {
-            self.estate.unseen.insert(Call::Attribute, crate::model::OVER_BUDGET.into());
+            self.estate.unseen.insert(Call::Attribute.of(self.estate.scope.provider), crate::model::OVER_BUDGET.into());
         }
     }
 

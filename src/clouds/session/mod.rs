@@ -12,12 +12,11 @@ use futures::{StreamExt, stream};
 
 use super::api::{Account, Answer, Api, Failure};
 use crate::clouds::assembly::Assembly;
+use crate::clouds::legacy::Call;
 use crate::clouds::memory::{lost, mark_deleted};
 use crate::clouds::normalise::Item;
 use crate::clouds::{Memory, Outcome, Reading};
-use crate::model::{
-    Call, Estate, FieldId, Need, Problem, Problems, ResourceKind, Str, Time, split_version_id, version_id,
-};
+use crate::model::{Estate, FieldId, Need, Problem, Problems, ResourceKind, Str, Time, split_version_id, version_id};
 
 const IN_FLIGHT: usize = 12;
 /// Instance refreshes take a call a group, so a scan asks for the likeliest this many.
@@ -86,6 +85,7 @@ impl Session {
             now,
         };
         let mut items = Vec::new();
+        session.estate.unseen.clear();
         for (call, answer) in listings.join_all().await {
             answer.map_or_else(|failure| session.fail(call, failure), |more| items.extend(more));
         }
@@ -101,7 +101,7 @@ impl Session {
     /// A failed look-up that only resolves a value is a warning. Any other failure leaves the scan incomplete.
     fn fail(&mut self, call: Call, failure: Failure) {
         let problems = if call.is_optional() { &mut self.problems.warnings } else { &mut self.problems.errors };
-        if self.estate.unseen.insert(call, failure.message.as_str().into()).is_none() {
+        if self.estate.unseen.insert(call.of(self.estate.scope.provider), failure.message.as_str().into()).is_none() {
             problems.push(Problem::of(&self.estate.scope, failure.message));
         }
     }
@@ -146,8 +146,13 @@ impl Session {
             again(ResourceKind::Group),
         );
         let names = pick(&|need| if let Need::Named(name) = need { Some(name) } else { None });
-        let batch = |call| {
-            (call, pick(&|need| if let Need::Batch(of, id) = need { (*of == call).then_some(id) } else { None }))
+        let batch = |call: Call| {
+            (
+                call,
+                pick(&|need| {
+                    if let Need::Batch(of, id) = need { (of.action == call.as_str()).then_some(id) } else { None }
+                }),
+            )
         };
         let batches = [batch(Call::Credits), batch(Call::Roles)];
         let parameters = pick(&|need| if let Need::Parameter(name) = need { Some(name) } else { None });
@@ -186,7 +191,7 @@ impl Session {
         if ids.is_empty() || self.estate.unlisted(kind).is_some() {
             return;
         }
-        if self.ask(kind.listing(), None, &ids).await {
+        if self.ask(if kind == ResourceKind::Group { Call::Groups } else { Call::Templates }, None, &ids).await {
             self.estate.answered.extend(ids.into_iter().map(|id| Need::Again(kind, id)));
         }
     }

@@ -2,7 +2,8 @@
 
 use super::Session;
 use crate::clouds::Outcome;
-use crate::model::{Call, Problem, Str, Value, some_of};
+use crate::clouds::legacy::Call;
+use crate::model::{Problem, Str, Value, some_of};
 
 impl Session {
     /// One name that the policy does not allow denies its whole batch, so a denied batch is asked for name by name.

@@ -3,9 +3,10 @@
 use futures::{StreamExt, stream};
 
 use super::{IN_FLIGHT, Session};
+use crate::clouds::legacy::Call;
 use crate::clouds::normalise::Item;
 use crate::clouds::{Outcome, stacks};
-use crate::model::{Call, Need};
+use crate::model::Need;
 
 impl Session {
     pub(super) async fn stacks(&mut self, needs: &[Need]) {

@@ -7,7 +7,7 @@ use crate::document::{Data, Node, Str};
 use crate::formats::template::{Environment, Evaluated, Unknown, text};
 use crate::kinds::aws::instance;
 use crate::kinds::template;
-use crate::model::{Call, Estate, ResourceKind, Stack, StackResource, version_id};
+use crate::model::{Estate, Purpose, ResourceKind, Stack, StackResource, version_id};
 
 pub struct Deployment<'a> {
     pub outline: Outline<'a>,
@@ -178,7 +178,7 @@ impl Environment for Deployment<'_> {
     fn import(&self, name: &str) -> Evaluated {
         let estate = self.live()?.0;
         self.wants_exports.set(true);
-        let why = || estate.unseen.get(&Call::Exports).map_or("no stack exports it".to_owned(), ToString::to_string);
+        let why = || estate.unanswered(Purpose::Exports).map_or("no stack exports it".to_owned(), ToString::to_string);
         estate
             .exports
             .get(name)

@@ -8,7 +8,7 @@ use super::cloudformation::logical_ids;
 use super::pairs::{Deployed, Pairs};
 use super::{Template, cdk, is_compared};
 use crate::formats::{Context, Loaded, SourceInfo};
-use crate::model::{Call, Estate, Glob, Identity, Need, Place, Problem, Stack, Str};
+use crate::model::{Estate, Glob, Identity, Need, Place, Problem, Purpose, Stack, Str};
 
 const CURE: &str = "name it with --stack NAME=TEMPLATE";
 const NESTED: [&str; 2] = ["AWS::CloudFormation::Stack", "ALIYUN::ROS::Stack"];
@@ -85,7 +85,7 @@ pub fn pair<'a>(
     }
     // Named with a file that cannot be read just now: it must not fall to its deployed template.
     pairing.taken.extend(estate.stacks.keys().filter(|name| loaded.named_stacks.contains(*name)).map(Str::as_str));
-    if let Some(reason) = pairing.lacks(Need::Stacks, Call::Stacks, estate.recorded && !estate.stacks.is_empty()) {
+    if let Some(reason) = pairing.lacks(Need::Stacks, Purpose::Stacks, estate.recorded && !estate.stacks.is_empty()) {
         pairing.found.matched.extend(patterns.iter().chain(&loaded.named_stacks).cloned());
         named
             .iter()
@@ -149,25 +149,25 @@ pub fn pair<'a>(
 
 impl<'a> Pairing<'a> {
     /// Why an answer is not here, unless it is. Asks for it.
-    fn lacks(&mut self, need: Need, call: Call, is_here: bool) -> Option<Arc<str>> {
+    fn lacks(&mut self, need: Need, purpose: Purpose, is_here: bool) -> Option<Arc<str>> {
         if is_here
             || self.estate.answered.contains(&need)
-            || (need == Need::Stacks && self.estate.recorded && !self.estate.unseen.contains_key(&call))
+            || (need == Need::Stacks && self.estate.recorded && self.estate.unanswered(purpose).is_none())
         {
             return None;
         }
         self.found.needs.insert(need);
+        let call = self.estate.scope.provider.call_for(purpose).map_or("the cloud", |call| call.action);
         let reason = self
             .estate
-            .unseen
-            .get(&call)
+            .unanswered(purpose)
             .cloned()
             .unwrap_or_else(|| format!("{call} gave no answer for its stack").into());
         Some(self.found.unread.insert(reason).clone())
     }
 
     fn lacks_resources(&mut self, stack: &Stack) -> Option<Arc<str>> {
-        self.lacks(Need::StackResources(stack.name.clone()), Call::StackResources, stack.resources.is_some())
+        self.lacks(Need::StackResources(stack.name.clone()), Purpose::StackResources, stack.resources.is_some())
     }
 
     fn fits(&mut self, template: &Template) -> Fits<'a> {
@@ -238,7 +238,7 @@ impl<'a> Pairing<'a> {
         }
 
         match (
-            self.lacks(Need::StackTemplate(stack.name.clone()), Call::StackTemplate, stack.template.is_some()),
+            self.lacks(Need::StackTemplate(stack.name.clone()), Purpose::StackTemplate, stack.template.is_some()),
             &stack.template,
         ) {
             (_, Some(Ok(body))) => {

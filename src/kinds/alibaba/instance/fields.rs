@@ -2,11 +2,13 @@
 //!
 //! `new_only` marks what a ROS group passes to new members and not to the ones that it has.
 
+use super::{DESCRIBE_DISKS, DESCRIBE_INSTANCES, DESCRIBE_INTERFACES, DESCRIBE_ROLES, DESCRIBE_USER_DATA};
+use crate::clouds::alibaba::GET_STACK_RESOURCE;
 use crate::model::Action::{self, Ignore, InPlace, Reimage, Replace, Restart};
 use crate::model::Format::Ros;
 use crate::model::Kind::{self, *};
 use crate::model::Seen::{self, In, Never};
-use crate::model::{Call, DERIVED, Field, Rows, SAME, Table, fact, field, ids};
+use crate::model::{DERIVED, Field, Rows, SAME, Table, fact, field, ids};
 
 pub const TABLE: Table = Table::named("ecs");
 pub const DISK_TABLE: Table = Table::named("ecs_disk");
@@ -55,10 +57,10 @@ ids! { DISK_TABLE:
 }
 
 const fn listed(path: &'static str) -> Seen {
-    In(Call::Instances, path)
+    In(DESCRIBE_INSTANCES, path)
 }
 const fn disk(path: &'static str) -> Seen {
-    In(Call::Volumes, path)
+    In(DESCRIBE_DISKS, path)
 }
 const LISTED: Seen = listed(SAME);
 const PASSWORD: Seen = Never("passwords cannot be read");
@@ -90,8 +92,8 @@ const FIELDS: &[Field] = &[
     field("KeyPairName", Text, LISTED, REBOOT).optional().new_only(),
     field("Password", Marker, PASSWORD, REBOOT),
     field("PasswordInherit", Flag, PASSWORD, REBOOT),
-    field("RamRoleName", Profile, In(Call::Roles, SAME), RUNNING).optional(),
-    field("UserData", UserData, In(Call::Attribute, SAME), REBOOT).optional(),
+    field("RamRoleName", Profile, In(DESCRIBE_ROLES, SAME), RUNNING).optional(),
+    field("UserData", UserData, In(DESCRIBE_USER_DATA, SAME), REBOOT).optional(),
     field("Tags[Key].Value", Tag, listed("Tags[TagKey].TagValue"), RUNNING).optional(),
     field("ResourceGroupId", Text, LISTED, RUNNING),
     field("DeletionProtection", Flag, LISTED, RUNNING),
@@ -129,7 +131,7 @@ const FIELDS: &[Field] = &[
     field(
         "EniMappings",
         Records,
-        In(Call::Interfaces, DERIVED),
+        In(DESCRIBE_INTERFACES, DERIVED),
         (InPlace, "interfaces can be attached to a running instance"),
     )
     .floor()
@@ -170,9 +172,9 @@ const FIELDS: &[Field] = &[
     field("LaunchTemplateName", Text, listed(DERIVED), FIXED).not_in_data(),
     field("LaunchTemplateVersion", Text, listed(DERIVED), FIXED).not_in_data(),
     // Of a group as a whole.
-    field("MaxAmount", Number, In(Call::StackMembers, DERIVED), (InPlace, "members can be added and released"))
+    field("MaxAmount", Number, In(GET_STACK_RESOURCE, DERIVED), (InPlace, "members can be added and released"))
         .not_in_data(),
-    fact("InstanceIds", Set, In(Call::StackMembers, DERIVED)),
+    fact("InstanceIds", Set, In(GET_STACK_RESOURCE, DERIVED)),
 ];
 
 const fn of_disk(name: &'static str, kind: Kind, path: &'static str) -> Field {
@@ -197,7 +199,7 @@ const DISK_FIELDS: &[Field] = &[
 ];
 
 const fn of_interface(name: &'static str, kind: Kind, path: &'static str) -> Field {
-    field(name, kind, In(Call::Interfaces, path), RUNNING).optional()
+    field(name, kind, In(DESCRIBE_INTERFACES, path), RUNNING).optional()
 }
 
 /// One of `EniMappings`.

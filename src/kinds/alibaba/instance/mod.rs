@@ -8,6 +8,7 @@ mod listed;
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
 pub use fields::*;
+pub use listed::*;
 
 struct Instance;
 

@@ -2,5 +2,11 @@
 
 use super::InstanceGroup;
 use crate::clouds::Listed;
+use crate::clouds::alibaba::LIST_STACKS;
+use crate::model::Call;
 
-impl Listed for InstanceGroup {}
+impl Listed for InstanceGroup {
+    fn listing(&self) -> Call {
+        LIST_STACKS
+    }
+}

@@ -2,5 +2,20 @@
 
 use super::LaunchTemplateVersion;
 use crate::clouds::Listed;
+use crate::clouds::alibaba::ECS;
+use crate::model::{Call, Purpose};
 
-impl Listed for LaunchTemplateVersion {}
+pub const DESCRIBE_VERSIONS: Call = Call(
+    &ECS.call(
+        "DescribeLaunchTemplateVersions",
+        Purpose::History,
+        "launch templates are not checked, and no outdated instance is found",
+    )
+    .in_batches_of(50),
+);
+
+impl Listed for LaunchTemplateVersion {
+    fn listing(&self) -> Call {
+        DESCRIBE_VERSIONS
+    }
+}

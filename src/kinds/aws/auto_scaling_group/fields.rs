@@ -1,9 +1,10 @@
 //! An Auto Scaling group's fields.
 
+use super::DESCRIBE_GROUPS;
 use crate::model::Action::{self, InPlace, Replace};
 use crate::model::Kind::{self, *};
 use crate::model::Seen::{self, In, Never};
-use crate::model::{Call, Field, Rows, SAME, Table, fact, field, ids};
+use crate::model::{Field, Rows, SAME, Table, fact, field, ids};
 
 pub const TABLE: Table = Table::named("group");
 pub(in crate::kinds) const ROWS: Rows = Rows::new("group", FIELDS);
@@ -41,7 +42,7 @@ ids! { TABLE:
 }
 
 const fn listed(path: &'static str) -> Seen {
-    In(Call::Groups, path)
+    In(DESCRIBE_GROUPS, path)
 }
 const LISTED: Seen = listed(SAME);
 const UPDATE: (Action, &str) = (InPlace, "UpdateAutoScalingGroup changes it");

@@ -1,9 +1,10 @@
 //! An EC2 Fleet's fields.
 
+use super::DESCRIBE_FLEETS;
 use crate::model::Action::{self, InPlace, Replace};
 use crate::model::Kind::{self, *};
 use crate::model::Seen::{self, In, Never};
-use crate::model::{Call, DERIVED, Field, Rows, SAME, Table, fact, field, ids};
+use crate::model::{DERIVED, Field, Rows, SAME, Table, fact, field, ids};
 
 pub const TABLE: Table = Table::named("fleet");
 pub(in crate::kinds) const ROWS: Rows = Rows::new("fleet", FIELDS);
@@ -16,7 +17,7 @@ ids! { TABLE:
     MEMBERS = "Members",
 }
 
-const LISTED: Seen = In(Call::Fleets, SAME);
+const LISTED: Seen = In(DESCRIBE_FLEETS, SAME);
 const MODIFY: (Action, &str) = (InPlace, "ModifyFleet changes it");
 const FIXED: (Action, &str) = (Replace, "EC2 cannot change it on an existing fleet");
 
@@ -67,5 +68,5 @@ const FIELDS: &[Field] = &[
         .cfn("TagSpecifications[].Tags[Key].Value")
         .tf(SAME, InPlace),
     fact("FleetState", Text, LISTED),
-    fact("Members", Set, In(Call::Fleets, DERIVED)),
+    fact("Members", Set, In(DESCRIBE_FLEETS, DERIVED)),
 ];

@@ -1,10 +1,11 @@
 //! An EC2 instance's fields, which are also the fields of launch template data.
 
+use super::{DESCRIBE_ATTRIBUTE, DESCRIBE_CREDITS, DESCRIBE_INSTANCES, DESCRIBE_VOLUMES};
 use crate::model::Action::{self, Ignore, InPlace, Replace, Restart};
 use crate::model::Format::{CloudFormation, Crossplane, Terraform};
 use crate::model::Kind::*;
 use crate::model::Seen::{self, In, Never};
-use crate::model::{ABSENT, Call, DERIVED, Field, Rows, SAME, Table, fact, field, ids};
+use crate::model::{ABSENT, DERIVED, Field, Rows, SAME, Table, fact, field, ids};
 
 pub const TABLE: Table = Table::named("instance");
 pub(in crate::kinds) const ROWS: Rows = Rows::new("instance", FIELDS);
@@ -82,13 +83,13 @@ ids! { TABLE:
 pub const ROOT: &str = "root";
 
 const fn listed(path: &'static str) -> Seen {
-    In(Call::Instances, path)
+    In(DESCRIBE_INSTANCES, path)
 }
 const fn volume(path: &'static str) -> Seen {
-    In(Call::Volumes, path)
+    In(DESCRIBE_VOLUMES, path)
 }
 const fn attribute(path: &'static str) -> Seen {
-    In(Call::Attribute, path)
+    In(DESCRIBE_ATTRIBUTE, path)
 }
 const LISTED: Seen = listed(SAME);
 const WITHDRAWN: Seen = Never("AWS has withdrawn this accelerator service");
@@ -149,7 +150,7 @@ const FIELDS: &[Field] = &[
     field(
         "CreditSpecification.CpuCredits",
         Word,
-        In(Call::Credits, "CpuCredits"),
+        In(DESCRIBE_CREDITS, "CpuCredits"),
         (InPlace, "ModifyInstanceCreditSpecification changes it on a running instance"),
     )
     .xp(SAME, Ignore)

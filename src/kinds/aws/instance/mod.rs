@@ -9,6 +9,7 @@ mod requirements;
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
 pub use fields::*;
+pub use listed::*;
 pub use requirements::REQUIREMENTS;
 
 struct Instance;

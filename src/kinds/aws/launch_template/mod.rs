@@ -6,6 +6,7 @@ mod listed;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
+pub use listed::*;
 
 struct LaunchTemplate;
 

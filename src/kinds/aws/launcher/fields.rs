@@ -1,9 +1,10 @@
 //! One of a fleet's launch configurations, or one override of a fleet or group. An override can also hold the fields
 //! of launch template data.
 
+use crate::kinds::aws::fleet::DESCRIBE_FLEETS;
 use crate::model::Format::Terraform;
 use crate::model::Kind::{self, *};
-use crate::model::{Action, Call, Field, Rows, SAME, Seen, Table, field, ids};
+use crate::model::{Action, Field, Rows, SAME, Seen, Table, field, ids};
 
 pub const TABLE: Table = Table::named("launch");
 pub(in crate::kinds) const ROWS: Rows = Rows::new("launch", FIELDS);
@@ -20,7 +21,7 @@ ids! { TABLE:
 }
 
 const fn row(name: &'static str, kind: Kind) -> Field {
-    field(name, kind, Seen::In(Call::Fleets, SAME), (Action::InPlace, "it changes with the list that holds it"))
+    field(name, kind, Seen::In(DESCRIBE_FLEETS, SAME), (Action::InPlace, "it changes with the list that holds it"))
         .optional()
 }
 
