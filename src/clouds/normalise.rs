@@ -3,12 +3,16 @@
 use super::stacks::{self, StackItem};
 use crate::clouds::legacy::Call;
 use crate::document::Node;
+use crate::kinds::aws::auto_scaling_group::parts::GROUP;
 use crate::kinds::aws::fleet;
+use crate::kinds::aws::fleet::parts::FLEET;
+use crate::kinds::aws::instance::parts::{INSTANCE, interface_key};
 use crate::kinds::aws::instance::*;
+use crate::kinds::aws::launch_template::parts::{DATA, TEMPLATE};
 use crate::kinds::template;
 use crate::model::Provider::Aws;
 use crate::model::{Digester, Entry, Fields, Path, Place, Pool, ResourceKind, Rollout, Str, Value, version_id};
-use crate::shape::{Part, Reader, interface_key};
+use crate::reader::Reader;
 
 /// One thing that an answer says.
 #[derive(Clone)]
@@ -99,16 +103,14 @@ fn listed(call: Call, node: &Node, body: &Node, reader: &mut Reader, items: &mut
             }
             return None;
         }
-        Call::Volumes => {
-            Item::Volume(text("VolumeId")?, reader.read_unattached(Part::Instance, node).take_entries().into())
-        }
+        Call::Volumes => Item::Volume(text("VolumeId")?, reader.read_unattached(&INSTANCE, node).take_entries().into()),
         Call::Credits => {
-            Item::Detail(ResourceKind::Instance, text("InstanceId")?, reader.read(Part::Instance, node).take_entries())
+            Item::Detail(ResourceKind::Instance, text("InstanceId")?, reader.read(&INSTANCE, node).take_entries())
         }
         Call::Templates => Item::Resource(
             ResourceKind::Template,
             text("LaunchTemplateId")?,
-            reader.read(Part::Template, node).take_entries().into(),
+            reader.read(&TEMPLATE, node).take_entries().into(),
         ),
         Call::Versions => {
             let (template, number) = (text("LaunchTemplateId")?, node["VersionNumber"].text()?.parse().ok()?);
@@ -117,7 +119,7 @@ fn listed(call: Call, node: &Node, body: &Node, reader: &mut Reader, items: &mut
                 Place::default(),
                 Item::TemplateHint(template, text("LaunchTemplateName").unwrap_or_default(), number, is_default),
             ));
-            let fields = reader.read(Part::Template, node).read(Part::Data, &node["LaunchTemplateData"]).take_entries();
+            let fields = reader.read(&TEMPLATE, node).read(&DATA, &node["LaunchTemplateData"]).take_entries();
             Item::Resource(ResourceKind::Version, id, fields.into())
         }
         Call::Fleets => Item::Resource(ResourceKind::Fleet, text("FleetId")?, fleet(node, reader)),
@@ -128,7 +130,7 @@ fn listed(call: Call, node: &Node, body: &Node, reader: &mut Reader, items: &mut
         Call::Groups => Item::Resource(
             ResourceKind::Group,
             text("AutoScalingGroupName")?,
-            reader.read(Part::Group, node).take_entries().into(),
+            reader.read(&GROUP, node).take_entries().into(),
         ),
         Call::Refreshes => {
             let status = text("Status").filter(|status| {
@@ -137,7 +139,7 @@ fn listed(call: Call, node: &Node, body: &Node, reader: &mut Reader, items: &mut
             let percent = node["PercentageComplete"].text().and_then(|percent| percent.parse().ok());
             let mut reader = Reader::answer(Call::Groups.of(Aws), reader.digester);
             if status != "RollbackInProgress" {
-                reader.read(Part::Group, &node["DesiredConfiguration"]);
+                reader.read(&GROUP, &node["DesiredConfiguration"]);
             }
             Item::Rollout(
                 text("AutoScalingGroupName")?,
@@ -176,12 +178,12 @@ fn attributes(id: &str, body: &Node, digester: &Digester) -> Item {
         .filter(is_answered)
         .map(|field| Entry::new(field, Value::None))
         .collect();
-    entries.extend(Reader::answer(DESCRIBE_ATTRIBUTE, digester).read(Part::Instance, body).take_entries());
+    entries.extend(Reader::answer(DESCRIBE_ATTRIBUTE, digester).read(&INSTANCE, body).take_entries());
     Item::Detail(ResourceKind::Instance, id.into(), entries)
 }
 
 fn fleet(node: &Node, reader: &mut Reader) -> Fields {
-    let mut entries = reader.read(Part::Fleet, node).take_entries();
+    let mut entries = reader.read(&FLEET, node).take_entries();
     if node["LaunchTemplateConfigs"].items().is_empty() {
         // An instant fleet may show its templates only beside the instances that it launched.
         let configs = node["Instances"].items().iter().map(|launched| {
@@ -191,13 +193,13 @@ fn fleet(node: &Node, reader: &mut Reader) -> Fields {
             config
         });
         let rebuilt = Node::map(0, vec![("LaunchTemplateConfigs".into(), Node::list(0, configs.collect()))]);
-        entries.extend(reader.read(Part::Fleet, &rebuilt).take_entries());
+        entries.extend(reader.read(&FLEET, &rebuilt).take_entries());
     }
     entries.into()
 }
 
 fn instance(node: &Node, reader: &mut Reader) -> Fields {
-    let mut entries = reader.read(Part::Instance, node).take_entries();
+    let mut entries = reader.read(&INSTANCE, node).take_entries();
     let mut add = |field, key: &str, value| {
         if value != Value::None {
             entries.push(Entry::new(Path::new(field, key), value));

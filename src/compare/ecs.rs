@@ -198,10 +198,17 @@ impl<'a> Sheet<'a> {
     fn is_updatable(&self, declaration: &Declaration, field: FieldId) -> (bool, String) {
         let field = field.table().list().unwrap_or(field);
         let property = field
-            .spellings(declaration.at.format, declaration.kind == ResourceKind::Template, false)
+            .spellings(
+                declaration.at.format,
+                if declaration.kind == ResourceKind::Template {
+                    crate::model::Position::TemplateData
+                } else {
+                    crate::model::Position::Resource
+                },
+            )
             .into_iter()
             .next()
-            .map(|(path, _)| path);
+            .map(|spelling| spelling.path);
         let property = property.as_deref().and_then(|path| path.split(['.', '[']).next()).unwrap_or_default();
         let (update, version) = self.judge.catalog.update(&declaration.type_name, property);
         (

@@ -24,8 +24,8 @@ impl Sheet<'_> {
                     | crate::kinds::aws::instance::REQUIREMENTS
                     | crate::kinds::alibaba::instance::TABLE
             );
-        let (paths, on_apply) = field.spellings(declaration.at.format, in_data, false).into_iter().next()?;
-        Some(Arc::new(Spelling { path: paths.split('|').next()?.to_owned(), on_apply }))
+        let position = if in_data { crate::model::Position::TemplateData } else { crate::model::Position::Resource };
+        field.spellings(declaration.at.format, position).into_iter().next().map(Arc::new)
     }
 
     pub fn on_apply(&self, declaration: &Declaration, mismatch: &Mismatch, remedy: Action) -> (Action, String) {

@@ -2,10 +2,13 @@
 
 use super::{cloudformation, crossplane, ros, terraform};
 use crate::compare::Applies;
+use crate::model::spelling::Syntax;
 use crate::model::words;
 
 /// One way to declare resources, and the tool that applies it.
-pub trait Definition: Applies + Sync {}
+pub trait Definition: Applies + Sync {
+    fn syntax(&self) -> &'static Syntax;
+}
 
 /// Each line is a format's word in reports, the tool that applies it, and its definition.
 macro_rules! formats {

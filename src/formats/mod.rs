@@ -25,7 +25,7 @@ use crate::model::{
     Declaration, Declared, Digester, Fields, Identity, NotCompared, Owner, OwnerKind, Place, Policy, Problem, Problems,
     ResourceKind, Str,
 };
-use crate::shape::Reader;
+use crate::reader::Reader;
 pub use file::EXTENSIONS;
 use found::Found;
 pub use kind::Declarable;
@@ -297,16 +297,12 @@ impl Context {
 
     /// Moves what a reader found into the declaration, and its complaints into `problems`.
     fn fill(&self, declaration: &mut Declaration, reader: Reader, problems: &mut Problems) {
-        let Problems { errors, warnings, .. } = reader.problems;
-        let place = |problem: Problem| {
-            self.problem(
-                problem.line.unwrap_or(declaration.at.line),
-                format!("{}: {}", declaration.at.address, problem.message),
-            )
-        };
-        let has_errors = !errors.is_empty();
-        problems.errors.extend(errors.into_iter().map(place));
-        problems.warnings.extend(warnings.into_iter().map(place));
+        let at = &declaration.at;
+        let place =
+            |line, message| self.problem(if line > 0 { line } else { at.line }, format!("{}: {message}", at.address));
+        let has_errors = !reader.invalid_values.is_empty();
+        problems.errors.extend(reader.invalid_values.into_iter().map(|one| place(one.line, one.message)));
+        problems.warnings.extend(reader.unknown_keys.into_iter().map(|one| place(one.line, one.message)));
         if has_errors {
             declaration.policy.busy = Some(HAS_ERRORS.into());
         }

@@ -1,6 +1,48 @@
-//! Paths as the field tables write them, and each format's regular way to spell EC2's names.
+//! Paths as the field tables write them, and what a format says of the way it writes them.
 
-use super::{ABSENT, Action, Field, Format, SAME};
+use super::{Format, Position, Str};
+
+/// How a format writes fields and values.
+#[derive(Clone, Copy)]
+pub struct Syntax {
+    /// Spells one step of a field's name, for rows that list no other spelling.
+    pub regular_name: fn(&str, Position) -> String,
+    pub derived: Option<DerivedSpelling>,
+    pub habits: Habits,
+}
+
+/// For a format whose spellings all follow from another's, so that no row lists them.
+#[derive(Clone, Copy)]
+pub struct DerivedSpelling {
+    pub from: Format,
+    /// Respells one step of the other format's path.
+    pub respell: fn(&str) -> String,
+}
+
+/// Where a format's documents differ from plain nested maps and lists.
+#[derive(Clone, Copy)]
+pub struct Habits {
+    /// A block may be written as a list of at most one, and such a list as a block.
+    pub blocks_as_lists: bool,
+    /// Tags may be written as a map from key to value.
+    pub tags_as_maps: bool,
+    /// `0`, `false`, `""` and `[]` stand for a value that was not set.
+    pub zero_for_unset: bool,
+    /// A program writes it, with every key that it knows. So an unknown key is new, and never a typo.
+    pub machine_written: bool,
+    /// A key that starts with this is a macro or a loop, which may add any key beside it.
+    pub macro_prefix: Option<&'static str>,
+}
+
+impl Habits {
+    pub const NONE: Self = Self {
+        blocks_as_lists: false,
+        tags_as_maps: false,
+        zero_for_unset: false,
+        machine_written: false,
+        macro_prefix: None,
+    };
+}
 
 /// One step of a path: a name, and what stands in its brackets.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,10 +53,14 @@ pub struct Step<'a> {
 
 pub fn steps(mut path: &str) -> impl Iterator<Item = Step<'_>> {
     std::iter::from_fn(move || {
-        let (name, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
-        let bracket = rest.strip_prefix('[').and_then(|rest| rest.split_once(']'));
-        path = bracket.map_or(rest, |(_, rest)| rest).trim_start_matches('.');
-        (!name.is_empty()).then_some(Step { name, bracket: bracket.map(|(inside, _)| inside) })
+        let (name, mut rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
+        let mut bracket = None;
+        if let Some((inside, after)) = rest.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+            bracket = Some(inside);
+            rest = after;
+        }
+        path = rest.trim_start_matches('.');
+        if name.is_empty() { None } else { Some(Step { name, bracket }) }
     })
 }
 
@@ -27,10 +73,12 @@ pub fn fill<'a>(pattern: &str, mut keys: impl Iterator<Item = &'a str>) -> Strin
         }
         path.push_str(step.name);
         let Some(bracket) = step.bracket else { continue };
-        match keys.next().filter(|_| !bracket.is_empty()) {
-            Some(_) if bracket.starts_with('=') => {}
-            Some(key) => path.extend(["[", key, "]"]),
-            None => break,
+        let Some(key) = keys.next() else { break };
+        if bracket.is_empty() {
+            break;
+        }
+        if !bracket.starts_with('=') {
+            path.extend(["[", key, "]"]);
         }
     }
     path
@@ -45,83 +93,40 @@ pub fn unkeyed(pattern: &str) -> String {
     steps(pattern).map(step).collect::<Vec<_>>().join(".").trim_end_matches("[]").to_owned()
 }
 
-impl Field {
-    /// How `format` writes this field, on the resource itself or in launch template data. Unless `only_listed`, a
-    /// field with no spelling of its own has the regular one.
-    pub fn spellings(&self, format: Format, in_data: bool, only_listed: bool) -> Vec<(String, Option<Action>)> {
-        let listed_as = if format == Format::Upjet { Format::Terraform } else { format };
-        let listed =
-            self.written.iter().flatten().filter(|written| (written.format, written.in_data) == (listed_as, in_data));
-        let mut paths: Vec<_> = listed.map(|written| (written.path, written.on_apply)).collect();
-        if paths.is_empty() && !only_listed && !self.fact {
-            paths.push((SAME, None));
-        }
-        let spell = |path: &str| {
-            let path = if path == SAME { each_name(self.name, regular(listed_as, in_data)) } else { path.to_owned() };
-            if format == Format::Upjet { each_name(&path, snake_to_camel) } else { path }
-        };
-        paths.into_iter().filter(|(path, _)| *path != ABSENT).map(|(path, on_apply)| (spell(path), on_apply)).collect()
+/// Respells each name in a path, those in brackets included.
+pub fn each_name(path: &str, respell: impl Fn(&str) -> String) -> String {
+    const DELIMITERS: [char; 3] = ['.', '[', ']'];
+    let mut respelt = String::new();
+    for piece in path.split_inclusive(DELIMITERS) {
+        let name = piece.trim_end_matches(DELIMITERS);
+        respelt += &respell(name);
+        respelt += &piece[name.len()..];
     }
-}
-
-fn regular(format: Format, in_data: bool) -> fn(&str) -> String {
-    match format {
-        Format::Crossplane if in_data => camel_with_initialisms,
-        Format::Crossplane => lower_first,
-        Format::CloudFormation | Format::Ros => str::to_owned,
-        Format::Terraform | Format::Upjet => snake,
-    }
-}
-
-fn each_name(path: &str, respell: fn(&str) -> String) -> String {
-    let piece = |piece: &str| {
-        let name = piece.trim_end_matches(['.', '[', ']']);
-        respell(name) + &piece[name.len()..]
-    };
-    path.split_inclusive(['.', '[', ']']).map(piece).collect()
+    respelt
 }
 
 /// `DnsAAAARecord` is `Dns`, `AAAA` and `Record`.
-fn words(name: &str) -> Vec<&str> {
+pub fn pascal_words(name: &str) -> Vec<&str> {
     let bytes = name.as_bytes();
-    let starts = |at: &usize| {
-        bytes[*at].is_ascii_uppercase()
-            && (!bytes[at - 1].is_ascii_uppercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase))
-    };
-    let cuts: Vec<usize> = [0].into_iter().chain((1..bytes.len()).filter(starts)).chain([bytes.len()]).collect();
-    cuts.windows(2).map(|cut| &name[cut[0]..cut[1]]).collect()
+    let mut words = Vec::new();
+    let mut start = 0;
+    for at in 1..bytes.len() {
+        let follows_capital = bytes[at - 1].is_ascii_uppercase();
+        let precedes_small = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+        if bytes[at].is_ascii_uppercase() && (!follows_capital || precedes_small) {
+            words.push(&name[start..at]);
+            start = at;
+        }
+    }
+    words.push(&name[start..]);
+    words
 }
 
-fn lower_first(name: &str) -> String {
-    name.split_at_checked(1).map_or(String::new(), |(first, rest)| first.to_lowercase() + rest)
-}
-
-/// provider-aws generates its template kinds with Go's initialisms: `kmsKeyID`, `httpProtocolIPv6`.
-fn camel_with_initialisms(name: &str) -> String {
-    let word = |(at, word): (usize, &str)| match word {
-        _ if at == 0 => word.to_lowercase(),
-        "Id" | "Arn" | "Api" | "Ip" | "Dns" | "Gpu" | "Udp" | "Ebs" | "Cpu" => word.to_uppercase(),
-        "Ids" => "IDs".to_owned(),
-        "Ipv6" => "IPv6".to_owned(),
-        _ => word.to_owned(),
-    };
-    if name == "Type" { "type_".to_owned() } else { words(name).into_iter().enumerate().map(word).collect() }
-}
-
-fn snake(name: &str) -> String {
-    let name = name.replace("iB", "ib").replace("VCpu", "Vcpu").replace("ARNs", "Arns");
-    words(&name).join("_").to_lowercase()
-}
-
-pub fn snake_to_pascal(name: &str) -> super::Str {
-    let mut pascal = super::Str::default();
+pub fn snake_to_pascal(name: &str) -> Str {
+    let mut pascal = Str::default();
     for (first, rest) in name.split('_').filter_map(|word| word.split_at_checked(1)) {
-        pascal.extend(first.chars().map(|c| c.to_ascii_uppercase()));
+        pascal.extend(first.chars().map(|letter| letter.to_ascii_uppercase()));
         pascal.push_str(rest);
     }
     pascal
-}
-
-fn snake_to_camel(name: &str) -> String {
-    lower_first(&snake_to_pascal(name))
 }

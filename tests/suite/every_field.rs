@@ -1,9 +1,13 @@
 //! Properties that hold for every row of the field tables, on documents built from the rows themselves.
 
+use fleetdrift::kinds::aws::auto_scaling_group::parts::GROUP;
+use fleetdrift::kinds::aws::fleet::parts::FLEET;
+use fleetdrift::kinds::aws::instance::parts::INSTANCE;
+use fleetdrift::kinds::aws::launch_template::parts::DATA;
 use fleetdrift::kinds::aws::{auto_scaling_group, fleet, instance, launch_template_version};
 use fleetdrift::model::spelling::steps;
-use fleetdrift::model::{FieldId, Format, Kind, Path, Seen, Table};
-use fleetdrift::shape::{Dialect, Part};
+use fleetdrift::model::{FieldId, Format, Kind, Path, Seen, Spelling, Table};
+use fleetdrift::reader::{Dialect, Part, SpeltField};
 use serde_json::{Value, json};
 
 use crate::store::column;
@@ -37,9 +41,9 @@ fn sample(field: FieldId, variant: usize, in_list: bool) -> Value {
 }
 
 /// A document in `dialect` that sets every field of `part`, with `changed` set otherwise.
-pub fn document(dialect: Dialect, part: Part, changed: Option<FieldId>) -> Value {
+pub fn document(dialect: Dialect, part: &Part, changed: Option<FieldId>) -> Value {
     let mut root = json!({});
-    for (field, path, _) in part.spellings(dialect) {
+    for SpeltField { field, spelling: Spelling { path, .. }, .. } in part.spellings(dialect) {
         if field.fact
             || field.kind == Kind::Records
             || (field.kind == Kind::Marker && !field.name.ends_with("NoDevice"))
@@ -64,20 +68,20 @@ pub fn document(dialect: Dialect, part: Part, changed: Option<FieldId>) -> Value
 #[test]
 fn the_sdk_and_recordings_give_the_same_snapshots() {
     let mut estate = Estate::default();
-    estate.add_version("web", document(Dialect::Answer(launch_template_version::DESCRIBE_VERSIONS), Part::Data, None));
-    estate.launch("i-a", document(Dialect::Answer(instance::DESCRIBE_INSTANCES), Part::Instance, None));
+    estate.add_version("web", document(Dialect::Answer(launch_template_version::DESCRIBE_VERSIONS), &DATA, None));
+    estate.launch("i-a", document(Dialect::Answer(instance::DESCRIBE_INSTANCES), &INSTANCE, None));
     estate.change("i-a", json!({"Placement": {"AvailabilityZone": "us-east-1a"}}));
-    let mut volume = document(Dialect::Answer(instance::DESCRIBE_VOLUMES), Part::Instance, None);
+    let mut volume = document(Dialect::Answer(instance::DESCRIBE_VOLUMES), &INSTANCE, None);
     volume["VolumeId"] = json!("one");
     estate.volumes.insert("one".into(), volume);
-    let mut fleet = document(Dialect::Answer(fleet::DESCRIBE_FLEETS), Part::Fleet, None);
+    let mut fleet = document(Dialect::Answer(fleet::DESCRIBE_FLEETS), &FLEET, None);
     let overrides = json!([{"InstanceType": "t3.small", "SubnetId": "one", "MaxPrice": "0.050000", "WeightedCapacity": 2.0, "Priority": 1.5}]);
     merge(
         &mut fleet,
         json!({"FleetId": "fleet-a", "LaunchTemplateConfigs": [{"LaunchTemplateSpecification": {"LaunchTemplateId": "lt-web", "Version": "1"}, "Overrides": overrides}]}),
     );
     estate.fleets.insert("fleet-a".into(), fleet);
-    let mut group = document(Dialect::Answer(auto_scaling_group::DESCRIBE_GROUPS), Part::Group, None);
+    let mut group = document(Dialect::Answer(auto_scaling_group::DESCRIBE_GROUPS), &GROUP, None);
     group["VPCZoneIdentifier"] = json!("one,two");
     estate.add_group("one", group);
 
@@ -96,7 +100,7 @@ fn the_sdk_and_recordings_give_the_same_snapshots() {
 
 #[test]
 fn every_field_of_template_data_is_compared() {
-    let fields = Part::Data.spellings(Dialect::Declared(Format::Crossplane)).into_iter().map(|(field, ..)| field);
+    let fields = DATA.spellings(Dialect::Declared(Format::Crossplane)).into_iter().map(|spelt| spelt.field);
     // A list's key and a marker have no other value to take.
     let is_key = |field: &FieldId| {
         steps(field.name).any(|step| step.bracket.is_some_and(|key| field.name.ends_with(&format!(".{key}"))))
@@ -107,11 +111,8 @@ fn every_field_of_template_data_is_compared() {
     let (mut estate, mut manifests, mut expected) = (Estate::default(), Vec::new(), Vec::new());
     for (number, changed) in fields.into_iter().map(Some).chain([None]).enumerate() {
         let name = format!("t{number}");
-        estate.add_version(
-            &name,
-            document(Dialect::Answer(launch_template_version::DESCRIBE_VERSIONS), Part::Data, None),
-        );
-        let properties = json!({"launchTemplateName": name, "launchTemplateData": document(Dialect::Declared(Format::Crossplane), Part::Data, changed)});
+        estate.add_version(&name, document(Dialect::Answer(launch_template_version::DESCRIBE_VERSIONS), &DATA, None));
+        let properties = json!({"launchTemplateName": name, "launchTemplateData": document(Dialect::Declared(Format::Crossplane), &DATA, changed)});
         manifests.push(json!({"apiVersion": "ec2.aws.crossplane.io/v1alpha1", "kind": "LaunchTemplate", "metadata": {"name": name}, "spec": {"forProvider": properties}}));
         expected.extend(changed.map(|field| {
             let keys =
@@ -134,7 +135,7 @@ fn every_declared_field_of_an_instance_differs_or_is_unverified_when_live_has_an
     let cloud = Cloud::start(estate);
     let sandbox = Sandbox::with(&cloud.url);
     let dialect = Dialect::Declared(Format::Crossplane);
-    let mut properties = document(dialect, Part::Instance, None);
+    let mut properties = document(dialect, &INSTANCE, None);
     let unlike_live = json!({"cpuOptions": {"coreCount": 9}, "launchTemplate": null});
     merge(&mut properties, unlike_live);
     properties["blockDeviceMappings"][0]["ebs"]["deleteOnTermination"] = json!(false);
@@ -147,8 +148,11 @@ fn every_declared_field_of_an_instance_differs_or_is_unverified_when_live_has_an
     )
     .join(" ");
     let accounted = format!("{spellings} {}", unverified(&report).join(" "));
-    for (field, ..) in
-        Part::Instance.spellings(dialect).into_iter().filter(|(field, ..)| !field.name.starts_with("LaunchTemplate."))
+    for field in INSTANCE
+        .spellings(dialect)
+        .into_iter()
+        .map(|spelt| spelt.field)
+        .filter(|field| !field.name.starts_with("LaunchTemplate."))
     {
         let name = Path::from(field).spelt(
             field

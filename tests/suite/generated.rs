@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use fleetdrift::model::{FieldId, Format, Kind, Provider, Seen, Table, spelling};
-use fleetdrift::shape::{Dialect, Part};
+use fleetdrift::reader::{Dialect, Part};
 use serde_json::Value;
 
 use crate::support::binary::Sandbox;
@@ -52,54 +52,67 @@ fn the_fields_page_is_current() {
         [findings](findings.md) says when the values change it. A format's column has its spelling, and in parentheses what its tool does on a \
         change, where that is a built-in rule. upjet's spelling is Terraform's in camelCase.\n"
         .to_owned();
-    let sections: [(&str, Part, &[Table], &[Format]); 9] = [
+    let sections: [(&str, &Part, &[Table], &[Format]); 9] = [
         (
             "Instances",
-            Part::Instance,
+            &fleetdrift::kinds::aws::instance::parts::INSTANCE,
             &[fleetdrift::kinds::aws::instance::TABLE],
             &[Format::Crossplane, Format::CloudFormation, Format::Terraform],
         ),
         (
             "Launch template data",
-            Part::Data,
+            &fleetdrift::kinds::aws::launch_template::parts::DATA,
             &[fleetdrift::kinds::aws::instance::TABLE, fleetdrift::kinds::aws::instance::REQUIREMENTS],
             &[Format::Crossplane, Format::Terraform],
         ),
         (
             "Launch templates",
-            Part::Template,
+            &fleetdrift::kinds::aws::launch_template::parts::TEMPLATE,
             &[fleetdrift::kinds::template::TABLE],
             &[Format::Crossplane, Format::CloudFormation, Format::Terraform],
         ),
-        ("Fleets", Part::Fleet, &[fleetdrift::kinds::aws::fleet::TABLE], &[Format::CloudFormation, Format::Terraform]),
+        (
+            "Fleets",
+            &fleetdrift::kinds::aws::fleet::parts::FLEET,
+            &[fleetdrift::kinds::aws::fleet::TABLE],
+            &[Format::CloudFormation, Format::Terraform],
+        ),
         (
             "Launch configurations and overrides",
-            Part::Launch,
+            &fleetdrift::kinds::aws::launcher::parts::LAUNCH,
             &[fleetdrift::kinds::aws::launcher::TABLE],
             &[Format::Terraform],
         ),
         (
             "Auto Scaling groups",
-            Part::Group,
+            &fleetdrift::kinds::aws::auto_scaling_group::parts::GROUP,
             &[fleetdrift::kinds::aws::auto_scaling_group::TABLE],
             &[Format::CloudFormation, Format::Terraform],
         ),
         (
             "ECS instances, groups and launch templates",
-            Part::Ecs,
+            &fleetdrift::kinds::alibaba::instance::parts::INSTANCE,
             &[fleetdrift::kinds::alibaba::instance::TABLE],
             &[Format::Ros],
         ),
-        ("ECS data disks", Part::EcsDisk, &[fleetdrift::kinds::alibaba::instance::DISK_TABLE], &[Format::Ros]),
+        (
+            "ECS data disks",
+            &fleetdrift::kinds::alibaba::instance::parts::DISK,
+            &[fleetdrift::kinds::alibaba::instance::DISK_TABLE],
+            &[Format::Ros],
+        ),
         (
             "ECS secondary interfaces",
-            Part::EcsInterface,
+            &fleetdrift::kinds::alibaba::instance::parts::INTERFACE,
             &[fleetdrift::kinds::alibaba::instance::INTERFACE_TABLE],
             &[Format::Ros],
         ),
     ];
     for (title, part, tables, formats) in sections {
-        let whole = matches!(part, Part::Data | Part::Launch);
+        let whole =
+            [&fleetdrift::kinds::aws::launch_template::parts::DATA, &fleetdrift::kinds::aws::launcher::parts::LAUNCH]
+                .into_iter()
+                .any(|other| std::ptr::eq(other, part));
         let note = if whole { "Always read whole. CloudFormation spells these as EC2 does.\n\n" } else { "" };
         let heads = ["Field", "Compared as"]
             .into_iter()
@@ -126,10 +139,11 @@ fn the_fields_page_is_current() {
                 cells.extend([seen.to_owned(), field.remedy.to_string()]);
             }
             for all in &spellings {
-                let own = all.iter().filter(|(other, ..)| *other == field);
+                let own = all.iter().filter(|spelt| spelt.field == field);
                 cells.push(
-                    Vec::from_iter(own.map(|(_, path, action)| {
-                        shown(path) + &action.map_or(String::new(), |action| format!(" ({action})"))
+                    Vec::from_iter(own.map(|spelt| {
+                        shown(&spelt.spelling.path)
+                            + &spelt.spelling.on_apply.map_or(String::new(), |action| format!(" ({action})"))
                     }))
                     .join(", "),
                 );

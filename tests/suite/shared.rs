@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use fleetdrift::document::{self, Node};
+use fleetdrift::kinds::aws::instance::parts::INSTANCE;
 use fleetdrift::model::{Format, spelling};
-use fleetdrift::shape::{Dialect, Part};
+use fleetdrift::reader::Dialect;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -90,7 +91,8 @@ fn every_property_of_the_provider_aws_crds_has_a_row_and_no_row_invents_one() {
         |kind| assert_every_property_has_a_row(&format!("provider-aws-v0.58.0/ec2.aws.crossplane.io_{kind}.yaml"));
     assert!(leaves("launchtemplates").len() > 100 && leaves("launchtemplateversions").len() > 100);
     let instance = leaves("instances");
-    for (_, path, _) in Part::Instance.spellings(Dialect::Declared(Format::Crossplane)) {
+    for spelt in INSTANCE.spellings(Dialect::Declared(Format::Crossplane)) {
+        let path = spelt.spelling.path;
         assert!(instance.contains(&spelling::unkeyed(&path)), "{path}");
     }
 }

@@ -6,13 +6,15 @@ use crate::clouds::legacy::Call;
 use crate::clouds::normalise::Item;
 use crate::clouds::stacks::{self, StackItem};
 use crate::document::{Data, Node};
+use crate::kinds::alibaba::instance::parts::{DISK, INSTANCE, INTERFACE};
 use crate::kinds::alibaba::instance::*;
+use crate::kinds::alibaba::launch_template::parts::{DATA, TEMPLATE};
 use crate::kinds::aws::instance;
 use crate::model::{
     Digester, Entry, Parameter, Place, Provider, ResourceKind, Stack, StackResource, Str, Value, has_members,
     version_id,
 };
-use crate::shape::{Part, Reader};
+use crate::reader::Reader;
 
 /// Where each call's list is. ECS wraps each list in a map of one key; ROS does not.
 const LISTS: [(Call, &str, &str); 8] = [
@@ -87,14 +89,11 @@ fn items(call: Call, node: &Node, digester: &Digester) -> Option<Vec<Item>> {
         |field, entries: Vec<Entry>| if entries.is_empty() { vec![Entry::new(field, Value::None)] } else { entries };
     Some(vec![match call {
         Call::Instances => {
-            Item::Resource(ResourceKind::Instance, text("InstanceId")?, ecs_instance(node, read(Part::Ecs)))
+            Item::Resource(ResourceKind::Instance, text("InstanceId")?, ecs_instance(node, read(&INSTANCE)))
         }
         Call::Volumes => {
-            let entries = if node["Type"].text() == Some("system") {
-                read(Part::Ecs)
-            } else {
-                as_record(DISKS, read(Part::EcsDisk))
-            };
+            let entries =
+                if node["Type"].text() == Some("system") { read(&INSTANCE) } else { as_record(DISKS, read(&DISK)) };
             // A disk that several instances share names them only among its attachments.
             let attached = node["Attachments"].items().iter().chain([node]).filter_map(|one| one["InstanceId"].word());
             let attached: std::collections::BTreeSet<&str> = attached.collect();
@@ -104,13 +103,13 @@ fn items(call: Call, node: &Node, digester: &Digester) -> Option<Vec<Item>> {
         }
         // Neither says anything of an instance, but each shows that the listing is not hidden.
         Call::Interfaces if node["Type"].text() == Some("Primary") || text("InstanceId").is_none() => Item::Nothing,
-        Call::Interfaces => of_instance(as_record(INTERFACES, read(Part::EcsInterface)))?,
-        Call::Roles => of_instance(or_none(ROLE, read(Part::Ecs)))?,
-        Call::Attribute => of_instance(or_none(USER_DATA, read(Part::Ecs)))?,
+        Call::Interfaces => of_instance(as_record(INTERFACES, read(&INTERFACE)))?,
+        Call::Roles => of_instance(or_none(ROLE, read(&INSTANCE)))?,
+        Call::Attribute => of_instance(or_none(USER_DATA, read(&INSTANCE)))?,
         Call::Templates => Item::Resource(
             ResourceKind::Template,
             text("LaunchTemplateId")?,
-            reader.read(Part::Template, &with_plain_tags(node)).take_entries().into(),
+            reader.read(&TEMPLATE, &with_plain_tags(node)).take_entries().into(),
         ),
         Call::Versions => {
             let (template, number) = (text("LaunchTemplateId")?, node["VersionNumber"].text()?.parse().ok()?);
@@ -120,10 +119,8 @@ fn items(call: Call, node: &Node, digester: &Digester) -> Option<Vec<Item>> {
                 number,
                 node["DefaultVersion"].flag() == Some(true),
             );
-            let fields = reader
-                .read(Part::Template, node)
-                .read(Part::EcsData, &template_data(&node["LaunchTemplateData"]))
-                .take_entries();
+            let fields =
+                reader.read(&TEMPLATE, node).read(&DATA, &template_data(&node["LaunchTemplateData"])).take_entries();
             return Some(vec![
                 hint,
                 Item::Resource(ResourceKind::Version, version_id(&template, number), fields.into()),

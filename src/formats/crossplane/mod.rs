@@ -3,6 +3,7 @@
 mod apply;
 mod object;
 mod references;
+mod spelling;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use crate::kinds::template;
 use crate::model::{
     Body, Declaration, Format, Gap, Identity, KEY_SEPARATOR, Place, Policy, Problems, ResourceKind, nearest,
 };
-use crate::shape::{Part, Reader};
+use crate::reader::Reader;
 use object::is_near;
 pub(super) use object::{Object, collect, is_announced, is_compared, is_mentioned, recognise};
 use references::Siblings;
@@ -40,13 +41,21 @@ const SPEC_KEYS: &[&str] = &[
 fn settings(format: Format, kind: ResourceKind) -> &'static [&'static str] {
     match (format, kind) {
         (Format::Crossplane, ResourceKind::Instance) => &["region"],
-        (Format::Crossplane, ResourceKind::Template) => &["region", "launchTemplateData", "resourceType"],
+        (Format::Crossplane, ResourceKind::Template) => {
+            &["region", "launchTemplateData", "tagSpecifications.resourceType"]
+        }
         (Format::Crossplane, _) => {
             &["region", "launchTemplateData", "launchTemplateId", "sourceVersion", "resolveAlias"]
         }
-        (_, ResourceKind::Instance) => {
-            &["region", "forceDestroy", "getPasswordData", "userDataReplaceOnChange", "tagsAll"]
-        }
+        (_, ResourceKind::Instance) => &[
+            "region",
+            "forceDestroy",
+            "getPasswordData",
+            "userDataReplaceOnChange",
+            "tagsAll",
+            "rootBlockDevice.tagsAll",
+            "ebsBlockDevice.tagsAll",
+        ],
         (_, ResourceKind::Template) => &["region", "updateDefaultVersion", "namePrefix", "tagsAll"],
         _ => &[
             "region",
@@ -145,14 +154,14 @@ fn read(object: &Object, kind: ResourceKind, properties: &Node) -> (Declaration,
     };
     declaration.body = context.options.keep_bodies.then(|| Arc::new(body()));
     let read = |properties: &Node| {
-        let mut reader = Reader::declared(format, &context.file, settings(format, kind), &context.options.digester);
+        let mut reader = Reader::declared(format, settings(format, kind), &context.options.digester);
         match (format, kind) {
-            (_, ResourceKind::Instance) => reader.read(Part::Instance, properties),
-            (_, ResourceKind::Fleet) => reader.read(Part::Fleet, properties),
-            (Format::Crossplane, _) => {
-                reader.read(Part::Template, properties).read(Part::Data, &properties["launchTemplateData"])
-            }
-            _ => reader.read(Part::TemplateWithData, properties),
+            (_, ResourceKind::Instance) => reader.read(&crate::kinds::aws::instance::parts::INSTANCE, properties),
+            (_, ResourceKind::Fleet) => reader.read(&crate::kinds::aws::fleet::parts::FLEET, properties),
+            (Format::Crossplane, _) => reader
+                .read(&crate::kinds::aws::launch_template::parts::TEMPLATE, properties)
+                .read(&crate::kinds::aws::launch_template::parts::DATA, &properties["launchTemplateData"]),
+            _ => reader.read(&crate::kinds::aws::launch_template::parts::TEMPLATE_WITH_DATA, properties),
         };
         reader
     };
@@ -274,8 +283,16 @@ fn identity(declaration: &Declaration, external: Option<&str>, properties: &Node
 
 pub(super) struct ProviderAws;
 
-impl super::Definition for ProviderAws {}
+impl super::Definition for ProviderAws {
+    fn syntax(&self) -> &'static crate::model::spelling::Syntax {
+        &spelling::PROVIDER_AWS
+    }
+}
 
 pub(super) struct Upjet;
 
-impl super::Definition for Upjet {}
+impl super::Definition for Upjet {
+    fn syntax(&self) -> &'static crate::model::spelling::Syntax {
+        &spelling::UPJET
+    }
+}

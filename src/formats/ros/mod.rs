@@ -1,7 +1,12 @@
 //! Alibaba Cloud's Resource Orchestration Service.
 
 mod apply;
+mod spelling;
 
 pub(super) struct Ros;
 
-impl super::Definition for Ros {}
+impl super::Definition for Ros {
+    fn syntax(&self) -> &'static crate::model::spelling::Syntax {
+        &super::template::SYNTAX
+    }
+}

@@ -12,15 +12,19 @@ use crate::model::{
     Action, Declaration, EVERY_FIELD, Entry, Format, Gap, Identity, Path, Problems, ResourceKind, SCHEDULED, Stack,
     Value,
 };
-use crate::shape::{Part, Reader};
+use crate::reader::Reader;
 
 /// Each type that we compare, with its properties that are no fields.
 pub const TYPES: [(&str, ResourceKind, &[&str]); 4] = [
     ("AWS::EC2::Instance", ResourceKind::Instance, &[]),
-    ("AWS::EC2::LaunchTemplate", ResourceKind::Template, &["LaunchTemplateData", "ResourceType"]),
-    ("AWS::EC2::EC2Fleet", ResourceKind::Fleet, &["ResourceType"]),
+    ("AWS::EC2::LaunchTemplate", ResourceKind::Template, &["LaunchTemplateData", "TagSpecifications.ResourceType"]),
+    ("AWS::EC2::EC2Fleet", ResourceKind::Fleet, &["TagSpecifications.ResourceType"]),
     // Scaling moves the desired capacity.
-    ("AWS::AutoScaling::AutoScalingGroup", ResourceKind::Group, &["DesiredCapacity", "Granularity", "Type"]),
+    (
+        "AWS::AutoScaling::AutoScalingGroup",
+        ResourceKind::Group,
+        &["DesiredCapacity", "MetricsCollection.Granularity", "TrafficSources.Type"],
+    ),
 ];
 
 const SIZES: [&str; 2] = ["MinSize", "MaxSize"];
@@ -78,8 +82,7 @@ pub fn instantiate(template: &Template, deployment: &Deployment, said: &mut Prob
         declaration.place = template.place.clone();
         evaluator.encoded_garbled.set(false);
         let mut properties = evaluator.evaluate(&resource["Properties"]);
-        let mut reader =
-            Reader::declared(Format::CloudFormation, &context.file, passed_over, &context.options.digester);
+        let mut reader = Reader::declared(Format::CloudFormation, passed_over, &context.options.digester);
         declaration.policy.extra_tags_drift =
             ["Tags", "TagSpecifications"].iter().any(|key| !properties[key].is_null())
                 && stack.is_some_and(|stack| stack.tags.is_some());
@@ -99,10 +102,12 @@ pub fn instantiate(template: &Template, deployment: &Deployment, said: &mut Prob
             properties.set(size, Node::unknown(resource.line, SCHEDULED));
         }
         match kind {
-            ResourceKind::Instance => reader.read(Part::Instance, &properties),
-            ResourceKind::Fleet => reader.read(Part::Fleet, &properties),
-            ResourceKind::Group => reader.read(Part::Group, &properties),
-            _ => reader.read(Part::Template, &properties).read(Part::Data, &properties["LaunchTemplateData"]),
+            ResourceKind::Instance => reader.read(&crate::kinds::aws::instance::parts::INSTANCE, &properties),
+            ResourceKind::Fleet => reader.read(&crate::kinds::aws::fleet::parts::FLEET, &properties),
+            ResourceKind::Group => reader.read(&crate::kinds::aws::auto_scaling_group::parts::GROUP, &properties),
+            _ => reader
+                .read(&crate::kinds::aws::launch_template::parts::TEMPLATE, &properties)
+                .read(&crate::kinds::aws::launch_template::parts::DATA, &properties["LaunchTemplateData"]),
         };
         if !can_keep(&evaluator, &reader) {
             break;

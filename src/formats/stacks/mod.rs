@@ -15,7 +15,7 @@ use super::template::{Branch, Evaluator, RECORD};
 use super::{Context, signs};
 use crate::document::Node;
 use crate::model::{Body, Declaration, Identity, Place, Problems, Provider, Stack, Str};
-use crate::shape::Reader;
+use crate::reader::Reader;
 pub(super) use cdk::{Assembly, bind_assemblies};
 use outline::Outline;
 pub use pairing::pair;
@@ -159,7 +159,7 @@ fn has_room(evaluator: &Evaluator, name: &str, resource: &Node) -> bool {
 
 /// Pays for a reader's complaints, and returns whether the template is still within its limits.
 fn can_keep(evaluator: &Evaluator, reader: &Reader) -> bool {
-    evaluator.budget.spend(RECORD * (reader.problems.errors.len() + reader.problems.warnings.len()), 0).is_ok()
+    evaluator.budget.spend(RECORD * (reader.invalid_values.len() + reader.unknown_keys.len()), 0).is_ok()
 }
 
 /// A template that passed a limit declares nothing, and only that is said of it.

@@ -13,7 +13,7 @@ use crate::document::{Data, Node, Str};
 use crate::formats::template::Evaluator;
 use crate::kinds::alibaba::instance as ecs;
 use crate::model::{Declaration, Estate, Format, Identity, Policy, Problems, ResourceKind, Stack};
-use crate::shape::{Part, Reader};
+use crate::reader::Reader;
 
 pub const TYPES: [(&str, ResourceKind); 4] = [
     ("ALIYUN::ECS::Instance", ResourceKind::Instance),
@@ -55,11 +55,17 @@ pub fn instantiate(template: &Template, live: Option<(&Estate, &Stack)>, said: &
             normalise(&mut properties, kind);
             let mut reader = Reader::declared(
                 Format::Ros,
-                &context.file,
                 &["UpdatePolicy", "UniqueSuffix", "TemplateResourceGroupId"],
                 &context.options.digester,
             );
-            reader.read(if kind == ResourceKind::Template { Part::EcsTemplate } else { Part::Ecs }, &properties);
+            reader.read(
+                if kind == ResourceKind::Template {
+                    &crate::kinds::alibaba::launch_template::parts::TEMPLATE_WITH_DATA
+                } else {
+                    &crate::kinds::alibaba::instance::parts::INSTANCE
+                },
+                &properties,
+            );
             if !can_keep(&evaluator, &reader) {
                 break 'resources;
             }

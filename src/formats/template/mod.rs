@@ -12,11 +12,18 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 
 use crate::document::{Data, Node, Str};
+use crate::model::spelling::{Habits, Syntax};
 pub use budget::{Budget, RECORD};
 
 pub use crate::document::Unknown;
 /// The value with the data that it stands for; `Data::Null` for "no value".
 pub type Evaluated = Result<Data, Unknown>;
+
+pub const SYNTAX: Syntax = Syntax {
+    regular_name: |name, _| name.to_owned(),
+    derived: None,
+    habits: Habits { macro_prefix: Some("Fn::"), ..Habits::NONE },
+};
 
 /// What names mean, which depends on the cloud and on the stack.
 pub trait Environment {

@@ -3,7 +3,7 @@
 use crate::document::{Data, Node};
 use crate::model::ResourceKind;
 
-/// Outputs, what controllers move, and the provider's own settings, at any depth.
+/// Outputs, what controllers move, and the provider's own settings.
 pub fn passed_over(kind: ResourceKind) -> &'static [&'static str] {
     match kind {
         ResourceKind::Instance => &[
@@ -25,9 +25,10 @@ pub fn passed_over(kind: ResourceKind) -> &'static [&'static str] {
             "public_ip",
             "spot_instance_request_id",
             "user_data_replace_on_change",
-            "volume_id",
-            "device_name",
-            "delete_on_termination",
+            "root_block_device.volume_id",
+            "ebs_block_device.volume_id",
+            "root_block_device.device_name",
+            "primary_network_interface.delete_on_termination",
         ],
         ResourceKind::Template | ResourceKind::Version => {
             &["id", "arn", "region", "latest_version", "name_prefix", "update_default_version"]
@@ -60,7 +61,7 @@ pub fn passed_over(kind: ResourceKind) -> &'static [&'static str] {
             "min_elb_capacity",
             "wait_for_capacity_timeout",
             "wait_for_elb_capacity",
-            "type",
+            "traffic_source.type",
         ],
     }
 }

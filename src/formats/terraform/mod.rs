@@ -7,6 +7,7 @@ mod attributes;
 mod layout;
 mod sensitive;
 mod siblings;
+mod spelling;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
@@ -16,16 +17,17 @@ use rayon::prelude::*;
 use super::Context;
 use crate::document::{Data, Node};
 use crate::model::{Declaration, Format, Identity, NotCompared, Place, Problems, Removal, ResourceKind, Str};
-use crate::shape::{Part, Reader};
+use crate::reader::{Part, Reader};
 pub(super) use additions::{Addition, link};
 use layout::{Instance, Role};
 use siblings::Siblings;
+pub(super) use spelling::SYNTAX;
 
-const TYPES: [(&str, ResourceKind, Part); 4] = [
-    ("aws_instance", ResourceKind::Instance, Part::Instance),
-    ("aws_launch_template", ResourceKind::Template, Part::TemplateWithData),
-    ("aws_ec2_fleet", ResourceKind::Fleet, Part::Fleet),
-    ("aws_autoscaling_group", ResourceKind::Group, Part::Group),
+static TYPES: [(&str, ResourceKind, &Part); 4] = [
+    ("aws_instance", ResourceKind::Instance, &crate::kinds::aws::instance::parts::INSTANCE),
+    ("aws_launch_template", ResourceKind::Template, &crate::kinds::aws::launch_template::parts::TEMPLATE_WITH_DATA),
+    ("aws_ec2_fleet", ResourceKind::Fleet, &crate::kinds::aws::fleet::parts::FLEET),
+    ("aws_autoscaling_group", ResourceKind::Group, &crate::kinds::aws::auto_scaling_group::parts::GROUP),
 ];
 
 /// Types that own an instance and are not compared with it, and the attribute that has the instance's id.
@@ -118,7 +120,7 @@ fn owner(instance: &Instance, context: &Context) -> Option<Declaration> {
 fn declaration(
     instance: &Instance,
     kind: ResourceKind,
-    part: Part,
+    part: &'static Part,
     siblings: &Siblings,
     context: &Context,
     problems: &mut Problems,
@@ -153,8 +155,7 @@ fn declaration(
     policy.extra_tags_drift = ["tags", "tags_all", "tag"].iter().any(|key| attributes.get(key).is_some());
     siblings.apply(&mut attributes);
     attributes::normalise(&mut attributes, kind);
-    let mut reader =
-        Reader::declared(Format::Terraform, &context.file, attributes::passed_over(kind), &context.options.digester);
+    let mut reader = Reader::declared(Format::Terraform, attributes::passed_over(kind), &context.options.digester);
     reader.read(part, &attributes);
     context.fill(&mut declaration, reader, problems);
     declaration
@@ -182,4 +183,8 @@ fn mark_unknown(values: &mut Node, unknown: &Node) {
 
 pub(super) struct Terraform;
 
-impl super::Definition for Terraform {}
+impl super::Definition for Terraform {
+    fn syntax(&self) -> &'static crate::model::spelling::Syntax {
+        &SYNTAX
+    }
+}

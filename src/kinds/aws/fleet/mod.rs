@@ -4,6 +4,7 @@ mod compared;
 mod declared;
 mod fields;
 mod listed;
+pub mod parts;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};

@@ -130,6 +130,7 @@ const FIELDS: &[Field] = &[
     .xp("iamInstanceProfile.name|iamInstanceProfile.arn", Ignore)
     .cfn(SAME)
     .tf(SAME, InPlace)
+    .returned_in_data("IamInstanceProfile.Name|IamInstanceProfile.Arn")
     .data(CloudFormation, "IamInstanceProfile.Name|IamInstanceProfile.Arn")
     .data(Crossplane, "iamInstanceProfile.name|iamInstanceProfile.arn")
     .data(Terraform, "iam_instance_profile.name|iam_instance_profile.arn"),

@@ -4,6 +4,7 @@ mod compared;
 mod declared;
 mod fields;
 mod listed;
+pub mod parts;
 mod requirements;
 
 use crate::kinds::Kind;

@@ -3,6 +3,7 @@
 mod compared;
 mod declared;
 mod listed;
+pub mod parts;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
