@@ -99,7 +99,7 @@ pub(super) async fn run(command: Command, mut config: Config) -> Result<Exit> {
             let gates = output.gates(&[Gate::Kind(FindingKind::SpecChange)]);
             let settings = options::Scan { paths, exclude, ..Default::default() }.settings(config)?;
             ensure!(!settings.sources.is_empty(), "give the PATH of the declarations, or a --config that has sources");
-            let catalog = Catalog::in_order(pair(&old, &new).await?.map(Arc::new).into(), false);
+            let catalog = Catalog::in_order(pair(&old, &new).await?.map(Arc::new).into());
             let report = Scanner::new(Settings { keep_bodies: true, ..settings }, None).impact(&catalog).await;
             output::print_report(&report, &output, &gates)
         }
@@ -175,7 +175,7 @@ async fn log(type_name: &str, paths: &[String], db: PathBuf, format: SpecFormat)
     let stored = !specs.is_empty();
     for source in sources.iter().filter(|_| !stored) {
         let more = source.read().await.map_err(|problem| anyhow!("{problem}"))?;
-        if let Some(doubt) = spec::doubt_of_order(&more) {
+        if let Some(doubt) = spec::unclear_order(&more) {
             output::complain("warning", &format!("{}: {doubt}", source.name()));
         }
         specs.extend(more);

@@ -46,8 +46,8 @@ pub async fn overview(State(app): App, uri: Uri) -> Result<Html<String>, Trouble
     let scanning =
         is_waiting || asked.is_some_and(|asked| asked <= now && report.scans().any(|scan| scan.started_at < asked));
     let since = now - chrono::Duration::days(CHART_DAYS);
-    let (start, levels) = app.store.levels(&report.overview.scopes, since, now, CHART_STEPS).await?;
-    Ok(tokio::task::block_in_place(|| html(&OverviewPage::new(report, Chart::new(start, &levels), scanning))))
+    let counts = app.store.finding_counts(&report.overview.scopes, since, now, CHART_STEPS).await?;
+    Ok(tokio::task::block_in_place(|| html(&OverviewPage::new(report, Chart::new(&counts), scanning))))
 }
 
 pub async fn scan(State(app): App) -> Redirect {

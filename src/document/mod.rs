@@ -1,5 +1,6 @@
 //! YAML and JSON as one tree that keeps line numbers. It knows nothing of what the tree means.
 
+mod budget;
 mod json;
 mod unknown;
 mod yaml;
@@ -9,6 +10,7 @@ use std::collections::HashMap;
 
 use compact_str::CompactString;
 
+pub use budget::{BYTES_PER_VALUE, ExpansionBudget};
 pub use unknown::{UNMARKED_SECRETS, Unknown};
 pub use yaml::parse;
 
@@ -166,7 +168,7 @@ impl Node {
     }
 
     /// What this is, for messages.
-    pub fn shape(&self) -> &'static str {
+    pub fn description(&self) -> &'static str {
         match self.data {
             Data::Null => "nothing",
             Data::Scalar { .. } => "a single value",

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Stored", into = "Stored")]
+#[serde(from = "StoredUnknown", into = "StoredUnknown")]
 pub struct Unknown {
     /// Why, for people to read.
     pub reason: Arc<str>,
@@ -34,29 +34,36 @@ impl fmt::Display for Unknown {
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
-enum Stored {
+enum StoredUnknown {
     Plain(Arc<str>),
     Secret { secret: Arc<str> },
 }
 
-/// Database formats 1 and 2 have no mark for a secret, only reasons that end so.
+/// Database formats 1 and 2 have no mark for a secret. There, a value is secret if its reason has one of these endings.
 pub const UNMARKED_SECRETS: [&str; 3] =
     ["is NoEcho", "Terraform marks it as sensitive", "a dynamic reference, which is resolved only at deployment"];
 
-impl From<Stored> for Unknown {
-    fn from(stored: Stored) -> Self {
+fn is_unmarked_secret(reason: &str) -> bool {
+    UNMARKED_SECRETS.iter().any(|ending| reason.ends_with(ending))
+}
+
+impl From<StoredUnknown> for Unknown {
+    fn from(stored: StoredUnknown) -> Self {
         match stored {
-            Stored::Secret { secret } => Self::secret(secret),
-            Stored::Plain(reason) => {
-                let is_secret = UNMARKED_SECRETS.iter().any(|ending| reason.ends_with(ending));
-                Self { reason, is_secret }
-            }
+            StoredUnknown::Secret { secret } => Self::secret(secret),
+            StoredUnknown::Plain(reason) => Self { is_secret: is_unmarked_secret(&reason), reason },
         }
     }
 }
 
-impl From<Unknown> for Stored {
+impl From<Unknown> for StoredUnknown {
     fn from(unknown: Unknown) -> Self {
-        if unknown.is_secret { Self::Secret { secret: unknown.reason } } else { Self::Plain(unknown.reason) }
+        // The mark is left out where the value reads back as secret without it, so that the release that wrote an
+        // older database can still read a scrubbed backup of it.
+        if unknown.is_secret && !is_unmarked_secret(&unknown.reason) {
+            Self::Secret { secret: unknown.reason }
+        } else {
+            Self::Plain(unknown.reason)
+        }
     }
 }

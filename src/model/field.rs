@@ -55,6 +55,11 @@ pub const DERIVED: &str = "";
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Column(pub &'static str);
 
+/// No message may quote its value. User data is secret by its kind.
+pub const SECRET: Column = Column("secret");
+/// It names the instance that its resource is cloned from, whose last snapshot is kept while that is declared.
+pub const NAMES_CLONE_SOURCE: Column = Column("names the source of a clone");
+
 /// A path is dotted. `List[Key]` is a list matched by each item's `Key`, `List[]` gathers a set from the items, and
 /// `block[=k]` stands for the item with the key `k`.
 #[derive(Clone, Copy, Debug)]

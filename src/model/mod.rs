@@ -21,6 +21,7 @@ mod stack;
 mod table;
 mod tags;
 mod time;
+mod typo;
 mod value;
 mod versions;
 mod words;
@@ -44,6 +45,7 @@ pub use stack::*;
 pub use table::*;
 pub use tags::*;
 pub use time::*;
+pub use typo::*;
 pub use value::*;
 pub use versions::*;
 pub use words::*;
@@ -52,15 +54,6 @@ pub use written::*;
 pub use crate::document::{Str, Unknown};
 pub use crate::formats::Format;
 pub use crate::kinds::ResourceKind;
-
-/// The candidate that `name` is most likely a slip for.
-pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let fold = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).take(100).collect::<String>().to_lowercase();
-    let name = fold(name);
-    let scored =
-        candidates.into_iter().map(|other| (strsim::normalized_damerau_levenshtein(&name, &fold(other)), other));
-    scored.filter(|(score, _)| *score >= 0.55).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| other)
-}
 
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()

@@ -15,7 +15,7 @@ pub fn normal_form(field: FieldId, node: &Node, digester: &Digester) -> Result<O
         Some(text) if field.kind != Kind::UserData => {
             format!("{wanted}, not {:?}", text.chars().take(40).collect::<String>())
         }
-        _ => format!("{wanted}, not {}", node.shape()),
+        _ => format!("{wanted}, not {}", node.description()),
     };
     match (&node.data, field.kind) {
         (Data::Null, _) => Ok(None),
@@ -67,7 +67,7 @@ fn list(kind: Kind, items: &[Node]) -> Result<Option<Value>, String> {
             Data::Scalar { text, .. } => members.push(text.trim().into()),
             Data::Unknown(reason) => return Ok(Some(Value::Unknown(reason.clone()))),
             Data::Null => {}
-            _ => return Err(format!("a list of single values, but it holds {}", item.shape())),
+            _ => return Err(format!("a list of single values, but it holds {}", item.description())),
         }
     }
     members.retain(|member| !member.is_empty());

@@ -291,7 +291,7 @@ impl<'r, 'a> Walk<'r, 'a> {
 
     fn wrong_type(&mut self, tree: &KeyTree, node: &Node, wanted: &str) {
         let name = if tree.name.is_empty() { "this" } else { &tree.name };
-        self.invalid_block(tree, node.line, format!("{name} must be {wanted}, not {}", node.shape()));
+        self.invalid_block(tree, node.line, format!("{name} must be {wanted}, not {}", node.description()));
     }
 
     fn invalid_block(&mut self, tree: &KeyTree, line: u32, message: String) {

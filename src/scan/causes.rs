@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Scanner, now};
 use crate::clouds::Account;
-use crate::model::{Cause, Finding, FindingKind, Scope, split_version_id};
+use crate::model::{Cause, Finding, FindingKind, Provider, Scope, split_version_id};
 use crate::store::Store;
 
 const MOST_CAUSES: usize = 3;
@@ -65,4 +65,10 @@ fn explains(Cause { call, .. }: &Cause, finding: &Finding) -> bool {
             .iter()
             .any(|one| is_tagging == one.field.contains("Tags[") || call.contains("LaunchTemplate")),
     }
+}
+
+/// Whether to ask the audit log who caused a finding that has just opened. Only AWS's log is read.
+pub fn needs_lookup(finding: &Finding) -> bool {
+    let is_ignored = finding.reason.is_some();
+    finding.has_a_cause() && !is_ignored && finding.subject.resource.scope.provider == Provider::Aws
 }

@@ -143,7 +143,8 @@ pub fn now() -> Time {
 
 /// A warning for each type that the given specifications say nothing of.
 fn uncovered(catalog: &Catalog, declarations: &[Arc<Declaration>]) -> Vec<Problem> {
-    let uncovered = declarations.iter().filter(|one| !catalog.is_empty() && !catalog.blind && !catalog.covers(one));
+    let uncovered =
+        declarations.iter().filter(|one| !catalog.is_empty() && !catalog.has_unread && !catalog.covers(one));
     let types: std::collections::BTreeSet<_> = uncovered.map(|one| &one.type_name).collect();
     types
         .into_iter()
@@ -201,7 +202,7 @@ impl Scanner {
         let loaded = self.load(false).await;
         let (declarations, mut problems) = (loaded.offline(), loaded.problems);
         let (catalog, _) = self.library.catalog(None, &mut problems).await;
-        problems.errors.extend(declarations.iter().flat_map(|declaration| catalog.violations(declaration, false)));
+        problems.errors.extend(declarations.iter().flat_map(|declaration| catalog.violations(declaration)));
         problems.warnings.extend(uncovered(&catalog, &declarations));
         problems.warnings.extend(catalog.lapses(declarations.iter()));
         problems.sort();

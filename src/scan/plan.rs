@@ -92,7 +92,7 @@ impl Scanner {
         let Survey { clouds, elsewhere, homes, targets, has_every_scope } = self.survey(&loaded, &mut problems).await;
         let (catalog, specs_whole) = self.library.catalog(self.store.as_deref(), &mut problems).await;
         let declarations = || loaded.declarations.iter().chain(&loaded.undeployed);
-        problems.errors.extend(declarations().flat_map(|declaration| catalog.violations(declaration, true)));
+        problems.errors.extend(declarations().flat_map(|declaration| catalog.unknown_properties(declaration)));
         problems.warnings.extend(catalog.lapses(declarations()));
         let Placed { mut claims, roaming, unscanned, not_compared, error } =
             place(&loaded, &homes, self.settings.shard);

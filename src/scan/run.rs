@@ -17,7 +17,7 @@ use crate::formats::stacks::{self, Deployed, Template};
 use crate::model::{
     Estate, Finding, FindingKind, KnownTags, Need, Problem, Resolution, Resource, ResourceKind, Scan, ScopeReport, Str,
 };
-use crate::store::{Commit, Store};
+use crate::store::{Commit, Recalled, Store};
 
 pub struct Scanned {
     pub report: Arc<ScopeReport>,
@@ -43,7 +43,7 @@ impl Scanner {
         let Shared { loaded, catalog, homes, roaming, planned_at, .. } = &*shared;
         let _slots = self.turn(&scope).await?;
         let unreadable = "cannot read the database";
-        let (last, mut open, mut memory) = match &self.store {
+        let Recalled { scan: last, findings: mut open, mut memory } = match &self.store {
             Some(store) => store.recall(&scope).await.context(unreadable)?,
             None => Default::default(),
         };
@@ -99,7 +99,7 @@ impl Scanner {
         // The past is scrubbed first, since this scan carries some of it forward.
         if let Some(store) = &self.store {
             match store.withhold(&scope, &SecretTags::of(&view.claims), started).await {
-                Ok(true) => (_, open, _) = store.recall(&scope).await.context(unreadable)?,
+                Ok(true) => open = store.recall(&scope).await.context(unreadable)?.findings,
                 Ok(false) => {}
                 Err(error) => problems.errors.push(Problem::of(&scope, format!("cannot scrub the database: {error}"))),
             }
@@ -179,6 +179,7 @@ impl Scanner {
                     opened: &opened,
                     resolved: &resolved,
                     readings,
+                    needs_lookup: super::causes::needs_lookup,
                 })
                 .await
         {

@@ -94,7 +94,7 @@ impl Scanner {
         let (mut estates, mut problems) = (Vec::new(), Problems::default());
         for (scope, cloud) in self.survey(&self.load(self.settings.live.is_empty()).await, &mut problems).await.clouds {
             let memory = match &self.store {
-                Some(store) => store.recall(&scope).await?.2,
+                Some(store) => store.recall(&scope).await?.memory,
                 None => Memory::default(),
             };
             let sight = self.read(&scope, cloud, memory, now(), |estate, _| needs(estate)).await;

@@ -100,7 +100,9 @@ impl Library {
             specs.extend(state.specs.iter().cloned());
         }
         // What a URL serves now is in force, even if its number has gone back.
-        (if from_url { Catalog::in_order(specs, blind) } else { Catalog::new(specs, blind) }, whole)
+        let mut catalog = if from_url { Catalog::in_order(specs) } else { Catalog::new(specs) };
+        catalog.has_unread = blind;
+        (catalog, whole)
     }
 
     /// Asks each URL whether it has a new version. Returns whether anything is different now.
@@ -154,7 +156,7 @@ impl State {
     fn read_files(&mut self, input: &Input) {
         let fingerprint = block_in_place(|| input.fingerprint(spec::read::EXTENSIONS));
         if fingerprint.is_none() || fingerprint != self.fingerprint {
-            let in_order = |specs: Vec<Spec>| match spec::doubt_of_order(&specs) {
+            let in_order = |specs: Vec<Spec>| match spec::unclear_order(&specs) {
                 Some(doubt) => Err(Problem::at(&input.name(), 0, doubt)),
                 None => Ok(specs),
             };

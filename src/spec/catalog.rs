@@ -22,23 +22,23 @@ pub struct Catalog {
     /// Oldest first within each family.
     specs: Vec<Arc<Spec>>,
     /// One that was asked for could not be read, so the absence of a change proves nothing.
-    pub blind: bool,
+    pub has_unread: bool,
     diffs: Mutex<HashMap<Str, Result<Drift, String>>>,
 }
 
 impl Catalog {
-    pub fn new(mut specs: Vec<Arc<Spec>>, blind: bool) -> Self {
+    pub fn new(mut specs: Vec<Arc<Spec>>) -> Self {
         specs.sort_by_key(|spec| spec.family);
         specs.chunk_by_mut(|a, b| a.family == b.family).for_each(sort_versions);
-        Self::in_order(specs, blind)
+        Self::in_order(specs)
     }
 
-    pub fn in_order(specs: Vec<Arc<Spec>>, blind: bool) -> Self {
-        Self { specs, blind, diffs: Mutex::default() }
+    pub fn in_order(specs: Vec<Arc<Spec>>) -> Self {
+        Self { specs, has_unread: false, diffs: Mutex::default() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.specs.is_empty() && !self.blind
+        self.specs.is_empty() && !self.has_unread
     }
 
     /// The last version of each family.
@@ -121,11 +121,11 @@ impl Catalog {
 
     /// The changes since the baseline that touch a declaration. The error is why they cannot be known.
     pub fn impact(&self, declaration: &Declaration) -> Result<Vec<Difference>, String> {
-        if !self.blind && !self.covers(declaration) {
+        if !self.has_unread && !self.covers(declaration) {
             return Ok(Vec::new());
         }
         let (body, name) = (
-            declaration.body.as_ref().filter(|_| !self.blind).ok_or("it or a specification could not be read")?,
+            declaration.body.as_ref().filter(|_| !self.has_unread).ok_or("it or a specification could not be read")?,
             &declaration.type_name,
         );
         // Not computed under the lock: a parallel caller may be waiting for it on this very thread.
@@ -153,7 +153,15 @@ impl Catalog {
 
     /// Where a declaration breaks the specification in force. With `only_unknown`, just the fields that neither it
     /// nor fleetdrift knows.
-    pub fn violations(&self, declaration: &Declaration, only_unknown: bool) -> Vec<Problem> {
+    pub fn violations(&self, declaration: &Declaration) -> Vec<Problem> {
+        self.check(declaration, false)
+    }
+
+    pub fn unknown_properties(&self, declaration: &Declaration) -> Vec<Problem> {
+        self.check(declaration, true)
+    }
+
+    fn check(&self, declaration: &Declaration, only_unknown: bool) -> Vec<Problem> {
         let Some(body) = declaration.body.as_ref().filter(|_| !only_unknown || !declaration.gaps.is_empty()) else {
             return Vec::new();
         };

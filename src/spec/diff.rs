@@ -44,13 +44,13 @@ pub struct TypeDiff {
     pub breaking: bool,
     pub docs: Option<String>,
     /// Empty for a type that was added or removed whole.
-    pub changes: Vec<Change>,
-    pub attributes: Vec<Change>,
+    pub changes: Vec<PropertyChange>,
+    pub attributes: Vec<PropertyChange>,
 }
 
 /// Each aspect that changed is given as the old and the new.
 #[derive(Serialize)]
-pub struct Change {
+pub struct PropertyChange {
     pub path: String,
     pub change: Mark,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -77,7 +77,7 @@ pub struct Change {
     dots: Vec<usize>,
 }
 
-impl Change {
+impl PropertyChange {
     /// The names in its path, each with any `[]` after it.
     pub fn steps(&self) -> Vec<&str> {
         let ends = self.path.match_indices('.').map(|(at, _)| at).filter(|at| self.dots.binary_search(at).is_err());
@@ -190,16 +190,17 @@ fn counted(
     }))
 }
 
-fn attributes(family: Family, [old, new]: [&ResourceType; 2]) -> Vec<Change> {
+fn attributes(family: Family, [old, new]: [&ResourceType; 2]) -> Vec<PropertyChange> {
     let names: BTreeSet<&Str> = old.attributes.keys().chain(new.attributes.keys()).collect();
     let change = |name: &Str| match (old.attributes.get(name), new.attributes.get(name)) {
         (Some(old), Some(new)) => {
             // Its readers expect the old type, so here it is a wider one that breaks.
-            let change = || Change::new(name, Mark::Modified, new, !old.accepts(new, family));
-            (!same_type(old, new, true)).then(|| Change { kind: Some([old.to_string(), new.to_string()]), ..change() })
+            let change = || PropertyChange::new(name, Mark::Modified, new, !old.accepts(new, family));
+            (!same_type(old, new, true))
+                .then(|| PropertyChange { kind: Some([old.to_string(), new.to_string()]), ..change() })
         }
-        (Some(old), None) => Some(Change::new(name, Mark::Removed, old, true)),
-        (None, new) => Some(Change::new(name, Mark::Added, new?, false)),
+        (Some(old), None) => Some(PropertyChange::new(name, Mark::Removed, old, true)),
+        (None, new) => Some(PropertyChange::new(name, Mark::Added, new?, false)),
     };
     names.into_iter().filter_map(change).collect()
 }
@@ -229,12 +230,12 @@ struct Walk<'a> {
     sides: [&'a ResourceType; 2],
     totals: &'a Totals,
     path: String,
-    /// As [`Change::dots`].
+    /// As [`PropertyChange::dots`].
     dots: Vec<usize>,
     /// The objects on the way here; meeting them again is recursion, and ends the path.
     above: Vec<[Option<usize>; 2]>,
     paths: usize,
-    changes: Vec<Change>,
+    changes: Vec<PropertyChange>,
 }
 
 impl<'a> Walk<'a> {
@@ -282,14 +283,19 @@ impl<'a> Walk<'a> {
         let change = match pair {
             [Some(old), Some(new)] => self.modified([old, new], declared, effective),
             // Below a property that is itself new or gone, or where anything goes, nothing more can break.
-            [Some(old), None] => {
-                Some(Change::new(&self.path, Mark::Removed, &old.kind, parents[1].is_some_and(|parent| !parent.open)))
+            [Some(old), None] => Some(PropertyChange::new(
+                &self.path,
+                Mark::Removed,
+                &old.kind,
+                parents[1].is_some_and(|parent| !parent.open),
+            )),
+            _ => {
+                Some(PropertyChange::new(&self.path, Mark::Added, &shown.kind, shown.required && parents[0].is_some()))
             }
-            _ => Some(Change::new(&self.path, Mark::Added, &shown.kind, shown.required && parents[0].is_some())),
         };
         if let Some(change) = change {
             (self.totals.changes.fetch_add(1 + weight + self.dots.len() / 32, Relaxed) < MOST_CHANGES).then_some(())?;
-            self.changes.push(Change { dots: self.dots.clone(), ..change });
+            self.changes.push(PropertyChange { dots: self.dots.clone(), ..change });
         }
         // Where a list became a block, the children are named as the side that has them, or the newer, names them.
         let holder = pair.into_iter().flatten().rfind(|property| property.kind.object().is_some());
@@ -306,7 +312,7 @@ impl<'a> Walk<'a> {
         [old, new]: [&Property; 2],
         declared: [Option<Update>; 2],
         effective: [Option<Update>; 2],
-    ) -> Option<Change> {
+    ) -> Option<PropertyChange> {
         let differing = |[old, new]: [Option<Update>; 2]| Some([old?, new?]).filter(|[old, new]| old != new);
         // The resource specification repeats a parent's rule on its leaves and names its objects; schemas do neither.
         let alike = self.sides[0].marks.is_some() == self.sides[1].marks.is_some();
@@ -336,14 +342,14 @@ impl<'a> Walk<'a> {
             || required == Some([false, true])
             || narrowed
             || allowed.as_ref().is_some_and(fewer);
-        Some(Change {
+        Some(PropertyChange {
             update,
             required,
             kind,
             allowed,
             effective,
             narrowed,
-            ..Change::new(&self.path, Mark::Modified, &new.kind, breaking)
+            ..PropertyChange::new(&self.path, Mark::Modified, &new.kind, breaking)
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Change, Mark, TypeDiff, usage};
+use super::{Mark, PropertyChange, TypeDiff, usage};
 use crate::model::{Body, Declaration, Difference, HIDDEN, within};
 
 struct Hit {
@@ -44,7 +44,7 @@ pub fn of(declaration: &Declaration, body: &Body, diff: &TypeDiff, versions: &st
         ));
     }
     // A block's new update rule is said once, not again for all that is in it.
-    let mut outer: Option<&Change> = None;
+    let mut outer: Option<&PropertyChange> = None;
     let properties = diff.changes.iter().filter_map(|change| {
         let is_said =
             outer.is_some_and(|outer| within(&change.path, &outer.path) && outer.effective == change.effective);
@@ -64,7 +64,7 @@ pub fn of(declaration: &Declaration, body: &Body, diff: &TypeDiff, versions: &st
     properties.chain(attributes).collect()
 }
 
-fn hits(change: &Change, body: &Body, update_is_said: bool) -> Vec<Hit> {
+fn hits(change: &PropertyChange, body: &Body, update_is_said: bool) -> Vec<Hit> {
     let steps = change.steps();
     let used =
         Vec::from_iter([&body.properties].into_iter().chain(&body.otherwise).flat_map(|body| usage::at(body, &steps)));

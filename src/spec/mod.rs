@@ -16,8 +16,8 @@ use std::sync::Arc;
 
 use crate::model::{Str, words};
 pub use catalog::{Catalog, TypeDrift};
-pub use diff::{Change, Diff, Mark, TypeDiff, diff, diff_type};
-pub use order::{doubt_of_order, sort_versions, version_key};
+pub use diff::{Diff, Mark, PropertyChange, TypeDiff, diff, diff_type};
+pub use order::{sort_versions, unclear_order, version_key};
 
 words! {
     /// Specifications of one family are versions of one another.

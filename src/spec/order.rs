@@ -21,7 +21,7 @@ pub fn sort_versions<S: AsRef<Spec> + Clone>(specs: &mut [S]) {
 }
 
 /// Names two versions of one type whose order their names do not give.
-pub fn doubt_of_order(specs: &[Spec]) -> Option<String> {
+pub fn unclear_order(specs: &[Spec]) -> Option<String> {
     let series = |spec| numbered(spec).map(|(name, _)| name);
     let mut pairs = specs.iter().enumerate().flat_map(|(at, a)| specs[at + 1..].iter().map(move |b| (a, b)));
     let (a, b) = pairs.find(|(a, b)| {

@@ -63,7 +63,7 @@ impl Checker<'_> {
             Data::Scalar { quoted: false, .. } if self.fits("Double", node) => "a number",
             Data::Scalar { quoted: false, .. } if self.fits("Boolean", node) => "a boolean",
             Data::Scalar { .. } => "text",
-            _ => node.shape(),
+            _ => node.description(),
         }
     }
 

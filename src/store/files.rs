@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-const OWNER_ALONE: u32 = 0o600;
+const OWNER_ONLY: u32 = 0o600;
+const GROUP_AND_OTHERS: u32 = 0o077;
+
 pub const WAL: &str = "-wal";
 pub const JOURNAL: &str = "-journal";
 const LOCK: &str = ".lock";
@@ -23,38 +25,42 @@ pub fn all(database: &Path) -> [PathBuf; 5] {
 }
 
 /// Refuses a folder or a device.
-pub fn ensure_plain(database: &Path) -> Result<()> {
+pub fn ensure_plain_file(database: &Path) -> Result<()> {
     ensure!(database.is_file() || !database.exists(), "it is not a file; give --db the name of one");
     Ok(())
 }
 
 /// Creates the database if need be, and takes the writer's lock. Returns its real path, and the lock.
-pub fn claim(database: &Path) -> Result<(PathBuf, File)> {
-    let create = |path: &Path| {
-        let file = OpenOptions::new().mode(OWNER_ALONE).create(true).append(true).open(path);
-        file.context("check that its folder exists and can be written")
-    };
-    ensure_plain(database)?;
-    create(database)?;
+pub fn create_and_lock(database: &Path) -> Result<(PathBuf, File)> {
+    ensure_plain_file(database)?;
+    create_private(database)?;
     let database = database.canonicalize()?;
-    let lock = create(&beside(&database, LOCK))?;
+    let lock = create_private(&beside(&database, LOCK))?;
     match lock.try_lock() {
+        Ok(()) => Ok((database, lock)),
         Err(TryLockError::WouldBlock) => {
             bail!("another fleetdrift is writing to it; read it with `fleetdrift report`, or give another --db")
         }
-        other => other?,
+        Err(error) => Err(error.into()),
     }
-    Ok((database, lock))
 }
 
-/// Closes the files that are there to other users. SQLite gives those that it makes later the database's mode.
+fn create_private(path: &Path) -> Result<File> {
+    let file = OpenOptions::new().mode(OWNER_ONLY).create(true).append(true).open(path);
+    file.context("check that its folder exists and can be written")
+}
+
+/// Closes the existing files to other users. SQLite gives the files that it makes later the database's mode.
 pub fn keep_private(database: &Path) {
-    let is_open = |path: &PathBuf| {
-        path.symlink_metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o077 != 0)
-    };
-    for path in all(database).into_iter().filter(is_open) {
-        if let Err(error) = fs::set_permissions(&path, Permissions::from_mode(OWNER_ALONE)) {
+    for path in all(database) {
+        if is_open_to_others(&path)
+            && let Err(error) = fs::set_permissions(&path, Permissions::from_mode(OWNER_ONLY))
+        {
             tracing::warn!("other users can read {}, and only its owner can change that: {error}", path.display());
         }
     }
+}
+
+fn is_open_to_others(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & GROUP_AND_OTHERS != 0)
 }

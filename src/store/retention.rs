@@ -1,31 +1,36 @@
 //! Forgets the past that is older than the retention, and knows how far back the rest goes.
+//!
+//! The cutoff is the oldest time that questions can still be asked about. It is `?1` in each query.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
 use anyhow::Result;
+use futures::TryStreamExt;
 use sqlx::{AssertSqlSafe, Row, SqliteConnection};
 
-use super::history::time;
-use super::records::NOW;
-use super::{Store, explained};
-use crate::kinds::alibaba::instance as ecs;
-use crate::model::Time;
+use super::errors::explained;
+use super::{NOW, Store, time};
+use crate::compare::Claim;
+use crate::model::{FieldId, NAMES_CLONE_SOURCE, Str, Time};
 
-/// Pruning reads every record, so it waits until this fraction of the retention has come due.
-const PRUNINGS_A_RETENTION: i64 = 100;
+/// Pruning reads every record, so it runs no more often than this within one retention period.
+const PRUNINGS_PER_RETENTION: i64 = 100;
 /// Each statement is a transaction, and small ones keep the write-ahead log small.
-const ROWS_A_STEP: usize = 1000;
-const PAGES_A_STEP: usize = 128;
+const ROWS_PER_STEP: usize = 1000;
+const PAGES_PER_STEP: usize = 128;
 
-/// The error for a question about a time before this one.
+/// The error for a question about a time that is no longer kept.
 #[derive(Debug)]
-pub struct Forgotten(pub Time);
+pub struct Forgotten {
+    kept_from: Time,
+}
 
 impl fmt::Display for Forgotten {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         // Rounded up, so that the time can be given back as it is shown.
-        let from = (self.0 + Duration::from_millis(999)).format("%FT%TZ");
+        let from = (self.kept_from + Duration::from_millis(999)).format("%FT%TZ");
         write!(formatter, "the past before {from} is no longer kept; `retention` in the config sets how long it is")
     }
 }
@@ -34,67 +39,102 @@ impl std::error::Error for Forgotten {}
 
 /// `None` if what is kept goes back to `at`.
 pub async fn forgotten(db: &mut SqliteConnection, at: i64) -> Result<Option<Forgotten>> {
+    let installation = sqlx::query("SELECT * FROM installation").fetch_one(db).await?;
     // Format 1 has no such column.
-    let kept_from = sqlx::query("SELECT * FROM installation").fetch_one(db).await?.try_get("kept_from").unwrap_or(0);
-    Ok((at.max(0) < kept_from).then(|| Forgotten(time(kept_from))))
+    let kept_from = installation.try_get("kept_from").unwrap_or(0);
+    Ok((at.max(0) < kept_from).then(|| Forgotten { kept_from: time(kept_from) }))
 }
 
+/// Whether the cutoff has moved on by `?2` since the last pruning, and anything stored is as old as the cutoff.
 const IS_DUE: &str = "
-    SELECT pruned_to <= ?1 - ?2 AND coalesce(
-        (SELECT min((SELECT min(at) FROM scans WHERE scope_id = id)) FROM scopes),
-        (SELECT min(valid_from) FROM records WHERE scope_id = 0)
-    ) <= ?1 IS TRUE FROM installation";
+    SELECT pruned_to <= ?1 - ?2
+        AND coalesce(
+            (SELECT min((SELECT min(at) FROM scans WHERE scope_id = id)) FROM scopes),
+            (SELECT min(valid_from) FROM records WHERE scope_id = 0)
+        ) <= ?1 IS TRUE
+    FROM installation";
 
-/// Each scope with its oldest scan to keep: the one in force at the cut, or none if nothing speaks of the scope since.
-const OLDEST_SCANS: &str = "
-    SELECT id, CASE
-        WHEN EXISTS (SELECT 1 FROM scans WHERE scope_id = id AND at > ?1)
-            OR id IN (SELECT scope_id FROM findings WHERE resolved_at IS NULL)
+#[derive(sqlx::FromRow)]
+struct OldestScanToKeep {
+    scope_id: i64,
+    /// `None` if the whole scope is to be forgotten.
+    at: Option<i64>,
+}
+
+/// A scope keeps the scan that was in force at the cutoff, provided that it has been scanned since, has an open
+/// finding, or is named by a report that is kept.
+const OLDEST_SCANS_TO_KEEP: &str = "
+    SELECT id AS scope_id,
+        CASE WHEN EXISTS (SELECT 1 FROM scans WHERE scans.scope_id = id AND scans.at > ?1)
+            OR id IN (SELECT findings.scope_id FROM findings WHERE resolved_at IS NULL)
             OR (provider, account, region) IN (
                 SELECT value ->> 'provider', value ->> 'account', value ->> 'region'
                 FROM records JOIN contents USING (hash), json_each(body, '$.scopes')
-                WHERE scope_id = 0 AND (valid_to IS NULL OR valid_to > ?1))
-        THEN coalesce((SELECT max(at) FROM scans WHERE scope_id = id AND at <= ?1), 0)
-    END FROM scopes WHERE id > 0";
+                WHERE records.scope_id = 0 AND (valid_to IS NULL OR valid_to > ?1)
+            )
+        THEN coalesce((SELECT max(scans.at) FROM scans WHERE scans.scope_id = id AND scans.at <= ?1), 0)
+        END AS at
+    FROM scopes
+    WHERE id > 0";
 
-const UNSCANNED_SCOPES: &str =
+const SCOPES_WITHOUT_SCANS: &str =
     "SELECT id FROM scopes WHERE id > 0 AND NOT EXISTS (SELECT 1 FROM scans WHERE scope_id = id)";
 
-/// What ended before the cut, but for the last snapshot of an instance that an open finding is about or that a clone
-/// is declared from. Only ROS has clones, which spares reading the other declarations.
-fn ended_records() -> String {
-    format!(
-        "scope_id IN ({UNSCANNED_SCOPES}) OR valid_to <= ?1 AND NOT (
-            series = 'instance'
-            AND (key IN (SELECT subject_id FROM findings WHERE resolved_at IS NULL) OR key IN (
-                SELECT value ->> 2 FROM records AS claim JOIN contents USING (hash), json_each(body, '$.declaration.fields')
-                WHERE scope_id IN (SELECT id FROM scopes WHERE provider = 'alibaba') AND series = 'declaration'
-                    AND (valid_to IS NULL OR valid_to > ?1) AND value ->> 0 = '{:?}' AND value ->> 2 IS NOT NULL))
-            AND NOT EXISTS (
-                SELECT 1 FROM records AS later INDEXED BY records_by_key
-                WHERE later.key = records.key AND later.valid_from > records.valid_from
-                    AND later.scope_id = records.scope_id AND later.series != 'checked' AND later.series = 'instance'))",
-        ecs::SOURCE
+/// Whether a record is the last snapshot of an instance that has an open finding or is in the JSON list `?2`.
+const IS_NEEDED_SNAPSHOT: &str = "
+    series = 'instance'
+    AND (
+        key IN (SELECT subject_id FROM findings WHERE resolved_at IS NULL)
+        OR key IN (SELECT value FROM json_each(?2))
     )
-}
+    AND NOT EXISTS (
+        SELECT 1
+        FROM records AS later INDEXED BY records_by_key
+        WHERE later.key = records.key AND later.valid_from > records.valid_from
+            AND later.scope_id = records.scope_id AND later.series != 'checked' AND later.series = 'instance'
+    )";
 
-/// Those that a newer one had replaced by the cut, but for each URL's baseline.
+/// The declarations that are kept and hold the text `?2`.
+const KEPT_DECLARATIONS: &str = "
+    SELECT body
+    FROM records JOIN contents USING (hash)
+    WHERE scope_id IN (SELECT id FROM scopes) AND series = 'declaration'
+        AND (valid_to IS NULL OR valid_to > ?1)
+        AND instr(body, ?2)";
+
+const RESOLVED_FINDINGS: &str = "SELECT json_group_array(rowid) FROM findings WHERE resolved_at <= ?1";
+
+/// The versions that a newer one had replaced by the cutoff, except each URL's baseline.
 const OLD_SPEC_VERSIONS: &str = "
-    id < (SELECT max(id) FROM spec_versions AS other WHERE other.url = spec_versions.url AND stored_at <= ?1)
-    AND id != (SELECT coalesce(max(id) FILTER (WHERE accepted), min(id)) FROM spec_versions AS other WHERE other.url = spec_versions.url)";
+    SELECT json_group_array(rowid)
+    FROM spec_versions
+    WHERE id < (
+            SELECT max(id)
+            FROM spec_versions AS other
+            WHERE other.url = spec_versions.url AND stored_at <= ?1
+        )
+        AND id != (
+            SELECT coalesce(max(id) FILTER (WHERE accepted), min(id))
+            FROM spec_versions AS other
+            WHERE other.url = spec_versions.url
+        )";
 
-const UNUSED_CONTENTS: &str = "hash NOT IN (SELECT hash FROM records UNION ALL SELECT hash FROM findings)";
+const UNUSED_CONTENTS: &str = "
+    SELECT json_group_array(rowid)
+    FROM contents
+    WHERE hash NOT IN (SELECT hash FROM records UNION ALL SELECT hash FROM findings)";
 
 impl Store {
-    /// What is left after any one step is sound, and the next pruning finishes one that was cut short.
+    /// The database is sound after each step, and the next pruning finishes one that was cut short.
     pub async fn prune(&self, now: Time, retention: Duration) -> Result<()> {
-        let retention = retention.as_millis().try_into().unwrap_or(NOW);
-        let cut = now.timestamp_millis().saturating_sub(retention).max(0);
+        let retention = retention.as_millis().try_into().unwrap_or(i64::MAX);
+        let cutoff = now.timestamp_millis().saturating_sub(retention).max(0);
+        let interval = retention / PRUNINGS_PER_RETENTION;
         explained(async {
-            let is_due = sqlx::query_scalar(IS_DUE).bind(cut).bind(retention / PRUNINGS_A_RETENTION);
-            if is_due.fetch_one(&self.reader).await? {
+            let is_due: bool = sqlx::query_scalar(IS_DUE).bind(cutoff).bind(interval).fetch_one(&self.reader).await?;
+            if is_due {
                 // The one writer is held throughout, so that no scan comes to use a content that was found unused.
-                forget(&mut *self.writer.acquire().await?, cut).await?;
+                forget(&mut *self.writer.acquire().await?, cutoff).await?;
             }
             Ok(())
         })
@@ -107,43 +147,89 @@ impl Store {
     }
 }
 
-async fn forget(db: &mut SqliteConnection, cut: i64) -> Result<()> {
-    let begin = "UPDATE installation SET kept_from = max(kept_from, ?)";
-    sqlx::query(begin).bind(cut).execute(&mut *db).await?;
-    let cut: i64 = sqlx::query_scalar("SELECT kept_from FROM installation").fetch_one(&mut *db).await?;
-    // Scans go first, since a record that began after its scope's oldest scan is told as having appeared.
-    let oldest: Vec<(i64, Option<i64>)> = sqlx::query_as(OLDEST_SCANS).bind(cut).fetch_all(&mut *db).await?;
-    for (scope, at) in oldest {
-        let older = sqlx::query("DELETE FROM scans WHERE scope_id = ? AND at < ?");
-        older.bind(scope).bind(at.unwrap_or(NOW)).execute(&mut *db).await?;
-    }
-    delete(db, "findings", "resolved_at <= ?1", cut).await?;
-    delete(db, "records", &ended_records(), cut).await?;
-    let scopes = format!(
-        "DELETE FROM readings WHERE scope_id IN ({UNSCANNED_SCOPES}); DELETE FROM scopes WHERE id IN ({UNSCANNED_SCOPES})"
-    );
-    sqlx::query(AssertSqlSafe(scopes)).execute(&mut *db).await?;
-    delete(db, "spec_versions", OLD_SPEC_VERSIONS, cut).await?;
-    delete(db, "contents", UNUSED_CONTENTS, cut).await?;
+async fn forget(db: &mut SqliteConnection, cutoff: i64) -> Result<()> {
+    // A longer retention cannot bring back what an earlier pruning began to forget.
+    sqlx::query("UPDATE installation SET kept_from = max(kept_from, ?)").bind(cutoff).execute(&mut *db).await?;
+    let cutoff: i64 = sqlx::query_scalar("SELECT kept_from FROM installation").fetch_one(&mut *db).await?;
 
-    let free: i64 = sqlx::query_scalar("PRAGMA freelist_count").fetch_one(&mut *db).await?;
-    for _ in (0..free).step_by(PAGES_A_STEP) {
-        sqlx::query(AssertSqlSafe(format!("PRAGMA incremental_vacuum({PAGES_A_STEP})"))).execute(&mut *db).await?;
-    }
+    // Scans go first, since history says that a resource appeared if its record began after its scope's oldest scan.
+    forget_scans(db, cutoff).await?;
+    let findings = sqlx::query_scalar(RESOLVED_FINDINGS).bind(cutoff).fetch_one(&mut *db).await?;
+    delete_rows(db, "findings", findings).await?;
+    forget_records(db, cutoff).await?;
+    forget_scopes(db).await?;
+    let spec_versions = sqlx::query_scalar(OLD_SPEC_VERSIONS).bind(cutoff).fetch_one(&mut *db).await?;
+    delete_rows(db, "spec_versions", spec_versions).await?;
+    let contents = sqlx::query_scalar(UNUSED_CONTENTS).fetch_one(&mut *db).await?;
+    delete_rows(db, "contents", contents).await?;
+
+    release_free_pages(db).await?;
     // The file shrinks only as the log is folded in.
-    sqlx::query("UPDATE installation SET pruned_to = ?; PRAGMA wal_checkpoint").bind(cut).execute(db).await?;
+    sqlx::query("UPDATE installation SET pruned_to = ?; PRAGMA wal_checkpoint").bind(cutoff).execute(db).await?;
     Ok(())
 }
 
-/// Oldest first, so that a pruning that is cut short leaves no gap in a resource's past.
-async fn delete(db: &mut SqliteConnection, table: &str, condition: &str, cut: i64) -> Result<()> {
-    let select = format!("SELECT json_group_array(rowid) FROM {table} WHERE {condition}");
-    let rows: String = sqlx::query_scalar(AssertSqlSafe(select)).bind(cut).fetch_one(&mut *db).await?;
-    let mut rows: Vec<i64> = serde_json::from_str(&rows)?;
-    rows.sort_unstable();
-    for step in rows.chunks(ROWS_A_STEP) {
+async fn forget_scans(db: &mut SqliteConnection, cutoff: i64) -> Result<()> {
+    let rows: Vec<OldestScanToKeep> = sqlx::query_as(OLDEST_SCANS_TO_KEEP).bind(cutoff).fetch_all(&mut *db).await?;
+    for oldest in rows {
+        let delete = "DELETE FROM scans WHERE scope_id = ? AND at < ?";
+        sqlx::query(delete).bind(oldest.scope_id).bind(oldest.at.unwrap_or(NOW)).execute(&mut *db).await?;
+    }
+    Ok(())
+}
+
+async fn forget_records(db: &mut SqliteConnection, cutoff: i64) -> Result<()> {
+    let sources = serde_json::to_string(&clone_sources(db, cutoff).await?)?;
+    let query = format!(
+        "SELECT json_group_array(rowid)
+         FROM records
+         WHERE scope_id IN ({SCOPES_WITHOUT_SCANS}) OR (valid_to <= ?1 AND NOT ({IS_NEEDED_SNAPSHOT}))"
+    );
+    let records = sqlx::query_scalar(AssertSqlSafe(query)).bind(cutoff).bind(sources).fetch_one(&mut *db).await?;
+    delete_rows(db, "records", records).await
+}
+
+/// The instances that the kept declarations clone. A clone is compared with its source's last snapshot, even long
+/// after the source has gone.
+async fn clone_sources(db: &mut SqliteConnection, cutoff: i64) -> Result<BTreeSet<Str>> {
+    let fields: Vec<FieldId> = FieldId::all().filter(|field| field.has(NAMES_CLONE_SOURCE)).collect();
+    let mut sources = BTreeSet::new();
+    for field in fields {
+        let stored_name = serde_json::to_string(&field)?;
+        let query = sqlx::query_scalar::<_, String>(KEPT_DECLARATIONS).bind(cutoff).bind(stored_name);
+        let mut bodies = query.fetch(&mut *db);
+        while let Some(body) = bodies.try_next().await? {
+            let claim: Claim = serde_json::from_str(&body)?;
+            sources.extend(claim.declaration.fields.text(field).map(Str::from));
+        }
+    }
+    Ok(sources)
+}
+
+async fn forget_scopes(db: &mut SqliteConnection) -> Result<()> {
+    let statements = format!(
+        "DELETE FROM readings WHERE scope_id IN ({SCOPES_WITHOUT_SCANS});
+         DELETE FROM scopes WHERE id IN ({SCOPES_WITHOUT_SCANS})"
+    );
+    sqlx::query(AssertSqlSafe(statements)).execute(db).await?;
+    Ok(())
+}
+
+/// `rowids` is a JSON list. The oldest go first, so that a pruning that is cut short leaves no gap in a history.
+async fn delete_rows(db: &mut SqliteConnection, table: &str, rowids: String) -> Result<()> {
+    let mut rowids: Vec<i64> = serde_json::from_str(&rowids)?;
+    rowids.sort_unstable();
+    for step in rowids.chunks(ROWS_PER_STEP) {
         let delete = format!("DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(?))");
         sqlx::query(AssertSqlSafe(delete)).bind(serde_json::to_string(step)?).execute(&mut *db).await?;
+    }
+    Ok(())
+}
+
+async fn release_free_pages(db: &mut SqliteConnection) -> Result<()> {
+    let free: i64 = sqlx::query_scalar("PRAGMA freelist_count").fetch_one(&mut *db).await?;
+    for _ in (0..free).step_by(PAGES_PER_STEP) {
+        sqlx::query(AssertSqlSafe(format!("PRAGMA incremental_vacuum({PAGES_PER_STEP})"))).execute(&mut *db).await?;
     }
     Ok(())
 }

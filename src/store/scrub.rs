@@ -1,6 +1,7 @@
 //! Works out what stored contents would be without their secrets. It changes nothing.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use anyhow::Result;
 use futures::TryStreamExt;
@@ -14,46 +15,60 @@ use crate::compare::{Claim, SecretTags, tag_key};
 use crate::document::UNMARKED_SECRETS;
 use crate::model::{Checked, Entry, Fields, Finding, Kind, ResourceKind, Str, Subject, Value};
 
-/// In format 2 and before, the AWS SDK's account of a failed `credential_process` was stored whole. All that follows
-/// the second text may be that program's output.
+/// In format 2 and before, the AWS SDK's account of a failed `credential_process` was stored whole. What follows
+/// [`PROCESS_OUTPUT`] in it may be that program's output.
 const PROCESS_FAILED: &str = "external process exited with code";
 const PROCESS_OUTPUT: &str = ". Stderr: ";
 
 /// New bodies, by the hash of the content that each replaces.
 #[derive(Default)]
-pub struct Rewrites(pub HashMap<Vec<u8>, String>);
+pub struct Rewrites {
+    pub bodies: HashMap<Vec<u8>, String>,
+}
 
 /// What the snapshots show of the secret tags.
 #[derive(Default)]
-struct Exposed {
+struct ExposedTags {
     /// The keys of each resource's secret tags, inherited ones too.
     keys: HashMap<Str, BTreeSet<Str>>,
     /// The values that each of those keys has had.
     values: BTreeMap<Str, HashSet<Str>>,
 }
 
-/// Each content of a scope's series that has one of the texts in the JSON list, with its key.
-const HOLDING: &str = "
-    SELECT key, hash, body FROM records JOIN contents USING (hash)
-    WHERE scope_id = ?1 AND series = ?2 AND EXISTS (SELECT 1 FROM json_each(?3) AS text WHERE instr(body, text.value))";
+#[derive(sqlx::FromRow)]
+struct ContentRow {
+    hash: Vec<u8>,
+    body: String,
+}
+
+#[derive(sqlx::FromRow)]
+struct RecordRow {
+    key: String,
+    hash: Vec<u8>,
+    body: String,
+}
+
+/// The records of a scope's series whose body has one of the texts in the JSON list `?3`.
+const RECORDS_WITH_TEXT: &str = "
+    SELECT key, hash, body
+    FROM records JOIN contents USING (hash)
+    WHERE scope_id = ?1 AND series = ?2
+        AND EXISTS (SELECT 1 FROM json_each(?3) AS text WHERE instr(body, text.value))";
 
 impl Rewrites {
     /// What a database of format 2 or before can be seen to have leaked.
     pub async fn of_old_formats(db: &mut SqliteConnection) -> Result<Self> {
         let mut rewrites = Self::default();
-        let failures = sqlx::query_as("SELECT hash, body FROM contents WHERE instr(body, ?)").bind(PROCESS_FAILED);
-        let failures: Vec<(Vec<u8>, String)> = failures.fetch_all(&mut *db).await?;
-        for (hash, body) in failures {
+        let query = "SELECT hash, body FROM contents WHERE instr(body, ?)";
+        let failures: Vec<ContentRow> = sqlx::query_as(query).bind(PROCESS_FAILED).fetch_all(&mut *db).await?;
+        for ContentRow { hash, body } in failures {
             if let Some(clean) = without_process_output(&body)? {
-                rewrites.0.insert(hash, clean);
+                rewrites.bodies.insert(hash, clean);
             }
         }
         let scopes: Vec<i64> = sqlx::query_scalar("SELECT id FROM scopes WHERE id > 0").fetch_all(&mut *db).await?;
         for scope in scopes {
-            let mut secrets = SecretTags::default();
-            let texts = BTreeSet::from(UNMARKED_SECRETS.map(Str::from));
-            let note = |_: &str, claim: &mut Claim| secrets.add(&claim.declaration);
-            Self::default().edit(db, scope, records::DECLARATION, &texts, note).await?;
+            let secrets = ever_declared_secret(db, scope).await?;
             rewrites.withhold(db, scope, &secrets).await?;
         }
         Ok(rewrites)
@@ -65,16 +80,16 @@ impl Rewrites {
         if keys.is_empty() {
             return Ok(());
         }
-        let mut exposed = Exposed::default();
+        let mut exposed = ExposedTags::default();
         for kind in ResourceKind::ALL {
-            let clean = |id: &str, fields: &mut Fields| exposed.take(id, fields, &secrets.of_resource(id, fields));
+            let clean = |id: &str, fields: &mut Fields| exposed.withhold(id, fields, &secrets.of_resource(id, fields));
             self.edit(db, scope, kind.as_str(), &keys, clean).await?;
         }
         // The value may have been declared in the open before it was made a secret.
         let clean = |_: &str, claim: &mut Claim| {
             if let Some(id) = claim.declaration.identity.id().cloned() {
-                let declaration = std::sync::Arc::make_mut(&mut claim.declaration);
-                exposed.take(&id, &mut declaration.fields, &secrets.of_resource(&id, Fields::EMPTY));
+                let declaration = Arc::make_mut(&mut claim.declaration);
+                exposed.withhold(&id, &mut declaration.fields, &secrets.of_resource(&id, Fields::EMPTY));
             }
         };
         self.edit(db, scope, records::DECLARATION, &keys, clean).await?;
@@ -86,7 +101,9 @@ impl Rewrites {
         self.edit(db, scope, records::CHECKED, &names, clean).await?;
         let clean = |_: &str, known: &mut BTreeMap<Str, Option<BTreeSet<Str>>>| {
             for (key, values) in known {
-                values.iter_mut().for_each(|values| values.retain(|value| !exposed.has(key, value)));
+                if let Some(values) = values {
+                    values.retain(|value| !exposed.has(key, value));
+                }
             }
         };
         self.edit(db, scope, records::TAGS, &keys, clean).await
@@ -104,29 +121,47 @@ impl Rewrites {
         if texts.is_empty() {
             return Ok(());
         }
-        let mut escaped = Vec::new();
-        for text in texts {
-            let quoted = serde_json::to_string(text)?;
-            escaped.push(quoted[1..quoted.len() - 1].to_owned());
-        }
-        let query = sqlx::query_as::<_, (String, Vec<u8>, String)>(HOLDING);
-        let mut rows = query.bind(scope).bind(series).bind(serde_json::to_string(&escaped)?).fetch(db);
-        while let Some((key, hash, body)) = rows.try_next().await? {
-            let mut content: T = serde_json::from_str(self.0.get(&hash).unwrap_or(&body))?;
+        let query = sqlx::query_as::<_, RecordRow>(RECORDS_WITH_TEXT);
+        let mut rows = query.bind(scope).bind(series).bind(as_stored(texts)?).fetch(db);
+        while let Some(RecordRow { key, hash, body }) = rows.try_next().await? {
+            let mut content: T = serde_json::from_str(self.bodies.get(&hash).unwrap_or(&body))?;
             let before = serde_json::to_string(&content)?;
             change(&key, &mut content);
             let after = serde_json::to_string(&content)?;
             if after != before {
-                self.0.insert(hash, after);
+                self.bodies.insert(hash, after);
             }
         }
         Ok(())
     }
 }
 
-impl Exposed {
-    /// Puts `secrets` in place of the tags that have their keys.
-    fn take(&mut self, id: &str, fields: &mut Fields, secrets: &BTreeMap<Str, Value>) {
+/// The tags that any stored declaration of the scope makes from a secret.
+async fn ever_declared_secret(db: &mut SqliteConnection, scope: i64) -> Result<SecretTags> {
+    let texts = as_stored(&BTreeSet::from(UNMARKED_SECRETS.map(Str::from)))?;
+    let query = sqlx::query_as::<_, RecordRow>(RECORDS_WITH_TEXT);
+    let mut rows = query.bind(scope).bind(records::DECLARATION).bind(texts).fetch(db);
+    let mut secrets = SecretTags::default();
+    while let Some(row) = rows.try_next().await? {
+        let claim: Claim = serde_json::from_str(&row.body)?;
+        secrets.add(&claim.declaration);
+    }
+    Ok(secrets)
+}
+
+/// A JSON list of the texts, each escaped as it is within a stored body.
+fn as_stored(texts: &BTreeSet<Str>) -> Result<String> {
+    let mut escaped = Vec::new();
+    for text in texts {
+        let quoted = serde_json::to_string(text)?;
+        escaped.push(quoted[1..quoted.len() - 1].to_owned());
+    }
+    Ok(serde_json::to_string(&escaped)?)
+}
+
+impl ExposedTags {
+    /// Puts `secrets` in place of the tags that have their keys, and notes the values that those had.
+    fn withhold(&mut self, id: &str, fields: &mut Fields, secrets: &BTreeMap<Str, Value>) {
         if secrets.is_empty() {
             return;
         }
@@ -139,7 +174,9 @@ impl Exposed {
                 withheld.push(Entry { value: secret.clone(), ..Entry::clone(entry) });
             }
         }
-        withheld.into_iter().for_each(|entry| fields.insert(entry));
+        for entry in withheld {
+            fields.insert(entry);
+        }
     }
 
     fn has(&self, key: &str, value: &str) -> bool {
@@ -191,13 +228,22 @@ pub fn without_process_output(body: &str) -> Result<Option<String>> {
 fn cut_process_output(json: &mut Json) {
     match json {
         Json::String(text) => {
-            let failed = text.find(PROCESS_FAILED).unwrap_or(text.len());
-            if let Some(output) = text[failed..].find(PROCESS_OUTPUT) {
+            if let Some(failed) = text.find(PROCESS_FAILED)
+                && let Some(output) = text[failed..].find(PROCESS_OUTPUT)
+            {
                 text.truncate(failed + output);
             }
         }
-        Json::Array(items) => items.iter_mut().for_each(cut_process_output),
-        Json::Object(members) => members.values_mut().for_each(cut_process_output),
-        _ => {}
+        Json::Array(items) => {
+            for item in items {
+                cut_process_output(item);
+            }
+        }
+        Json::Object(members) => {
+            for member in members.values_mut() {
+                cut_process_output(member);
+            }
+        }
+        Json::Null | Json::Bool(_) | Json::Number(_) => {}
     }
 }

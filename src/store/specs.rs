@@ -5,7 +5,8 @@ use sqlx::Sqlite;
 use sqlx::query::Query;
 use sqlx::sqlite::SqliteArguments;
 
-use super::{Store, explained};
+use super::Store;
+use super::errors::explained;
 
 /// What is known of a stored version without its content.
 #[derive(Clone, sqlx::FromRow)]
@@ -30,22 +31,22 @@ impl Store {
         Ok(sqlx::query_scalar("SELECT body FROM spec_versions WHERE id = ?").bind(id).fetch_one(&self.reader).await?)
     }
 
-    /// Its `id` and `accepted` are not used.
+    /// The version's `id` and `accepted` are not used.
     pub async fn add_spec_version(&self, version: &SpecVersion, body: &[u8]) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO spec_versions (url, version, date, etag, last_modified, body, stored_at)
-             VALUES (?, ?, ?, ?, ?, ?, CAST(unixepoch('subsec') * 1000 AS INTEGER))",
-        );
-        let query = query
+        let insert = "
+            INSERT INTO spec_versions (url, version, date, etag, last_modified, body, stored_at)
+            VALUES (?, ?, ?, ?, ?, ?, CAST(unixepoch('subsec') * 1000 AS INTEGER))";
+        let query = sqlx::query(insert)
             .bind(&version.url)
             .bind(&version.version)
             .bind(&version.date)
             .bind(&version.etag)
-            .bind(&version.last_modified);
-        self.write(query.bind(body)).await
+            .bind(&version.last_modified)
+            .bind(body);
+        self.write(query).await
     }
 
-    /// For the same content, served afresh.
+    /// Records the ETag and time with which the same content was served again.
     pub async fn update_spec_validators(&self, version: &SpecVersion) -> Result<()> {
         let query = sqlx::query("UPDATE spec_versions SET etag = ?, last_modified = ? WHERE id = ?");
         self.write(query.bind(&version.etag).bind(&version.last_modified).bind(version.id)).await
@@ -56,6 +57,7 @@ impl Store {
     }
 
     async fn write(&self, query: Query<'_, Sqlite, SqliteArguments>) -> Result<()> {
-        explained(async { Ok(query.execute(&self.writer).await?) }).await.map(drop)
+        explained(async { Ok(query.execute(&self.writer).await?) }).await?;
+        Ok(())
     }
 }

@@ -3,22 +3,23 @@
 use anyhow::Result;
 use sqlx::SqliteConnection;
 
-use super::commit::write_lives;
-use super::records::{self, SHARED};
+use super::errors::explained;
+use super::scopes::SHARED;
 use super::write::Writer;
-use super::{Store, explained};
+use super::{Store, records};
 use crate::model::{Finding, Problems, Resolution, Time, Unplaced};
 
-/// The end of the last scan, so that a report as of that scan is the one that was printed; but never before what is
-/// stored already, since ranges must not run backwards.
+/// When the new records start: at the end of the last scan, so that a report as of that scan is the one that was
+/// printed. They never start before those that are stored already, since ranges must not run backwards.
 const IN_EFFECT_FROM: &str = "
     SELECT max(
         coalesce((SELECT max((SELECT max(at) FROM scans WHERE scope_id = id)) FROM scopes), ?1),
-        coalesce((SELECT max(valid_from) FROM records WHERE scope_id = 0 AND valid_to IS NULL), 0))";
+        coalesce((SELECT max(valid_from) FROM records WHERE scope_id = 0 AND valid_to IS NULL), 0)
+    )";
 
-/// `None` if no scan had come so far by then.
+/// `None` if none had been stored by `at`.
 pub async fn read(db: &mut SqliteConnection, at: i64) -> Result<Option<Unplaced>> {
-    let Some(problems) = records::contents::<Problems>(db, SHARED, records::UNPLACED, at).await?.pop() else {
+    let Some(problems) = records::single::<Problems>(db, SHARED, records::UNPLACED, at).await? else {
         return Ok(None);
     };
     let resources = records::contents(db, SHARED, records::CHECKED, at).await?;
@@ -28,7 +29,7 @@ pub async fn read(db: &mut SqliteConnection, at: i64) -> Result<Option<Unplaced>
 }
 
 impl Store {
-    /// The open ones, ignored or not.
+    /// The open findings of unplaced declarations, ignored or not.
     pub async fn unplaced_findings(&self) -> Result<Vec<Finding>> {
         explained(async { records::open_findings(&mut *self.reader.begin().await?, SHARED).await }).await
     }
@@ -44,12 +45,14 @@ impl Store {
             let mut db = self.writer.begin_with("BEGIN IMMEDIATE").await?;
             let at: i64 = sqlx::query_scalar(IN_EFFECT_FROM).bind(at.timestamp_millis()).fetch_one(&mut *db).await?;
             let mut writer = Writer { db: &mut db, scope: SHARED, at };
-            writer.only(records::UNPLACED, &unplaced.problems).await?;
-            // Twins can share all but their file, so a digest of the content tells them apart.
+            writer.single(records::UNPLACED, &unplaced.problems).await?;
+            // Two declarations can differ in nothing but their file, so the key is the hash of the content.
             writer.series(records::CHECKED, &unplaced.resources, |_, hash| format!("{hash:032x}").into()).await?;
-            writer.series(records::FINDING, &unplaced.findings, |one, _| one.id.clone()).await?;
-            writer.series(records::IGNORED, &unplaced.ignored, |one, _| one.id.clone()).await?;
-            write_lives(writer, opened, resolved).await?;
+            writer.series(records::FINDING, &unplaced.findings, |finding, _| finding.id.clone()).await?;
+            writer.series(records::IGNORED, &unplaced.ignored, |finding, _| finding.id.clone()).await?;
+            writer.resolve_findings(resolved).await?;
+            // An audit log belongs to a scope, so there is none to ask about these.
+            writer.open_findings(opened, |_| false).await?;
             Ok(db.commit().await?)
         })
         .await

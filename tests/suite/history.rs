@@ -88,6 +88,22 @@ fn a_finding_that_gets_worse_is_revised_at_a_time_that_report_accepts_and_a_name
     assert!(told(&sandbox.json("history shop", 0)).contains(&"i-a revised".into()));
 }
 
+#[test]
+fn a_finding_is_revised_when_any_of_its_fields_is_another_and_not_when_only_a_value_is() {
+    let (cloud, sandbox) = one_instance();
+    let declared = Vec::from_iter(["a", "b", "c", "d", "e", "f"].map(|key| format!("{{key: {key}, value: ok}}")));
+    sandbox.write("web.yaml", manifest("Instance", "web", "i-a", &format!("tags: [{}]", declared.join(", "))));
+    let revisions_with = |wrong_keys: &str, wrong_value: &str| {
+        let tag = |key: char| json!({"Key": key, "Value": if wrong_keys.contains(key) { wrong_value } else { "ok" }});
+        cloud.edit(|estate| estate.change("i-a", json!({"Tags": Vec::from_iter("abcdef".chars().map(tag))})));
+        sandbox.json("check web.yaml --db fleetdrift.db", 1);
+        told(&sandbox.json("history i-a", 0)).iter().filter(|event| *event == "i-a revised").count()
+    };
+    assert_eq!(revisions_with("abcde", "wrong"), 0);
+    assert_eq!(revisions_with("abcde", "worse"), 0);
+    assert_eq!(revisions_with("abcdf", "worse"), 1);
+}
+
 fn event(call: &str, who: &str, more: Value) -> (String, Value) {
     let mut record = json!({"userIdentity": {"arn": who}, "sourceIPAddress": "192.0.2.7", "requestParameters": {"token": "hunter2"}});
     crate::support::estate::merge(&mut record, more);

@@ -222,6 +222,24 @@ fn commands_that_only_read_it_show_none_of_that_and_change_nothing() {
 }
 
 #[test]
+fn a_backup_of_it_holds_none_of_that_and_keeps_its_format() {
+    let world = World::restored();
+    assert_eq!(on_disk(&world.sandbox, &RECOGNISABLE), RECOGNISABLE);
+    let copy = Sandbox::offline();
+    let run = world.sandbox.run(&format!("backup {}", copy.path(FILES[0]).display()));
+    assert_eq!(run.code, 0, "{run:?}");
+    assert_eq!(copy.path("").read_dir().unwrap().count(), 1);
+    assert_eq!(on_disk(&copy, &RECOGNISABLE), NONE);
+
+    assert_eq!(sql(&copy, "SELECT max(version) FROM _sqlx_migrations"), Some(2));
+    let marked_as_in_format_3 = r#"SELECT count(*) FROM contents WHERE instr(body, '"unknown":{')
+                                       OR instr(body, '"reason":{')"#;
+    assert_eq!(sql(&copy, marked_as_in_format_3), Some(0));
+    assert_eq!(copy.json("report", 2), world.sandbox.json("report", 2));
+    assert_eq!(events(&copy), events(&world.sandbox));
+}
+
+#[test]
 fn a_tag_that_turns_out_to_be_secret_is_taken_out_of_the_past_once() {
     let (cloud, sandbox) = one_instance();
     let markers = ["MARKER-first", "MARKER-second"];

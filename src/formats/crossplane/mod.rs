@@ -16,10 +16,9 @@ use crate::document::Node;
 use crate::kinds::aws::instance;
 use crate::kinds::template;
 use crate::model::{
-    Body, Declaration, Format, Gap, Identity, KEY_SEPARATOR, Place, Policy, Problems, ResourceKind, nearest,
+    Body, Declaration, Format, Gap, Identity, KEY_SEPARATOR, Place, Policy, Problems, ResourceKind, is_typo_of, nearest,
 };
 use crate::reader::Reader;
-use object::is_near;
 pub(super) use object::{Object, collect, is_announced, is_compared, is_mentioned, recognise};
 use references::Siblings;
 
@@ -197,7 +196,8 @@ fn check_spec(object: &Object, declaration: &mut Declaration, problems: &mut Pro
     }
     let region = &object.spec["forProvider"]["region"];
     if region.is_null()
-        && let Some((key, value)) = object.spec["forProvider"].entries().iter().find(|(key, _)| is_near(key, "region"))
+        && let Some((key, value)) =
+            object.spec["forProvider"].entries().iter().find(|(key, _)| is_typo_of(key, "region"))
         && key != "region"
     {
         problems.errors.push(say(value.line, &format!("it has no region; did you mean `region` for `{key}`?")));

@@ -7,7 +7,7 @@ use compact_str::format_compact;
 use super::references::needs_resolving;
 use crate::document::Node;
 use crate::formats::{Context, Found, signs};
-use crate::model::{Declaration, Format, NotCompared, Problems, ResourceKind, Str};
+use crate::model::{Declaration, Format, NotCompared, Problems, ResourceKind, Str, is_typo_of};
 
 const EXTERNAL_NAME: &str = "crossplane.io/external-name";
 /// Each provider's API groups end in one of these.
@@ -93,7 +93,7 @@ pub(in crate::formats) fn collect(mut node: Node, context: &Context, found: &mut
         for (keys, meant) in
             [(node.entries(), "metadata"), (metadata.entries(), "annotations"), (annotations.entries(), EXTERNAL_NAME)]
         {
-            let slips = keys.iter().filter(|(key, _)| key != meant && is_near(key, meant));
+            let slips = keys.iter().filter(|(key, _)| key != meant && is_typo_of(key, meant));
             found.problems.warnings.extend(slips.map(|(key, value)| {
                 context.problem(value.line, format!("`{key}` has no effect; did you mean `{meant}`?"))
             }));
@@ -134,11 +134,6 @@ fn resource_kind(group: &str, kind: &str) -> Option<ResourceKind> {
     KINDS.iter().find(|row| (row.0, row.1) == (*format, kind)).map(|row| row.2)
 }
 
-pub(super) fn is_near(written: &str, meant: &str) -> bool {
-    written.len().abs_diff(meant.len()) <= 2
-        && strsim::osa_distance(&written.to_lowercase(), &meant.to_lowercase()) <= 2
-}
-
 /// An object that is nearly one of ours is more likely a typo than another kind.
 fn slip(group: &str, kind: &str) -> Option<String> {
     if group.is_empty() && is_compared(kind) {
@@ -154,7 +149,7 @@ fn slip(group: &str, kind: &str) -> Option<String> {
     let ours = FAMILIES.iter().flat_map(|(family, format)| {
         KINDS.iter().filter(move |(of, ..)| of == format).map(move |(_, name, _)| (*family, *name))
     });
-    let near = ours.filter(|(family, meant)| is_near(rest, family) && is_near(kind, meant));
+    let near = ours.filter(|(family, meant)| is_typo_of(rest, family) && is_typo_of(kind, meant));
     let (family, meant) = near.min_by_key(|(family, _)| strsim::osa_distance(rest, family))?;
     Some(format!("{group} {kind} is not a kind that fleetdrift knows; did you mean ec2.{family} {meant}?"))
 }

@@ -107,10 +107,10 @@ fn meant_type<'a>(written: &str, ours: &[&'a str]) -> Option<&'a str> {
     // Many of Alibaba's services have an `Instance`, and a name a letter or two from ECS, such as ENS and OTS.
     let service = written.strip_prefix("ALIYUN::").and_then(|rest| rest.split_once("::")).map(|(service, _)| service);
     let is_other_service = service.is_some_and(|service| !["ECS", "ESC", "EC2"].contains(&&*service.to_uppercase()));
-    if is_other_service || written.len() >= 50 {
+    if is_other_service {
         return None;
     }
-    ours.iter().copied().find(|known| strsim::osa_distance(&known.to_lowercase(), &written.to_lowercase()) <= 2)
+    ours.iter().copied().find(|known| crate::model::is_typo_of(written, known))
 }
 
 /// For a resource whose type is not among `ours`: a typo is an error, and any other type is named as not compared.

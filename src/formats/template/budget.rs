@@ -3,21 +3,24 @@
 use std::cell::{Cell, OnceCell};
 
 use super::Unknown;
-use crate::document::{Data, Node};
+use crate::document::{BYTES_PER_VALUE, Data, ExpansionBudget, Node};
 
 /// Real templates make some thousands.
 const MOST_VALUES: usize = 2_000_000;
-/// Text counts as one value for so many bytes.
-const BYTES_A_VALUE: usize = 64;
 /// A declaration or a message takes as much memory as so many values.
 pub const RECORD: usize = 20;
 const DEEPEST: usize = 200;
 
-#[derive(Default)]
 pub struct Budget {
-    spent: Cell<usize>,
+    values: ExpansionBudget,
     depth: Cell<usize>,
     passed: OnceCell<Unknown>,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { values: ExpansionBudget::new(MOST_VALUES), depth: Cell::new(0), passed: OnceCell::new() }
+    }
 }
 
 impl Budget {
@@ -32,9 +35,8 @@ impl Budget {
 
     /// Whatever can be far larger than its arguments is paid for before it is made.
     pub fn spend(&self, values: usize, bytes: usize) -> Result<(), Unknown> {
-        self.spent.set(self.spent.get().saturating_add(values).saturating_add(bytes / BYTES_A_VALUE));
-        if self.spent.get() > MOST_VALUES && self.exhausted().is_none() {
-            let mib = (MOST_VALUES * BYTES_A_VALUE) / 1_000_000;
+        if !self.values.spend(values, bytes) && self.exhausted().is_none() {
+            let mib = (MOST_VALUES * BYTES_PER_VALUE) / 1_000_000;
             self.refuse(format!("the template expands to more than {MOST_VALUES} values, or {mib} MB of text"));
         }
         self.exhausted().cloned().map_or(Ok(()), Err)

@@ -9,6 +9,7 @@ use crate::report::not_compared::Omissions;
 use crate::report::style::in_url;
 use crate::report::summary::{Doubt, doubts};
 use crate::report::{Summary, entries};
+use crate::store::{FindingCounts, OpenCounts};
 
 #[derive(Template)]
 #[template(path = "pages/overview.html")]
@@ -33,14 +34,15 @@ pub struct Chart {
 }
 
 impl Chart {
-    /// From the open findings and required replacements of equal spans of time.
-    pub fn new(start: Time, levels: &[[i64; 2]]) -> Self {
-        let peak = levels.iter().map(|level| level[0]).max().unwrap_or(0);
-        let path = |line: usize| {
-            let steps = levels.iter().map(|level| format!("V{}h1", 99 - level[line] * 90 / peak.max(1)));
+    pub fn new(counts: &FindingCounts) -> Self {
+        let peak = counts.spans.iter().map(|span| span.findings).max().unwrap_or(0);
+        let path = |count: fn(&OpenCounts) -> i64| {
+            let steps = counts.spans.iter().map(|span| format!("V{}h1", 99 - count(span) * 90 / peak.max(1)));
             format!("M0 102{}V102", String::from_iter(steps))
         };
-        Self { start, steps: levels.len(), peak, findings: path(0), replacements: path(1) }
+        let findings = path(|span| span.findings);
+        let replacements = path(|span| span.replacements);
+        Self { start: counts.start, steps: counts.spans.len(), peak, findings, replacements }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::model::{Str, some_of};
-use crate::spec::{Change, Family, Mark, TypeDiff};
+use crate::spec::{Family, Mark, PropertyChange, TypeDiff};
 
 pub struct Line {
     pub mark: Option<Mark>,
@@ -77,7 +77,7 @@ impl<'a> Outline<'a> {
         self.lines.push(Line { text: " ".repeat(width - dashes.len()) + &dashes + &line.text, ..line });
     }
 
-    fn add(&mut self, change: &Change, steps: Vec<&'a str>, indent: usize) {
+    fn add(&mut self, change: &PropertyChange, steps: Vec<&'a str>, indent: usize) {
         let names: Vec<&str> = steps.iter().map(|step| step.trim_end_matches(['[', ']'])).collect();
         let last = steps.len() - 1;
         let shared = self.open.iter().zip(&names[..last]).take_while(|(open, name)| open == name).count();
@@ -112,7 +112,7 @@ fn lists(step: &str) -> usize {
 }
 
 /// Each with whether it is what breaks.
-fn notes(change: &Change) -> Vec<(String, bool)> {
+fn notes(change: &PropertyChange) -> Vec<(String, bool)> {
     let yes_no = |required| if required { "Yes" } else { "No" };
     let stricter = change.effective.is_some_and(|[old, new]| new > old);
     let update = change.update.map(|[old, new]| (format!("Update requires: {old} → {new}"), stricter));

@@ -8,7 +8,7 @@ use crate::model::Action::{self, Ignore, InPlace, Reimage, Replace, Restart};
 use crate::model::Format::Ros;
 use crate::model::Kind::{self, *};
 use crate::model::Seen::{self, In, Never};
-use crate::model::{DERIVED, Field, Rows, SAME, Table, fact, field, ids};
+use crate::model::{DERIVED, Field, NAMES_CLONE_SOURCE, Rows, SAME, SECRET, Table, fact, field, ids};
 
 pub const TABLE: Table = Table::named("ecs");
 pub const DISK_TABLE: Table = Table::named("ecs_disk");
@@ -90,7 +90,7 @@ const FIELDS: &[Field] = &[
     field("HostName", NamePattern, LISTED, REBOOT),
     field("Description", Text, LISTED, RUNNING).optional().new_only(),
     field("KeyPairName", Text, LISTED, REBOOT).optional().new_only(),
-    field("Password", Marker, PASSWORD, REBOOT),
+    field("Password", Marker, PASSWORD, REBOOT).is(SECRET),
     field("PasswordInherit", Flag, PASSWORD, REBOOT),
     field("RamRoleName", Profile, In(DESCRIBE_ROLES, SAME), RUNNING).optional(),
     field("UserData", UserData, In(DESCRIBE_USER_DATA, SAME), REBOOT).optional(),
@@ -167,7 +167,7 @@ const FIELDS: &[Field] = &[
     field("NetworkInterfaceQueueNumber", Number, NOT_READ, REBOOT).not_in_data(),
     field("SecurityOptions", Marker, NOT_READ, FIXED).not_in_data(),
     // What these four lead to is compared in their place.
-    field("SourceInstanceId", Text, listed(DERIVED), FIXED).not_in_data(),
+    field("SourceInstanceId", Text, listed(DERIVED), FIXED).not_in_data().is(NAMES_CLONE_SOURCE),
     field("LaunchTemplateId", Text, listed(DERIVED), FIXED).not_in_data(),
     field("LaunchTemplateName", Text, listed(DERIVED), FIXED).not_in_data(),
     field("LaunchTemplateVersion", Text, listed(DERIVED), FIXED).not_in_data(),
