@@ -13,18 +13,21 @@ use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The copy, which must not exist yet
+    /// The file to write the copy to, which must not exist yet
     #[arg(value_name = "FILE")]
     to: PathBuf,
     #[command(flatten)]
     db: options::Db,
 }
 
-pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
-    let db = args.db.path(&mut config);
-    let (store, from, to) = (Store::open_read_only(&db).await?, db.display(), args.to.display());
-    // A backup that is dropped removes its partial file, which one that a signal ends could not.
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
+    let db = args.db.path(&config);
+    let store = Store::open_read_only(&db).await?;
+    let from = db.display();
+    let to = args.to.display();
+    // Signals are caught so that the backup is dropped, which removes its partial file.
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     let copied = tokio::select! {
         copied = store.backup(&args.to) => copied,
         _ = terminate.recv() => Err(anyhow!("stopped by SIGTERM")),

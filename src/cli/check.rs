@@ -5,35 +5,36 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::config::Config;
+use super::filters::Filters;
 use super::{Exit, options, output};
-use crate::report::{Filter, ReportFormat};
-use crate::scan::{Scanner, Settings};
+use crate::report::ReportFormat;
+use crate::scan::Scanner;
 use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also store the scan here, so that findings keep their age
+    /// Also store the scan in this database, so that later runs know since when each finding is open
     #[arg(long, value_name = "FILE")]
     db: Option<PathBuf>,
     #[command(flatten)]
-    scan: options::Scan,
+    scan: options::ScanArgs,
     #[command(flatten)]
     output: options::Output,
-    /// Print a diff of user data that differs, secrets and all
+    /// Print a diff of user data that differs, including any secrets in it
     #[arg(long)]
     show_user_data: bool,
     #[command(flatten)]
-    filter: Filter,
+    filters: Filters,
 }
 
 pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
-    ensure!(
-        !args.show_user_data || args.output.format == ReportFormat::Text,
-        "--show-user-data works only with --format text"
-    );
-    let sieve = args.filter.parse().map_err(anyhow::Error::msg)?;
+    if args.show_user_data {
+        ensure!(args.output.format == ReportFormat::Text, "--show-user-data works only with --format text");
+    }
+    let filter = args.filters.parse(None)?;
     let gates = args.output.gates(&config.gates());
-    let settings = Settings { keep_user_data: args.show_user_data, ..args.scan.settings(config)? };
+    let mut settings = args.scan.settings(config)?;
+    settings.keep_user_data = args.show_user_data;
     let store = match &args.db {
         Some(path) => Some(Store::open(path).await?),
         None => None,
@@ -43,6 +44,6 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     if let Some(store) = &scanner.store {
         store.close().await;
     }
-    let report = sieve.apply(report).map_err(anyhow::Error::msg)?;
+    let report = filter.apply(report).map_err(anyhow::Error::msg)?;
     output::print_report(&report, &args.output, &gates)
 }

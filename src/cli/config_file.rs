@@ -4,7 +4,8 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::config::{Alibaba, Config};
+use super::config::{AlibabaTable, Config};
+use super::options::is_url;
 
 const USUAL_NAME: &str = "fleetdrift.toml";
 
@@ -27,7 +28,8 @@ impl ConfigFile {
         }
     }
 
-    pub fn vet(&self, config: &Config) -> Result<()> {
+    /// Refuses a file that the user did not name, if it sets anything that needs their trust.
+    pub fn check_trust(&self, config: &Config) -> Result<()> {
         if let Self::Found = self {
             let settings = settings_that_need_trust(config);
             ensure!(
@@ -41,9 +43,10 @@ impl ConfigFile {
     }
 }
 
-/// Those that choose a credential or where it goes, reach the network, open the reports to others, or write or delete
-/// beyond the folder. Every setting is named here, so that a new one does not compile until it is decided.
+/// A setting needs trust if it chooses a credential or where one goes, reaches the network, opens the reports to
+/// others, or writes or deletes beyond the folder.
 fn settings_that_need_trust(config: &Config) -> Vec<&'static str> {
+    // Every setting is named here, so that a new one does not compile until someone has decided on it.
     let Config {
         db,
         retention,
@@ -53,7 +56,7 @@ fn settings_that_need_trust(config: &Config) -> Vec<&'static str> {
         specs,
         profile,
         targets,
-        alibaba: Alibaba { profile: alibaba_profile, ecs_endpoint, ros_endpoint, sts_endpoint },
+        alibaba: AlibabaTable { profile: alibaba_profile, ecs_endpoint, ros_endpoint, sts_endpoint },
         sources,
         schedule: _,
         spec_schedule: _,
@@ -69,22 +72,24 @@ fn settings_that_need_trust(config: &Config) -> Vec<&'static str> {
         exclude: _,
         ignore: _,
     } = config;
-    let leaves_the_folder =
-        |path: &PathBuf| !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
     let settings = [
-        ("a `db` outside its folder", db.as_ref().is_some_and(leaves_the_folder)),
+        ("a `db` outside its folder", db.as_deref().is_some_and(leaves_the_folder)),
         ("`retention`", retention.is_some()),
         ("`listen`", listen.is_some()),
         ("`allowed_hosts`", !allowed_hosts.is_empty()),
         ("`external_url`", external_url.is_some()),
-        ("a URL in `specs`", specs.iter().any(|spec| spec.contains("://"))),
+        ("a URL in `specs`", specs.iter().any(is_url)),
         ("`profile`", profile.is_some()),
         ("`[[target]]`", !targets.is_empty()),
         ("`alibaba.profile`", alibaba_profile.is_some()),
         ("`alibaba.ecs_endpoint`", ecs_endpoint.is_some()),
         ("`alibaba.ros_endpoint`", ros_endpoint.is_some()),
         ("`alibaba.sts_endpoint`", sts_endpoint.is_some()),
-        ("a URL as a source's `path`", sources.iter().any(|source| source.path.to_string_lossy().contains("://"))),
+        ("a URL as a source's `path`", sources.iter().any(|source| is_url(&source.path))),
     ];
     settings.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name).collect()
+}
+
+fn leaves_the_folder(path: &Path) -> bool {
+    !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }

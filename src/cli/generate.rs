@@ -8,7 +8,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::config::Config;
-use super::{Cli, Exit, output};
+use super::{AFTER_HELP, Cli, Exit, output};
 use crate::report::write_json;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -28,11 +28,6 @@ pub enum What {
 }
 
 pub(super) fn run(what: What) -> Result<Exit> {
-    let completions = |shell, out: &mut dyn Write| {
-        let mut script = Vec::new();
-        clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
-        out.write_all(&script)
-    };
     output::print(|pen| match what {
         What::Bash => completions(Shell::Bash, pen.out),
         What::Zsh => completions(Shell::Zsh, pen.out),
@@ -44,30 +39,36 @@ pub(super) fn run(what: What) -> Result<Exit> {
     Ok(Exit::Clean)
 }
 
+fn completions(shell: Shell, out: &mut dyn Write) -> io::Result<()> {
+    // clap_complete panics if a write fails, as one to a closed pipe does.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+    out.write_all(&script)
+}
+
 /// One page, with a section for each command.
 fn manual(out: &mut dyn Write) -> io::Result<()> {
-    fn commands(parent: &Command, path: &str, out: &mut dyn Write) -> io::Result<()> {
-        for command in parent.get_subcommands() {
-            let (path, mut options) = (format!("{path} {}", command.get_name()), Vec::new());
-            let man = Man::new(command.clone().bin_name(&path).disable_help_flag(true));
-            man.render_synopsis_section(&mut options)?;
-            man.render_description_section(&mut options)?;
-            man.render_options_section(&mut options)?;
-            writeln!(
-                out,
-                ".SH \"{}\"\n{}",
-                path.to_uppercase(),
-                String::from_utf8_lossy(&options).replace(".SH ", ".SS ")
-            )?;
-            commands(command, &path, out)?;
-        }
-        Ok(())
-    }
-    let (root, man) = (Cli::command(), Man::new(Cli::command()));
+    let root = Cli::command();
+    let man = Man::new(root.clone());
     man.render_title(out)?;
     man.render_name_section(out)?;
     man.render_synopsis_section(out)?;
     man.render_options_section(out)?;
-    writeln!(out, ".SH NOTES\n{}", root.get_after_help().map(ToString::to_string).unwrap_or_default())?;
-    commands(&root, root.get_name(), out)
+    writeln!(out, ".SH NOTES\n{AFTER_HELP}")?;
+    subcommand_sections(&root, root.get_name(), out)
+}
+
+fn subcommand_sections(parent: &Command, parent_name: &str, out: &mut dyn Write) -> io::Result<()> {
+    for command in parent.get_subcommands() {
+        let name = format!("{parent_name} {}", command.get_name());
+        let man = Man::new(command.clone().bin_name(&name).disable_help_flag(true));
+        let mut sections = Vec::new();
+        man.render_synopsis_section(&mut sections)?;
+        man.render_description_section(&mut sections)?;
+        man.render_options_section(&mut sections)?;
+        let subsections = String::from_utf8_lossy(&sections).replace(".SH ", ".SS ");
+        writeln!(out, ".SH \"{}\"\n{subsections}", name.to_uppercase())?;
+        subcommand_sections(command, &name, out)?;
+    }
+    Ok(())
 }

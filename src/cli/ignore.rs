@@ -1,15 +1,17 @@
 //! `ignore`: rules that silence today's findings, to adopt fleetdrift on an estate that has already drifted.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use chrono::NaiveDate;
 
 use super::config::Config;
+use super::filters::Filters;
+use super::ignore_rules::IgnoreRule;
 use super::{Exit, options, output};
 use crate::compare::{Rule, silence};
-use crate::model::FindingKind;
-use crate::report::{Filter, rules};
+use crate::model::{FindingKind, Report};
+use crate::report::rules;
 use crate::scan::{Scanner, now};
 use crate::store::Store;
 
@@ -18,55 +20,69 @@ pub struct Args {
     /// Take the findings from this database [default: scan now, as check does]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "stacks", "live"])]
     db: Option<PathBuf>,
-    /// Why they are accepted
+    /// The reason to write in each rule, which reports show beside what it silences
     #[arg(long, default_value = "was so when fleetdrift was adopted")]
     reason: String,
     /// The last day on which the rules hold, such as 2027-06-30
     #[arg(long, value_name = "DATE")]
     until: Option<NaiveDate>,
     #[command(flatten)]
-    scan: options::Scan,
+    scan: options::ScanArgs,
     #[command(flatten)]
-    filter: Filter,
+    filters: Filters,
 }
 
 pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
+    let today = now().date_naive();
     ensure!(!args.reason.trim().is_empty(), "an ignore rule needs a --reason");
-    ensure!(
-        args.until.is_none_or(|until| until >= now().date_naive()),
-        "--until is in the past, so the rules would hold for nothing"
-    );
-    let region = match &args.scan.cloud.regions[..] {
-        [only] if args.db.is_some() => Some(only.name.to_string()),
-        [_, _, ..] if args.db.is_some() => bail!("with --db, give one --region"),
-        _ => None,
-    };
-    let sieve = Filter { region, ..args.filter.clone() }.parse().map_err(anyhow::Error::msg)?;
-    let known_rules: Vec<Rule> = config.ignore.iter().map(|rule| rule.0.clone()).collect();
+    if args.until.is_some_and(|until| until < today) {
+        bail!("--until is in the past, so the rules would silence nothing; give today's date or a later one");
+    }
+    let region = region_filter(&args)?;
+    let filter = args.filters.parse(region)?;
+    let known_rules: Vec<Rule> = config.ignore.iter().map(|IgnoreRule(rule)| rule.clone()).collect();
     let report = match &args.db {
-        Some(db) => Store::open_read_only(db).await?.report(None).await?.context("the database holds no scan yet")?,
+        Some(db) => stored_report(db).await?,
         None => {
             let scanner = Scanner::new(args.scan.settings(config)?, None);
             output::with_progress(&scanner.meter, scanner.clone().scan()).await??
         }
     };
-    let report = sieve.apply(report).map_err(anyhow::Error::msg)?;
-    // An unmanaged instance fails nothing by default, so it gets a rule only when that is asked for.
-    let wants_unmanaged = args.filter.kind.is_some_and(|kinds| kinds.contains(FindingKind::Unmanaged.as_str()));
-    let findings =
-        report.findings().into_iter().filter(|finding| wants_unmanaged || finding.kind != FindingKind::Unmanaged);
+    let report = filter.apply(report).map_err(anyhow::Error::msg)?;
+
     let mut lines = Vec::new();
-    for finding in findings {
+    for finding in report.findings() {
+        // An unmanaged instance fails nothing by default, so it gets a rule only when that is asked for.
+        if finding.kind == FindingKind::Unmanaged && !filter.names_kind(FindingKind::Unmanaged) {
+            continue;
+        }
         // A stored finding may be older than the rules that silence it.
-        if let (Some(open), _) = silence(finding.clone(), &known_rules, now().date_naive()) {
+        if let (Some(open), _) = silence(finding.clone(), &known_rules, today) {
             lines.extend(rules::silencing(&open, &args.reason, args.until));
         }
     }
     if !lines.is_empty() {
-        // The file that these are appended to may not end in a newline.
-        lines.insert(0, String::new());
+        // The file that these are appended to may not end in a newline, so they start with one.
+        output::print(|pen| writeln!(pen.out, "\n{}", lines.join("\n")))?;
     }
-    output::print(|pen| lines.iter().try_for_each(|line| writeln!(pen.out, "{line}")))?;
-    output::complain_of(false, &report.errors(), report.warnings());
-    Ok(if report.errors().is_empty() { Exit::Clean } else { Exit::Incomplete })
+    let errors = report.errors();
+    output::print_problems(&errors, report.warnings());
+    Ok(Exit::unless_failed(&errors))
+}
+
+/// With `--db` nothing is scanned, so `--region` narrows the stored report instead.
+fn region_filter(args: &Args) -> Result<Option<String>> {
+    if args.db.is_none() {
+        return Ok(None);
+    }
+    match args.scan.cloud.regions.as_slice() {
+        [] => Ok(None),
+        [only] => Ok(Some(only.name.to_string())),
+        _ => bail!("with --db, give one --region"),
+    }
+}
+
+async fn stored_report(db: &Path) -> Result<Report> {
+    let store = Store::open_read_only(db).await?;
+    store.report(None).await?.context("the database holds no scan yet; leave out --db to scan now")
 }

@@ -6,18 +6,22 @@ mod config;
 mod config_file;
 mod demo;
 mod doctor;
+mod filters;
 mod generate;
 mod history;
 mod ignore;
 mod ignore_rules;
+mod log;
 mod options;
 mod output;
 mod report;
 mod serve;
+mod settings;
 mod sources;
 mod spec;
 mod targets;
 mod validate;
+mod values;
 mod versions;
 
 use std::path::PathBuf;
@@ -26,27 +30,29 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::model::Problem;
 use config::Config;
 use config_file::ConfigFile;
-use output::LogFormat;
+use log::LogFormat;
+
+const ABOUT: &str =
+    "Finds what differs from what you declared, and whether fixing it means replacing the machine. Read-only.";
+const AFTER_HELP: &str = "Start with `fleetdrift demo --once`.
+Exit status: 0 clean, 1 findings, 2 something could not be read or checked.";
 
 #[derive(Parser)]
-#[command(
-    version,
-    about = "Finds what differs from what you declared, and whether fixing it means replacing the machine. Read-only.",
-    after_help = "Start with `fleetdrift demo --once`.\nExit status: 0 clean, 1 findings, 2 the job could not be done whole."
-)]
+#[command(version, about = ABOUT, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none
+    /// Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it
     /// [default: ./fleetdrift.toml, if it is there]
     #[arg(long, global = true, value_name = "FILE", env = "FLEETDRIFT_CONFIG", help_heading = "General")]
     config: Option<PathBuf>,
     /// Read no config file
     #[arg(long, global = true, help_heading = "General")]
     no_config: bool,
-    /// Of the log on standard error, whose level FLEETDRIFT_LOG sets
+    /// The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail
     #[arg(
         long,
         global = true,
@@ -69,24 +75,27 @@ enum Command {
     /// Print the stored report, now or as it was
     Report(report::Args),
     /// Show one resource's changes and findings over time
-    History(history::History),
+    History(history::HistoryArgs),
     /// Show what changed in the live estate between two times
-    Changes(history::Changes),
+    Changes(history::ChangesArgs),
     /// Print ignore rules for the current findings
     Ignore(ignore::Args),
     /// Show a launch template's versions and who runs each, or the diff of two
     Versions(versions::Args),
     /// Read declarations with no cloud, and report mistakes with file and line
     Validate(validate::Args),
-    /// Try each source and scope, and name each missing permission and what it costs
+    /// Try each source and scope, and name each missing permission and what scans lose without it
     Doctor(doctor::Args),
     /// Copy the database, also while the daemon runs
     Backup(backup::Args),
-    /// Diff versions of a resource specification, and see whom a change hits
+    /// Diff versions of a resource specification, and find the declarations that a change touches
     #[command(subcommand)]
-    Spec(spec::Command),
+    Spec(spec::SpecCommand),
     /// Print completions, the man page, the config's schema or the API's description
-    Generate { what: generate::What },
+    Generate {
+        /// What to print
+        what: generate::What,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -96,24 +105,33 @@ enum Exit {
     Incomplete = 2,
 }
 
+impl Exit {
+    /// For a command that has no findings to fail on.
+    fn unless_failed(errors: &[Problem]) -> Self {
+        if errors.is_empty() { Self::Clean } else { Self::Incomplete }
+    }
+}
+
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    output::start_log(cli.log_format, matches!(cli.command, Command::Serve(_) | Command::Demo(_)));
-    let run = |runtime: tokio::runtime::Runtime| {
-        let exit = runtime.block_on(run(cli));
-        // An abandoned scan may still be parsing; nothing waits for its result.
-        runtime.shutdown_background();
-        exit
-    };
-    let exit = tokio::runtime::Runtime::new().map_err(Into::into).and_then(run).unwrap_or_else(|error| {
-        output::complain("error", &format_args!("{error:#}"));
+    log::start(cli.log_format, &cli.command);
+    let exit = run_to_completion(cli).unwrap_or_else(|error| {
+        output::print_error(&format_args!("{error:#}"));
         Exit::Incomplete
     });
     ExitCode::from(exit as u8)
 }
 
+fn run_to_completion(cli: Cli) -> Result<Exit> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let exit = runtime.block_on(run(cli));
+    // An abandoned scan may still be parsing; nothing waits for its result.
+    runtime.shutdown_background();
+    exit
+}
+
 impl Cli {
-    /// Says so if it is one that the user did not name.
+    /// The config file to read. Tells the user when it is one that they did not name.
     fn config_file(&self) -> Option<ConfigFile> {
         if self.no_config || matches!(self.command, Command::Demo(_) | Command::Generate { .. }) {
             return None;
@@ -124,7 +142,7 @@ impl Cli {
         let found = ConfigFile::find()?;
         let note = "reading ./fleetdrift.toml; --no-config leaves it out";
         match self.log_format {
-            LogFormat::Text => output::complain("note", &note),
+            LogFormat::Text => output::print_note(&note),
             LogFormat::Json => tracing::info!("{note}"),
         }
         Some(found)

@@ -1,72 +1,77 @@
-//! Results go to standard output; logs, progress and complaints to standard error.
+//! Results go to standard output; progress, warnings and errors to standard error.
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
+use anstyle::Style;
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
-use tracing_subscriber::filter::{LevelFilter, Targets};
-use tracing_subscriber::prelude::*;
 
 use super::Exit;
 use super::options::Output;
 use crate::clouds::Meter;
-use crate::model::{Call, Problem, Purpose, Report, count};
+use crate::model::{Problem, Purpose, Report, count};
 use crate::report::style::{PLAIN, Pen, RED, YELLOW};
 use crate::report::{Gates, RenderOptions, ReportFormat};
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum LogFormat {
-    Text,
-    Json,
-}
+/// Of warnings, and of errors, on standard error.
+const MOST_PROBLEMS: usize = 100;
 
-fn wants_colour(stream: &impl anstream::stream::RawStream) -> bool {
+pub fn wants_colour(stream: &impl anstream::stream::RawStream) -> bool {
     anstream::AutoStream::choice(stream) != anstream::ColorChoice::Never
 }
 
-/// Only our own lines are logged, at any level: the SDK's would quote whole answers, user data and all.
-pub fn start_log(format: LogFormat, is_daemon: bool) {
-    // On a terminal, a command shows its progress with a spinner instead.
-    let usual = if is_daemon || !io::stderr().is_terminal() { LevelFilter::INFO } else { LevelFilter::WARN };
-    let level = std::env::var("FLEETDRIFT_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(usual);
-    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false);
-    let lines = match format {
-        LogFormat::Text => lines.with_ansi(wants_colour(&io::stderr())).boxed(),
-        LogFormat::Json => lines.json().flatten_event(true).boxed(),
-    };
-    tracing_subscriber::registry()
-        .with(lines.with_filter(Targets::new().with_target(env!("CARGO_CRATE_NAME"), level)))
-        .init();
+pub fn print_error(message: &dyn Display) {
+    print_labelled(RED.bold(), "error", message);
 }
 
-/// `level` is `error` or `warning`.
-pub fn complain(level: &str, message: &dyn Display) {
-    let (style, mut line) = (if level == "error" { RED } else { YELLOW }, Vec::new());
+pub fn print_warning(message: &dyn Display) {
+    print_labelled(YELLOW.bold(), "warning", message);
+}
+
+pub fn print_note(message: &dyn Display) {
+    print_labelled(YELLOW.bold(), "note", message);
+}
+
+fn print_labelled(style: Style, label: &str, message: &dyn Display) {
+    // The line is written in one piece, so that the log's lines cannot break into it.
+    let mut line = Vec::new();
     let mut pen = Pen { out: &mut line, colour: wants_colour(&io::stderr()) };
-    pen.line(&[(style.bold(), &level), (style.bold(), &": "), (PLAIN, message)])
-        .and_then(|()| io::stderr().write_all(&line))
-        .ok();
+    if pen.line(&[(style, &label), (style, &": "), (PLAIN, message)]).is_ok() {
+        io::stderr().write_all(&line).ok();
+    }
 }
 
-/// Repeats problems on standard error, unless a text report has put them in the same terminal, pipe or file.
-pub fn complain_of<'a>(in_text: bool, errors: &[Problem], warnings: impl Iterator<Item = &'a Problem>) {
-    let identity = |stream: BorrowedFd| {
-        File::from(stream.try_clone_to_owned().ok()?).metadata().ok().map(|file| (file.dev(), file.ino()))
-    };
-    if !(in_text && identity(io::stdout().as_fd()) == identity(io::stderr().as_fd())) {
-        warnings.take(100).for_each(|warning| complain("warning", warning));
-        errors.iter().take(100).for_each(|error| complain("error", error));
+/// Prints the problems on standard error.
+pub fn print_problems<'a>(errors: &[Problem], warnings: impl Iterator<Item = &'a Problem>) {
+    for warning in warnings.take(MOST_PROBLEMS) {
+        print_warning(warning);
     }
+    for error in errors.iter().take(MOST_PROBLEMS) {
+        print_error(error);
+    }
+}
+
+/// For problems that standard output has shown as text: prints them again only if standard error goes elsewhere.
+pub fn repeat_problems<'a>(errors: &[Problem], warnings: impl Iterator<Item = &'a Problem>) {
+    if device_and_inode(io::stdout().as_fd()) != device_and_inode(io::stderr().as_fd()) {
+        print_problems(errors, warnings);
+    }
+}
+
+fn device_and_inode(stream: BorrowedFd) -> Option<(u64, u64)> {
+    let metadata = File::from(stream.try_clone_to_owned().ok()?).metadata().ok()?;
+    Some((metadata.dev(), metadata.ino()))
 }
 
 /// A reader that stops early, as `head` does, changes no exit status.
 pub fn print(write: impl FnOnce(&mut Pen) -> io::Result<()>) -> Result<()> {
-    let (colour, mut out) = (wants_colour(&io::stdout()), BufWriter::with_capacity(1 << 16, io::stdout().lock()));
+    let colour = wants_colour(&io::stdout());
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut Pen { out: &mut out, colour }).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error).context("cannot write the result"),
         _ => Ok(()),
@@ -75,13 +80,23 @@ pub fn print(write: impl FnOnce(&mut Pen) -> io::Result<()>) -> Result<()> {
 
 /// Returns the exit status that the report earns.
 pub(super) fn print_report(report: &Report, output: &Output, gates: &Gates) -> Result<Exit> {
-    print(|pen| output.format.render(report, RenderOptions { colour: pen.colour, all: output.all }, gates, pen.out))?;
+    print(|pen| {
+        let options = RenderOptions { colour: pen.colour, all: output.all };
+        output.format.render(report, options, gates, pen.out)
+    })?;
     let errors = report.errors();
-    complain_of(output.format == ReportFormat::Text, &errors, report.warnings());
-    if !errors.is_empty() {
-        return Ok(Exit::Incomplete);
+    if output.format == ReportFormat::Text {
+        repeat_problems(&errors, report.warnings());
+    } else {
+        print_problems(&errors, report.warnings());
     }
-    Ok(if gates.fail_report(report) { Exit::Findings } else { Exit::Clean })
+    if !errors.is_empty() {
+        Ok(Exit::Incomplete)
+    } else if gates.fail_report(report) {
+        Ok(Exit::Findings)
+    } else {
+        Ok(Exit::Clean)
+    }
 }
 
 /// Shows the calls made so far on a terminal, once `work` has taken a moment.
@@ -89,25 +104,35 @@ pub async fn with_progress<T: Send + 'static>(
     meter: &Meter,
     work: impl Future<Output = T> + Send + 'static,
 ) -> Result<T> {
-    let (mut work, spinner) = (tokio::spawn(work), ProgressBar::new_spinner());
+    let mut work = tokio::spawn(work);
+    let spinner = ProgressBar::new_spinner();
     let mut pause = Duration::from_millis(500);
     loop {
         if let Ok(result) = tokio::time::timeout(pause, &mut work).await {
             spinner.finish_and_clear();
             return Ok(result?);
         }
-        let counts = meter.counts();
-        let calls = |wanted: &dyn Fn(Call) -> bool| {
-            counts.iter().filter(|((_, call, _), _)| wanted(*call)).map(|(_, number)| *number as usize).sum()
-        };
-        spinner.set_message(match (calls(&|_| true), calls(&|call| call.purpose == Purpose::Attribute)) {
-            (0, _) => "reading".to_owned(),
-            (all, 0) => format!("scanning: {}", count(all, "API call")),
-            (all, attributes) => format!(
-                "scanning: {}, {attributes} of them for per-instance attributes, paced to spare the account's limits",
-                count(all, "API call")
-            ),
-        });
+        spinner.set_message(progress_message(meter));
         pause = Duration::from_millis(100);
     }
+}
+
+fn progress_message(meter: &Meter) -> String {
+    let mut calls = 0;
+    let mut for_attributes = 0;
+    for ((_, call, _), number) in meter.counts() {
+        calls += number as usize;
+        if call.purpose == Purpose::Attribute {
+            for_attributes += number;
+        }
+    }
+    if calls == 0 {
+        return "reading".to_owned();
+    }
+    let mut message = format!("scanning: {}", count(calls, "API call"));
+    if for_attributes > 0 {
+        message += &format!(", {for_attributes} of them for per-instance attributes");
+        message += ", paced to spare the account's limits";
+    }
+    message
 }

@@ -1,17 +1,20 @@
 //! `report`: the stored report, now or as it was.
 
-use anyhow::{Context, Result};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
 
 use super::config::Config;
+use super::filters::Filters;
 use super::{Exit, options, output};
-use crate::model::{Time, inclusive};
+use crate::model::{Report, Time, inclusive};
+use crate::report::ReportFormat;
 use crate::report::style::DIM;
-use crate::report::{Filter, ReportFormat};
 use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// As it was then: RFC 3339, a date, or how long ago, such as 2h
+    /// Print the report as it was at this time: RFC 3339, a date, or how long ago, such as 2h
     #[arg(long, value_name = "TIME", value_parser = options::time)]
     at: Option<Time>,
     #[command(flatten)]
@@ -19,32 +22,38 @@ pub struct Args {
     #[command(flatten)]
     output: options::Output,
     #[command(flatten)]
-    filter: Filter,
-    /// A region
+    filters: Filters,
+    /// Only this region
     #[arg(long, help_heading = "Filters")]
     region: Option<String>,
 }
 
-pub(super) async fn run(args: Args, mut config: Config) -> Result<Exit> {
-    let sieve = Filter { region: args.region, ..args.filter }.parse().map_err(anyhow::Error::msg)?;
+pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
+    let filter = args.filters.parse(args.region)?;
     let gates = args.output.gates(&config.gates());
-    let db = args.db.path(&mut config);
-    let store = Store::open_read_only(&db).await?;
-    let report = store
-        .report(args.at.map(inclusive))
-        .await
-        .with_context(|| format!("cannot read the database {}", db.display()))?;
-    store.close().await;
-    let before = args.at.map_or("yet".to_owned(), |at| format!("from before {}", at.format("%FT%TZ")));
-    let report = report.with_context(|| format!("{} holds no scan {before}", db.display()))?;
-    let report = sieve.apply(report).map_err(anyhow::Error::msg)?;
-    if let Some(scanned) =
-        report.scans().map(|scan| scan.finished_at).min().filter(|_| args.output.format == ReportFormat::Text)
+    let report = stored_report(&args.db.path(&config), args.at).await?;
+    let report = filter.apply(report).map_err(anyhow::Error::msg)?;
+    if args.output.format == ReportFormat::Text
+        && let Some(oldest_scan) = report.scans().map(|scan| scan.finished_at).min()
     {
         output::print(|pen| {
-            pen.line(&[(DIM, &format_args!("As scanned at {}", scanned.format("%F %T UTC")))])
-                .and_then(|()| pen.blank())
+            pen.line(&[(DIM, &format_args!("As scanned at {}", oldest_scan.format("%F %T UTC")))])?;
+            pen.blank()
         })?;
     }
     output::print_report(&report, &args.output, &gates)
+}
+
+async fn stored_report(path: &Path, at: Option<Time>) -> Result<Report> {
+    let db = path.display();
+    let store = Store::open_read_only(path).await?;
+    let report = store.report(at.map(inclusive)).await.with_context(|| format!("cannot read the database {db}"))?;
+    store.close().await;
+    match (report, at) {
+        (Some(report), _) => Ok(report),
+        (None, Some(at)) => bail!("{db} holds no scan from before {}; give a later --at", at.format("%FT%TZ")),
+        (None, None) => {
+            bail!("{db} holds no scan yet; wait for the daemon's first, or run `fleetdrift check --db {db}`")
+        }
+    }
 }

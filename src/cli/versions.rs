@@ -6,89 +6,95 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
 use super::config::Config;
+use super::options::{ScanArgs, TextOrJson};
 use super::{Exit, options, output};
-use crate::compare::{find_template, find_version, template_histories, version_changes};
-use crate::kinds::template;
-use crate::model::{DEFAULT_ALIAS, Estate, LATEST_ALIAS, Need, ResourceKind, SCHEMA, nearest};
-use crate::report::versions::{Comparison, comparison, history};
+use crate::compare::version_changes;
+use crate::model::{SCHEMA, some_of};
+use crate::report::versions::{self, VersionDiff};
 use crate::report::write_json;
-use crate::scan::{Scanner, Settings};
+use crate::scan::{FoundTemplate, Scanner, TemplateSearch};
 use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A launch template's name or id
     template: String,
-    /// Diff from this version: a number, latest or default
-    #[arg(requires = "b")]
-    a: Option<String>,
-    /// To this one
-    b: Option<String>,
+    /// Show a diff from this version: a number, latest or default
+    #[arg(value_name = "A", requires = "to")]
+    from: Option<String>,
+    /// The version to diff it with
+    #[arg(value_name = "B")]
+    to: Option<String>,
     /// Also show the deleted versions that this database remembers
     #[arg(long, value_name = "FILE")]
     db: Option<PathBuf>,
     #[command(flatten)]
-    format: options::TextOrJson,
-    /// Print a diff of user data that differs, secrets and all
+    output: options::SimpleOutput,
+    /// Print a diff of user data that differs, including any secrets in it
     #[arg(long)]
     show_user_data: bool,
     #[command(flatten)]
-    cloud: options::Cloud,
+    cloud: options::CloudArgs,
 }
 
 pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
-    let (name, json) = (args.template, args.format.is_json());
-    ensure!(!(args.show_user_data && json), "--show-user-data works only with --format text");
-    let settings = options::Scan { cloud: args.cloud, ..Default::default() }.settings(config)?;
+    let name = &args.template;
+    let format = args.output.format;
+    if args.show_user_data {
+        ensure!(format == TextOrJson::Text, "--show-user-data works only with --format text");
+    }
+    let mut settings = ScanArgs { cloud: args.cloud, ..ScanArgs::default() }.settings(config)?;
+    settings.keep_user_data = args.show_user_data;
     let store = match &args.db {
         Some(path) => Some(Store::open_read_only(path).await?),
         None => None,
     };
-    let scanner = Scanner::new(Settings { keep_user_data: args.show_user_data, ..settings }, store);
-    let (estates, problems) = scanner
-        .estates(|estate| find_template(estate, &name).map(|(id, _)| Need::History(id.clone())).into_iter().collect())
-        .await?;
-    output::complain_of(false, &problems.errors, problems.warnings.iter());
-    let found: Vec<_> = estates.iter().filter_map(|estate| Some((estate, find_template(estate, &name)?))).collect();
+    let search = Scanner::new(settings, store).search_template(name).await?;
+    let errors = &search.problems.errors;
+    output::print_problems(errors, search.problems.warnings.iter());
 
-    match (&found[..], args.a.zip(args.b)) {
-        ([], _) if !problems.errors.is_empty() => {}
-        ([], _) => bail!("{}", not_found(&name, &estates)),
-        (_, None) => {
-            let templates: Vec<_> = found
-                .iter()
-                .filter_map(|(estate, (id, _))| template_histories(estate).into_iter().find(|one| one.id == **id))
-                .collect();
-            output::print(|pen| match json {
-                true => write_json(&json!({"schema": SCHEMA, "templates": templates}), pen.out),
-                false => templates.iter().try_for_each(|template| history(pen, template)),
-            })?;
-        }
-        ([(estate, (id, _))], Some((a, b))) => {
-            let find = |version: &str| {
-                let alias = [LATEST_ALIAS, DEFAULT_ALIAS]
-                    .into_iter()
-                    .find(|alias| alias[1..].eq_ignore_ascii_case(version.trim_start_matches('$')));
-                find_version(estate, id, alias.unwrap_or(version)).with_context(|| {
-                    format!("{name} has no version {version:?}; `fleetdrift versions {name}` lists them")
-                })
-            };
-            let ((from, old), (to, new)) = (find(&a)?, find(&b)?);
-            let diff = Comparison { schema: SCHEMA, id, from, to, changes: version_changes(old, new) };
-            output::print(|pen| if json { write_json(&diff, pen.out) } else { comparison(pen, &name, &diff) })?;
-        }
-        _ => bail!("several regions have a template named {name}; give its id, or one --region"),
+    let found = search.found();
+    if found.is_empty() {
+        // After an error, the template may be in a scope that could not be read.
+        ensure!(!errors.is_empty(), not_found(name, &search));
+    } else if let (Some(from), Some(to)) = (&args.from, &args.to) {
+        let [template] = found.as_slice() else {
+            bail!("several regions have a template named {name}; give its id, or one --region");
+        };
+        print_diff(template, name, from, to, format)?;
+    } else {
+        print_histories(&found, format)?;
     }
-    Ok(if problems.errors.is_empty() { Exit::Clean } else { Exit::Incomplete })
+    Ok(Exit::unless_failed(errors))
 }
 
-fn not_found(name: &str, estates: &[Estate]) -> String {
-    let names = estates
-        .iter()
-        .flat_map(|estate| estate.all(ResourceKind::Template).values())
-        .filter_map(|fields| fields.text(template::NAME));
-    let hint = nearest(name, names)
-        .map_or("check --region and --profile".to_owned(), |guess| format!("did you mean {guess}?"));
-    let scopes: Vec<_> = estates.iter().map(|estate| estate.scope.to_string()).collect();
-    format!("no launch template in {} has the name or id {name}; {hint}", scopes.join(", "))
+fn print_histories(found: &[FoundTemplate], format: TextOrJson) -> Result<()> {
+    let histories: Vec<_> = found.iter().filter_map(FoundTemplate::history).collect();
+    output::print(|pen| match format {
+        TextOrJson::Text => histories.iter().try_for_each(|history| versions::history(history, pen)),
+        TextOrJson::Json => write_json(&json!({"schema": SCHEMA, "templates": histories}), pen.out),
+    })
+}
+
+fn print_diff(template: &FoundTemplate, name: &str, from: &str, to: &str, format: TextOrJson) -> Result<()> {
+    let find = |version: &str| {
+        let lacking = || format!("{name} has no version {version:?}; `fleetdrift versions {name}` lists them");
+        template.version(version).with_context(lacking)
+    };
+    let (from, old) = find(from)?;
+    let (to, new) = find(to)?;
+    let diff = VersionDiff { schema: SCHEMA, id: template.id, from, to, changes: version_changes(old, new) };
+    output::print(|pen| match format {
+        TextOrJson::Text => versions::diff(name, &diff, pen),
+        TextOrJson::Json => write_json(&diff, pen.out),
+    })
+}
+
+fn not_found(name: &str, search: &TemplateSearch) -> String {
+    let hint = match search.nearest_name() {
+        Some(guess) => format!("did you mean {guess}?"),
+        None => "check --region and --profile".to_owned(),
+    };
+    let scopes = some_of(search.scopes(), usize::MAX);
+    format!("no launch template in {scopes} has the name or id {name}; {hint}")
 }

@@ -9,8 +9,9 @@ words! {
     Health {
         /// Scans are incomplete.
         Failed = "failed",
-        /// Scans are complete, and say less.
+        /// Scans are complete, but leave something unverified or unexplained.
         Limited = "limited",
+        /// The scope has no resource to try the call on.
         Untried = "untried",
         Ok = "ok",
     }
@@ -47,13 +48,17 @@ pub struct Check {
     pub permission: Option<String>,
     pub status: Health,
     pub message: Option<String>,
-    /// What is lost without it.
+    /// What scans cannot do without the permission.
     pub cost: Option<&'static str>,
 }
 
 impl Diagnosis {
     pub fn worst(&self) -> Health {
-        let parts = self.sources.iter().map(|one| one.status).chain(self.scopes.iter().map(|one| one.status));
-        parts.chain(self.problems.errors.first().map(|_| Health::Failed)).min().unwrap_or(Health::Ok)
+        if !self.problems.errors.is_empty() {
+            return Health::Failed;
+        }
+        let of_sources = self.sources.iter().map(|source| source.status);
+        let of_scopes = self.scopes.iter().map(|scope| scope.status);
+        of_sources.chain(of_scopes).min().unwrap_or(Health::Ok)
     }
 }

@@ -1,9 +1,12 @@
 //! What happened to a resource, and who may have done it.
 
+use std::collections::BTreeSet;
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Fields, Finding, Resolution, Resource, Time, Value};
+use super::{Fields, Finding, Path, Resolution, Resource, Time, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -76,26 +79,37 @@ impl Event {
 impl FieldChange {
     /// A field that only one of the snapshots had read is no change.
     pub fn between(from: &Fields, to: &Fields) -> Vec<Self> {
-        let change = |path: &super::Path| {
-            let (old, new) = (from.at(path), to.at(path));
-            let is_own_call = path.field.seen.call().is_some_and(|call| call.is_per_resource());
-            let is_unread =
-                |value: Option<&Value>| value.map_or(is_own_call, |value| matches!(value, Value::Unknown(_)));
-            let shown = |value: Option<&Value>| value.map(Value::shown).unwrap_or_default();
-            (old != new && !is_unread(old) && !is_unread(new)).then(|| Self {
-                field: path.to_string(),
-                from: shown(old),
-                to: shown(new),
-            })
-        };
-        let paths = from.entries().iter().chain(to.entries()).map(|entry| &entry.path);
-        paths.collect::<std::collections::BTreeSet<_>>().into_iter().filter_map(change).collect()
+        let paths: BTreeSet<&Path> = from.entries().iter().chain(to.entries()).map(|entry| &entry.path).collect();
+        let mut changes = Vec::new();
+        for path in paths {
+            let old = from.at(path);
+            let new = to.at(path);
+            if old != new && was_read(path, old) && was_read(path, new) {
+                changes.push(Self {
+                    field: path.to_string(),
+                    from: old.map(Value::shown).unwrap_or_default(),
+                    to: new.map(Value::shown).unwrap_or_default(),
+                });
+            }
+        }
+        changes
     }
 }
 
-impl std::fmt::Display for Cause {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+fn was_read(path: &Path, value: Option<&Value>) -> bool {
+    match value {
+        Some(value) => !matches!(value, Value::Unknown(_)),
+        // A field that takes a call of its own is absent from the snapshots of scans that did not make the call.
+        None => !path.field.seen.call().is_some_and(|call| call.is_per_resource()),
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{} called {} at {}", self.who, self.call, self.at.format("%F %T UTC"))?;
-        self.from.iter().try_for_each(|from| write!(formatter, " from {from}"))
+        if let Some(from) = &self.from {
+            write!(formatter, " from {from}")?;
+        }
+        Ok(())
     }
 }

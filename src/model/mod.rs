@@ -9,6 +9,7 @@ mod event;
 mod field;
 mod fields;
 mod finding;
+mod owner;
 mod partition;
 mod patterns;
 mod pool;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::card::title;
+use super::names::title;
 use crate::model::{Finding, Subject, count, some_of};
 
 /// A command with what to know before running it; or, with no command, what to do instead.
@@ -15,7 +15,7 @@ pub struct Step<'a> {
 pub struct Advice<'a> {
     /// In the order of their findings, so the worst one's is first.
     pub steps: Vec<Step<'a>>,
-    findings: usize,
+    finding_count: usize,
 }
 
 impl<'a> Advice<'a> {
@@ -24,14 +24,14 @@ impl<'a> Advice<'a> {
         let mut positions = HashMap::new();
         for finding in findings {
             let is_ignored = finding.reason.is_some();
+            if is_ignored {
+                continue;
+            }
             let Some(lineage) = &finding.lineage else { continue };
             // A stored finding of an older release has a command even while a refresh is running.
             let command = if lineage.rollout.is_some() { None } else { lineage.command.as_deref() };
             let warning = lineage.warning.as_deref();
             let Some(text) = command.or(warning) else { continue };
-            if is_ignored {
-                continue;
-            }
             let position = *positions.entry(text).or_insert(steps.len());
             if position == steps.len() {
                 steps.push(Step { command, warnings: Vec::new(), subjects: Vec::new() });
@@ -44,12 +44,12 @@ impl<'a> Advice<'a> {
                 step.warnings.push(warning);
             }
         }
-        Self { steps, findings: findings.len() }
+        Self { steps, finding_count: findings.len() }
     }
 
     /// The instances that a step is for, unless it is for the whole entry.
     pub fn applies_to(&self, step: &Step) -> Option<String> {
-        if step.subjects.len() == self.findings {
+        if step.subjects.len() == self.finding_count {
             return None;
         }
         Some(some_of(step.subjects.iter().map(|subject| title(subject)), 4))
@@ -59,11 +59,12 @@ impl<'a> Advice<'a> {
     pub fn rest(&self) -> Option<String> {
         let rest = self.steps.get(1..)?;
         let commands = rest.iter().filter(|step| step.command.is_some()).count();
-        let counted = match (commands, rest.len() - commands) {
+        let notes = rest.len() - commands;
+        let counted = match (commands, notes) {
             (0, 0) => return None,
-            (commands, 0) => count(commands, "more command"),
-            (0, notes) => count(notes, "more note"),
-            (commands, notes) => format!("{} and {}", count(commands, "more command"), count(notes, "note")),
+            (_, 0) => count(commands, "more command"),
+            (0, _) => count(notes, "more note"),
+            _ => format!("{} and {}", count(commands, "more command"), count(notes, "note")),
         };
         Some(format!("{counted} for other instances"))
     }
@@ -72,7 +73,9 @@ impl<'a> Advice<'a> {
     pub fn sentences(&self) -> Vec<String> {
         let mut sentences = Vec::new();
         for step in &self.steps {
-            sentences.extend(step.warnings.iter().map(|warning| format!("{}: {warning}", step.label())));
+            for warning in &step.warnings {
+                sentences.push(format!("{}: {warning}", step.label()));
+            }
             if let Some(command) = step.command {
                 sentences.push(format!("run: {command}"));
             }
@@ -82,7 +85,7 @@ impl<'a> Advice<'a> {
 }
 
 impl Step<'_> {
-    /// What its warnings are shown under.
+    /// The word that stands before each of the step's warnings.
     pub fn label(&self) -> &'static str {
         if self.command.is_some() { "warning" } else { "advice" }
     }

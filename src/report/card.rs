@@ -1,153 +1,149 @@
-//! An entry in words, once for every format that people read.
-
-use std::collections::BTreeSet;
-
-use serde_json::Value;
+//! A card is an entry put into words, once for every format that people read.
 
 use super::advice::Advice;
 use super::entries::Entry;
-use super::style::{in_url, plain};
+use super::names::{file_and_line, id_suffix, title};
+use super::row::Row;
+use super::style::{TO_THE_MINUTE, in_url};
 use crate::model::{
-    Action, Cause, Difference, Finding, FindingKind, OwnerKind, Provider, Replacement, Report, Subject, UNKNOWN,
-    some_of,
+    Cause, Finding, FindingKind, Lineage, Provider, Replacement, Report, Scope, Subject, UNKNOWN, some_of,
 };
 
+const MOST_CAUSES: usize = 3;
+
 pub struct Card<'a> {
-    /// The worst of its findings.
+    /// The worst of the entry's findings.
     pub finding: &'a Finding,
     pub name: String,
     /// What follows the name: an id, or how many members differ.
     pub about: String,
     pub verdict: Option<&'static str>,
-    /// It is gone, or has to be replaced.
-    pub grave: bool,
+    /// Where the resource is declared, where it runs, and since when it has differed.
     pub context: String,
     pub rows: Vec<Row<'a>>,
-    /// Empty unless it is about the members of a group or fleet.
+    /// Empty unless the card is about the members of a group or fleet.
     pub members: Vec<&'a Subject>,
     pub rollout: Option<String>,
     pub advice: Advice<'a>,
     pub causes: Vec<&'a Cause>,
-    /// The console's search of CloudTrail, where no cause is known.
+    /// A link that searches the cloud's audit log, where no cause is known.
     pub trail: Option<String>,
 }
 
-/// One field, of one resource or of several members.
-pub struct Row<'a> {
-    pub first: &'a Difference,
-    pub notes: String,
-    pub expected: String,
-    pub live: String,
-    /// What the cloud takes to change it, and why.
-    pub fix: Option<&'static str>,
-    pub why: &'a str,
-    /// What its tool would do.
-    pub on_apply: Option<&'a str>,
+/// What the two values of a row are called.
+pub struct ValueLabels {
+    pub expected: &'static str,
+    pub live: &'static str,
 }
 
-/// `Instance/web` or `stack/Web`, or the id where nothing declares it.
-pub fn title(subject: &Subject) -> String {
-    match (&subject.declared, &subject.owner) {
-        (Some(declared), Some(owner)) if owner.kind == OwnerKind::Stack => {
-            format!("{}/{}", owner.name, declared.address)
+/// What a finding means for its machine or its declaration, in a few words.
+pub fn verdict(finding: &Finding) -> Option<&'static str> {
+    match finding.replacement {
+        Replacement::Required => Some("replacement required"),
+        Replacement::ByTool => Some("its tool would replace it"),
+        Replacement::Possible => Some("its tool may replace it"),
+        Replacement::None => {
+            if finding.differences.iter().any(|difference| difference.breaking == Some(true)) {
+                Some("the specification got stricter")
+            } else if finding.kind == FindingKind::SpecChange {
+                Some("no edit needed")
+            } else {
+                None
+            }
         }
-        (Some(declared), _) => declared.address.to_string(),
-        (None, _) => subject.resource.id.as_deref().unwrap_or_default().to_owned(),
     }
 }
 
-/// The id, where the title is not that already.
-pub fn after_title(subject: &Subject) -> String {
-    subject.declared.as_ref().and(subject.resource.id.as_ref()).map_or(String::new(), |id| format!(" ({id})"))
+/// `, replacement required`, to end a heading. Empty where there is no [`verdict`].
+pub fn verdict_suffix(finding: &Finding) -> String {
+    verdict(finding).map(|verdict| format!(", {verdict}")).unwrap_or_default()
 }
 
-pub fn verdict(finding: &Finding) -> Option<&'static str> {
-    Some(match finding.replacement {
-        Replacement::Required => "replacement required",
-        Replacement::ByTool => "its tool would replace it",
-        Replacement::Possible => "its tool may replace it",
-        Replacement::None if finding.differences.iter().any(|one| one.breaking == Some(true)) => {
-            "the specification got stricter"
-        }
-        Replacement::None if finding.kind == FindingKind::SpecChange => "no edit needed",
-        Replacement::None => return None,
-    })
-}
-
-pub fn is_grave(finding: &Finding) -> bool {
+/// Whether the resource is gone, or has to be replaced.
+pub fn is_severe(finding: &Finding) -> bool {
     finding.kind == FindingKind::Missing || finding.replacement == Replacement::Required
-}
-
-/// A member that is also declared has its source as its owner, so only its tag tells.
-fn is_in_a_group(finding: &Finding) -> bool {
-    finding.subject.owner.as_ref().is_some_and(|owner| owner.kind == OwnerKind::Group)
-        || finding.tags.contains_key("aws:autoscaling:groupName")
 }
 
 impl<'a> Card<'a> {
     pub fn of(entry: &Entry<'a>, report: &'a Report) -> Self {
-        let (finding, subject) = (entry.worst(), &entry.worst().subject);
-        let (name, about) = match (entry.members, &subject.owner) {
-            (Some(members), Some(owner)) => (owner.name.to_string(), format!(": {}", entry.headline(members))),
-            _ => (title(subject), after_title(subject)),
-        };
-        let rollout =
-            entry.findings.iter().find_map(|finding| finding.lineage.as_ref()?.rollout.as_ref()).map(|rollout| {
-                let done = rollout.percent.map_or(String::new(), |percent| format!(", {percent}% done"));
-                format!("its instance refresh is {}{done}", rollout.status)
-            });
-        let causes = Vec::from_iter(
-            entry.findings.iter().filter_map(|finding| report.causes.get(&finding.id)).flatten().take(3),
-        );
-        Self {
+        let finding = entry.worst();
+        let causes = causes(entry, report);
+        let mut card = Self {
             finding,
-            name,
-            about,
+            name: title(&finding.subject),
+            about: id_suffix(&finding.subject),
             verdict: verdict(finding),
-            grave: is_grave(finding),
             context: context(entry, report),
-            rows: entry.fields().iter().map(|same| Row::of(finding, same, entry.findings.len())).collect(),
-            members: entry
-                .findings
-                .iter()
-                .filter(|_| entry.members.is_some())
-                .map(|finding| &finding.subject)
-                .collect(),
+            rows: entry.differences_by_field().iter().map(|differences| Row::of(entry, differences)).collect(),
+            members: Vec::new(),
+            rollout: rollout(entry),
             advice: Advice::of(&entry.findings),
-            rollout,
-            trail: trail(finding).filter(|_| causes.is_empty()),
+            trail: if causes.is_empty() { trail(finding) } else { None },
             causes,
+        };
+        if let Some(group_size) = entry.group_size {
+            card.members = entry.findings.iter().map(|finding| &finding.subject).collect();
+            if let Some(owner) = &finding.subject.owner {
+                card.name = owner.name.to_string();
+                card.about = format!(": {}", entry.headline(group_size));
+            }
         }
+        card
     }
 
-    /// For one finding, even of a member.
+    /// The card of one finding alone, even if it is a member's.
     pub fn single(finding: &'a Finding, report: &'a Report) -> Self {
-        Self::of(&Entry { findings: vec![finding], members: None }, report)
+        Self::of(&Entry::single(finding), report)
     }
 
     pub fn member_ids(&self, most: usize) -> String {
         some_of(self.members.iter().map(|member| title(member)), most)
     }
 
+    /// Whether anything follows the rows.
     pub fn has_footer(&self) -> bool {
-        self.members.len() + self.advice.steps.len() + self.causes.len() > 0
+        !self.members.is_empty()
+            || !self.advice.steps.is_empty()
+            || !self.causes.is_empty()
             || self.rollout.is_some()
             || self.trail.is_some()
     }
 
+    /// A row on one line, for formats that have no layout.
     pub fn sentence(&self, row: &Row) -> String {
-        let ([old, new], fix) = (self.sides(), row.fix.map_or(String::new(), |fix| format!("to fix, {fix}: ")));
-        format!("{}: {old} {}, {new} {}; {fix}{}", row.first.field, row.expected, row.live, row.first.basis)
+        let labels = self.labels();
+        let values = format!("{} {}, {} {}", labels.expected, row.expected, labels.live, row.live);
+        match row.fix {
+            Some(fix) => format!("{}: {values}; to fix, {fix}: {}", row.field, row.basis()),
+            None => format!("{}: {values}; {}", row.field, row.basis()),
+        }
     }
 
-    /// What its rows' two values are.
-    pub fn sides(&self) -> [&'static str; 2] {
-        if self.finding.kind == FindingKind::SpecChange { ["was", "now"] } else { ["expected", "live"] }
+    pub fn labels(&self) -> ValueLabels {
+        if self.finding.kind == FindingKind::SpecChange {
+            ValueLabels { expected: "was", live: "now" }
+        } else {
+            ValueLabels { expected: "expected", live: "live" }
+        }
     }
 }
 
+fn causes<'a>(entry: &Entry, report: &'a Report) -> Vec<&'a Cause> {
+    let of_each_finding = entry.findings.iter().filter_map(|finding| report.causes.get(&finding.id));
+    of_each_finding.flatten().take(MOST_CAUSES).collect()
+}
+
+fn rollout(entry: &Entry) -> Option<String> {
+    let rollout = entry.lineages().find_map(|lineage| lineage.rollout.as_ref())?;
+    Some(match rollout.percent {
+        Some(percent) => format!("its instance refresh is {}, {percent}% done", rollout.status),
+        None => format!("its instance refresh is {}", rollout.status),
+    })
+}
+
 fn trail(finding: &Finding) -> Option<String> {
-    let (scope, id) = (&finding.subject.resource.scope, finding.subject.resource.id.as_deref()?);
+    let scope = &finding.subject.resource.scope;
+    let id = finding.subject.resource.id.as_deref()?;
     if !finding.has_a_cause() || scope.provider != Provider::Aws || scope.region == UNKNOWN {
         return None;
     }
@@ -156,81 +152,58 @@ fn trail(finding: &Finding) -> Option<String> {
     Some(format!("https://{host}/cloudtrailv2/home?region={region}#/events?ResourceName={id}"))
 }
 
-/// Where it is declared, where it runs, and since when.
 fn context(entry: &Entry, report: &Report) -> String {
-    let (finding, subject) = (entry.worst(), &entry.worst().subject);
+    let finding = entry.worst();
     let mut parts = Vec::new();
-    match (&subject.declared, &subject.owner) {
-        (Some(declared), _) if declared.line > 0 => parts.push(format!("{}:{}", declared.file, declared.line)),
-        (Some(declared), _) => parts.push(declared.file.to_string()),
-        (None, Some(owner)) if entry.members.is_none() => parts.push(format!("member of {}", owner.name)),
-        (None, Some(owner)) => {
-            parts.push(if owner.kind == OwnerKind::Group { "Auto Scaling group" } else { "fleet" }.to_owned())
-        }
-        (None, None) => {}
-    }
+    parts.extend(origin(entry));
     if let Some(lineage) = &finding.lineage {
-        let launched =
-            lineage.launched_version.filter(|launched| entry.members.is_none() && *launched != lineage.current_version);
-        let versions = launched.map_or(String::new(), |launched| {
-            format!(", launched from version {launched}, now {}", lineage.current_version)
-        });
-        parts.push(format!("template {}{versions}", lineage.template_name.as_ref().unwrap_or(&lineage.template_id)));
+        parts.push(template(entry, lineage));
     }
-    let scope = &subject.resource.scope;
-    let known = Vec::from_iter([scope.account.as_str(), &scope.region].into_iter().filter(|part| *part != UNKNOWN));
-    parts.extend((!known.is_empty()).then(|| known.join(" ")));
-    let since = entry.findings.iter().map(|finding| finding.since).min();
-    let older = since.filter(|since| report.scopes.get(scope).is_some_and(|scope| *since < scope.scan.started_at));
-    parts.extend(older.map(|since| format!("since {}", since.format("%Y-%m-%d %H:%M UTC"))));
-    parts.extend(
-        entry
-            .findings
-            .iter()
-            .any(|finding| finding.stale)
-            .then(|| "stale: the last scan could not see all of this".to_owned()),
-    );
+    parts.extend(account_and_region(&finding.subject.resource.scope));
+    parts.extend(since(entry, report));
+    if entry.findings.iter().any(|finding| finding.stale) {
+        parts.push("stale: the last scan could not see all of this".to_owned());
+    }
     parts.join(" · ")
 }
 
-impl<'a> Row<'a> {
-    fn of(finding: &Finding, same: &[&'a Difference], of: usize) -> Self {
-        let first = same[0];
-        let mut notes = Vec::new();
-        let at = finding
-            .subject
-            .declared
-            .as_ref()
-            .zip(first.line)
-            .map(|(declared, line)| format!("{}:{line}", declared.file));
-        let written =
-            Vec::from_iter(at.into_iter().chain(first.spelling.clone().filter(|spelling| *spelling != first.field)));
-        notes.extend((!written.is_empty()).then(|| written.join(" ")));
-        notes.extend((same.len() < of).then(|| format!("on {} of them", same.len())));
-        notes.extend(first.seen_at.map(|seen| format!("as read at {}", seen.format("%Y-%m-%d %H:%M UTC"))));
-        notes.extend(first.stale.then(|| "stale".to_owned()));
-
-        let distinct = |value: fn(&Difference) -> &Value| {
-            some_of(same.iter().map(|one| plain(value(one))).collect::<BTreeSet<_>>(), 4)
-        };
-        let (why, on_apply) =
-            first.basis.split_once("; ").map_or((first.basis.as_str(), None), |(cloud, tool)| (cloud, Some(tool)));
-        let fix = first.remedy.map(|remedy| match remedy {
-            // A group takes a stopped member for unhealthy, and terminates it.
-            Action::Restart if is_in_a_group(finding) => "restart, in Standby",
-            Action::Restart => "stop and start",
-            Action::NewVersion => "new version",
-            Action::InPlace => "in place",
-            other => other.as_str(),
-        });
-        Self {
-            first,
-            notes: notes.join(" · "),
-            expected: distinct(|one| &one.expected),
-            live: distinct(|one| &one.live),
-            fix,
-            why,
-            on_apply,
-        }
+/// The file that declares the resource, or else what owns it.
+fn origin(entry: &Entry) -> Option<String> {
+    let subject = &entry.worst().subject;
+    if let Some(declared) = &subject.declared {
+        return Some(file_and_line(declared));
     }
+    let owner = subject.owner.as_ref()?;
+    if entry.is_of_members() {
+        // The card is named for the owner already.
+        Some(owner.kind.noun().to_owned())
+    } else {
+        Some(format!("member of {}", owner.name))
+    }
+}
+
+fn template(entry: &Entry, lineage: &Lineage) -> String {
+    let name = lineage.template_name.as_ref().unwrap_or(&lineage.template_id);
+    let current = lineage.current_version;
+    // The headline of a group's members gives their versions.
+    if !entry.is_of_members()
+        && let Some(launched) = lineage.launched_version
+        && launched != current
+    {
+        return format!("template {name}, launched from version {launched}, now {current}");
+    }
+    format!("template {name}")
+}
+
+fn account_and_region(scope: &Scope) -> Option<String> {
+    let mut known = vec![scope.account.as_str(), scope.region.as_str()];
+    known.retain(|part| *part != UNKNOWN);
+    if known.is_empty() { None } else { Some(known.join(" ")) }
+}
+
+/// `None` if the last scan was the first to find it.
+fn since(entry: &Entry, report: &Report) -> Option<String> {
+    let oldest = entry.findings.iter().map(|finding| finding.since).min()?;
+    let last_scan = &report.scopes.get(&entry.worst().subject.resource.scope)?.scan;
+    if oldest < last_scan.started_at { Some(format!("since {}", oldest.format(TO_THE_MINUTE))) } else { None }
 }

@@ -1,11 +1,29 @@
-//! `doctor`'s findings as text.
+//! What `doctor` found, as text.
 
 use std::io;
 
 use anstyle::Style;
 
 use super::style::{BOLD, DIM, GREEN, PLAIN, Pen, RED, YELLOW};
-use crate::model::{Diagnosis, Health, ScopeHealth, count};
+use crate::model::{Check, Diagnosis, Health, ScopeHealth, SourceHealth, count};
+
+pub fn text(diagnosis: &Diagnosis, pen: &mut Pen) -> io::Result<()> {
+    for source in &diagnosis.sources {
+        write_source(source, pen)?;
+    }
+    for scope in &diagnosis.scopes {
+        write_scope(scope, pen)?;
+    }
+    pen.problems(&diagnosis.problems)?;
+    let worst = diagnosis.worst();
+    let verdict = match worst {
+        Health::Failed => "Scans will be incomplete until what failed is put right.",
+        Health::Limited => "Scans may make every call that they need, but will say less than they could.",
+        Health::Untried | Health::Ok => "Everything that was tried works.",
+    };
+    pen.blank()?;
+    pen.line(&[(style(worst).bold(), &verdict)])
+}
 
 fn style(health: Health) -> Style {
     match health {
@@ -16,47 +34,47 @@ fn style(health: Health) -> Style {
     }
 }
 
-pub fn text(diagnosis: &Diagnosis, pen: &mut Pen) -> io::Result<()> {
-    for source in &diagnosis.sources {
-        let (what, size) = match source.declarations {
-            Some(number) => ("source ", format!("  {}", count(number, "declaration"))),
-            None => ("specification ", String::new()),
-        };
-        pen.line(&[
-            (style(source.status), &format!("{:9}", source.status)),
-            (PLAIN, &what),
-            (BOLD, &source.name),
-            (DIM, &size),
-        ])?;
-    }
-    diagnosis.scopes.iter().try_for_each(|one| scope(one, pen))?;
-    for (style, level, problems) in
-        [(YELLOW, "warning: ", &diagnosis.problems.warnings), (RED, "error: ", &diagnosis.problems.errors)]
-    {
-        problems.iter().try_for_each(|problem| pen.line(&[(style.bold(), &level), (PLAIN, problem)]))?;
-    }
-    let verdict = match diagnosis.worst() {
-        Health::Failed => "Scans will be incomplete until what failed is put right.",
-        Health::Limited => "Scans may make every call that they need, but will say less than they could.",
-        _ => "Everything that was tried works.",
+fn write_source(source: &SourceHealth, pen: &mut Pen) -> io::Result<()> {
+    let status = format!("{:9}", source.status);
+    let (noun, size) = match source.declarations {
+        Some(number) => ("source ", format!("  {}", count(number, "declaration"))),
+        None => ("specification ", String::new()),
     };
-    pen.blank()?;
-    pen.line(&[(style(diagnosis.worst()).bold(), &verdict)])
+    pen.line(&[(style(source.status), &status), (PLAIN, &noun), (BOLD, &source.name), (DIM, &size)])
 }
 
-fn scope(ScopeHealth { scope, status, checks }: &ScopeHealth, pen: &mut Pen) -> io::Result<()> {
-    let with = |status| checks.iter().filter(move |check| check.status == status);
-    let untried = Vec::from_iter(with(Health::Untried).filter_map(|check| check.permission.as_deref()));
-    let tally = match (with(Health::Ok).count(), &untried[..]) {
-        (0, _) => String::new(),
-        (allowed, []) => format!("  {} allowed", count(allowed, "call")),
-        (allowed, _) => format!("  {} allowed; nothing to try {} on", count(allowed, "call"), untried.join(", ")),
-    };
-    pen.line(&[(style(*status), &format!("{status:9}")), (BOLD, scope), (DIM, &tally)])?;
-    for check in with(Health::Failed).chain(with(Health::Limited)) {
-        let name = check.permission.as_ref().map_or(String::new(), |permission| format!("{permission}: "));
-        pen.line(&[(PLAIN, &" ".repeat(11)), (style(check.status), &name), (PLAIN, &check.cost.unwrap_or_default())])?;
-        pen.line(&[(PLAIN, &" ".repeat(13)), (DIM, &check.message.as_deref().unwrap_or_default())])?;
+fn write_scope(health: &ScopeHealth, pen: &mut Pen) -> io::Result<()> {
+    let status = format!("{:9}", health.status);
+    pen.line(&[(style(health.status), &status), (BOLD, &health.scope), (DIM, &tally(health))])?;
+    for check in checks_with(health, Health::Failed).chain(checks_with(health, Health::Limited)) {
+        write_check(check, pen)?;
     }
     Ok(())
+}
+
+fn checks_with(health: &ScopeHealth, status: Health) -> impl Iterator<Item = &Check> {
+    health.checks.iter().filter(move |check| check.status == status)
+}
+
+/// How many calls were allowed, and which could not be tried.
+fn tally(health: &ScopeHealth) -> String {
+    let allowed = checks_with(health, Health::Ok).count();
+    if allowed == 0 {
+        return String::new();
+    }
+    let mut tally = format!("  {} allowed", count(allowed, "call"));
+    let untried: Vec<&str> =
+        checks_with(health, Health::Untried).filter_map(|check| check.permission.as_deref()).collect();
+    if !untried.is_empty() {
+        tally += &format!("; nothing to try {} on", untried.join(", "));
+    }
+    tally
+}
+
+fn write_check(check: &Check, pen: &mut Pen) -> io::Result<()> {
+    let permission = check.permission.as_ref().map(|permission| format!("{permission}: ")).unwrap_or_default();
+    let cost = check.cost.unwrap_or_default();
+    let message = check.message.as_deref().unwrap_or_default();
+    pen.line(&[(PLAIN, &" ".repeat(11)), (style(check.status), &permission), (PLAIN, &cost)])?;
+    pen.line(&[(PLAIN, &" ".repeat(13)), (DIM, &message)])
 }

@@ -1,80 +1,126 @@
-//! Folds findings into the entries that people read: one a declaration, and one for all of a group's members.
+//! Folds findings into the entries that people read: one for each declaration, and one for all of a group's members.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::model::{Difference, Finding, FindingKind, Report, some_of};
+use crate::model::{Difference, Finding, FindingKind, Lineage, Owner, Report, Scope, Subject, some_of};
 
 pub struct Entry<'a> {
     /// Worst first, and all of one kind.
     pub findings: Vec<&'a Finding>,
-    /// How many instances the owner has, if these are members' findings.
-    pub members: Option<usize>,
+    /// How many instances the owner has, if these are its members' findings.
+    pub group_size: Option<usize>,
+}
+
+/// Undeclared resources are members of the same group when they share this.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct GroupKey<'a> {
+    scope: &'a Scope,
+    owner: Option<&'a Owner>,
+}
+
+impl<'a> GroupKey<'a> {
+    /// `None` for a declared resource, which has an entry to itself.
+    fn of(subject: &'a Subject) -> Option<Self> {
+        if subject.declared.is_some() {
+            return None;
+        }
+        Some(Self { scope: &subject.resource.scope, owner: subject.owner.as_ref() })
+    }
 }
 
 /// Worst first. Unmanaged instances are left out.
 pub fn of(report: &Report) -> Vec<Entry<'_>> {
-    let mut sizes: HashMap<_, usize> = HashMap::new();
-    for checked in report.resources().into_iter().filter(|checked| checked.subject.declared.is_none()) {
-        *sizes.entry((&checked.subject.resource.scope, &checked.subject.owner)).or_default() += 1;
-    }
-    let (mut entries, mut by_owner) = (Vec::new(), HashMap::new());
-    for finding in report.findings().into_iter().filter(|finding| finding.kind != FindingKind::Unmanaged) {
-        let owner = (&finding.subject.resource.scope, &finding.subject.owner);
-        let members = finding.subject.declared.is_none().then(|| sizes.get(&owner).copied().unwrap_or(0));
-        let at = if members.is_some() {
-            *by_owner.entry((owner, finding.kind)).or_insert(entries.len())
-        } else {
-            entries.len()
-        };
-        if at == entries.len() {
-            entries.push(Entry { findings: Vec::new(), members });
+    let sizes = group_sizes(report);
+    let mut entries = Vec::new();
+    let mut positions = HashMap::new();
+    for finding in report.findings() {
+        if finding.kind == FindingKind::Unmanaged {
+            continue;
         }
-        entries[at].findings.push(finding);
+        let Some(group) = GroupKey::of(&finding.subject) else {
+            entries.push(Entry::single(finding));
+            continue;
+        };
+        let position = *positions.entry((group, finding.kind)).or_insert(entries.len());
+        if position == entries.len() {
+            let size = sizes.get(&group).copied().unwrap_or(0);
+            entries.push(Entry { findings: Vec::new(), group_size: Some(size) });
+        }
+        entries[position].findings.push(finding);
     }
     entries
 }
 
+fn group_sizes(report: &Report) -> HashMap<GroupKey<'_>, usize> {
+    let mut sizes = HashMap::new();
+    for checked in report.resources() {
+        if let Some(group) = GroupKey::of(&checked.subject) {
+            *sizes.entry(group).or_default() += 1;
+        }
+    }
+    sizes
+}
+
 impl<'a> Entry<'a> {
+    pub fn single(finding: &'a Finding) -> Self {
+        Self { findings: vec![finding], group_size: None }
+    }
+
     pub fn worst(&self) -> &'a Finding {
         self.findings[0]
     }
 
-    /// Each differing field, worst first, with every finding's difference in it.
-    pub fn fields(&self) -> Vec<Vec<&'a Difference>> {
+    pub fn is_of_members(&self) -> bool {
+        self.group_size.is_some()
+    }
+
+    pub fn lineages(&self) -> impl Iterator<Item = &'a Lineage> {
+        self.findings.iter().filter_map(|finding| finding.lineage.as_ref())
+    }
+
+    /// A list for each differing field. The lists, and the differences in each, are worst first.
+    pub fn differences_by_field(&self) -> Vec<Vec<&'a Difference>> {
         let mut by_field: BTreeMap<&str, Vec<&Difference>> = BTreeMap::new();
         for difference in self.findings.iter().flat_map(|finding| &finding.differences) {
             by_field.entry(&difference.field).or_default().push(difference);
         }
-        let mut fields: Vec<_> = by_field.into_values().collect();
-        fields.iter_mut().for_each(|same| same.sort_by_key(|difference| difference.replacement()));
-        fields.sort_by_key(|same| same[0].replacement());
-        fields
+        let mut lists: Vec<_> = by_field.into_values().collect();
+        for differences in &mut lists {
+            differences.sort_by_key(|difference| difference.replacement());
+        }
+        lists.sort_by_key(|differences| differences[0].replacement());
+        lists
     }
 
-    /// For members: `37 of 40 on version 4, version 6 changes ImageId`.
-    pub fn headline(&self, members: usize) -> String {
-        let share = format!("{} of {}", self.findings.len(), members.max(self.findings.len()));
-        let fields = some_of(self.fields().iter().map(|same| &same[0].field), 3);
+    /// For a group's members: `37 of 40 on version 4, version 6 changes ImageId`.
+    pub fn headline(&self, group_size: usize) -> String {
+        let affected = self.findings.len();
+        let share = format!("{affected} of {}", group_size.max(affected));
+        let fields = some_of(self.differences_by_field().iter().map(|differences| &*differences[0].field), 3);
         if self.worst().kind == FindingKind::Drift {
             return format!("{share} changed after launch in {fields}");
         }
-        let lineages = || self.findings.iter().filter_map(|finding| finding.lineage.as_ref());
-        let versions = |numbers: BTreeSet<u64>| match numbers.len() {
-            0 => "an unknown version".to_owned(),
-            1 => format!("version {}", some_of(numbers, 1)),
-            _ => format!("versions {}", some_of(numbers, 4)),
-        };
-        let launched = versions(lineages().filter_map(|lineage| lineage.launched_version).collect());
-        let current = versions(lineages().map(|lineage| lineage.current_version).collect());
-        let switched = lineages()
-            .find(|lineage| lineage.launched_template_id.as_ref().is_some_and(|id| *id != lineage.template_id));
-        match switched {
-            Some(lineage) => format!(
-                "{share} on another template, {current} of {} changes {fields}",
-                lineage.template_name.as_ref().unwrap_or(&lineage.template_id)
-            ),
-            None if launched == current => format!("{share} on {launched}, but a launch today changes {fields}"),
-            None => format!("{share} on {launched}, {current} changes {fields}"),
+        let launched = versions(self.lineages().filter_map(|lineage| lineage.launched_version).collect());
+        let current = versions(self.lineages().map(|lineage| lineage.current_version).collect());
+        if let Some(lineage) = self.lineages().find(|lineage| has_switched_template(lineage)) {
+            let template = lineage.template_name.as_ref().unwrap_or(&lineage.template_id);
+            format!("{share} on another template, {current} of {template} changes {fields}")
+        } else if launched == current {
+            format!("{share} on {launched}, but a launch today changes {fields}")
+        } else {
+            format!("{share} on {launched}, {current} changes {fields}")
         }
+    }
+}
+
+fn has_switched_template(lineage: &Lineage) -> bool {
+    lineage.launched_template_id.as_ref().is_some_and(|launched| *launched != lineage.template_id)
+}
+
+fn versions(numbers: BTreeSet<u64>) -> String {
+    match numbers.len() {
+        0 => "an unknown version".to_owned(),
+        1 => format!("version {}", some_of(numbers, 1)),
+        _ => format!("versions {}", some_of(numbers, 4)),
     }
 }

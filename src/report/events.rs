@@ -5,6 +5,8 @@ use std::io;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::card::verdict_suffix;
+use super::row::{expected_text, live_text};
 use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, YELLOW, plain};
 use crate::model::{Event, EventKind};
 
@@ -15,65 +17,80 @@ pub struct Events {
     pub events: Vec<Event>,
 }
 
+/// One field of an event. It reads `field: {lead}{old}{separator}{new}`.
+pub struct FieldLine<'a> {
+    pub field: &'a str,
+    pub lead: &'static str,
+    pub old: String,
+    pub separator: &'static str,
+    pub new: String,
+}
+
 impl Event {
     pub fn headline(&self) -> String {
-        match (&self.finding, self.resolution) {
-            (Some(finding), Some(resolution)) => format!("{} resolved: {resolution}", finding.kind),
-            (Some(finding), None) => {
-                let verdict = super::card::verdict(finding).map_or(String::new(), |verdict| format!(", {verdict}"));
-                format!("{} {}: {}{verdict}", finding.kind, self.event.phrase(), finding.message)
-            }
-            _ => self.event.phrase().to_owned(),
+        let Some(finding) = &self.finding else {
+            return self.event.phrase().to_owned();
+        };
+        match self.resolution {
+            Some(resolution) => format!("{} resolved: {resolution}", finding.kind),
+            None => format!("{} {}: {}{}", finding.kind, self.event.phrase(), finding.message, verdict_suffix(finding)),
         }
     }
 
-    /// Each field with its old and new value; for a finding that opened, with the expected and the live one.
-    pub fn lines(&self) -> Vec<(&str, String, String)> {
-        let opened =
-            self.finding.iter().filter(|_| self.event != EventKind::Resolved).flat_map(|finding| &finding.differences);
-        let differences = opened.map(|one| (one.field.as_str(), plain(&one.expected), plain(&one.live)));
-        differences
-            .chain(self.changes.iter().map(|one| (one.field.as_str(), plain(&one.from), plain(&one.to))))
-            .collect()
-    }
-
-    pub fn sides(&self) -> [&'static str; 2] {
-        if self.finding.is_some() { ["expected ", ", found "] } else { ["", " → "] }
+    /// An open finding's expected and live values, or a resource's old and new ones.
+    pub fn lines(&self) -> Vec<FieldLine<'_>> {
+        let mut lines = Vec::new();
+        if let Some(finding) = &self.finding
+            && self.event != EventKind::Resolved
+        {
+            for difference in &finding.differences {
+                let old = expected_text(difference);
+                let new = live_text(difference);
+                lines.push(FieldLine { field: &difference.field, lead: "expected ", old, separator: ", found ", new });
+            }
+        }
+        for change in &self.changes {
+            let old = plain(&change.from);
+            let new = plain(&change.to);
+            lines.push(FieldLine { field: &change.field, lead: "", old, separator: " → ", new });
+        }
+        lines
     }
 }
 
-pub fn text(pen: &mut Pen, events: &[Event]) -> io::Result<()> {
+pub fn text(events: &[Event], pen: &mut Pen) -> io::Result<()> {
     for event in events {
-        let colour = match event.event {
-            EventKind::Opened | EventKind::Gone | EventKind::Revised => RED,
-            EventKind::Resolved => GREEN,
-            EventKind::Changed => YELLOW,
-            EventKind::FirstSeen | EventKind::Appeared => PLAIN,
-        };
-        let (resource, [before, between]) = (&event.resource, event.sides());
-        let address =
-            event.finding.as_ref().and_then(|finding| Some(finding.subject.declared.as_ref()?.address.as_str()));
-        let name = resource
-            .name
-            .as_ref()
-            .filter(|name| Some(*name) != resource.id.as_ref())
-            .map_or(String::new(), |name| format!(" ({name})"));
-        pen.line(&[
-            (DIM, &event.at.format("%FT%TZ  ")),
-            (BOLD, &resource.id.as_deref().or(address).unwrap_or_default()),
-            (PLAIN, &name),
-            (colour, &format_args!("  {}", event.headline())),
-            (DIM, &format_args!("  {} {}", resource.scope.account, resource.scope.region)),
-        ])?;
-        for (field, old, new) in event.lines() {
-            pen.line(&[
-                (PLAIN, &format_args!("    {field}: {before}")),
-                (CYAN, &old),
-                (PLAIN, &between),
-                (YELLOW, &new),
-            ])?;
+        write_heading(event, pen)?;
+        for line in event.lines() {
+            let start = format!("    {}: {}", line.field, line.lead);
+            pen.line(&[(PLAIN, &start), (CYAN, &line.old), (PLAIN, &line.separator), (YELLOW, &line.new)])?;
         }
-        event.causes.iter().try_for_each(|cause| pen.line(&[(DIM, &"    who: "), (PLAIN, cause)]))?;
+        for cause in &event.causes {
+            pen.line(&[(DIM, &"    who: "), (PLAIN, cause)])?;
+        }
     }
     Ok(())
+}
+
+fn write_heading(event: &Event, pen: &mut Pen) -> io::Result<()> {
+    let colour = match event.event {
+        EventKind::Opened | EventKind::Gone | EventKind::Revised => RED,
+        EventKind::Resolved => GREEN,
+        EventKind::Changed => YELLOW,
+        EventKind::FirstSeen | EventKind::Appeared => PLAIN,
+    };
+    let resource = &event.resource;
+    let declared = event.finding.as_ref().and_then(|finding| finding.subject.declared.as_ref());
+    let address = declared.map(|declared| declared.address.as_str());
+    let name = match &resource.name {
+        Some(name) if resource.name != resource.id => format!(" ({name})"),
+        _ => String::new(),
+    };
+    pen.line(&[
+        (DIM, &event.at.format("%FT%TZ  ")),
+        (BOLD, &resource.id.as_deref().or(address).unwrap_or_default()),
+        (PLAIN, &name),
+        (colour, &format_args!("  {}", event.headline())),
+        (DIM, &format_args!("  {} {}", resource.scope.account, resource.scope.region)),
+    ])
 }

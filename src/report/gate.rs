@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use crate::model::{Checked, Finding, FindingKind, Replacement, Report};
 
+/// One word of `--fail-on`.
 #[derive(Clone, Copy)]
 pub enum Gate {
     Kind(FindingKind),
@@ -20,7 +21,10 @@ impl FromStr for Gate {
             "replacement" => Ok(Self::Replacement),
             "unverified" => Ok(Self::Unverified),
             "none" => Ok(Self::None),
-            kind => kind.parse().map(Self::Kind).map_err(|error| error + ", replacement, unverified, none"),
+            word => match word.parse() {
+                Ok(kind) => Ok(Self::Kind(kind)),
+                Err(not_a_kind) => Err(format!("{not_a_kind}, replacement, unverified, none")),
+            },
         }
     }
 }

@@ -60,11 +60,17 @@ pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         resources: report.resources(),
         findings: report.findings(),
         ignored: report.ignored().collect(),
-        causes: report
-            .findings()
-            .iter()
-            .filter_map(|finding| Some((finding.id.as_str(), &report.causes.get(&finding.id)?[..])))
-            .collect(),
+        causes: causes_of_open_findings(report),
     };
     super::write_json(&body, out)
+}
+
+fn causes_of_open_findings(report: &Report) -> BTreeMap<&str, &[Cause]> {
+    let mut by_finding = BTreeMap::new();
+    for finding in report.findings() {
+        if let Some(causes) = report.causes.get(&finding.id) {
+            by_finding.insert(finding.id.as_str(), causes.as_slice());
+        }
+    }
+    by_finding
 }

@@ -3,11 +3,13 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::hash::Hash;
 use std::io::{self, Write};
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::card::{Card, after_title, title};
+use super::card::Card;
+use super::names::{id_suffix, title};
 use super::style::Safe;
 use super::{Gates, not_compared};
 use crate::model::{Checked, Finding, Report, Status, Subject, count};
@@ -20,29 +22,10 @@ pub fn render(report: &Report, gates: &Gates, out: &mut dyn Write) -> io::Result
         suite.add_test_case(case("scan", format!("error {number}"), status));
     }
 
-    let findings = report.findings();
-    let mut by_subject: HashMap<_, Vec<&Finding>> = HashMap::new();
-    for finding in &findings {
-        by_subject.entry((&finding.subject.resource.scope, finding.subject.key())).or_default().push(finding);
-    }
-    let mut findings_of = |subject| {
-        let subject: &Subject = subject;
-        by_subject.remove(&(&subject.resource.scope, subject.key()))
-    };
-    for checked in report.resources() {
-        let open = findings_of(&checked.subject).unwrap_or_default();
-        suite.add_test_case(resource_case(&checked.subject, Some(checked), &open, report, gates));
-    }
-    // A stale finding can outlast its resource's line.
-    for finding in &findings {
-        if let Some(open) = findings_of(&finding.subject) {
-            suite.add_test_case(resource_case(&finding.subject, None, &open, report, gates));
-        }
-    }
-
-    for one in report.not_compared() {
-        let status = skipped(format!("not compared ({}): {}", one.count, one.reason));
-        suite.add_test_case(case(format!("source {}", one.source), &one.what, status));
+    suite.add_test_cases(resource_cases(report, gates));
+    for passed_over in report.not_compared() {
+        let status = skipped(format!("not compared ({}): {}", passed_over.count, passed_over.reason));
+        suite.add_test_case(case(format!("source {}", passed_over.source), &passed_over.what, status));
     }
     if suite.test_cases.is_empty() {
         suite.add_test_case(case("scan", "resources", skipped("nothing was compared")));
@@ -51,6 +34,30 @@ pub fn render(report: &Report, gates: &Gates, out: &mut dyn Write) -> io::Result
     xml.add_test_suite(suite);
     // Written from a string, so that a closed pipe is still known as one.
     out.write_all(xml.to_string().map_err(io::Error::other)?.as_bytes())
+}
+
+fn resource_cases(report: &Report, gates: &Gates) -> Vec<TestCase> {
+    let findings = report.findings();
+    let mut by_subject: HashMap<_, Vec<&Finding>> = HashMap::new();
+    for finding in &findings {
+        by_subject.entry(identity(&finding.subject)).or_default().push(finding);
+    }
+    let mut cases = Vec::new();
+    for checked in report.resources() {
+        let open = by_subject.remove(&identity(&checked.subject)).unwrap_or_default();
+        cases.push(resource_case(&checked.subject, Some(checked), &open, report, gates));
+    }
+    // A stale finding can outlast its resource's line.
+    for finding in &findings {
+        if let Some(open) = by_subject.remove(&identity(&finding.subject)) {
+            cases.push(resource_case(&finding.subject, None, &open, report, gates));
+        }
+    }
+    cases
+}
+
+fn identity(subject: &Subject) -> impl Eq + Hash {
+    (&subject.resource.scope, subject.key())
 }
 
 fn safe(text: impl Display) -> String {
@@ -75,7 +82,7 @@ fn failure(kind: &str, message: &str, details: &str) -> TestCaseStatus {
     status
 }
 
-/// `open` is its findings, worst first.
+/// `open` is the subject's findings, worst first.
 fn resource_case(
     subject: &Subject,
     checked: Option<&Checked>,
@@ -86,15 +93,19 @@ fn resource_case(
     let details = details(checked, open, report);
     let status = if let Some(finding) = open.iter().find(|finding| gates.fail_finding(finding)) {
         failure(finding.kind.as_str(), &finding.message, &details)
-    } else if let Some(checked) = checked.filter(|checked| gates.fail_unverified(checked)) {
+    } else if let Some(checked) = checked
+        && gates.fail_unverified(checked)
+    {
         failure("unverified", &unverified_message(checked), &details)
     } else if let Some(finding) = open.first() {
         skipped(format!("{}, which is not in --fail-on: {}", finding.kind, finding.message))
+    } else if let Some(checked) = checked {
+        without_findings(checked)
     } else {
-        checked.map_or_else(|| skipped(Status::Unknown), without_findings)
+        skipped(Status::Unknown)
     };
     let has_failed = matches!(status, TestCaseStatus::NonSuccess { .. });
-    let mut case = case(&subject.resource.scope, title(subject) + &after_title(subject), status);
+    let mut case = case(&subject.resource.scope, title(subject) + &id_suffix(subject), status);
     if !has_failed && !details.is_empty() {
         case.set_system_out(details);
     }
@@ -125,11 +136,13 @@ fn details(checked: Option<&Checked>, open: &[&Finding], report: &Report) -> Str
     let mut lines = Vec::new();
     for finding in open {
         let card = Card::single(finding, report);
-        lines.extend(card.rows.iter().map(|row| format!("{}: {}", finding.kind, card.sentence(row))));
+        for row in &card.rows {
+            lines.push(format!("{}: {}", finding.kind, card.sentence(row)));
+        }
         lines.extend(card.advice.sentences());
     }
-    for one in checked.iter().flat_map(|checked| &checked.unverified) {
-        lines.push(format!("unverified: {}: {}", one.field, one.reason));
+    for unverified in checked.iter().flat_map(|checked| &checked.unverified) {
+        lines.push(format!("unverified: {}: {}", unverified.field, unverified.reason));
     }
     lines.iter().map(|line| safe(line) + "\n").collect()
 }

@@ -1,135 +1,185 @@
 //! The Markdown report, for a pull request's comment.
 
-use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use super::advice::Advice;
-use super::card::{Card, title};
+use super::card::{Card, is_severe, verdict_suffix};
+use super::names::title;
 use super::not_compared::Omissions;
+use super::row::Row;
 use super::style::Safe;
-use super::{RenderOptions, Summary, entries, summary};
-use crate::model::{Report, count, some_of};
+use super::{RenderOptions, Summary, entries, unverified};
+use crate::model::{Finding, Report, count, some_of};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_BYTES: usize = 50_000;
 const MOST_LINES: usize = 10;
+const MOST_CHARACTERS_IN_A_BULLET: usize = 300;
 
-/// Shows every character as itself. An invisible one after `@` keeps a name from notifying anyone.
-pub fn escaped(text: &str) -> String {
-    let each = |c: char| ["\\`*_[]<>|&#~$".contains(c).then_some('\\'), Some(c), (c == '@').then_some('\u{2060}')];
-    Safe(text).to_string().chars().flat_map(each).flatten().collect()
-}
-
-fn code(text: &str) -> String {
-    let text = Safe(text).to_string();
-    match text.split(|c| c != '`').map(str::len).max().unwrap_or(0) {
-        0 => format!("`{text}`"),
-        longest => format!("{0} {text} {0}", "`".repeat(longest + 1)),
-    }
-}
-
-fn line(text: &str) -> String {
-    format!("- {}\n", escaped(&text.chars().take(300).collect::<String>()))
-}
-
-pub fn render(report: &Report, look: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
-    let (errors, entries) = (report.errors(), entries::of(report));
-    let state =
-        if errors.is_empty() { String::new() } else { format!("INCOMPLETE ({}). ", count(errors.len(), "error")) };
-    let mut page = format!("## fleetdrift\n\n**{state}{}**\n\n", escaped(&Summary::of(report).line(report)));
-    page.extend(errors.iter().take(MOST_LINES).map(|error| line(&format!("error: {error}"))));
-    for (at, entry) in entries.iter().enumerate() {
-        let section = section(&Card::of(entry, report), look).map_err(io::Error::other)?;
-        if page.len() + section.len() > MOST_BYTES && !look.all {
-            page +=
-                &format!("\n**And {} more, which do not fit in a comment; `--all` lists them.**\n", entries.len() - at);
+pub fn render(report: &Report, options: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
+    let mut page = heading(report);
+    let entries = entries::of(report);
+    for (shown, entry) in entries.iter().enumerate() {
+        let section = section(&Card::of(entry, report), options);
+        if page.len() + section.len() > options.limit(MOST_BYTES) {
+            let rest = entries.len() - shown;
+            page += &format!("\n**And {rest} more, which do not fit in a comment; `--all` lists them.**\n");
             break;
         }
         page += &section;
     }
-    page += &not_compared(report, look);
-    let doubts = summary::doubts(&report.resources());
-    let unverified = doubts.iter().map(|doubt| format!("{}: {}", doubt.subject(3, 2), doubt.reason)).collect();
-    let ignored =
-        report.ignored().map(|one| format!("{}: {}", title(&one.subject), one.reason.as_deref().unwrap_or_default()));
-    for (heading, lines) in [
-        ("Unverified", unverified),
-        ("Ignored", ignored.collect()),
-        ("Warnings", Vec::from_iter(report.warnings().map(ToString::to_string))),
-    ] {
-        if !lines.is_empty() {
-            let shown = String::from_iter(
-                lines.iter().take(if look.all { usize::MAX } else { MOST_LINES }).map(|text| line(text)),
-            );
-            page += &format!("\n<details><summary>{heading} ({})</summary>\n\n{shown}\n</details>\n", lines.len());
-        }
-    }
+    page += &not_compared(report, options);
+    page += &folded_list("Unverified", &unverified_lines(report), options);
+    page += &folded_list("Ignored", &Vec::from_iter(report.ignored().map(ignored_line)), options);
+    page += &folded_list("Warnings", &Vec::from_iter(report.warnings().map(ToString::to_string)), options);
     out.write_all(page.as_bytes())
 }
 
-fn section(card: &Card, look: RenderOptions) -> Result<String, std::fmt::Error> {
-    let verdict = card.verdict.map_or(String::new(), |verdict| format!(", {verdict}"));
-    let (mark, [old, new]) = (if card.grave { "🔴" } else { "🟡" }, card.sides());
-    let heading = format!("{mark} {} {}{}{verdict}", card.finding.kind, code(&card.name), escaped(&card.about));
-    let mut text = format!("\n### {heading}\n\n_{}_\n\n", escaped(card.context.trim()));
-    if card.rows.is_empty() {
-        text += &line(&card.finding.message);
+/// Shows every character as itself.
+pub fn escaped(text: &str) -> String {
+    const MARKUP: &str = "\\`*_[]<>|&#~$";
+    const WORD_JOINER: char = '\u{2060}';
+    let mut escaped = String::new();
+    for character in Safe(text).to_string().chars() {
+        if MARKUP.contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+        // An invisible character after `@` keeps a name from notifying anyone.
+        if character == '@' {
+            escaped.push(WORD_JOINER);
+        }
     }
-    for row in &card.rows {
-        writeln!(text, "- {}: {old} {}, {new} {}", code(&row.first.field), code(&row.expected), code(&row.live))?;
-        writeln!(
-            text,
-            "  - {}{}",
-            row.fix.map_or(String::new(), |fix| format!("**{fix}**: ")),
-            escaped(&row.first.basis)
-        )?;
-        row.first.accept.iter().try_for_each(|accept| writeln!(text, "  - to accept: {}", code(accept)))?;
-    }
-    if !card.members.is_empty() {
-        writeln!(text, "- instances: {}", some_of(card.members.iter().map(|member| code(&title(member))), 4))?;
-    }
-    text.extend(
-        card.rollout
-            .iter()
-            .map(|rollout| line(rollout))
-            .chain(card.causes.iter().map(|cause| line(&format!("who: {cause}")))),
-    );
-    advice(&card.advice, look, &mut text)?;
-    card.trail.iter().try_for_each(|url| writeln!(text, "- who: [search CloudTrail]({url})"))?;
-    Ok(text)
+    escaped
 }
 
-fn advice(advice: &Advice, look: RenderOptions, text: &mut String) -> std::fmt::Result {
-    for step in advice.steps.iter().take(if look.all { usize::MAX } else { 1 }) {
+/// Inline code, between more backticks than the text has in a row.
+fn code(text: &str) -> String {
+    let text = Safe(text).to_string();
+    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    if longest_run == 0 {
+        return format!("`{text}`");
+    }
+    let fence = "`".repeat(longest_run + 1);
+    format!("{fence} {text} {fence}")
+}
+
+fn bullet(text: &str) -> String {
+    let shortened: String = text.chars().take(MOST_CHARACTERS_IN_A_BULLET).collect();
+    format!("- {}\n", escaped(&shortened))
+}
+
+/// The title, the summary line and the errors.
+fn heading(report: &Report) -> String {
+    let errors = report.errors();
+    let mut summary = escaped(&Summary::of(report).line(report));
+    if !errors.is_empty() {
+        summary = format!("INCOMPLETE ({}). {summary}", count(errors.len(), "error"));
+    }
+    let mut text = format!("## fleetdrift\n\n**{summary}**\n\n");
+    for error in errors.iter().take(MOST_LINES) {
+        text += &bullet(&format!("error: {error}"));
+    }
+    text
+}
+
+fn section(card: &Card, options: RenderOptions) -> String {
+    let finding = card.finding;
+    let mark = if is_severe(finding) { "🔴" } else { "🟡" };
+    let name = code(&card.name) + &escaped(&card.about);
+    let mut text = format!("\n### {mark} {} {name}{}\n\n", finding.kind, verdict_suffix(finding));
+    text += &format!("_{}_\n\n", escaped(card.context.trim()));
+    if card.rows.is_empty() {
+        text += &bullet(&finding.message);
+    }
+    for row in &card.rows {
+        text += &row_bullets(card, row);
+    }
+    if !card.members.is_empty() {
+        let members = some_of(card.members.iter().map(|member| code(&title(member))), 4);
+        text += &format!("- instances: {members}\n");
+    }
+    if let Some(rollout) = &card.rollout {
+        text += &bullet(rollout);
+    }
+    for cause in &card.causes {
+        text += &bullet(&format!("who: {cause}"));
+    }
+    text += &advice_bullets(&card.advice, options);
+    if let Some(url) = &card.trail {
+        text += &format!("- who: [search CloudTrail]({url})\n");
+    }
+    text
+}
+
+fn row_bullets(card: &Card, row: &Row) -> String {
+    let labels = card.labels();
+    let expected = code(&row.expected);
+    let live = code(&row.live);
+    let mut text = format!("- {}: {} {expected}, {} {live}\n", code(row.field), labels.expected, labels.live);
+    let basis = escaped(&row.basis());
+    text += &match row.fix {
+        Some(fix) => format!("  - **{fix}**: {basis}\n"),
+        None => format!("  - {basis}\n"),
+    };
+    if let Some(edit) = &row.worst.accept {
+        text += &format!("  - to accept: {}\n", code(edit));
+    }
+    text
+}
+
+fn advice_bullets(advice: &Advice, options: RenderOptions) -> String {
+    let mut text = String::new();
+    for step in advice.steps.iter().take(options.limit(1)) {
         let mut indent = "";
         if let Some(instances) = advice.applies_to(step) {
-            writeln!(text, "- for {}:", escaped(&instances))?;
+            text += &format!("- for {}:\n", escaped(&instances));
             indent = "  ";
         }
         for warning in &step.warnings {
-            writeln!(text, "{indent}- **{}**: {}", step.label(), escaped(warning))?;
+            text += &format!("{indent}- **{}**: {}\n", step.label(), escaped(warning));
         }
         if let Some(command) = step.command {
-            writeln!(text, "{indent}- run: {}", code(command))?;
+            text += &format!("{indent}- run: {}\n", code(command));
         }
     }
-    match advice.rest() {
-        Some(rest) if !look.all => writeln!(text, "- and {rest}; `--all` lists them"),
-        _ => Ok(()),
+    if !options.all
+        && let Some(rest) = advice.rest()
+    {
+        text += &format!("- and {rest}; `--all` lists them\n");
     }
+    text
 }
 
-fn not_compared(report: &Report, look: RenderOptions) -> String {
-    let omissions = Omissions::of(report, if look.all { usize::MAX } else { 3 });
+fn not_compared(report: &Report, options: RenderOptions) -> String {
+    let omissions = Omissions::of(report, options.limit(3));
     let Some(first) = omissions.lines.first() else { return String::new() };
     let open = if first.can_be_rendered { " open" } else { "" };
     let mut text = format!("\n<details{open}><summary>Not compared: {}</summary>\n\n", omissions.headline());
-    let most = if look.all { usize::MAX } else { MOST_LINES };
-    for omission in omissions.lines.iter().take(most) {
+    let limit = options.limit(MOST_LINES);
+    for omission in omissions.lines.iter().take(limit) {
         text += &format!("- {}: {}\n", escaped(&omission.what), escaped(&omission.reason));
     }
-    if omissions.lines.len() > most {
-        text += &format!("- and {} more; `--all` lists them\n", omissions.lines.len() - most);
+    if omissions.lines.len() > limit {
+        text += &format!("- and {} more; `--all` lists them\n", omissions.lines.len() - limit);
     }
     text + "\n</details>\n"
+}
+
+fn unverified_lines(report: &Report) -> Vec<String> {
+    let groups = unverified::by_reason(&report.resources());
+    groups.iter().map(|group| format!("{}: {}", group.short_subject(), group.reason)).collect()
+}
+
+fn ignored_line(finding: &Finding) -> String {
+    format!("{}: {}", title(&finding.subject), finding.reason.as_deref().unwrap_or_default())
+}
+
+/// A list that the reader clicks to open. Empty if there are no lines.
+fn folded_list(heading: &str, lines: &[String], options: RenderOptions) -> String {
+    if lines.is_empty() {
+        return String::new();
+    }
+    let bullets: String = lines.iter().take(options.limit(MOST_LINES)).map(|line| bullet(line)).collect();
+    format!("\n<details><summary>{heading} ({})</summary>\n\n{bullets}\n</details>\n", lines.len())
 }

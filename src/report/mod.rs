@@ -1,4 +1,4 @@
-//! One renderer a format, over the one report type.
+//! Renders a report: one file for each output format, and the wording that they share.
 
 mod advice;
 mod card;
@@ -11,15 +11,20 @@ pub mod html;
 pub mod json;
 mod junit;
 mod markdown;
+mod names;
 mod not_compared;
 mod ownership;
 pub mod pages;
+mod row;
 pub mod rules;
 mod sarif;
+mod selection;
 pub mod spec;
 pub mod style;
 mod summary;
 mod text;
+mod unverified;
+pub mod validation;
 pub mod versions;
 
 use std::io::{self, Write};
@@ -40,7 +45,7 @@ words! {
     }
 }
 
-/// How the text format looks.
+/// For the text and Markdown formats.
 #[derive(Clone, Copy, Default)]
 pub struct RenderOptions {
     pub colour: bool,
@@ -48,12 +53,19 @@ pub struct RenderOptions {
     pub all: bool,
 }
 
+impl RenderOptions {
+    /// How many items of a list to show, where `usual` are shown without `--all`.
+    fn limit(self, usual: usize) -> usize {
+        if self.all { usize::MAX } else { usual }
+    }
+}
+
 impl ReportFormat {
-    pub fn render(self, report: &Report, look: RenderOptions, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
+    pub fn render(self, report: &Report, options: RenderOptions, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
         match self {
-            Self::Text => text::render(report, look, gates, out),
+            Self::Text => text::render(report, options, gates, out),
             Self::Json => json::render(report, out),
-            Self::Markdown => markdown::render(report, look, out),
+            Self::Markdown => markdown::render(report, options, out),
             Self::Html => html::render(report, out),
             Self::Sarif => sarif::render(report, gates, out),
             Self::Junit => junit::render(report, gates, out),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::card::title;
+use super::names::title;
 use crate::model::{Checked, EVERY_FIELD, Report, Status, Subject, count, some_of};
 
 pub struct Omission {
@@ -21,21 +21,23 @@ pub struct Omissions {
 
 /// Why nothing of this resource was compared.
 pub fn reason(checked: &Checked) -> &str {
-    let whole = checked.unverified.iter().find(|one| one.field == EVERY_FIELD);
-    whole.map(|one| &*one.reason).or(checked.note.as_deref()).unwrap_or("none of its fields could be verified")
+    match checked.unverified.iter().find(|unverified| unverified.field == EVERY_FIELD) {
+        Some(every_field) => &every_field.reason,
+        None => checked.note.as_deref().unwrap_or("none of its fields could be verified"),
+    }
 }
 
 impl Omissions {
     /// Names up to `most_names` of the resources that share a reason.
     pub fn of(report: &Report, most_names: usize) -> Self {
         let mut omissions = Self { lines: Vec::new(), resources: 0, passed_over: 0 };
-        for one in report.not_compared() {
-            omissions.passed_over += one.count;
-            let times = if one.count > 1 { format!(" ({})", one.count) } else { String::new() };
+        for passed_over in report.not_compared() {
+            omissions.passed_over += passed_over.count;
+            let times = if passed_over.count > 1 { format!(" ({})", passed_over.count) } else { String::new() };
             omissions.lines.push(Omission {
-                what: format!("{}{times} in source {}", one.what, one.source),
-                can_be_rendered: one.can_be_rendered,
-                reason: one.reason,
+                what: format!("{}{times} in source {}", passed_over.what, passed_over.source),
+                can_be_rendered: passed_over.can_be_rendered,
+                reason: passed_over.reason,
             });
         }
         let mut by_reason: BTreeMap<&str, Vec<&Subject>> = BTreeMap::new();

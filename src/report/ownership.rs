@@ -1,49 +1,43 @@
-//! Which owners and sources answer for a resource, beside its own. A group or fleet answers for itself and for the
-//! templates that it launches from, and whatever declares a group or fleet answers for its members.
+//! The owners and sources that a filter finds a resource under, beside its own.
+//!
+//! Filtering by a group or fleet takes in the group, its members and the templates that it launches from. Filtering by
+//! the source or stack that declares a group or fleet takes in the members too.
 
 use std::collections::HashMap;
 
-use crate::model::{Owner, OwnerKind, Report, ResourceKind, Scope, Str, Subject};
-
-/// CloudFormation puts it on a stack's groups, which pass it on to their members.
-const STACK_TAG: &str = "aws:cloudformation:stack-name";
+use crate::model::{Report, ResourceKind, Scope, Str, Subject};
 
 #[derive(PartialEq, Eq, Hash)]
-struct Launcher<'a> {
+struct GroupId<'a> {
     scope: &'a Scope,
-    kind: OwnerKind,
+    kind: ResourceKind,
     name: &'a str,
 }
 
-#[derive(Default)]
-pub struct Ownership<'a> {
-    declarations: HashMap<Launcher<'a>, Vec<&'a Subject>>,
-    /// For when the stack's template was not given.
-    tagged_stacks: HashMap<Launcher<'a>, &'a str>,
-    /// By the scope and id of a template or version.
-    launched_by: HashMap<(&'a Scope, &'a str), &'a [Str]>,
-}
-
-impl<'a> Launcher<'a> {
+impl<'a> GroupId<'a> {
     /// The group or fleet that the subject is.
-    fn itself(subject: &'a Subject) -> Option<Self> {
-        let kind = match subject.resource.kind {
-            ResourceKind::Group => OwnerKind::Group,
-            ResourceKind::Fleet => OwnerKind::Fleet,
-            _ => return None,
-        };
-        Some(Self { scope: &subject.resource.scope, kind, name: subject.resource.id.as_ref()? })
+    fn of_group(subject: &'a Subject) -> Option<Self> {
+        let resource = &subject.resource;
+        if !resource.kind.has_members() {
+            return None;
+        }
+        Some(Self { scope: &resource.scope, kind: resource.kind, name: resource.id.as_ref()? })
     }
 
     /// The group or fleet that the subject is a member of.
     fn of_member(subject: &'a Subject) -> Option<Self> {
-        match subject.owner.as_ref()? {
-            Owner { kind: kind @ (OwnerKind::Group | OwnerKind::Fleet), name } => {
-                Some(Self { scope: &subject.resource.scope, kind: *kind, name })
-            }
-            _ => None,
-        }
+        let owner = subject.owner.as_ref()?;
+        Some(Self { scope: &subject.resource.scope, kind: owner.kind.resource_kind()?, name: &owner.name })
     }
+}
+
+#[derive(Default)]
+pub struct Ownership<'a> {
+    declarations: HashMap<GroupId<'a>, Vec<&'a Subject>>,
+    /// The stack that a group's members are tagged with, for when the stack's template was not given.
+    tagged_stacks: HashMap<GroupId<'a>, &'a str>,
+    /// The groups and fleets that launch from a template or version, by its scope and id.
+    launched_by: HashMap<(&'a Scope, &'a str), &'a [Str]>,
 }
 
 impl<'a> Ownership<'a> {
@@ -51,8 +45,8 @@ impl<'a> Ownership<'a> {
         let mut ownership = Self::default();
         for checked in report.resources() {
             let resource = &checked.subject.resource;
-            if let Some(launcher) = Launcher::itself(&checked.subject) {
-                ownership.declarations.entry(launcher).or_default().push(&checked.subject);
+            if let Some(group) = GroupId::of_group(&checked.subject) {
+                ownership.declarations.entry(group).or_default().push(&checked.subject);
             }
             if let Some(id) = &resource.id
                 && !checked.launched_by.is_empty()
@@ -61,39 +55,42 @@ impl<'a> Ownership<'a> {
             }
         }
         for finding in report.scopes.values().flat_map(|scope| &scope.findings) {
-            if let Some(launcher) = Launcher::of_member(&finding.subject)
-                && let Some(stack) = finding.tags.get(STACK_TAG)
+            if let Some(group) = GroupId::of_member(&finding.subject)
+                && let Some(stack) = finding.tagged_stack()
             {
-                ownership.tagged_stacks.insert(launcher, stack);
+                ownership.tagged_stacks.insert(group, stack);
             }
         }
         ownership
     }
 
     /// The subject, and the declarations of the group or fleet that it is a member of.
-    fn with_declarations(&self, subject: &'a Subject) -> impl Iterator<Item = &'a Subject> {
-        let declarations = Launcher::of_member(subject).and_then(|launcher| self.declarations.get(&launcher));
+    fn with_its_group(&self, subject: &'a Subject) -> impl Iterator<Item = &'a Subject> {
+        let declarations = GroupId::of_member(subject).and_then(|group| self.declarations.get(&group));
         std::iter::once(subject).chain(declarations.into_iter().flatten().copied())
     }
 
     pub fn sources(&self, subject: &'a Subject) -> Vec<&'a str> {
-        self.with_declarations(subject).filter_map(|one| Some(one.declared.as_ref()?.source.as_str())).collect()
+        let declarations = self.with_its_group(subject).filter_map(|subject| subject.declared.as_ref());
+        declarations.map(|declared| declared.source.as_str()).collect()
     }
 
     pub fn owners(&self, subject: &'a Subject) -> Vec<&'a str> {
-        let mut owners: Vec<&str> =
-            self.with_declarations(subject).filter_map(|one| Some(one.owner.as_ref()?.name.as_str())).collect();
-        if let Some(launcher) = Launcher::itself(subject) {
-            owners.push(launcher.name);
+        let owners = self.with_its_group(subject).filter_map(|subject| subject.owner.as_ref());
+        let mut names: Vec<&str> = owners.map(|owner| owner.name.as_str()).collect();
+        if let Some(group) = GroupId::of_group(subject) {
+            names.push(group.name);
         }
-        if let Some(stack) = Launcher::of_member(subject).and_then(|launcher| self.tagged_stacks.get(&launcher)) {
-            owners.push(stack);
+        if let Some(group) = GroupId::of_member(subject)
+            && let Some(stack) = self.tagged_stacks.get(&group)
+        {
+            names.push(stack);
         }
         if let Some(id) = &subject.resource.id
-            && let Some(launchers) = self.launched_by.get(&(&subject.resource.scope, id.as_str()))
+            && let Some(groups) = self.launched_by.get(&(&subject.resource.scope, id.as_str()))
         {
-            owners.extend(launchers.iter().map(Str::as_str));
+            names.extend(groups.iter().map(Str::as_str));
         }
-        owners
+        names
     }
 }

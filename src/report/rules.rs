@@ -6,7 +6,7 @@ use super::style::is_unsafe;
 use crate::compare::odd_values;
 use crate::model::{Finding, HIDDEN, UNKNOWN};
 
-/// What one rule matches, of all that its finding has.
+/// The part of a finding that one rule matches. `None` matches any.
 #[derive(Default)]
 struct Match<'a> {
     field: Option<&'a str>,
@@ -17,17 +17,20 @@ struct Match<'a> {
 pub fn silencing(finding: &Finding, reason: &str, until: Option<NaiveDate>) -> Vec<String> {
     let mut lines = Vec::new();
     for Match { field, value } in matches(finding) {
-        let mut pairs = subject(finding);
+        let mut pairs = subject_pairs(finding);
         if let Some(field) = field {
             pairs.push(("field", field));
         }
         if let Some(value) = &value {
             // `value` would read a star as a wildcard.
-            pairs.push((if value.contains('*') { "equals" } else { "value" }, value));
+            let key = if value.contains('*') { "equals" } else { "value" };
+            pairs.push((key, value));
         }
         pairs.push(("reason", reason));
         lines.push("[[ignore]]".to_owned());
-        lines.extend(pairs.into_iter().map(|(key, text)| format!("{key} = {}", string(text))));
+        for (key, text) in pairs {
+            lines.push(format!("{key} = {}", toml_string(text)));
+        }
         if let Some(until) = until {
             lines.push(format!("until = {until}"));
         }
@@ -36,7 +39,8 @@ pub fn silencing(finding: &Finding, reason: &str, until: Option<NaiveDate>) -> V
     lines
 }
 
-fn subject(finding: &Finding) -> Vec<(&'static str, &str)> {
+/// The keys and values that tie a rule to the finding's resource.
+fn subject_pairs(finding: &Finding) -> Vec<(&'static str, &str)> {
     let resource = &finding.subject.resource;
     let mut pairs = vec![("kind", finding.kind.as_str())];
     for (key, part) in [("account", &resource.scope.account), ("region", &resource.scope.region)] {
@@ -62,26 +66,32 @@ fn matches(finding: &Finding) -> Vec<Match<'_>> {
     }
     let mut matches = Vec::new();
     for difference in &finding.differences {
-        let field = Some(difference.field.as_str());
+        let field = Some(&*difference.field);
         let mut values = odd_values(difference, finding.kind);
         values.retain(|value| value != HIDDEN);
         if values.is_empty() {
             matches.push(Match { field, value: None });
         }
-        matches.extend(values.into_iter().map(|value| Match { field, value: Some(value) }));
+        for value in values {
+            matches.push(Match { field, value: Some(value) });
+        }
     }
     matches
 }
 
 /// A TOML string on one line.
-fn string(text: &str) -> String {
+fn toml_string(text: &str) -> String {
     if !text.contains(is_unsafe) {
         return toml::Value::from(text).to_string();
     }
     // The toml crate writes line breaks and direction overrides as they are, where they could forge a line on screen.
-    let escape = |c: char| match c {
-        _ if is_unsafe(c) || c == '"' || c == '\\' => format!("\\U{:08x}", u32::from(c)),
-        _ => c.to_string(),
-    };
-    format!("\"{}\"", String::from_iter(text.chars().map(escape)))
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if is_unsafe(character) || character == '"' || character == '\\' {
+            escaped += &format!("\\U{:08x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    format!("\"{escaped}\"")
 }

@@ -3,28 +3,30 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use anstyle::Style;
-use serde_json::Value;
-
 use super::advice::Advice;
-use super::card::{Card, Row, title};
+use super::card::{Card, is_severe, verdict_suffix};
+use super::names::title;
 use super::not_compared::Omissions;
-use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, YELLOW, plain};
-use super::{Gates, RenderOptions, Summary, entries};
-use crate::model::{CONFLICT, Checked, FindingKind, Report, Status, count, some_of};
+use super::row::Row;
+use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, Piece, RED, YELLOW};
+use super::{Gates, RenderOptions, Summary, entries, unverified};
+use crate::model::{CONFLICT, Checked, FindingKind, Report, count, some_of};
 
 const MOST_REASONS: usize = 8;
+const MOST_WARNINGS: usize = 20;
+/// Follows whatever was folded to a count.
+const HINT: &str = " (--all lists them)";
 
-struct Text<'a> {
+struct TextReport<'a> {
     pen: Pen<'a>,
     report: &'a Report,
-    all: bool,
+    options: RenderOptions,
 }
 
-pub fn render(report: &Report, look: RenderOptions, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
-    let mut text = Text { pen: Pen { out, colour: look.colour }, report, all: look.all };
+pub fn render(report: &Report, options: RenderOptions, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
+    let mut text = TextReport { pen: Pen { out, colour: options.colour }, report, options };
     for entry in entries::of(report) {
-        text.entry(&Card::of(&entry, report))?;
+        text.card(&Card::of(&entry, report))?;
     }
     let resources = report.resources();
     text.unmanaged()?;
@@ -35,145 +37,154 @@ pub fn render(report: &Report, look: RenderOptions, gates: &Gates, out: &mut dyn
     text.summary(gates)
 }
 
-impl Text<'_> {
-    fn most(&self, folded: usize) -> usize {
-        if self.all { usize::MAX } else { folded }
+impl TextReport<'_> {
+    fn card_line(&mut self, label: &str, pieces: &[Piece]) -> io::Result<()> {
+        self.pen.write(&[(DIM, &format_args!("  {label:<10}"))])?;
+        self.pen.line(pieces)
     }
 
-    fn labelled(&mut self, indent: usize, label: &str, pieces: &[(Style, &dyn std::fmt::Display)]) -> io::Result<()> {
-        let label = format!("{:indent$}{label:<10}", "");
-        self.pen.line(&[&[(DIM, &label as &dyn std::fmt::Display)], pieces].concat())
+    fn row_line(&mut self, label: &str, pieces: &[Piece]) -> io::Result<()> {
+        self.pen.write(&[(DIM, &format_args!("    {label:<10}"))])?;
+        self.pen.line(pieces)
     }
 
-    fn entry(&mut self, card: &Card) -> io::Result<()> {
-        let (finding, colour) = (card.finding, if card.grave { RED } else { YELLOW }.bold());
-        let kind =
-            if finding.kind == FindingKind::SpecChange { "SPEC".into() } else { finding.kind.as_str().to_uppercase() };
-        let verdict = card.verdict.map_or(String::new(), |verdict| format!(", {verdict}"));
-        self.pen.line(&[
-            (colour, &format_args!("{kind:<9} ")),
-            (BOLD, &card.name),
-            (PLAIN, &card.about),
-            (colour, &verdict),
-        ])?;
-        self.pen.line(&[(DIM, &"  "), (DIM, &card.context)])?;
+    fn card(&mut self, card: &Card) -> io::Result<()> {
+        let finding = card.finding;
+        self.card_heading(card)?;
         if card.rows.is_empty() {
             self.pen.line(&[(PLAIN, &"  "), (PLAIN, &finding.message)])?;
         }
         if !finding.candidates.is_empty() {
-            self.labelled(2, "could be", &[(PLAIN, &finding.candidates.join(", "))])?;
+            self.card_line("could be", &[(PLAIN, &finding.candidates.join(", "))])?;
         }
-        card.rows.iter().try_for_each(|row| self.field(card, row))?;
+        for row in &card.rows {
+            self.row(card, row)?;
+        }
         if !card.members.is_empty() {
-            self.labelled(2, "instances", &[(PLAIN, &card.member_ids(self.most(4)))])?;
+            self.card_line("instances", &[(PLAIN, &card.member_ids(self.options.limit(4)))])?;
         }
         if let Some(rollout) = &card.rollout {
-            self.labelled(2, "rollout", &[(GREEN, &"in progress"), (PLAIN, &": "), (PLAIN, rollout)])?;
+            self.card_line("rollout", &[(GREEN, &"in progress"), (PLAIN, &": "), (PLAIN, rollout)])?;
         }
         self.advice(&card.advice)?;
-        card.causes.iter().try_for_each(|cause| self.labelled(2, "who", &[(PLAIN, cause)]))?;
-        card.trail.iter().try_for_each(|url| self.labelled(2, "who", &[(DIM, url)]))?;
+        for cause in &card.causes {
+            self.card_line("who", &[(PLAIN, cause)])?;
+        }
+        if let Some(url) = &card.trail {
+            self.card_line("who", &[(DIM, url)])?;
+        }
         self.pen.blank()
     }
 
-    fn advice(&mut self, advice: &Advice) -> io::Result<()> {
-        for step in advice.steps.iter().take(self.most(1)) {
-            if let Some(instances) = advice.applies_to(step) {
-                self.labelled(2, "for", &[(PLAIN, &instances)])?;
-            }
-            for warning in &step.warnings {
-                self.labelled(2, step.label(), &[(YELLOW, warning)])?;
-            }
-            if let Some(command) = step.command {
-                self.labelled(2, "run", &[(CYAN, &command)])?;
-            }
-        }
-        match advice.rest() {
-            Some(rest) if !self.all => self.labelled(2, "", &[(DIM, &format!("and {rest} (--all lists them)"))]),
-            _ => Ok(()),
-        }
+    fn card_heading(&mut self, card: &Card) -> io::Result<()> {
+        let colour = if is_severe(card.finding) { RED.bold() } else { YELLOW.bold() };
+        let kind = match card.finding.kind {
+            FindingKind::SpecChange => "SPEC".to_owned(),
+            other => other.as_str().to_uppercase(),
+        };
+        self.pen.line(&[
+            (colour, &format_args!("{kind:<9} ")),
+            (BOLD, &card.name),
+            (PLAIN, &card.about),
+            (colour, &verdict_suffix(card.finding)),
+        ])?;
+        self.pen.line(&[(DIM, &"  "), (DIM, &card.context)])
     }
 
-    fn field(&mut self, card: &Card, row: &Row) -> io::Result<()> {
-        let (first, [old, new]) = (row.first, card.sides());
+    fn row(&mut self, card: &Card, row: &Row) -> io::Result<()> {
         let notes = if row.notes.is_empty() { String::new() } else { format!("  {}", row.notes) };
-        self.pen.line(&[(PLAIN, &"  "), (BOLD, &first.field), (DIM, &notes)])?;
-        let is_records = |value: &Value| value.get(0).is_some_and(Value::is_object);
-        let records = (is_records(&first.expected) && is_records(&first.live))
-            .then(|| (record_lines(&first.expected, ""), record_lines(&first.live, "")));
-        if let Some((expected, live)) = first.texts.as_ref().or(records.as_ref()) {
-            self.labelled(4, "diff", &[(RED, &"-expected "), (GREEN, &"+live")])?;
-            self.pen.diff("    ", expected, live)?;
+        self.pen.line(&[(PLAIN, &"  "), (BOLD, &row.field), (DIM, &notes)])?;
+        if let Some(values) = row.long_values() {
+            self.row_line("diff", &[(RED, &"-expected "), (GREEN, &"+live")])?;
+            self.pen.diff("    ", &values.expected, &values.live)?;
         } else {
-            self.labelled(4, old, &[(GREEN, &row.expected)])?;
-            self.labelled(4, new, &[(RED, &row.live)])?;
+            let labels = card.labels();
+            self.row_line(labels.expected, &[(GREEN, &row.expected)])?;
+            self.row_line(labels.live, &[(RED, &row.live)])?;
         }
         match row.fix {
-            Some(fix) => self.labelled(4, "to fix", &[(BOLD, &fix), (PLAIN, &": "), (PLAIN, &row.why)])?,
-            None => self.labelled(4, "why", &[(PLAIN, &row.why)])?,
+            Some(fix) => self.row_line("to fix", &[(BOLD, &fix), (PLAIN, &": "), (PLAIN, &row.why)])?,
+            None => self.row_line("why", &[(PLAIN, &row.why)])?,
         }
-        row.on_apply.map_or(Ok(()), |tool| self.labelled(4, "on apply", &[(PLAIN, &tool)]))?;
-        first.accept.as_ref().map_or(Ok(()), |accept| self.labelled(4, "to accept", &[(CYAN, accept)]))
+        if let Some(on_apply) = &row.on_apply {
+            self.row_line("on apply", &[(PLAIN, on_apply)])?;
+        }
+        if let Some(edit) = &row.worst.accept {
+            self.row_line("to accept", &[(CYAN, edit)])?;
+        }
+        Ok(())
+    }
+
+    fn advice(&mut self, advice: &Advice) -> io::Result<()> {
+        for step in advice.steps.iter().take(self.options.limit(1)) {
+            if let Some(instances) = advice.applies_to(step) {
+                self.card_line("for", &[(PLAIN, &instances)])?;
+            }
+            for warning in &step.warnings {
+                self.card_line(step.label(), &[(YELLOW, warning)])?;
+            }
+            if let Some(command) = step.command {
+                self.card_line("run", &[(CYAN, &command)])?;
+            }
+        }
+        if !self.options.all
+            && let Some(rest) = advice.rest()
+        {
+            self.card_line("", &[(DIM, &format!("and {rest}{HINT}"))])?;
+        }
+        Ok(())
     }
 
     fn unmanaged(&mut self) -> io::Result<()> {
-        let unmanaged: Vec<_> =
-            self.report.findings().into_iter().filter(|finding| finding.kind == FindingKind::Unmanaged).collect();
-        if unmanaged.is_empty() {
+        let mut findings = self.report.findings();
+        findings.retain(|finding| finding.kind == FindingKind::Unmanaged);
+        if findings.is_empty() {
             return Ok(());
         }
-        let hint = if self.all { "" } else { " (--all lists them)" };
-        let text = format!(
-            "{} that no declaration, stack, group, fleet or controller owns",
-            count(unmanaged.len(), "instance")
-        );
-        self.pen.line(&[(BOLD, &"UNMANAGED "), (PLAIN, &text), (DIM, &hint)])?;
-        for resource in unmanaged.iter().map(|finding| &finding.subject.resource).filter(|_| self.all) {
-            let (id, name) =
-                (resource.id.as_deref().unwrap_or_default(), resource.name.as_deref().unwrap_or("(no name)"));
-            self.pen.line(&[
-                (PLAIN, &format!("  {id}  {name}")),
-                (DIM, &format!("  {} {}", resource.scope.account, resource.scope.region)),
-            ])?;
+        let instances = count(findings.len(), "instance");
+        let headline = format!("{instances} that no declaration, stack, group, fleet or controller owns");
+        let hint = if self.options.all { "" } else { HINT };
+        self.pen.line(&[(BOLD, &"UNMANAGED "), (PLAIN, &headline), (DIM, &hint)])?;
+        if self.options.all {
+            for finding in findings {
+                let resource = &finding.subject.resource;
+                let id = resource.id.as_deref().unwrap_or_default();
+                let name = resource.name.as_deref().unwrap_or("(no name)");
+                let scope = format!("  {} {}", resource.scope.account, resource.scope.region);
+                self.pen.line(&[(PLAIN, &format!("  {id}  {name}")), (DIM, &scope)])?;
+            }
         }
         self.pen.blank()
     }
 
     fn unverified(&mut self, resources: &[&Checked]) -> io::Result<()> {
-        let reasons = super::summary::doubts(resources);
-        if reasons.is_empty() {
+        let groups = unverified::by_reason(resources);
+        if groups.is_empty() {
             return Ok(());
         }
-        let fields = count(reasons.iter().map(|doubt| doubt.count).sum(), "field");
-        let is_affected = |checked: &&&Checked| !checked.unverified.is_empty() && checked.status != Status::NotCompared;
-        let affected = count(resources.iter().filter(is_affected).count(), "resource");
-        self.pen.line(&[
-            (BOLD, &"UNVERIFIED "),
-            (PLAIN, &format!("{fields} of {affected}, neither equal nor different")),
-        ])?;
-        for doubt in reasons.iter().take(self.most(MOST_REASONS)) {
-            self.pen.line(&[
-                (PLAIN, &format!("  {}", doubt.subject(self.most(3), self.most(2)))),
-                (DIM, &": "),
-                (DIM, &doubt.reason),
-            ])?;
+        let fields = unverified::total(&groups);
+        let affected = count(resources.iter().filter(|checked| unverified::is_listed(checked)).count(), "resource");
+        let headline = format!("{fields} of {affected}, neither equal nor different");
+        self.pen.line(&[(BOLD, &"UNVERIFIED "), (PLAIN, &headline)])?;
+        let limit = self.options.limit(MOST_REASONS);
+        for group in groups.iter().take(limit) {
+            let subject = if self.options.all { group.full_subject() } else { group.short_subject() };
+            self.pen.line(&[(PLAIN, &format!("  {subject}")), (DIM, &": "), (DIM, &group.reason)])?;
         }
-        if reasons.len() > self.most(MOST_REASONS) {
-            self.pen.line(&[(
-                DIM,
-                &format!("  and {} (--all lists them)", count(reasons.len() - MOST_REASONS, "more reason")),
-            )])?;
+        if groups.len() > limit {
+            let rest = count(groups.len() - limit, "more reason");
+            self.pen.line(&[(DIM, &format!("  and {rest}{HINT}"))])?;
         }
         self.pen.blank()
     }
 
     fn not_compared(&mut self) -> io::Result<()> {
-        let omissions = Omissions::of(self.report, self.most(0));
+        let omissions = Omissions::of(self.report, self.options.limit(0));
         if omissions.lines.is_empty() {
             return Ok(());
         }
-        let shown: Vec<_> = omissions.lines.iter().filter(|line| self.all || line.can_be_rendered).collect();
-        let hint = if shown.len() < omissions.lines.len() { " (--all lists them)" } else { "" };
+        let shown: Vec<_> = omissions.lines.iter().filter(|line| self.options.all || line.can_be_rendered).collect();
+        let hint = if shown.len() < omissions.lines.len() { HINT } else { "" };
         self.pen.line(&[(BOLD, &"NOT COMPARED "), (PLAIN, &omissions.headline()), (DIM, &hint)])?;
         for line in shown {
             self.pen.line(&[(PLAIN, &"  "), (PLAIN, &line.what), (DIM, &": "), (DIM, &line.reason)])?;
@@ -184,41 +195,38 @@ impl Text<'_> {
     fn ignored(&mut self) -> io::Result<()> {
         let mut by_reason: BTreeMap<&str, Vec<String>> = BTreeMap::new();
         for finding in self.report.ignored() {
-            by_reason.entry(finding.reason.as_deref().unwrap_or_default()).or_default().push(title(&finding.subject));
+            let reason = finding.reason.as_deref().unwrap_or_default();
+            by_reason.entry(reason).or_default().push(title(&finding.subject));
         }
-        for (reason, names) in &by_reason {
-            self.pen.line(&[
-                (BOLD, &"IGNORED   "),
-                (PLAIN, &some_of(names, self.most(3))),
-                (DIM, &": "),
-                (DIM, reason),
-            ])?;
+        if by_reason.is_empty() {
+            return Ok(());
         }
-        if by_reason.is_empty() { Ok(()) } else { self.pen.blank() }
+        for (reason, titles) in &by_reason {
+            let titles = some_of(titles, self.options.limit(3));
+            self.pen.line(&[(BOLD, &"IGNORED   "), (PLAIN, &titles), (DIM, &": "), (DIM, reason)])?;
+        }
+        self.pen.blank()
     }
 
     fn problems(&mut self, resources: &[&Checked]) -> io::Result<()> {
-        let conflict = |checked: &&Checked| {
-            checked
-                .note
-                .as_ref()
-                .filter(|note| note.starts_with(CONFLICT))
-                .map(|note| format!("{}: {note}", title(&checked.subject)))
-        };
-        let warnings: Vec<String> =
-            self.report.warnings().map(ToString::to_string).chain(resources.iter().filter_map(conflict)).collect();
-        for warning in warnings.iter().take(self.most(20)) {
-            self.pen.line(&[(YELLOW.bold(), &"warning: "), (PLAIN, warning)])?;
-        }
-        if warnings.len() > self.most(20) {
-            self.pen
-                .line(&[(DIM, &format!("and {} (--all lists them)", count(warnings.len() - 20, "more warning")))])?;
-        }
+        let mut warnings: Vec<String> = self.report.warnings().map(ToString::to_string).collect();
+        warnings.extend(resources.iter().filter_map(|checked| conflict_warning(checked)));
         let errors = self.report.errors();
-        for error in &errors {
-            self.pen.line(&[(RED.bold(), &"error: "), (PLAIN, error)])?;
+        if warnings.is_empty() && errors.is_empty() {
+            return Ok(());
         }
-        if warnings.is_empty() && errors.is_empty() { Ok(()) } else { self.pen.blank() }
+        let limit = self.options.limit(MOST_WARNINGS);
+        for warning in warnings.iter().take(limit) {
+            self.pen.warning(warning)?;
+        }
+        if warnings.len() > limit {
+            let rest = count(warnings.len() - limit, "more warning");
+            self.pen.line(&[(DIM, &format!("and {rest}{HINT}"))])?;
+        }
+        for error in &errors {
+            self.pen.error(error)?;
+        }
+        self.pen.blank()
     }
 
     fn summary(&mut self, gates: &Gates) -> io::Result<()> {
@@ -226,30 +234,20 @@ impl Text<'_> {
         let line = summary.line(self.report);
         let errors = self.report.errors().len();
         if errors > 0 {
-            return self
-                .pen
-                .line(&[(RED.bold(), &format!("INCOMPLETE ({}). ", count(errors, "error"))), (BOLD, &line)]);
+            let state = format!("INCOMPLETE ({}). ", count(errors, "error"));
+            return self.pen.line(&[(RED.bold(), &state), (BOLD, &line)]);
         }
         let is_all_clear = summary.compared > 0
-            && summary.resources[&Status::Unknown] == 0
-            && summary.resources[&Status::NotCompared] == 0
+            && summary.resources_without_verdict() == 0
             && summary.open_findings() == 0
             && !gates.fail_report(self.report);
-        self.pen.line(&[(if is_all_clear { GREEN.bold() } else { BOLD }, &line)])
+        let style = if is_all_clear { GREEN.bold() } else { BOLD };
+        self.pen.line(&[(style, &line)])
     }
 }
 
-/// A line a record, with nested records under it, so that a diff shows which one changed.
-fn record_lines(records: &Value, indent: &str) -> String {
-    let mut lines = String::new();
-    for record in records.as_array().into_iter().flatten().filter_map(Value::as_object) {
-        let (nested, own): (Vec<_>, Vec<_>) =
-            record.iter().partition(|(_, value)| value.get(0).is_some_and(Value::is_object));
-        lines += &format!(
-            "{indent}{}\n",
-            own.iter().map(|(key, value)| format!("{key}: {}", plain(value))).collect::<Vec<_>>().join(", ")
-        );
-        nested.iter().for_each(|(_, inner)| lines += &record_lines(inner, &format!("{indent}  ")));
-    }
-    lines
+/// For a resource that several declarations claim.
+fn conflict_warning(checked: &Checked) -> Option<String> {
+    let note = checked.note.as_ref().filter(|note| note.starts_with(CONFLICT))?;
+    Some(format!("{}: {note}", title(&checked.subject)))
 }

@@ -6,70 +6,104 @@ use serde::Serialize;
 
 use super::style::{BOLD, DIM, GREEN, PLAIN, Pen, RED, plain};
 use crate::compare::VersionChange;
-use crate::model::{TemplateHistory, count, some_of};
+use crate::model::{LaunchedBy, TemplateHistory, VersionLine, count, some_of};
+
+const HEADINGS: [&str; 6] = ["VERSION", "", "CREATED", "INSTANCES", "LAUNCHED BY", "CHANGES"];
+
+type Cells = [String; HEADINGS.len()];
 
 #[derive(Serialize)]
-pub struct Comparison<'a> {
+pub struct VersionDiff<'a> {
     pub schema: u32,
+    /// The template's.
     pub id: &'a str,
     pub from: u64,
     pub to: u64,
     pub changes: Vec<VersionChange>,
 }
 
-pub fn history(pen: &mut Pen, template: &TemplateHistory) -> io::Result<()> {
+pub fn history(template: &TemplateHistory, pen: &mut Pen) -> io::Result<()> {
     let scope = format!("  {} · {} {}", template.id, template.scope.account, template.scope.region);
     pen.line(&[(BOLD, &template.name), (DIM, &scope)])?;
-    let heads = ["VERSION", "", "CREATED", "INSTANCES", "LAUNCHED BY", "CHANGES"].map(str::to_owned);
-    let rows = template.versions.iter().map(|version| {
-        let marks = [(version.default, "default"), (version.latest, "latest"), (version.deleted, "deleted")];
-        let launchers = version.launched_by.iter().map(|launcher| match launcher.version.starts_with('$') {
-            true => format!("{} ({})", launcher.owner.name, launcher.version),
-            false => launcher.owner.name.to_string(),
-        });
-        [
-            version.number.to_string(),
-            some_of(marks.iter().filter(|(is, _)| *is).map(|(_, mark)| mark), 3),
-            version.created_at.as_deref().unwrap_or_default().chars().take(10).collect(),
-            version.instances.map_or("?".to_owned(), |instances| instances.to_string()),
-            some_of(launchers, 3),
-            version.changes.as_ref().map_or(String::new(), |fields| {
-                if fields.is_empty() { "nothing".to_owned() } else { some_of(fields, 3) }
-            }),
-        ]
-    });
-    let rows: Vec<[String; 6]> = [heads].into_iter().chain(rows).collect();
-    let widths: Vec<usize> =
-        (0..6).map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)).collect();
-    for (at, row) in rows.iter().enumerate() {
-        let cells: String = row
-            .iter()
-            .zip(&widths)
-            .filter(|(_, width)| **width > 0)
-            .map(|(cell, width)| format!("{cell:width$}  "))
-            .collect();
-        pen.line(&[(if at == 0 { DIM } else { PLAIN }, &cells.trim_end())])?;
+    let headings = HEADINGS.map(str::to_owned);
+    let rows: Vec<Cells> = template.versions.iter().map(cells).collect();
+    let mut widths = HEADINGS.map(str::len);
+    for row in &rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.chars().count().max(*width);
+        }
+    }
+    pen.line(&[(DIM, &aligned(&headings, &widths))])?;
+    for row in &rows {
+        pen.line(&[(PLAIN, &aligned(row, &widths))])?;
     }
     Ok(())
 }
 
-pub fn comparison(pen: &mut Pen, name: &str, comparison: &Comparison) -> io::Result<()> {
-    let Comparison { from, to, changes, .. } = comparison;
-    pen.line(&[(BOLD, &name), (PLAIN, &format!(": version {from} → {to} changes {}", count(changes.len(), "field")))])?;
-    for change in changes {
-        pen.line(&[
-            (PLAIN, &"  "),
-            (BOLD, &change.field),
-            (DIM, &format!("  on a running instance: {}", change.remedy)),
-        ])?;
+fn cells(version: &VersionLine) -> Cells {
+    let date = version.created_at.as_deref().unwrap_or_default().chars().take("2027-01-31".len()).collect();
+    let instances = match version.instances {
+        Some(number) => number.to_string(),
+        None => "?".to_owned(),
+    };
+    let launchers = some_of(version.launched_by.iter().map(launcher_name), 3);
+    let changes = match &version.changes {
+        Some(fields) if fields.is_empty() => "nothing".to_owned(),
+        Some(fields) => some_of(fields, 3),
+        None => String::new(),
+    };
+    [version.number.to_string(), marks(version), date, instances, launchers, changes]
+}
+
+fn marks(version: &VersionLine) -> String {
+    let mut marks = Vec::new();
+    if version.default {
+        marks.push("default");
+    }
+    if version.latest {
+        marks.push("latest");
+    }
+    if version.deleted {
+        marks.push("deleted");
+    }
+    marks.join(", ")
+}
+
+/// `web`, or `web ($Latest)` where it asks for the version by an alias.
+fn launcher_name(launcher: &LaunchedBy) -> String {
+    if launcher.version.starts_with('$') {
+        format!("{} ({})", launcher.owner.name, launcher.version)
+    } else {
+        launcher.owner.name.to_string()
+    }
+}
+
+/// A column that is empty in every row takes no room.
+fn aligned(cells: &Cells, widths: &[usize]) -> String {
+    let mut line = String::new();
+    for (cell, &width) in cells.iter().zip(widths) {
+        if width > 0 {
+            line += &format!("{cell:width$}  ");
+        }
+    }
+    line.trim_end().to_owned()
+}
+
+pub fn diff(template_name: &str, diff: &VersionDiff, pen: &mut Pen) -> io::Result<()> {
+    let summary = format!(": version {} → {} changes {}", diff.from, diff.to, count(diff.changes.len(), "field"));
+    pen.line(&[(BOLD, &template_name), (PLAIN, &summary)])?;
+    for change in &diff.changes {
+        let remedy = format!("  on a running instance: {}", change.remedy);
+        pen.line(&[(PLAIN, &"  "), (BOLD, &change.field), (DIM, &remedy)])?;
         if let Some((from, to)) = &change.texts {
             pen.diff("    ", from, to)?;
             continue;
         }
-        for (style, sign, value) in [(RED, "    - ", &change.from), (GREEN, "    + ", &change.to)] {
-            if !value.is_null() {
-                pen.line(&[(style, &sign), (style, &plain(value))])?;
-            }
+        if !change.from.is_null() {
+            pen.line(&[(RED, &"    - "), (RED, &plain(&change.from))])?;
+        }
+        if !change.to.is_null() {
+            pen.line(&[(GREEN, &"    + "), (GREEN, &plain(&change.to))])?;
         }
     }
     Ok(())

@@ -11,6 +11,7 @@ mod impact;
 mod last_good;
 mod lookups;
 mod plan;
+mod region;
 mod roaming;
 mod run;
 mod shard;
@@ -18,6 +19,7 @@ mod sight;
 mod sources;
 mod specs;
 mod targets;
+mod template_search;
 mod unplaced;
 
 use std::collections::{BTreeMap, HashMap};
@@ -44,6 +46,7 @@ pub use shard::Shard;
 pub use sources::{Origin, Source};
 pub use specs::{SpecSource, stored_spec};
 pub use targets::{ALL_REGIONS, Accounts, Target};
+pub use template_search::{FoundTemplate, TemplateSearch};
 pub use unplaced::Concluded;
 
 #[derive(Clone)]

@@ -5,6 +5,7 @@ pub mod builtin;
 mod catalog;
 mod diff;
 mod impact;
+mod log;
 mod order;
 pub mod read;
 mod usage;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use crate::model::{Str, words};
 pub use catalog::{Catalog, TypeDrift};
 pub use diff::{Diff, Mark, PropertyChange, TypeDiff, diff, diff_type};
+pub use log::{VersionOrder, find_types, log};
 pub use order::{sort_versions, unclear_order, version_key};
 
 words! {

@@ -1,5 +1,7 @@
 //! `demo`: the real pipeline on an example estate that is built into the binary. It writes no file.
 
+use std::net::SocketAddr;
+
 use anyhow::Result;
 
 use super::config::Config;
@@ -17,12 +19,13 @@ pub struct Args {
     #[arg(long)]
     once: bool,
     #[command(flatten)]
-    daemon: serve::Daemon,
+    daemon: serve::DaemonArgs,
     #[command(flatten)]
     output: options::Output,
 }
 
-macro_rules! file {
+/// A file of this folder, built into the binary.
+macro_rules! embedded {
     ($name:literal) => {
         Input::Bytes($name.into(), include_bytes!($name)[..].into())
     };
@@ -31,37 +34,44 @@ macro_rules! file {
 pub(super) async fn run(args: Args) -> Result<Exit> {
     let mut config: Config = toml::from_str(include_str!("fleetdrift.toml"))?;
     let daemon = args.daemon.settings(&mut config)?;
-    let source = |name: &str, input| Source {
-        info: SourceInfo { name: name.into(), ..SourceInfo::default() }.into(),
-        origin: Origin::Files(input),
-        exclusions: Vec::new(),
-    };
-    let settings = Settings {
-        sources: vec![
-            source("platform", file!("crossplane.yaml")),
-            source("render", file!("render.yaml")),
-            source("search", file!("search.yaml")),
-            source("network", file!("network.tfstate")),
-        ],
-        specs: [file!("ec2fleet-1.0.json"), file!("ec2fleet-2.0.json")].map(SpecSource::Files).into(),
-        live: vec![file!("live.yaml")],
-        ..options::Scan::default().settings(config)?
-    };
-    let scanner = Scanner::new(settings, Some(Store::in_memory().await?));
-    let exit = output::print_report(&scanner.clone().scan().await?, &args.output, &args.output.gates(&[]))?;
+    let scanner = Scanner::new(scan_settings(config)?, Some(Store::in_memory().await?));
+    let report = scanner.clone().scan().await?;
+    let exit = output::print_report(&report, &args.output, &args.output.gates(&[]))?;
     if args.once {
         return Ok(exit);
     }
-    let invite = |address| {
-        output::print(|pen| {
-            pen.blank()?;
-            pen.line(&[(BOLD, &"The daemon is serving this example estate. Stop it with Ctrl-C.")])?;
-            ["", "metrics", "api/v1/report"]
-                .iter()
-                .try_for_each(|path| pen.line(&[(PLAIN, &"  "), (CYAN, &format_args!("http://{address}/{path}"))]))
-        })
-        .ok();
-    };
-    daemon::serve(scanner, daemon, None, invite).await?;
+    daemon::serve(scanner, daemon, None, print_links).await?;
     Ok(Exit::Clean)
+}
+
+fn scan_settings(config: Config) -> Result<Settings> {
+    Ok(Settings {
+        sources: vec![
+            source("platform", embedded!("crossplane.yaml")),
+            source("render", embedded!("render.yaml")),
+            source("search", embedded!("search.yaml")),
+            source("network", embedded!("network.tfstate")),
+        ],
+        specs: [embedded!("ec2fleet-1.0.json"), embedded!("ec2fleet-2.0.json")].map(SpecSource::Files).into(),
+        live: vec![embedded!("live.yaml")],
+        ..options::ScanArgs::default().settings(config)?
+    })
+}
+
+fn source(name: &str, input: Input) -> Source {
+    let info = SourceInfo { name: name.into(), ..SourceInfo::default() };
+    Source { info: info.into(), origin: Origin::Files(input), exclusions: Vec::new() }
+}
+
+fn print_links(address: SocketAddr) {
+    let printed = output::print(|pen| {
+        pen.blank()?;
+        pen.line(&[(BOLD, &"The daemon is serving this example estate. Stop it with Ctrl-C.")])?;
+        for path in ["", "metrics", "api/v1/report"] {
+            pen.line(&[(PLAIN, &"  "), (CYAN, &format_args!("http://{address}/{path}"))])?;
+        }
+        Ok(())
+    });
+    // The daemon serves on, even if nothing reads its output.
+    printed.ok();
 }

@@ -5,10 +5,13 @@ use std::collections::HashSet;
 use askama::Template;
 use rayon::prelude::*;
 
-use super::{PAGE, SECTIONS};
-use crate::model::{Checked, Finding, FindingKind, Problem, Replacement, Report, Subject, count};
-use crate::report::card::{title, verdict};
-use crate::report::style::{in_url, plain};
+use super::{FINDINGS_ON_A_PAGE, SECTIONS};
+use crate::model::{Checked, Difference, Finding, FindingKind, Problem, Replacement, Report, Subject, count};
+use crate::report::card::verdict;
+use crate::report::names::title;
+use crate::report::row::{expected_text, live_text};
+use crate::report::selection::Selection;
+use crate::report::style::in_url;
 use crate::report::{Filter, ReportFormat};
 
 const MOST_OTHERS: usize = 20;
@@ -18,34 +21,21 @@ const MOST_OTHERS: usize = 20;
 pub struct FindingsPage<'a> {
     filter: &'a Filter,
     search: &'a str,
+    /// Counts from 1.
     page: usize,
+    /// The findings on all pages.
     total: usize,
     findings: Vec<&'a Finding>,
     /// Resources that the search finds, and that have no finding.
     others: Vec<&'a Checked>,
     errors: Vec<Problem>,
-    /// Of the resources that the filter takes in.
+    /// Whether any resource that the filter admits was compared.
     anything_compared: bool,
     /// What is wrong with the filter.
     pub refusal: Option<String>,
 }
 
-/// For a filter that is one of a few words.
-fn choices<'a>(name: &str, value: &'a str) -> Vec<&'a str> {
-    let mut words: Vec<&str> = match name {
-        "kind" => FindingKind::ALL.iter().map(|kind| kind.as_str()).collect(),
-        "replacement" => Replacement::ALL.iter().map(|replacement| replacement.as_str()).collect(),
-        _ => return Vec::new(),
-    };
-    words.extend((!value.is_empty() && !words.contains(&value)).then_some(value));
-    words
-}
-
 impl<'a> FindingsPage<'a> {
-    fn section(&self) -> &str {
-        "Findings"
-    }
-
     pub fn new(report: &'a Report, filter: &'a Filter, search: &'a str, page: usize) -> Self {
         let mut list = Self {
             filter,
@@ -58,60 +48,104 @@ impl<'a> FindingsPage<'a> {
             anything_compared: false,
             refusal: None,
         };
-        let sieve = match filter.parse() {
-            Ok(sieve) => sieve,
-            Err(why) => return Self { refusal: Some(why), ..list },
-        };
-        let selection = match sieve.over(report) {
-            Ok(selection) => selection,
-            Err(why) => return Self { refusal: Some(why), ..list },
-        };
-        let is_compared = |one: &&Checked| one.status.was_compared() && selection.admits_subject(&one.subject);
-        list.anything_compared = report.resources().iter().any(is_compared);
-        let wanted = search.trim().to_lowercase();
-        let has = |text: &str| wanted.is_empty() || text.to_lowercase().contains(&wanted);
-        let names = |Subject { resource, declared, owner }: &Subject| {
-            let texts = [
-                resource.id.as_ref(),
-                resource.name.as_ref(),
-                declared.as_ref().map(|at| &at.address),
-                owner.as_ref().map(|owner| &owner.name),
-            ];
-            texts.into_iter().flatten().any(|text| has(text))
-        };
-        let says = |finding: &Finding| {
-            has(&finding.message)
-                || finding
-                    .differences
-                    .iter()
-                    .any(|one| has(&one.field) || has(&plain(&one.expected)) || has(&plain(&one.live)))
-        };
-        let all = report.findings();
-        if !wanted.is_empty() {
-            let open: HashSet<_> = all.iter().map(|finding| finding.subject.key()).collect();
-            let is_other = |one: &&Checked| {
-                names(&one.subject) && selection.admits_subject(&one.subject) && !open.contains(&one.subject.key())
-            };
-            list.others = report.resources().into_par_iter().filter(is_other).collect();
-            list.others.truncate(MOST_OTHERS);
+        if let Err(why) = list.fill(report, page) {
+            list.refusal = Some(why);
         }
-        let found: Vec<_> = all
-            .into_par_iter()
-            .filter(|finding| selection.admits(finding) && (names(&finding.subject) || says(finding)))
-            .collect();
-        list.total = found.len();
-        list.page = page.clamp(1, list.pages());
-        list.findings = found.into_iter().skip((list.page - 1) * PAGE).take(PAGE).collect();
         list
     }
 
-    fn pages(&self) -> usize {
-        self.total.div_ceil(PAGE).max(1)
+    fn fill(&mut self, report: &'a Report, page: usize) -> Result<(), String> {
+        let filter = self.filter.parse()?;
+        let selection = Selection::new(&filter, report)?;
+        let search = Search::new(self.search);
+        let resources = report.resources();
+        let findings = report.findings();
+
+        self.anything_compared =
+            resources.iter().any(|checked| checked.status.was_compared() && selection.admits_subject(&checked.subject));
+        if !search.is_blank() {
+            let with_findings: HashSet<_> = findings.iter().map(|finding| finding.subject.key()).collect();
+            self.others = resources
+                .into_par_iter()
+                .filter(|checked| search.finds_subject(&checked.subject) && selection.admits_subject(&checked.subject))
+                .filter(|checked| !with_findings.contains(&checked.subject.key()))
+                .collect();
+            self.others.truncate(MOST_OTHERS);
+        }
+
+        let found: Vec<&Finding> =
+            findings.into_par_iter().filter(|finding| selection.admits(finding) && search.finds(finding)).collect();
+        self.total = found.len();
+        self.page = page.clamp(1, self.pages());
+        let on_earlier_pages = (self.page - 1) * FINDINGS_ON_A_PAGE;
+        self.findings = found.into_iter().skip(on_earlier_pages).take(FINDINGS_ON_A_PAGE).collect();
+        Ok(())
     }
 
-    /// The filter, as the start of a query.
+    fn section(&self) -> &str {
+        "Findings"
+    }
+
+    fn pages(&self) -> usize {
+        self.total.div_ceil(FINDINGS_ON_A_PAGE).max(1)
+    }
+
+    /// The filter, as the start of a URL's query.
     fn query(&self) -> String {
-        let given = self.filter.parts().into_iter().filter(|(_, value)| !value.is_empty());
-        given.map(|(name, value)| format!("{name}={}&", in_url(value))).collect()
+        self.filter.given_parts().map(|(name, value)| format!("{name}={}&", in_url(value))).collect()
+    }
+}
+
+/// The options of a filter's drop-down list. Empty for a filter that takes free text.
+fn choices<'a>(filter_name: &str, chosen: &'a str) -> Vec<&'a str> {
+    let mut choices: Vec<&str> = match filter_name {
+        "kind" => FindingKind::ALL.iter().map(|kind| kind.as_str()).collect(),
+        "replacement" => Replacement::ALL.iter().map(|replacement| replacement.as_str()).collect(),
+        _ => return Vec::new(),
+    };
+    // A URL can ask for what the list lacks, such as two kinds at once.
+    if !chosen.is_empty() && !choices.contains(&chosen) {
+        choices.push(chosen);
+    }
+    choices
+}
+
+/// What was typed in the search box. Case does not matter.
+struct Search {
+    lowercase: String,
+}
+
+impl Search {
+    fn new(typed: &str) -> Self {
+        Self { lowercase: typed.trim().to_lowercase() }
+    }
+
+    fn is_blank(&self) -> bool {
+        self.lowercase.is_empty()
+    }
+
+    fn is_in(&self, text: &str) -> bool {
+        text.to_lowercase().contains(&self.lowercase)
+    }
+
+    fn finds(&self, finding: &Finding) -> bool {
+        self.is_blank()
+            || self.finds_subject(&finding.subject)
+            || self.is_in(&finding.message)
+            || finding.differences.iter().any(|difference| self.finds_difference(difference))
+    }
+
+    fn finds_subject(&self, subject: &Subject) -> bool {
+        let names = [
+            subject.resource.id.as_ref(),
+            subject.resource.name.as_ref(),
+            subject.declared.as_ref().map(|declared| &declared.address),
+            subject.owner.as_ref().map(|owner| &owner.name),
+        ];
+        names.into_iter().flatten().any(|name| self.is_in(name))
+    }
+
+    fn finds_difference(&self, difference: &Difference) -> bool {
+        self.is_in(&difference.field) || self.is_in(&expected_text(difference)) || self.is_in(&live_text(difference))
     }
 }

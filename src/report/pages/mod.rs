@@ -1,6 +1,7 @@
 //! The daemon's pages. They have no script and load nothing, and every link is relative, so a proxy can mount them
 //! anywhere.
 
+mod chart;
 mod findings;
 mod overview;
 mod resource;
@@ -10,17 +11,19 @@ use std::sync::Arc;
 use askama::Template;
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::card::{Card, is_grave};
+use super::card::{Card, is_severe};
 use super::spec::outline;
 use super::style::in_url;
 use crate::model::{
     EventKind, Finding, FindingKind, Report, Scope, Status, Subject, TemplateHistory, count, version_id,
 };
 use crate::spec::TypeDrift;
+pub use chart::Chart;
 pub use findings::FindingsPage;
-pub use overview::{Chart, OverviewPage};
+pub use overview::OverviewPage;
 pub use resource::{ResourceDetail, ResourcePage};
 
+/// The navigation bar's links and their labels.
 const SECTIONS: &[(&str, &str)] = &[
     ("./", "Overview"),
     ("findings", "Findings"),
@@ -28,16 +31,19 @@ const SECTIONS: &[(&str, &str)] = &[
     ("specs", "Specifications"),
     ("runbook", "Runbook"),
 ];
-/// Findings on a page.
-const PAGE: usize = 50;
+const FINDINGS_ON_A_PAGE: usize = 50;
 const MOST_TEMPLATES: usize = 30;
 
 fn resource_link(id: &str, scope: &Scope) -> String {
-    format!("resource?id={}&scope={}", in_url(id), in_url(&scope.to_string()))
+    link("resource", id, scope)
 }
 
 pub fn template_link(id: &str, scope: &Scope) -> String {
-    resource_link(id, scope).replacen("resource", "templates", 1)
+    link("templates", id, scope)
+}
+
+fn link(page: &str, id: &str, scope: &Scope) -> String {
+    format!("{page}?id={}&scope={}", in_url(id), in_url(&scope.to_string()))
 }
 
 impl Subject {
@@ -47,25 +53,29 @@ impl Subject {
 }
 
 impl Finding {
-    /// The class that colours it.
+    /// The CSS class that colours it.
     pub(super) fn tone(&self) -> &'static str {
-        match self.kind {
-            _ if self.reason.is_some() => "plain",
-            FindingKind::Unmanaged => "plain",
-            _ if is_grave(self) => "bad",
-            _ => "warn",
+        let is_ignored = self.reason.is_some();
+        if is_ignored || self.kind == FindingKind::Unmanaged {
+            "plain"
+        } else if is_severe(self) {
+            "bad"
+        } else {
+            "warn"
         }
     }
 }
 
 impl Status {
+    /// The CSS class of its part of the coverage bar, which tells more statuses apart than a pill does.
     fn tone(self) -> &'static str {
         match self {
             Self::Partial | Self::NotCompared | Self::Drifted | Self::Outdated | Self::Unbound => self.as_str(),
-            _ => self.pill(),
+            Self::InSync | Self::Missing | Self::Unmanaged | Self::Unknown => self.pill(),
         }
     }
 
+    /// The CSS class of its label.
     fn pill(self) -> &'static str {
         match self {
             Self::InSync | Self::Partial => "good",
@@ -77,6 +87,7 @@ impl Status {
 }
 
 impl EventKind {
+    /// The CSS class that colours it.
     fn tone(self) -> &'static str {
         match self {
             Self::Opened | Self::Gone | Self::Revised => "bad",
@@ -128,8 +139,8 @@ pub struct Notice<'a> {
 
 pub enum NoticeBody<'a> {
     Text(&'a str),
-    /// HTML of our own.
-    Own(String),
+    /// Shown unescaped, so it must hold nothing from outside the binary.
+    TrustedHtml(String),
     /// The page to go on to, and why the token is asked for.
     SignIn(&'a str, &'a str),
 }
@@ -141,14 +152,14 @@ impl Notice<'_> {
 
     /// The manual's page on alerts, with an anchor for each.
     pub fn runbook() -> Self {
-        let (mut events, mut html) =
-            (Vec::from_iter(Parser::new(include_str!("../../../docs/alerts.md"))), String::new());
-        for at in 1..events.len() {
-            if let [Event::Start(Tag::Heading { id, .. }), Event::Text(name)] = &mut events[at - 1..=at] {
+        let mut events: Vec<Event> = Parser::new(include_str!("../../../docs/alerts.md")).collect();
+        for index in 1..events.len() {
+            if let [Event::Start(Tag::Heading { id, .. }), Event::Text(name)] = &mut events[index - 1..=index] {
                 *id = Some(name.to_lowercase().replace(' ', "-").into());
             }
         }
+        let mut html = String::new();
         pulldown_cmark::html::push_html(&mut html, events.into_iter());
-        Self { title: "Runbook", body: NoticeBody::Own(html) }
+        Self { title: "Runbook", body: NoticeBody::TrustedHtml(html) }
     }
 }

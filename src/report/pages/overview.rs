@@ -3,13 +3,15 @@
 use askama::Template;
 
 use super::SECTIONS;
-use crate::model::{FindingKind, Problem, Replacement, Report, Status, Time, count};
+use super::chart::Chart;
+use crate::model::{FindingKind, Problem, Replacement, Report, count};
 use crate::report::card::Card;
 use crate::report::not_compared::Omissions;
 use crate::report::style::in_url;
-use crate::report::summary::{Doubt, doubts};
+use crate::report::unverified::{self, UnverifiedGroup};
 use crate::report::{Summary, entries};
-use crate::store::{FindingCounts, OpenCounts};
+
+const MOST_CARDS: usize = 8;
 
 #[derive(Template)]
 #[template(path = "pages/overview.html")]
@@ -18,98 +20,104 @@ pub struct OverviewPage<'a> {
     summary: Summary,
     errors: Vec<Problem>,
     worst: Vec<Card<'a>>,
-    doubts: Vec<Doubt<'a>>,
+    unverified: Vec<UnverifiedGroup<'a>>,
     omissions: Omissions,
     chart: Chart,
+    /// The page reloads itself until the scan has ended.
     scanning: bool,
 }
 
-/// Each line is an SVG path.
-pub struct Chart {
-    start: Time,
-    steps: usize,
-    peak: i64,
-    findings: String,
-    replacements: String,
-}
-
-impl Chart {
-    pub fn new(counts: &FindingCounts) -> Self {
-        let peak = counts.spans.iter().map(|span| span.findings).max().unwrap_or(0);
-        let path = |count: fn(&OpenCounts) -> i64| {
-            let steps = counts.spans.iter().map(|span| format!("V{}h1", 99 - count(span) * 90 / peak.max(1)));
-            format!("M0 102{}V102", String::from_iter(steps))
-        };
-        let findings = path(|span| span.findings);
-        let replacements = path(|span| span.replacements);
-        Self { start: counts.start, steps: counts.spans.len(), peak, findings, replacements }
-    }
+/// A count that links to its findings.
+struct Tile {
+    label: &'static str,
+    query: String,
+    number: usize,
+    /// The CSS class that colours it.
+    tone: &'static str,
 }
 
 impl<'a> OverviewPage<'a> {
-    const MOST_DOUBTS: usize = 8;
+    const MOST_REASONS: usize = 8;
     const MOST_OMISSIONS: usize = 20;
+
+    pub fn new(report: &'a Report, chart: Chart, scanning: bool) -> Self {
+        // Each of these walks every resource, so on a large estate they are worth running side by side.
+        let (worst, summary) = rayon::join(|| worst_cards(report), || Summary::of(report));
+        Self {
+            report,
+            summary,
+            errors: report.errors(),
+            worst,
+            unverified: unverified::by_reason(&report.resources()),
+            omissions: Omissions::of(report, 3),
+            chart,
+            scanning,
+        }
+    }
 
     fn section(&self) -> &str {
         "Overview"
     }
 
-    pub fn new(report: &'a Report, chart: Chart, scanning: bool) -> Self {
-        let worst = || entries::of(report).iter().take(8).map(|entry| Card::of(entry, report)).collect();
-        let (worst, (summary, doubts)) = rayon::join(worst, || (Summary::of(report), doubts(&report.resources())));
-        let omissions = Omissions::of(report, 3);
-        Self { report, summary, errors: report.errors(), worst, doubts, omissions, chart, scanning }
-    }
-
     fn headline(&self) -> String {
-        let Summary { compared, resources, .. } = &self.summary;
-        let unseen = resources[&Status::NotCompared] + resources[&Status::Unknown];
-        match self.summary.open_findings() {
-            0 if self.report.scopes.is_empty() => "Nothing has been scanned yet".into(),
-            0 if !self.errors.is_empty() => "Not everything could be checked".into(),
-            0 if *compared == 0 => "Nothing was compared".into(),
-            0 if unseen > 0 => format!("No drift in {}; {unseen} not compared", count(*compared, "resource")),
-            0 => "No drift was found".into(),
-            open => count(open, "open finding"),
+        let open = self.summary.open_findings();
+        let compared = self.summary.compared;
+        let without_verdict = self.summary.resources_without_verdict();
+        if open > 0 {
+            count(open, "open finding")
+        } else if self.report.scopes.is_empty() {
+            "Nothing has been scanned yet".into()
+        } else if !self.errors.is_empty() {
+            "Not everything could be checked".into()
+        } else if compared == 0 {
+            "Nothing was compared".into()
+        } else if without_verdict > 0 {
+            format!("No drift in {}; {without_verdict} not compared", count(compared, "resource"))
+        } else {
+            "No drift was found".into()
         }
     }
 
     fn unverified_fields(&self) -> String {
-        count(self.doubts.iter().map(|doubt| doubt.count).sum(), "field")
+        unverified::total(&self.unverified)
     }
 
-    /// Label, query, number and tone.
-    fn tiles(&self) -> Vec<(&'static str, String, usize, &'static str)> {
-        let of_kind = |kind: &FindingKind| {
+    fn tiles(&self) -> Vec<Tile> {
+        let mut tiles = vec![Tile {
+            label: "to replace",
+            query: "replacement=required".into(),
+            number: self.summary.replacement[&Replacement::Required],
+            tone: "bad",
+        }];
+        for kind in FindingKind::ALL {
             let (label, tone) = match kind {
                 FindingKind::Missing => ("missing", "bad"),
                 FindingKind::Drift => ("drifted", "warn"),
+                FindingKind::Outdated => ("outdated", "warn"),
+                FindingKind::Unbound => ("unbound", "warn"),
                 FindingKind::SpecChange => ("hit by a spec", "warn"),
                 FindingKind::Unmanaged => ("unmanaged", "plain"),
-                other => (other.as_str(), "warn"),
             };
-            (label, format!("kind={kind}"), self.summary.findings[kind], tone)
-        };
-        let to_replace =
-            ("to replace", "replacement=required".into(), self.summary.replacement[&Replacement::Required], "bad");
-        [to_replace].into_iter().chain(FindingKind::ALL.iter().map(of_kind)).collect()
+            tiles.push(Tile { label, query: format!("kind={kind}"), number: self.summary.findings[kind], tone });
+        }
+        tiles
     }
 }
 
+fn worst_cards(report: &Report) -> Vec<Card<'_>> {
+    entries::of(report).iter().take(MOST_CARDS).map(|entry| Card::of(entry, report)).collect()
+}
+
 impl Card<'_> {
+    /// To the resource's page, or for several members to the list of their findings.
     fn link(&self) -> String {
-        match (self.members.len(), &self.finding.subject) {
-            (0 | 1, subject) => subject.link(),
-            (_, subject) => {
-                let scope = &subject.resource.scope;
-                format!(
-                    "findings?owner={}&kind={}&account={}&region={}",
-                    in_url(&self.name),
-                    self.finding.kind,
-                    in_url(&scope.account),
-                    in_url(&scope.region)
-                )
-            }
+        let subject = &self.finding.subject;
+        if self.members.len() <= 1 {
+            return subject.link();
         }
+        let owner = in_url(&self.name);
+        let account = in_url(&subject.resource.scope.account);
+        let region = in_url(&subject.resource.scope.region);
+        format!("findings?owner={owner}&kind={}&account={account}&region={region}", self.finding.kind)
     }
 }

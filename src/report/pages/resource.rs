@@ -7,8 +7,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::SECTIONS;
-use crate::model::{Checked, Event, Fields, Finding, Problem, Report, SCHEMA, Status, Subject, count, within};
-use crate::report::card::{Card, title};
+use crate::model::{
+    Checked, Event, Fields, Finding, Problem, Report, Resource, SCHEMA, Status, Subject, count, within,
+};
+use crate::report::card::Card;
+use crate::report::names::title;
+use crate::report::row::{expected_text, live_text};
 use crate::report::style::{in_url, plain};
 use crate::report::{not_compared, rules};
 
@@ -16,7 +20,6 @@ const MOST_EVENTS: usize = 100;
 
 /// All that is known under one id.
 #[derive(Serialize, JsonSchema)]
-#[schemars(rename = "ResourceDetail")]
 pub struct ResourceDetail<'a> {
     schema: u32,
     id: &'a str,
@@ -31,20 +34,28 @@ pub struct ResourceDetail<'a> {
 impl<'a> ResourceDetail<'a> {
     /// `scope` is written `provider/account/region`.
     pub fn new(report: &'a Report, id: &'a str, scope: Option<&str>, mut events: Vec<Event>) -> Self {
-        let is_here = |resource: &crate::model::Resource| scope.is_none_or(|scope| resource.scope.to_string() == scope);
-        let is_it = |subject: &Subject| {
-            subject.resource.id.as_ref().map_or_else(|| subject.handle() == id, |own| own == id)
-                && is_here(&subject.resource)
-        };
-        events.retain(|event| is_here(&event.resource));
+        let is_in_scope = |resource: &Resource| scope.is_none_or(|scope| resource.scope.to_string() == scope);
+        let is_wanted = |subject: &Subject| has_id(subject, id) && is_in_scope(&subject.resource);
+        events.retain(|event| is_in_scope(&event.resource));
         Self {
             schema: SCHEMA,
             id,
-            resources: report.resources().into_iter().filter(|one| is_it(&one.subject)).collect(),
-            findings: report.findings().into_iter().filter(|one| is_it(&one.subject)).collect(),
-            ignored: report.ignored().filter(|one| is_it(&one.subject)).collect(),
+            resources: report.resources().into_iter().filter(|checked| is_wanted(&checked.subject)).collect(),
+            findings: report.findings().into_iter().filter(|finding| is_wanted(&finding.subject)).collect(),
+            ignored: report.ignored().filter(|finding| is_wanted(&finding.subject)).collect(),
             events,
         }
+    }
+
+    fn open_and_ignored(&self) -> impl Iterator<Item = &'a Finding> {
+        self.findings.iter().chain(&self.ignored).copied()
+    }
+}
+
+fn has_id(subject: &Subject, id: &str) -> bool {
+    match &subject.resource.id {
+        Some(own) => own == id,
+        None => subject.handle() == id,
     }
 }
 
@@ -56,18 +67,27 @@ pub struct ResourcePage<'a> {
     pub found: ResourceDetail<'a>,
     pub wanted: Fields,
     pub live: Fields,
-    /// A link to the launch template that it is, or launched from.
+    /// A link to the launch template that the resource is, or launched from.
     pub template: Option<String>,
     /// Says from when on the past is kept, if not all of it is.
     pub forgotten: Option<String>,
 }
 
+/// The "Declared and live" table.
 #[derive(Default)]
-struct Side<'a> {
+struct FieldTable<'a> {
+    /// The fields that a declaration or a template sets. Those that differ come first.
+    wanted: Vec<FieldRow<'a>>,
+    only_live: Vec<FieldRow<'a>>,
+}
+
+#[derive(Default)]
+struct FieldRow<'a> {
     field: String,
     wanted: String,
     live: String,
     differs: bool,
+    /// Why the two values could not be compared.
     unverified: Option<&'a str>,
 }
 
@@ -77,56 +97,69 @@ impl ResourcePage<'_> {
     }
 
     fn name(&self) -> String {
-        let subject = self.found.resources.first().map(|checked| &checked.subject);
-        let undeclared =
-            subject.filter(|subject| subject.declared.is_none()).and_then(|subject| subject.resource.name.as_ref());
-        undeclared.map(ToString::to_string).or(subject.map(title)).unwrap_or(self.found.id.into())
+        let Some(Checked { subject, .. }) = self.found.resources.first() else {
+            return self.found.id.to_owned();
+        };
+        match (&subject.declared, &subject.resource.name) {
+            (None, Some(name)) => name.to_string(),
+            _ => title(subject),
+        }
     }
 
     fn cards(&self) -> Vec<Card<'_>> {
-        self.found
-            .findings
-            .iter()
-            .chain(&self.found.ignored)
-            .map(|finding| Card::single(finding, self.report))
-            .collect()
+        self.found.open_and_ignored().map(|finding| Card::single(finding, self.report)).collect()
     }
 
-    fn rules(&self) -> Vec<String> {
-        let mut lines: Vec<_> =
-            self.found.findings.iter().flat_map(|finding| rules::silencing(finding, "say why", None)).collect();
+    fn ignore_rules(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for finding in &self.found.findings {
+            lines.extend(rules::silencing(finding, "say why", None));
+        }
+        // The last line is the blank one that follows each rule.
         lines.pop();
         lines
     }
 
-    /// The fields that something is wanted of, those that differ first; and the rest. The findings say what differs.
-    fn sides(&self) -> (Vec<Side<'_>>, Vec<Side<'_>>) {
-        let mut sides: BTreeMap<String, Side> = BTreeMap::new();
+    fn field_table(&self) -> FieldTable<'_> {
+        let mut table = FieldTable::default();
+        for (field, mut row) in self.rows_by_field() {
+            if !row.differs {
+                row.unverified = self.why_unverified(&field);
+            }
+            row.field = field;
+            if row.wanted.is_empty() {
+                table.only_live.push(row);
+            } else {
+                table.wanted.push(row);
+            }
+        }
+        table.wanted.sort_by_key(|row| !row.differs);
+        table
+    }
+
+    /// Only a finding can say that a field differs, since equal values may be written in different ways.
+    fn rows_by_field(&self) -> BTreeMap<String, FieldRow<'_>> {
+        let mut rows: BTreeMap<String, FieldRow> = BTreeMap::new();
         for entry in self.live.entries() {
-            sides.entry(entry.path.to_string()).or_default().live = plain(&entry.value.shown());
+            rows.entry(entry.path.to_string()).or_default().live = plain(&entry.value.shown());
         }
         for entry in self.wanted.entries() {
-            sides.entry(entry.path.to_string()).or_default().wanted = plain(&entry.value.shown());
+            rows.entry(entry.path.to_string()).or_default().wanted = plain(&entry.value.shown());
         }
-        let differences =
-            self.found.findings.iter().chain(&self.found.ignored).flat_map(|finding| &finding.differences);
-        for one in differences.filter(|one| one.remedy.is_some()) {
-            sides.insert(
-                one.field.clone(),
-                Side { wanted: plain(&one.expected), live: plain(&one.live), differs: true, ..Side::default() },
-            );
+        for difference in self.found.open_and_ignored().flat_map(|finding| &finding.differences) {
+            // A difference with no remedy is a change of the specification, and holds rules rather than values.
+            if difference.remedy.is_some() {
+                let row = rows.entry(difference.field.to_string()).or_default();
+                row.wanted = expected_text(difference);
+                row.live = live_text(difference);
+                row.differs = true;
+            }
         }
-        let unverified = || self.found.resources.iter().flat_map(|checked| &checked.unverified);
-        let side = |(field, side): (String, Side<'_>)| Side {
-            unverified: unverified().find(|one| !side.differs && within(&field, &one.field)).map(|one| &*one.reason),
-            field,
-            wanted: side.wanted,
-            live: side.live,
-            differs: side.differs,
-        };
-        let (mut wanted, rest): (Vec<_>, Vec<_>) =
-            sides.into_iter().map(side).partition(|side| !side.wanted.is_empty());
-        wanted.sort_by_key(|side| !side.differs);
-        (wanted, rest)
+        rows
+    }
+
+    fn why_unverified(&self, field: &str) -> Option<&str> {
+        let mut all = self.found.resources.iter().flat_map(|checked| &checked.unverified);
+        all.find(|unverified| within(field, &unverified.field)).map(|unverified| &*unverified.reason)
     }
 }

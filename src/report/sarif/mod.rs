@@ -6,11 +6,12 @@ mod log;
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use super::card::{Card, after_title, title};
+use super::card::Card;
+use super::names::{id_suffix, title};
 use super::not_compared::Omissions;
 use super::style::{Safe, in_url};
-use super::{Gates, Summary};
-use crate::model::{Checked, EVERY_FIELD, Finding, FindingKind, Replacement, Report, Subject};
+use super::{Gates, Summary, unverified};
+use crate::model::{Checked, Finding, FindingKind, Replacement, Report, Subject};
 use log::*;
 
 const UNVERIFIED: &str = "unverified";
@@ -68,29 +69,37 @@ fn invocation(report: &Report) -> Invocation {
     Invocation { execution_successful: errors.is_empty(), tool_execution_notifications: notifications }
 }
 
-/// SARIF reads `[text](target)` as a link, and braces as placeholders only where there are arguments.
 fn message(text: impl Display) -> Message {
-    Message { text: Safe(text).to_string().replace("](", "] (") }
+    Message { text: escaped(text) }
 }
 
-/// `line` is a field's, where it has one of its own.
-fn location(subject: &Subject, line: Option<u32>) -> Location {
+/// SARIF reads `[text](target)` as a link. Braces are placeholders only in a message that has arguments, as none does.
+fn escaped(text: impl Display) -> String {
+    Safe(text).to_string().replace("](", "] (")
+}
+
+/// `field_line` is where the field is written, if that is known.
+fn location(subject: &Subject, field_line: Option<u32>) -> Location {
     let id = subject.resource.id.as_ref().map_or_else(|| title(subject), ToString::to_string);
     let name = format!("{}/{id}", subject.resource.scope);
     let (file, line) = match &subject.declared {
-        Some(declared) => (&*declared.file, line.unwrap_or(declared.line)),
+        Some(declared) => (&*declared.file, field_line.unwrap_or(declared.line)),
         // Code scanning refuses a result with no file, so what no file declares is filed under its own name.
         None => (name.as_str(), 1),
     };
-    let path = Vec::from_iter(file.trim_start_matches("./").split('/').map(in_url)).join("/");
-    let uri = if path.starts_with('/') { format!("file://{path}") } else { path };
     Location {
         physical_location: PhysicalLocation {
-            artifact_location: ArtifactLocation { uri },
+            artifact_location: ArtifactLocation { uri: file_uri(file) },
             region: Region { start_line: line.max(1) },
         },
         logical_locations: [LogicalLocation { fully_qualified_name: name, kind: "resource" }],
     }
+}
+
+fn file_uri(file: &str) -> String {
+    let segments: Vec<String> = file.trim_start_matches("./").split('/').map(in_url).collect();
+    let path = segments.join("/");
+    if path.starts_with('/') { format!("file://{path}") } else { path }
 }
 
 fn level(finding: &Finding, gates: &Gates) -> Level {
@@ -107,36 +116,47 @@ fn level(finding: &Finding, gates: &Gates) -> Level {
 
 fn of_finding<'a>(finding: &'a Finding, report: &Report, gates: &Gates) -> Vec<SarifResult<'a>> {
     let card = Card::single(finding, report);
-    let advice: String = card.advice.sentences().iter().map(|line| format!("\n{}", message(line).text)).collect();
     let result = |field: &str, text: &str, line: Option<u32>| SarifResult {
         rule_id: finding.kind.as_str(),
         level: level(finding, gates),
-        message: Message { text: message(format!("{}{}: {text}", card.name, card.about)).text + &advice },
+        message: message_with_advice(&card, text),
         locations: [location(&finding.subject, line)],
         partial_fingerprints: Fingerprints { v1: format!("{}/{field}", finding.id) },
-        suppressions: Vec::from_iter(
-            finding.reason.as_deref().map(|justification| Suppression { kind: "external", justification }),
-        ),
+        suppressions: suppressions(finding),
         properties: Properties { replacement: finding.replacement },
     };
     if card.rows.is_empty() {
         return vec![result("", &finding.message, None)];
     }
-    card.rows.iter().map(|row| result(&row.first.field, &card.sentence(row), row.first.line)).collect()
+    card.rows.iter().map(|row| result(row.field, &card.sentence(row), row.worst.line)).collect()
+}
+
+fn message_with_advice(card: &Card, text: &str) -> Message {
+    let mut lines = vec![escaped(format!("{}{}: {text}", card.name, card.about))];
+    lines.extend(card.advice.sentences().into_iter().map(escaped));
+    Message { text: lines.join("\n") }
+}
+
+/// A finding has a reason when an ignore rule silences it.
+fn suppressions(finding: &Finding) -> Vec<Suppression<'_>> {
+    match &finding.reason {
+        Some(justification) => vec![Suppression { kind: "external", justification }],
+        None => Vec::new(),
+    }
 }
 
 fn of_unverified(checked: &Checked) -> Vec<SarifResult<'static>> {
     let subject = &checked.subject;
     let mut results = Vec::new();
-    for one in &checked.unverified {
-        let field = if one.field == EVERY_FIELD { "every field" } else { &one.field };
-        let text = format!("{}{}: {field} is unverified: {}", title(subject), after_title(subject), one.reason);
+    for gap in &checked.unverified {
+        let field = unverified::field_name(gap);
+        let text = format!("{}{}: {field} is unverified: {}", title(subject), id_suffix(subject), gap.reason);
         results.push(SarifResult {
             rule_id: UNVERIFIED,
             level: Level::Error,
             message: message(text),
             locations: [location(subject, None)],
-            partial_fingerprints: Fingerprints { v1: format!("{}/{}", subject.digest(UNVERIFIED), one.field) },
+            partial_fingerprints: Fingerprints { v1: format!("{}/{}", subject.digest(UNVERIFIED), gap.field) },
             suppressions: Vec::new(),
             properties: Properties { replacement: Replacement::None },
         });

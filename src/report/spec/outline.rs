@@ -5,16 +5,28 @@ use std::sync::Arc;
 use crate::model::{Str, some_of};
 use crate::spec::{Family, Mark, PropertyChange, TypeDiff};
 
+const MOST_ALLOWED_VALUES: usize = 6;
+
 pub struct Line {
     pub mark: Option<Mark>,
-    /// With its indentation.
+    /// Includes the indentation.
     pub text: String,
+    /// It is a YAML comment about the line below it.
     pub is_note: bool,
     pub breaking: bool,
 }
 
 impl Line {
-    /// As a context diff marks it.
+    fn unchanged(text: String) -> Self {
+        Self { mark: None, text, is_note: false, breaking: false }
+    }
+
+    fn note(note: &Note) -> Self {
+        let suffix = if note.breaking { " (breaking)" } else { "" };
+        Self { mark: None, text: format!("# {}{suffix}", note.text), is_note: true, breaking: note.breaking }
+    }
+
+    /// The character that a context diff would start it with.
     pub fn sign(&self) -> char {
         match self.mark {
             Some(Mark::Added) => '+',
@@ -25,117 +37,155 @@ impl Line {
     }
 }
 
-#[derive(Default)]
-struct Outline<'a> {
-    lines: Vec<Line>,
-    /// The names of the last line and its ancestors.
-    open: Vec<&'a str>,
-    /// How many of those have had a line under them, and so their list's dash.
-    begun: usize,
-}
-
+/// Empty for a type that was added or removed whole.
 pub fn of(family: Family, diff: &TypeDiff) -> Vec<Line> {
-    let mut outline = Outline::default();
     if diff.change != Mark::Modified {
         return Vec::new();
     }
-    let (headings, indent) = match diff.name.split_once(' ').filter(|_| family == Family::Crd) {
-        Some((api_version, kind)) => (vec![format!("apiVersion: {api_version}"), format!("kind: {kind}")], 0),
-        None => (
-            [format!("Type: {}", diff.name)]
-                .into_iter()
-                .chain((!diff.changes.is_empty()).then(|| "Properties:".to_owned()))
-                .collect(),
-            2,
-        ),
-    };
-    headings.into_iter().for_each(|heading| outline.plain(heading));
-    diff.changes.iter().for_each(|change| outline.add(change, change.steps(), indent));
-    if !diff.attributes.is_empty() && family != Family::Crd {
-        outline.plain("Attributes:".to_owned());
+    let is_crd = family == Family::Crd;
+    let mut outline = Outline::default();
+    if is_crd && let Some((api_version, kind)) = diff.name.split_once(' ') {
+        outline.heading(format!("apiVersion: {api_version}"));
+        outline.heading(format!("kind: {kind}"));
+    } else {
+        outline.indent = 2;
+        outline.heading(format!("Type: {}", diff.name));
+        if !diff.changes.is_empty() {
+            outline.heading("Properties:".to_owned());
+        }
+    }
+    for change in &diff.changes {
+        outline.add(change, &change.steps());
+    }
+    if !is_crd && !diff.attributes.is_empty() {
+        outline.heading("Attributes:".to_owned());
     }
     for change in &diff.attributes {
-        outline.add(change, if family == Family::Crd { change.steps() } else { vec![&change.path] }, indent);
+        // A CRD's status is nested, but a stack template reads an attribute by one name, dots and all.
+        let steps = if is_crd { change.steps() } else { vec![change.path.as_str()] };
+        outline.add(change, &steps);
     }
     outline.lines
 }
 
+#[derive(Default)]
+struct Outline<'a> {
+    lines: Vec<Line>,
+    /// How far properties stand in from the headings.
+    indent: usize,
+    /// The names of the last property and its ancestors, outermost first.
+    open: Vec<&'a str>,
+    /// How many of `open` have a line under them already. Only the first line in a list carries its dash.
+    with_children: usize,
+}
+
 impl<'a> Outline<'a> {
-    fn plain(&mut self, text: String) {
-        (self.open, self.begun) = (Vec::new(), 0);
-        self.lines.push(Line { mark: None, text, is_note: false, breaking: false });
+    fn heading(&mut self, text: String) {
+        self.open.clear();
+        self.with_children = 0;
+        self.lines.push(Line::unchanged(text));
     }
 
-    /// A line under `parents`. The first one in a list carries the dash.
-    fn push(&mut self, parents: &[&str], indent: usize, line: Line) {
-        let width = indent + parents.iter().map(|step| 2 + 2 * lists(step)).sum::<usize>();
-        let dashes = parents
-            .last()
-            .filter(|_| self.begun < parents.len())
-            .map_or(String::new(), |step| "- ".repeat(lists(step)));
-        self.begun = parents.len();
-        self.lines.push(Line { text: " ".repeat(width - dashes.len()) + &dashes + &line.text, ..line });
-    }
-
-    fn add(&mut self, change: &PropertyChange, steps: Vec<&'a str>, indent: usize) {
+    /// Adds the ancestors that are not shown yet, the notes, and the property itself.
+    fn add(&mut self, change: &PropertyChange, steps: &[&'a str]) {
         let names: Vec<&str> = steps.iter().map(|step| step.trim_end_matches(['[', ']'])).collect();
-        let last = steps.len() - 1;
-        let shared = self.open.iter().zip(&names[..last]).take_while(|(open, name)| open == name).count();
-        self.begun = self.begun.min(shared);
-        for depth in shared..last {
-            self.push(
-                &steps[..depth],
-                indent,
-                Line { mark: None, text: format!("{}:", names[depth]), is_note: false, breaking: false },
-            );
+        let depth = steps.len() - 1;
+        let parents = &steps[..depth];
+        let shown = self.open.iter().zip(&names[..depth]).take_while(|(open, name)| open == name).count();
+        self.with_children = self.with_children.min(shown);
+        for ancestor in shown..depth {
+            self.push(&steps[..ancestor], Line::unchanged(format!("{}:", names[ancestor])));
         }
-        for (note, breaking) in notes(change) {
-            let text = format!("# {note}{}", if breaking { " (breaking)" } else { "" });
-            self.push(&steps[..last], indent, Line { mark: None, text, is_note: true, breaking });
+        let notes = notes(change);
+        for note in &notes {
+            self.push(parents, Line::note(note));
         }
-        let kind = change.kind.as_ref().map(|[old, new]| format!("{old} → {new}")).or(change.leaf.clone());
-        let breaking = change.narrowed || (change.breaking && notes(change).is_empty());
-        let text = format!(
-            "{}:{}{}",
-            names[last],
-            kind.map_or(String::new(), |kind| format!(" {kind}")),
-            if breaking { "  # (breaking)" } else { "" }
-        );
-        self.push(&steps[..last], indent, Line { mark: Some(change.change), text, is_note: false, breaking });
+        self.push(parents, property_line(names[depth], change, &notes));
         self.open = names;
+    }
+
+    /// Indents the line to stand under `parents`.
+    fn push(&mut self, parents: &[&str], line: Line) {
+        let width = self.indent + parents.iter().map(|step| 2 + 2 * list_depth(step)).sum::<usize>();
+        let mut dashes = String::new();
+        if let Some(parent) = parents.last()
+            && self.with_children < parents.len()
+        {
+            dashes = "- ".repeat(list_depth(parent));
+        }
+        self.with_children = parents.len();
+        let spaces = " ".repeat(width - dashes.len());
+        self.lines.push(Line { text: format!("{spaces}{dashes}{}", line.text), ..line });
     }
 }
 
-/// How many lists a step of a path ends in.
-fn lists(step: &str) -> usize {
+/// How many `[]` a step of a path ends in.
+fn list_depth(step: &str) -> usize {
     step.bytes().rev().take_while(|byte| b"[]".contains(byte)).count() / 2
 }
 
-/// Each with whether it is what breaks.
-fn notes(change: &PropertyChange) -> Vec<(String, bool)> {
-    let yes_no = |required| if required { "Yes" } else { "No" };
-    let stricter = change.effective.is_some_and(|[old, new]| new > old);
-    let update = change.update.map(|[old, new]| (format!("Update requires: {old} → {new}"), stricter));
-    let required = change.required.map(|[old, new]| (format!("Required: {} → {}", yes_no(old), yes_no(new)), new));
-    let newly_required = (change.change == Mark::Added && change.breaking).then(|| ("Required: Yes".to_owned(), true));
-    [update, required, newly_required, change.allowed.as_ref().map(allowed)].into_iter().flatten().collect()
+fn property_line(name: &str, change: &PropertyChange, notes: &[Note]) -> Line {
+    let mut text = format!("{name}:");
+    if let Some([old, new]) = &change.kind {
+        text += &format!(" {old} → {new}");
+    } else if let Some(type_name) = &change.leaf {
+        text += &format!(" {type_name}");
+    }
+    // Where there are notes, they say what breaks.
+    let breaking = change.narrowed || (change.breaking && notes.is_empty());
+    if breaking {
+        text += "  # (breaking)";
+    }
+    Line { mark: Some(change.change), text, is_note: false, breaking }
 }
 
-fn allowed(pair: &[Option<Arc<[Str]>>; 2]) -> (String, bool) {
-    let listed =
-        |values: &Option<Arc<[Str]>>| values.as_ref().map_or("any".to_owned(), |values| some_of(values.iter(), 6));
-    let [Some(old), Some(new)] = pair else {
-        return (format!("Allowed values: {} → {}", listed(&pair[0]), listed(&pair[1])), pair[1].is_some());
-    };
-    let only =
-        |these: &[Str], those: &[Str]| some_of(these.iter().filter(|value| those.binary_search(value).is_err()), 6);
-    let (added, removed) = (only(new, old), only(old, new));
-    let parts = [("added", &added), ("removed", &removed)].into_iter().filter(|(_, values)| !values.is_empty());
-    (
-        format!(
-            "Allowed values: {}",
-            Vec::from_iter(parts.map(|(what, values)| format!("{what} {values}"))).join("; ")
-        ),
-        !removed.is_empty(),
-    )
+/// A rule of a property that changed.
+struct Note {
+    text: String,
+    breaking: bool,
+}
+
+fn notes(change: &PropertyChange) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if let Some([old, new]) = change.update {
+        let is_stricter = change.effective.is_some_and(|[old, new]| new > old);
+        notes.push(Note { text: format!("Update requires: {old} → {new}"), breaking: is_stricter });
+    }
+    if let Some([old, new]) = change.required {
+        let yes_no = |required| if required { "Yes" } else { "No" };
+        notes.push(Note { text: format!("Required: {} → {}", yes_no(old), yes_no(new)), breaking: new });
+    }
+    if change.change == Mark::Added && change.breaking {
+        notes.push(Note { text: "Required: Yes".to_owned(), breaking: true });
+    }
+    match &change.allowed {
+        Some([Some(old), Some(new)]) => notes.push(edited_values(old, new)),
+        Some([old, new]) => {
+            let text = format!("Allowed values: {} → {}", values_or_any(old), values_or_any(new));
+            notes.push(Note { text, breaking: new.is_some() });
+        }
+        None => {}
+    }
+    notes
+}
+
+fn values_or_any(values: &Option<Arc<[Str]>>) -> String {
+    match values {
+        Some(values) => some_of(values.iter(), MOST_ALLOWED_VALUES),
+        None => "any".to_owned(),
+    }
+}
+
+/// Both lists are sorted.
+fn edited_values(old: &[Str], new: &[Str]) -> Note {
+    let added = some_of(new.iter().filter(|value| old.binary_search(value).is_err()), MOST_ALLOWED_VALUES);
+    let removed = some_of(old.iter().filter(|value| new.binary_search(value).is_err()), MOST_ALLOWED_VALUES);
+    let mut parts = Vec::new();
+    if !added.is_empty() {
+        parts.push(format!("added {added}"));
+    }
+    if !removed.is_empty() {
+        parts.push(format!("removed {removed}"));
+    }
+    Note { text: format!("Allowed values: {}", parts.join("; ")), breaking: !removed.is_empty() }
 }

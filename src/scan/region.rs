@@ -1,0 +1,26 @@
+//! Reads a region as the user writes it.
+
+use std::str::FromStr;
+
+use super::{ALL_REGIONS, Region};
+use crate::model::{Provider, is_alibaba_region, is_region};
+
+impl FromStr for Region {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut name = text.trim();
+        let mut provider = None;
+        if let Some((prefix, rest)) = name.split_once('/') {
+            provider = Some(prefix.parse()?);
+            name = rest;
+        } else if is_alibaba_region(name) {
+            provider = Some(Provider::Alibaba);
+        }
+        if name == ALL_REGIONS || is_region(name) || is_alibaba_region(name) {
+            return Ok(Self { provider, name: name.into() });
+        }
+        let examples = "us-east-1, cn-hangzhou, alibaba/ap-southeast-1 or all";
+        Err(format!("{text:?} is not the name of a region, such as {examples}"))
+    }
+}
