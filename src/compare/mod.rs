@@ -23,6 +23,7 @@ mod remedy;
 mod secrets;
 mod sheet;
 mod side_by_side;
+mod sides;
 mod templates;
 mod versions;
 
@@ -41,7 +42,8 @@ pub use kind::{Applies, Compared};
 pub use lifecycle::{Outcome, Past, settle};
 pub use secrets::{SecretTags, tag_key, withhold_secrets};
 use sheet::Sheet;
-pub use side_by_side::wanted;
+use side_by_side::wanted;
+pub use sides::Sides;
 pub use versions::{VersionChange, find_template, find_version, template_histories, version_changes};
 
 /// A declaration that may belong to the scope.

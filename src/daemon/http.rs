@@ -1,11 +1,10 @@
 //! The HTTP routes, and what their handlers share.
 
-use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use axum::extract::{Form, Query, Request, State};
-use axum::http::{StatusCode, Uri, header};
+use axum::extract::{Form, Request, State};
+use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
@@ -13,32 +12,30 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use tokio::sync::{Semaphore, mpsc, watch};
 
-use super::pages::{self, Trouble, html};
+use super::pages::{self, html};
+use super::refusal::ErrorPage;
 use super::{Current, Published, api, metrics, openapi};
-use crate::model::{Time, parse_time};
-use crate::report::Filter;
 use crate::report::pages::{Notice, NoticeBody};
-use crate::scan::now;
-use crate::store::{Forgotten, Store};
+use crate::store::Store;
 
-const POLICY: &str =
+const CONTENT_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'";
 
 /// Reports and pages that are being made at once. Each can take as much memory as the estate does.
 const ANSWERS_AT_ONCE: usize = 8;
 
-pub struct Shared {
+pub struct AppState {
     address: SocketAddr,
     published: watch::Receiver<Arc<Published>>,
     current: watch::Receiver<Current>,
-    pub request_scan: mpsc::Sender<()>,
+    request_scan: mpsc::Sender<()>,
     pub store: Arc<Store>,
     answering: Semaphore,
 }
 
-pub type App = State<Arc<Shared>>;
+pub type App = State<Arc<AppState>>;
 
-impl Shared {
+impl AppState {
     pub(super) fn new(
         address: SocketAddr,
         published: watch::Receiver<Arc<Published>>,
@@ -47,6 +44,11 @@ impl Shared {
         store: Arc<Store>,
     ) -> Self {
         Self { address, published, current, request_scan, store, answering: Semaphore::new(ANSWERS_AT_ONCE) }
+    }
+
+    /// A request that is already waiting stands for this one too.
+    pub fn request_scan(&self) {
+        self.request_scan.try_send(()).ok();
     }
 
     pub(super) fn latest(&self) -> Arc<Published> {
@@ -58,66 +60,8 @@ impl Shared {
     }
 }
 
-/// An error, sent as `{"error": "…"}`.
-pub struct Refusal(pub StatusCode, pub String);
-
-impl Refusal {
-    pub fn bad(why: String) -> Self {
-        Self(StatusCode::BAD_REQUEST, why)
-    }
-}
-
-impl From<anyhow::Error> for Refusal {
-    fn from(error: anyhow::Error) -> Self {
-        let status = if error.is::<Forgotten>() { StatusCode::NOT_FOUND } else { StatusCode::INTERNAL_SERVER_ERROR };
-        Self(status, format!("{error:#}"))
-    }
-}
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        let challenge = (self.0 == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (self.0, challenge, Json(serde_json::json!({"error": self.1}))).into_response()
-    }
-}
-
-/// A request's query. An empty parameter, as a form sends it, is an absent one.
-pub struct Parameters(BTreeMap<String, String>);
-
-impl Parameters {
-    pub fn of(uri: &Uri, own: &[&str], with_filter: bool) -> Result<Self, Refusal> {
-        let Query(pairs) =
-            Query::<Vec<(String, String)>>::try_from_uri(uri).map_err(|error| Refusal::bad(error.body_text()))?;
-        let filters = Filter::default().parts().map(|(name, _)| name);
-        let (accepted, mut given) = ([own, if with_filter { &filters } else { &[] }].concat(), BTreeMap::new());
-        for (name, value) in pairs.into_iter().filter(|(_, value)| !value.is_empty()) {
-            if !accepted.contains(&name.as_str()) || given.insert(name.clone(), value).is_some() {
-                return Err(Refusal::bad(format!(
-                    "{name:?} is unknown or repeated; give at most one each of {}",
-                    accepted.join(", ")
-                )));
-            }
-        }
-        Ok(Self(given))
-    }
-
-    pub fn take(&mut self, name: &str) -> Option<String> {
-        self.0.remove(name)
-    }
-
-    pub fn time(&mut self, name: &str) -> Result<Option<Time>, Refusal> {
-        self.take(name).map(|text| parse_time(&text, now())).transpose().map_err(Refusal::bad)
-    }
-
-    pub fn filter(&mut self) -> Filter {
-        let [kind, replacement, account, region, source, owner, tag] =
-            Filter::default().parts().map(|(name, _)| self.take(name));
-        Filter { kind, replacement, account, region, source, owner, tag }
-    }
-}
-
-pub fn routes(shared: Shared) -> Router {
-    let shared = Arc::new(shared);
+pub fn routes(state: AppState) -> Router {
+    let state = Arc::new(state);
     Router::new()
         .route("/", get(pages::overview))
         .route("/findings", get(pages::findings))
@@ -131,35 +75,38 @@ pub fn routes(shared: Shared) -> Router {
         .route("/api/v1/changes", get(api::changes))
         .route("/api/v1/scans", post(api::scan))
         .route("/api/v1/openapi.json", get(|| async { Json(openapi()) }))
-        .route_layer(middleware::from_fn_with_state(shared.clone(), guard))
+        .route_layer(middleware::from_fn_with_state(state.clone(), guard))
+        // The routes from here on take no token.
         .route("/sign-in", post(sign_in))
         .route("/metrics", get(scrape))
         .route("/healthz", get(|| async { "ok\n" }))
         .route("/readyz", get(ready))
-        .layer(middleware::map_response(|response: Response| async {
-            (
-                [
-                    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-                    (header::CONTENT_SECURITY_POLICY, POLICY),
-                    (header::CACHE_CONTROL, "no-store"),
-                ],
-                response,
-            )
-        }))
-        .with_state(shared)
+        .layer(middleware::map_response(add_security_headers))
+        .with_state(state)
+}
+
+async fn add_security_headers(response: Response) -> impl IntoResponse {
+    let headers = [
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    (headers, response)
 }
 
 async fn guard(State(app): App, request: Request, next: Next) -> Response {
-    let public = !app.address.ip().is_loopback();
-    let Err((status, why)) = app.current().settings.access.check(public, request.method(), request.headers()) else {
-        let _turn = app.answering.acquire().await;
+    let checked = app.current().settings.access.check(app.address.ip(), request.method(), request.headers());
+    let Err(refusal) = checked else {
+        let _slot = app.answering.acquire().await;
         return next.run(request).await;
     };
     let target = request.uri().path_and_query().map_or("", |target| target.as_str());
-    match status {
-        _ if target.starts_with("/api/") => Refusal(status, why.into()).into_response(),
-        StatusCode::UNAUTHORIZED => ask_for_token(target, "Give the daemon's FLEETDRIFT_TOKEN."),
-        _ => Trouble::from(Refusal(status, why.into())).into_response(),
+    if target.starts_with("/api/") {
+        refusal.into_response()
+    } else if refusal.status == StatusCode::UNAUTHORIZED {
+        ask_for_token(target, "Give the daemon's FLEETDRIFT_TOKEN.")
+    } else {
+        ErrorPage::from(refusal).into_response()
     }
 }
 
@@ -187,16 +134,15 @@ async fn sign_in(State(app): App, Form(SignIn { token, next }): Form<SignIn>) ->
 async fn scrape(State(app): App) -> impl IntoResponse {
     let Current { scanner, settings, .. } = app.current();
     let url = settings.access.external_url.as_ref().map_or(format!("http://{}", app.address), ToString::to_string);
-    (
-        [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
-        metrics::of_process(&scanner.meter, url.trim_end_matches('/')) + &app.latest().metrics,
-    )
+    let body = metrics::of_process(&scanner.meter, url.trim_end_matches('/')) + &app.latest().metrics;
+    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], body)
 }
 
 async fn ready(State(app): App) -> impl IntoResponse {
     let report = &app.latest().report;
-    match report.is_idle() || report.scans().any(|scan| scan.observed) {
-        true => (StatusCode::OK, "ready\n"),
-        false => (StatusCode::SERVICE_UNAVAILABLE, "no scan has seen the estate yet\n"),
+    if report.is_idle() || report.scans().any(|scan| scan.observed) {
+        (StatusCode::OK, "ready\n")
+    } else {
+        (StatusCode::SERVICE_UNAVAILABLE, "no scan has seen the estate yet\n")
     }
 }

@@ -6,7 +6,7 @@ use prometheus::{GaugeVec, IntCounterVec, Opts, Registry, TextEncoder};
 
 use crate::clouds::Meter;
 use crate::model::{
-    Finding, FindingKind, Problem, Replacement, Report, ResourceKind, Scope, ScopeReport, Status, Time,
+    Finding, FindingKind, Place, Problem, Replacement, Report, ResourceKind, Scope, ScopeReport, Status, Time,
 };
 
 const SCOPE: [&str; 3] = ["provider", "account", "region"];
@@ -14,7 +14,7 @@ const FINDING: [&str; 6] = ["kind", "resource_kind", "resource_id", "source", "a
 
 #[derive(Clone)]
 pub struct MetricSettings {
-    /// Of the per-resource series, in all.
+    /// The most per-resource series that there may be, in all.
     pub max_series: usize,
     /// Tag keys by the label that carries them.
     tag_labels: BTreeMap<String, String>,
@@ -36,19 +36,32 @@ impl MetricSettings {
     }
 }
 
-struct Families(Registry);
+#[derive(Default)]
+struct Families {
+    registry: Registry,
+}
 
 impl Families {
+    /// `labels` are groups of label names, which are joined.
     fn gauge(&self, name: &str, help: &str, labels: &[&[&str]]) -> GaugeVec {
-        let gauge = GaugeVec::new(Opts::new(format!("fleetdrift_{name}"), help), &labels.concat())
-            .expect("the names are valid");
-        self.0.register(Box::new(gauge.clone())).expect("each name is used once");
+        let gauge = GaugeVec::new(options(name, help), &labels.concat()).expect("the names are valid");
+        self.registry.register(Box::new(gauge.clone())).expect("each name is used once");
         gauge
     }
 
-    fn encode(&self) -> String {
-        TextEncoder::new().encode_to_string(&self.0.gather()).expect("gathered families have samples")
+    fn counter(&self, name: &str, help: &str, labels: &[&[&str]]) -> IntCounterVec {
+        let counter = IntCounterVec::new(options(name, help), &labels.concat()).expect("the names are valid");
+        self.registry.register(Box::new(counter.clone())).expect("each name is used once");
+        counter
     }
+
+    fn encode(&self) -> String {
+        TextEncoder::new().encode_to_string(&self.registry.gather()).expect("gathered families have samples")
+    }
+}
+
+fn options(name: &str, help: &str) -> Opts {
+    Opts::new(format!("fleetdrift_{name}"), help)
 }
 
 fn labels<'a>(scope: &'a Scope, more: &[&'a str]) -> Vec<&'a str> {
@@ -67,45 +80,55 @@ fn unplaced(report: &Report) -> impl Iterator<Item = &Finding> {
     report.unplaced.iter().flat_map(|unplaced| &unplaced.findings)
 }
 
-/// What changes between reports.
+/// The metrics that change between reports, and so are worked out at each scrape.
 pub fn of_process(meter: &Meter, url: &str) -> String {
-    let families = Families(Registry::new());
-    families
-        .gauge("pages_info", "Where the pages are, for links in alerts.", &[&["url"]])
-        .with_label_values(&[url])
-        .set(1.0);
-    families
-        .gauge("build_info", "The running version.", &[&["version"]])
-        .with_label_values(&[env!("CARGO_PKG_VERSION")])
-        .set(1.0);
-    let options = Opts::new("fleetdrift_api_requests_total", "API calls, retries included.");
+    let families = Families::default();
+    let pages = families.gauge("pages_info", "Where the pages are, for links in alerts.", &[&["url"]]);
+    pages.with_label_values(&[url]).set(1.0);
+    let build = families.gauge("build_info", "The running version.", &[&["version"]]);
+    build.with_label_values(&[env!("CARGO_PKG_VERSION")]).set(1.0);
     let requests =
-        IntCounterVec::new(options, &[&SCOPE[..], &["action", "outcome"]].concat()).expect("the names are valid");
-    families.0.register(Box::new(requests.clone())).expect("each name is used once");
+        families.counter("api_requests_total", "API calls, retries included.", &[&SCOPE, &["action", "outcome"]]);
     for ((scope, call, outcome), number) in meter.counts() {
         requests.with_label_values(&labels(&scope, &[call.action, outcome.as_str()])).inc_by(number);
     }
     families.encode()
 }
 
-/// `refused` says that the last reload of the config was.
-pub fn of_report(report: &Report, settings: &MetricSettings, refused: bool) -> String {
-    let families = Families(Registry::new());
+/// `config_error` is why the last reload of the config was refused, if it was.
+pub fn of_report(report: &Report, settings: &MetricSettings, config_error: Option<&str>) -> String {
+    let families = Families::default();
+    let shared_errors = report.shared_errors();
+    sources(&families, report, &shared_errors, config_error);
+    specs(&families, report);
+    scans(&families, report, &shared_errors);
+    // Zeros for a scope that was never seen would read as all clear.
+    let observed: Vec<&ScopeReport> =
+        report.scopes.values().map(AsRef::as_ref).filter(|scope| scope.scan.observed).collect();
+    finding_counts(&families, &observed, report);
+    difference_counts(&families, &observed);
+    resource_counts(&families, &observed, report);
+    owners(&families, &observed, report);
+    single_findings(&families, report, settings);
+    families.encode()
+}
+
+fn sources(families: &Families, report: &Report, shared_errors: &[Problem], config_error: Option<&str>) {
     let sources = families.gauge("source_success", "1 if the source was read whole.", &[&["source"]]);
     for (name, whole) in &report.overview.sources {
         sources.with_label_values(&[name]).set(f64::from(*whole));
     }
-    let of_stacks =
+    // A stack whose deployed template is read is a source too, though the overview does not list it.
+    let declaring =
         report.resources().into_iter().filter_map(|one| one.subject.declared.as_ref()).map(|declared| &declared.source);
-    for name in of_stacks.filter(|name| !report.overview.sources.contains_key(*name)) {
+    for name in declaring.filter(|name| !report.overview.sources.contains_key(*name)) {
         sources.with_label_values(&[name]).set(1.0);
     }
     for name in report.scans().flat_map(|scan| &scan.broken_sources) {
         sources.with_label_values(&[name]).set(0.0);
     }
-    let shared_errors = report.shared_errors();
     let any_unread = report.overview.sources.values().any(|whole| !whole);
-    for error in &shared_errors {
+    for error in shared_errors {
         match &error.source {
             Some(name) => sources.with_label_values(&[name]).set(0.0),
             // A specification's errors name only their file, and it has its own series.
@@ -113,21 +136,16 @@ pub fn of_report(report: &Report, settings: &MetricSettings, refused: bool) -> S
             None => sources.with_label_values(&["(settings)"]).set(0.0),
         }
     }
-    if refused {
+    if config_error.is_some() {
         sources.with_label_values(&["(config)"]).set(0.0);
     }
+}
+
+fn specs(families: &Families, report: &Report) {
     let specs = families.gauge("spec_info", "The specification in force for each family.", &[&["family", "version"]]);
     for (family, version) in &report.overview.specs {
         specs.with_label_values(&[family.as_str(), version]).set(1.0);
     }
-    scans(&families, report, &shared_errors);
-    // Zeros for a scope that was never seen would read as all clear.
-    let observed: Vec<&ScopeReport> =
-        report.scopes.values().map(AsRef::as_ref).filter(|scope| scope.scan.observed).collect();
-    counts(&families, &observed, report);
-    owners(&families, &observed, report);
-    resources(&families, report, settings);
-    families.encode()
 }
 
 fn scans(families: &Families, report: &Report, shared_errors: &[Problem]) {
@@ -153,42 +171,52 @@ fn scans(families: &Families, report: &Report, shared_errors: &[Problem]) {
     }
     if report.overview.scopes.is_empty() && !shared_errors.is_empty() {
         // Not even the scope is known, and an alert on this gauge must still fire.
-        success.with_label_values(&labels(&crate::model::Place::default().scope(), &[])).set(0.0);
+        success.with_label_values(&labels(&Place::default().scope(), &[])).set(0.0);
     }
 }
 
-fn counts(families: &Families, observed: &[&ScopeReport], report: &Report) {
+fn finding_counts(families: &Families, observed: &[&ScopeReport], report: &Report) {
     let findings = families.gauge("findings", "Open findings.", &[&SCOPE, &["kind", "replacement"]]);
-    let differences =
-        families.gauge("differences", "Differing fields of open findings.", &[&SCOPE, &["field", "remedy"]]);
-    let resources = families.gauge("resources", "Resources, by status.", &[&SCOPE, &["resource_kind", "status"]]);
-    let unverified =
-        families.gauge("unverified_fields", "Fields that could be called neither equal nor different.", &[&SCOPE]);
-    for ScopeReport { scan, findings: open, .. } in observed {
-        let scope = &scan.scope;
+    for scope in observed {
+        // Each series that can occur is there even at zero.
         for kind in FindingKind::ALL {
             let can_replace = matches!(kind, FindingKind::Drift | FindingKind::Outdated);
-            for replacement in
-                Replacement::ALL.iter().filter(|replacement| can_replace || **replacement == Replacement::None)
-            {
-                let number =
-                    open.iter().filter(|finding| (finding.kind, finding.replacement) == (*kind, *replacement)).count();
-                findings.with_label_values(&labels(scope, &[kind.as_str(), replacement.as_str()])).set(number as f64);
+            let replacements = if can_replace { Replacement::ALL } else { &[Replacement::None] };
+            for replacement in replacements {
+                let open = scope.findings.iter().filter(|one| one.kind == *kind && one.replacement == *replacement);
+                let labels = labels(&scope.scan.scope, &[kind.as_str(), replacement.as_str()]);
+                findings.with_label_values(&labels).set(open.count() as f64);
             }
-        }
-        for difference in open.iter().flat_map(|finding| &finding.differences) {
-            if let Some(remedy) = difference.remedy {
-                differences.with_label_values(&labels(scope, &[&difference.unkeyed(), remedy.as_str()])).inc();
-            }
-        }
-        unverified.with_label_values(&labels(scope, &[]));
-        for status in Status::ALL {
-            resources.with_label_values(&labels(scope, &[ResourceKind::Instance.as_str(), status.as_str()]));
         }
     }
     for finding in unplaced(report) {
         let scope = &finding.subject.resource.scope;
         findings.with_label_values(&labels(scope, &[finding.kind.as_str(), finding.replacement.as_str()])).inc();
+    }
+}
+
+fn difference_counts(families: &Families, observed: &[&ScopeReport]) {
+    let differences =
+        families.gauge("differences", "Differing fields of open findings.", &[&SCOPE, &["field", "remedy"]]);
+    for ScopeReport { scan, findings, .. } in observed {
+        for difference in findings.iter().flat_map(|finding| &finding.differences) {
+            if let Some(remedy) = difference.remedy {
+                differences.with_label_values(&labels(&scan.scope, &[&difference.unkeyed(), remedy.as_str()])).inc();
+            }
+        }
+    }
+}
+
+fn resource_counts(families: &Families, observed: &[&ScopeReport], report: &Report) {
+    let resources = families.gauge("resources", "Resources, by status.", &[&SCOPE, &["resource_kind", "status"]]);
+    let unverified =
+        families.gauge("unverified_fields", "Fields that could be called neither equal nor different.", &[&SCOPE]);
+    for ScopeReport { scan, .. } in observed {
+        unverified.with_label_values(&labels(&scan.scope, &[])).set(0.0);
+        for status in Status::ALL {
+            let labels = labels(&scan.scope, &[ResourceKind::Instance.as_str(), status.as_str()]);
+            resources.with_label_values(&labels).set(0.0);
+        }
     }
     for checked in report.resources() {
         let resource = &checked.subject.resource;
@@ -206,26 +234,24 @@ fn owners(families: &Families, observed: &[&ScopeReport], report: &Report) {
         "Declarations that a stricter specification touches.",
         &[&SCOPE, &["owner"]],
     );
-    let mut by_owner: HashMap<Vec<&str>, (usize, Time)> = HashMap::new();
+    let mut oldest_by_owner: HashMap<Vec<&str>, Time> = HashMap::new();
     for finding in observed.iter().flat_map(|scope| &scope.findings).chain(unplaced(report)) {
-        let labels = labels(
-            &finding.subject.resource.scope,
-            &[owner(finding), finding.kind.as_str(), finding.replacement.as_str()],
-        );
+        let scope = &finding.subject.resource.scope;
         if finding.differences.iter().any(|difference| difference.breaking == Some(true)) {
-            stricter.with_label_values(&labels[..=SCOPE.len()]).inc();
+            stricter.with_label_values(&labels(scope, &[owner(finding)])).inc();
         }
-        let (count, since) = by_owner.entry(labels).or_insert((0, finding.since));
-        (*count, *since) = (*count + 1, finding.since.min(*since));
+        let labels = labels(scope, &[owner(finding), finding.kind.as_str(), finding.replacement.as_str()]);
+        number.with_label_values(&labels).inc();
+        let since = oldest_by_owner.entry(labels).or_insert(finding.since);
+        *since = finding.since.min(*since);
     }
-    for (labels, (count, since)) in by_owner {
-        number.with_label_values(&labels).set(count as f64);
+    for (labels, since) in oldest_by_owner {
         oldest.with_label_values(&labels).set(seconds(since));
     }
 }
 
 /// The series of single findings, up to the cap. Those of replacements come first.
-fn resources(families: &Families, report: &Report, settings: &MetricSettings) {
+fn single_findings(families: &Families, report: &Report, settings: &MetricSettings) {
     let tags: Vec<&str> = settings.tag_labels.keys().map(String::as_str).collect();
     let since =
         families.gauge("finding_since_timestamp_seconds", "When an open finding opened.", &[&SCOPE, &FINDING, &tags]);
@@ -234,28 +260,35 @@ fn resources(families: &Families, report: &Report, settings: &MetricSettings) {
         "1 for a finding that takes, or may take, a replacement.",
         &[&SCOPE, &FINDING, &tags, &["reason"]],
     );
+    let dropped = families.gauge("series_dropped", "Per-resource series left out because of metrics.max_series.", &[]);
+
     let mut findings = report.findings();
     findings.sort_by_key(|finding| finding.replacement);
-    let replacements =
-        findings.iter().filter(|finding| finding.replacement != Replacement::None).map(|finding| (finding, true));
-    let mut series = replacements.chain(findings.iter().map(|finding| (finding, false)));
-    for (finding, is_replacement) in series.by_ref().take(settings.max_series) {
-        let (resource, (source, address)) = (&finding.subject.resource, finding.subject.key().2.unwrap_or_default());
-        let id = resource.id.as_deref().unwrap_or_default();
-        let mut values = labels(
-            &resource.scope,
-            &[finding.kind.as_str(), resource.kind.as_str(), id, source, address, owner(finding)],
-        );
-        values.extend(
-            settings.tag_labels.values().map(|key| finding.tags.get(key.as_str()).map_or("", |value| value.as_str())),
-        );
-        if is_replacement {
-            values.push(finding.replacement.as_str());
-            needed.with_label_values(&values).set(1.0);
-        } else {
-            since.with_label_values(&values).set(seconds(finding.since));
-        }
+    let replacements = Vec::from_iter(findings.iter().filter(|finding| finding.replacement != Replacement::None));
+    for finding in replacements.iter().take(settings.max_series) {
+        let mut values = finding_labels(finding, settings);
+        values.push(finding.replacement.as_str());
+        needed.with_label_values(&values).set(1.0);
     }
-    let dropped = families.gauge("series_dropped", "Per-resource series left out because of metrics.max_series.", &[]);
-    dropped.with_label_values::<&str>(&[]).set(series.count() as f64);
+    let room_left = settings.max_series.saturating_sub(replacements.len());
+    for finding in findings.iter().take(room_left) {
+        since.with_label_values(&finding_labels(finding, settings)).set(seconds(finding.since));
+    }
+    let left_out = (replacements.len() + findings.len()).saturating_sub(settings.max_series);
+    dropped.with_label_values::<&str>(&[]).set(left_out as f64);
+}
+
+/// The values of [`SCOPE`], [`FINDING`] and the tags' labels.
+fn finding_labels<'a>(finding: &'a Finding, settings: &MetricSettings) -> Vec<&'a str> {
+    let resource = &finding.subject.resource;
+    let id = resource.id.as_deref().unwrap_or_default();
+    let declared = finding.subject.declared.as_ref();
+    let source = declared.map_or("", |declared| &declared.source);
+    let address = declared.map_or("", |declared| &declared.address);
+    let mut values =
+        labels(&resource.scope, &[finding.kind.as_str(), resource.kind.as_str(), id, source, address, owner(finding)]);
+    for key in settings.tag_labels.values() {
+        values.push(finding.tags.get(key.as_str()).map_or("", |value| value.as_str()));
+    }
+    values
 }

@@ -8,6 +8,19 @@ use crate::model::words;
 /// One way to declare resources, and the tool that applies it.
 pub trait Definition: Applies + Sync {
     fn syntax(&self) -> &'static Syntax;
+
+    fn medium(&self) -> Medium;
+}
+
+/// What a format's declarations are kept in. It tells a scan what may have become of one that it cannot find.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Medium {
+    /// People write it, and a cluster's copy, which may be in another source, can give it its resource's id.
+    Manifest,
+    /// People write it, and only its stack gives the ids.
+    StackTemplate,
+    /// Only its tool writes it.
+    State,
 }
 
 /// Each line is a format's word in reports, the tool that applies it, and its definition.

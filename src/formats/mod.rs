@@ -29,7 +29,7 @@ use crate::reader::Reader;
 pub use file::EXTENSIONS;
 use found::Found;
 pub use kind::Declarable;
-pub use list::{Definition, Format};
+pub use list::{Definition, Format, Medium};
 
 const HAS_ERRORS: &str = "its declaration has errors";
 const KIND_NOT_COMPARED: &str = "fleetdrift does not compare this type";

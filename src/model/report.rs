@@ -1,11 +1,12 @@
 //! The one report type: what the scopes share, and each scope's last scan.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::hash::Hash;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Checked, Finding, KnownTags, NotCompared, Problem, Problems, Scope, Status, Str, Time};
+use super::{Cause, Checked, Declared, Finding, KnownTags, NotCompared, Problem, Problems, Scope, Status, Str, Time};
 
 #[derive(Clone, Default)]
 pub struct Report {
@@ -15,13 +16,13 @@ pub struct Report {
     /// `None` until every scope has been scanned once.
     pub unplaced: Option<Arc<Unplaced>>,
     pub causes: Arc<Causes>,
-    /// Warnings that take every scope to tell.
+    /// Warnings that only the whole report can give, such as of an ignore rule that matches nothing.
     pub notices: Vec<Problem>,
-    /// What it was narrowed by, in words.
+    /// The filter that the report was narrowed by, in words.
     pub filter: Option<String>,
 }
 
-/// By finding id, newest first.
+/// The API calls that may have caused each finding, by finding id, newest first.
 pub type Causes = BTreeMap<Str, Vec<Cause>>;
 
 /// What belongs to no one scope.
@@ -31,7 +32,7 @@ pub struct Overview {
     pub scopes: Vec<Scope>,
     /// The scopes of other shards.
     pub elsewhere: Vec<Scope>,
-    /// The accounts of each target, by its name, as it last gave them.
+    /// The accounts that each target last gave, by the target's name.
     pub targets: BTreeMap<String, Vec<Str>>,
     /// Whether each source was read whole.
     pub sources: BTreeMap<Str, bool>,
@@ -96,13 +97,13 @@ impl Report {
         self.scopes.is_empty() && self.overview.problems.errors.is_empty() && !self.is_idle()
     }
 
-    /// It is of a shard that no scope fell to.
+    /// Whether this is the report of a shard that no scope fell to.
     pub fn is_idle(&self) -> bool {
         !self.overview.elsewhere.is_empty() && self.overview.scopes.is_empty()
     }
 
-    /// All that was asked for was read and judged, unless this has something. The exit status, `complete`, the pages
-    /// and the metrics all follow from it.
+    /// Empty only if all that was asked for was read and judged. The exit status, `complete`, the pages and the
+    /// metrics all follow from it.
     pub fn errors(&self) -> Vec<Problem> {
         let pending = self.overview.scopes.iter().filter(|scope| !self.scopes.contains_key(scope));
         let mut errors = self.shared_errors();
@@ -111,7 +112,7 @@ impl Report {
         errors
     }
 
-    /// Those of [`Self::errors`] that come from no one scope's scan, so that they leave every scope in doubt.
+    /// Those of [`Self::errors`] that come from no one scope's scan, and so count against every scope.
     pub fn shared_errors(&self) -> Vec<Problem> {
         let mut errors = Vec::from_iter(self.shared_problems().flat_map(|problems| &problems.errors).cloned());
         let has_every_scope = self.scopes.len() == self.overview.scopes.len() && self.overview.elsewhere.is_empty();
@@ -168,18 +169,17 @@ impl Report {
 
     pub fn resources(&self) -> Vec<&Checked> {
         let mut resources: Vec<&Checked> = self.scopes.values().flat_map(|scope| &scope.resources).collect();
-        if !self.unplaced_resources().is_empty() {
-            let placed: HashSet<_> = resources
-                .iter()
-                .filter_map(|one| one.subject.declared.as_ref())
-                .map(|at| (&at.address, &at.file, at.line))
-                .collect();
-            let is_placed = |one: &Checked| {
-                one.subject.declared.as_ref().is_some_and(|at| placed.contains(&(&at.address, &at.file, at.line)))
-            };
-            resources.extend(
-                self.unplaced_resources().iter().filter(|one| one.status != Status::Unknown || !is_placed(one)),
-            );
+        if self.unplaced_resources().is_empty() {
+            return resources;
+        }
+        // Until the census has concluded, a declaration that some scope has judged is still listed as unknown here.
+        let judged: HashSet<_> =
+            resources.iter().filter_map(|one| one.subject.declared.as_ref()).map(position).collect();
+        for unplaced in self.unplaced_resources() {
+            let is_judged = unplaced.subject.declared.as_ref().is_some_and(|at| judged.contains(&position(at)));
+            if unplaced.status != Status::Unknown || !is_judged {
+                resources.push(unplaced);
+            }
         }
         resources
     }
@@ -196,6 +196,11 @@ impl Report {
         let unplaced = self.unplaced.iter().flat_map(|unplaced| &unplaced.ignored);
         self.scopes.values().flat_map(|scope| &scope.ignored).chain(unplaced)
     }
+}
+
+/// What tells one declaration from all others, whichever source led to its file.
+fn position(at: &Declared) -> impl Eq + Hash + '_ {
+    (&at.address, &at.file, at.line)
 }
 
 impl Scan {

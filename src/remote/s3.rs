@@ -9,11 +9,19 @@ use aws_sdk_s3::Client;
 use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
 use futures::{StreamExt, stream};
 
-use crate::clouds::aws::failure;
+use crate::clouds::aws::{self, failure};
 use crate::clouds::legacy::Call;
 use crate::exclude::{Exclusion, is_key_excluded};
 use crate::files::{File, check_size, unreadable};
-use crate::model::{Glob, Problem};
+use crate::model::{Glob, Problem, Provider};
+
+/// The cloud whose regions a bucket can be in.
+pub const PROVIDER: Provider = Provider::Aws;
+
+/// The usual credentials, with this profile first, for [`Objects::fetch`].
+pub async fn config(profile: Option<String>, region: Option<&str>) -> SdkConfig {
+    aws::settings(profile.map(aws::Profile::First), region).await
+}
 
 #[derive(Clone, Debug)]
 pub struct Objects {

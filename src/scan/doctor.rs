@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use futures::future::join_all;
 
-use super::clouds::Cloud;
 use super::plan::{Job, Plan};
+use super::scopes::Cloud;
 use super::{Scanner, now, overdue};
 use crate::clouds::legacy::Call;
 use crate::clouds::{Tried, probe, recorded};
@@ -15,8 +15,8 @@ const UNREAD: &str = "nothing in this scope is checked";
 
 impl Scanner {
     pub async fn diagnose(&self) -> Diagnosis {
-        let Plan { overview, jobs, shared } = self.plan().await;
-        let loaded = &shared.loaded;
+        let Plan { overview, jobs, context, .. } = self.plan().await;
+        let loaded = &context.loaded;
         let mut counts: HashMap<&str, usize> = loaded.blind_spots.keys().map(|name| (name.as_str(), 0)).collect();
         let declarations = loaded.declarations.iter().chain(&loaded.undeployed);
         declarations.for_each(|one| *counts.entry(&one.at.source).or_default() += 1);
@@ -45,7 +45,7 @@ impl Scanner {
             |why| vec![Check { permission: None, status: Health::Failed, message: Some(why), cost: Some(UNREAD) }];
         let checks = match &job.cloud {
             Cloud::Recorded(recording) => {
-                let loaded = &job.shared.loaded;
+                let loaded = &job.context.loaded;
                 let declared = loaded.declarations.iter().chain(&loaded.undeployed);
                 let kinds = declared.filter(|one| one.place.admits(&job.scope)).map(|one| one.kind);
                 let errors = [recording.errors.clone(), recorded::gaps(&recording.estate, kinds)].concat();
@@ -59,8 +59,8 @@ impl Scanner {
             }
             Cloud::Unreachable(why) => whole(why.clone()),
             Cloud::Live(account) => {
-                let _slots = self.turn(&job.scope).await;
-                let has_stacks = self.has_stacks(&job.shared.loaded);
+                let _slot = self.limit.acquire(&job.scope).await;
+                let has_stacks = self.settings.has_stacks(&job.context.loaded);
                 let wanted = |call| match call {
                     Call::Stacks | Call::StackResources | Call::Exports => has_stacks,
                     Call::StackTemplate => !self.settings.stacks.is_empty(),
@@ -94,7 +94,7 @@ impl Scanner {
 
     /// Whether a scan is incomplete without it. The calls for single instances are made only for what is declared.
     fn needs(&self, job: &Job, call: Call) -> bool {
-        let loaded = &job.shared.loaded;
+        let loaded = &job.context.loaded;
         let declared = loaded.declarations.iter().chain(&loaded.undeployed).filter(|one| one.place.admits(&job.scope));
         let mut fields = declared.flat_map(|one| one.fields.entries()).map(|entry| entry.path.field.seen);
         match call {

@@ -1,236 +1,116 @@
-//! The pipeline that `check`, `serve` and `demo` share: plan the scopes, then scan and store each on its own.
+//! The pipeline that `check`, `serve` and `demo` share. [`Scanner::scan`] shows it whole:
+//!
+//! 1. [`Scanner::plan`] loads the sources, finds the scopes, and places each declaration.
+//! 2. [`Scanner::run`] scans and stores one scope (`one_scope`). Scopes run side by side.
+//! 3. [`Scanner::conclude`] settles the declarations that could be in several scopes (`placement`).
+//! 4. [`Scanner::annotate`] adds what takes the whole report to tell.
 
-mod annotate;
-mod causes;
-mod census;
-mod clouds;
+mod audit_log;
+mod concurrency;
 mod doctor;
-mod download;
-mod homes;
-mod impact;
-mod last_good;
+#[cfg(test)]
+mod fixtures;
 mod lookups;
+mod notices;
+mod offline;
+mod one_scope;
+mod placement;
 mod plan;
+mod reader;
 mod region;
-mod roaming;
-mod run;
-mod shard;
-mod sight;
+mod scopes;
+mod settings;
 mod sources;
 mod specs;
 mod targets;
 mod template_search;
-mod unplaced;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use chrono::SubsecRound;
-use tokio::sync::{Mutex, Notify, Semaphore};
 use tokio::task::JoinSet;
 
-use crate::clouds::{Account, Meter, alibaba};
-use crate::compare::Rule;
-use crate::files::Input;
-use crate::formats;
-use crate::model::{Declaration, Digester, Problem, Problems, Report, Scope, Stack, Str, Time};
+use crate::clouds::{Memory, Meter};
+use crate::model::{Declaration, Digester, Estate, Need, Problem, Problems, Report, Time};
 use crate::spec::Catalog;
 use crate::store::Store;
-pub use census::Census;
-pub use clouds::Region;
+use audit_log::AuditLog;
+use concurrency::ConcurrencyLimit;
+pub use one_scope::Scanned;
+use one_scope::ScopeScan;
+pub use placement::{Census, Concluded, SearchResult};
 pub use plan::{Job, Plan};
-pub use run::Scanned;
-pub use shard::Shard;
+use reader::ScopeReader;
+pub use region::Region;
+use scopes::ScopeFinder;
+pub use scopes::Shard;
+pub use settings::Settings;
+use sources::{Connectivity, Sources};
 pub use sources::{Origin, Source};
+use specs::SpecLibrary;
 pub use specs::{SpecSource, stored_spec};
 pub use targets::{ALL_REGIONS, Accounts, Target};
 pub use template_search::{FoundTemplate, TemplateSearch};
-pub use unplaced::Concluded;
 
-#[derive(Clone)]
-pub struct Settings {
-    pub sources: Vec<Source>,
-    /// Names and patterns of stacks whose deployed templates are wanted.
-    pub stacks: Vec<Str>,
-    /// Recorded answers, in place of the cloud.
-    pub live: Vec<Input>,
-    /// Empty for those that the declarations name.
-    pub regions: Vec<Region>,
-    /// A provider that has none is scanned with its usual credentials.
-    pub targets: Vec<Target>,
-    pub shard: Shard,
-    /// Scopes at once. One region takes at most half of them.
-    pub concurrency: usize,
-    /// How long a plan waits for the last few targets, once the others have answered; `None` until the deadline.
-    pub patience: Option<Duration>,
-    pub profile: Option<String>,
-    pub alibaba_profile: Option<String>,
-    pub alibaba_endpoints: alibaba::Endpoints,
-    pub provider_configs: BTreeMap<Str, Str>,
-    pub specs: Vec<SpecSource>,
-    pub ignore: Vec<Rule>,
-    pub deep: bool,
-    /// Per-instance calls a scope and scan, unless `deep`.
-    pub attribute_budget: usize,
-    pub rate_share: f64,
-    /// For reading one scope, unless `deep`.
-    pub deadline: Duration,
-    /// When to look in CloudTrail again after a finding opens; `None` for not at all.
-    pub cloudtrail_retry: Option<Duration>,
-    /// How long the past is kept; `None` for ever.
-    pub retention: Option<Duration>,
-    pub keep_user_data: bool,
-    /// Keep declarations as they are written, even with no specification in `specs`.
-    pub keep_bodies: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            sources: Vec::new(),
-            stacks: Vec::new(),
-            live: Vec::new(),
-            regions: Vec::new(),
-            targets: Vec::new(),
-            shard: Shard::ONLY,
-            concurrency: 32,
-            patience: None,
-            profile: None,
-            alibaba_profile: None,
-            alibaba_endpoints: alibaba::Endpoints::default(),
-            provider_configs: BTreeMap::new(),
-            specs: Vec::new(),
-            ignore: Vec::new(),
-            deep: false,
-            attribute_budget: 400,
-            rate_share: 0.5,
-            deadline: Duration::from_secs(600),
-            cloudtrail_retry: Some(Duration::from_mins(5)),
-            retention: None,
-            keep_user_data: false,
-            keep_bodies: false,
-        }
-    }
-}
-
+/// The parts of a scan. Each keeps what it needs from one scan to the next.
 pub struct Scanner {
-    settings: Settings,
+    settings: Arc<Settings>,
     pub store: Option<Arc<Store>>,
     pub meter: Arc<Meter>,
-    options: Arc<formats::Options>,
-    parsed: Mutex<formats::Cache>,
-    /// Each scope's stacks as they were last read.
-    stacks: Mutex<HashMap<Scope, BTreeMap<Str, Stack>>>,
-    library: specs::Library,
-    /// The specifications and the accounts of the last plan.
-    pub catalog: Mutex<Arc<Catalog>>,
-    accounts: Mutex<HashMap<Scope, Arc<dyn Account>>>,
-    trail_failed_at: Mutex<HashMap<Scope, Time>>,
-    discovery: targets::Discovery,
-    /// Told when a target that the last plan went without has answered.
-    pub late: Arc<Notify>,
-    slots: Semaphore,
-    slots_by_region: Mutex<HashMap<Str, Arc<Semaphore>>>,
-}
-
-fn overdue(deadline: Duration) -> String {
-    format!("it was not read within {}; raise scan.deadline", humantime::format_duration(deadline))
-}
-
-/// To the millisecond, as it is stored.
-pub fn now() -> Time {
-    chrono::Utc::now().trunc_subsecs(3)
-}
-
-/// A warning for each type that the given specifications say nothing of.
-fn uncovered(catalog: &Catalog, declarations: &[Arc<Declaration>]) -> Vec<Problem> {
-    let uncovered =
-        declarations.iter().filter(|one| !catalog.is_empty() && !catalog.has_unread && !catalog.covers(one));
-    let types: std::collections::BTreeSet<_> = uncovered.map(|one| &one.type_name).collect();
-    types
-        .into_iter()
-        .map(|name| Problem::new(format!("no specification that was given has {name}, so it is not held against one")))
-        .collect()
+    sources: Sources,
+    scopes: ScopeFinder,
+    specs: SpecLibrary,
+    limit: ConcurrencyLimit,
+    reader: ScopeReader,
+    audit_log: AuditLog,
 }
 
 impl Scanner {
     pub fn new(settings: Settings, store: Option<Store>) -> Arc<Self> {
-        Self::with(settings, store.map(Arc::new), Arc::default())
+        Self::assemble(settings, store.map(Arc::new), Arc::default())
     }
 
-    /// The same database, counts and pace, under other settings.
+    /// A scanner with other settings, and the same database, call counts and pace.
     pub fn reconfigured(&self, settings: Settings) -> Arc<Self> {
-        Self::with(settings, self.store.clone(), self.meter.clone())
+        Self::assemble(settings, self.store.clone(), self.meter.clone())
     }
 
-    fn with(settings: Settings, store: Option<Arc<Store>>, meter: Arc<Meter>) -> Arc<Self> {
+    fn assemble(settings: Settings, store: Option<Arc<Store>>, meter: Arc<Meter>) -> Arc<Self> {
         meter.set_share(settings.rate_share);
-        let late = Arc::<Notify>::default();
         let key = store.as_ref().map_or_else(Digester::random, |store| store.digester);
         let digester = Digester { keep_text: settings.keep_user_data, ..key };
-        let keep_bodies = settings.keep_bodies || !settings.specs.is_empty();
-        let options =
-            Arc::new(formats::Options { digester, provider_configs: settings.provider_configs.clone(), keep_bodies });
+        let settings = Arc::new(settings);
         Arc::new(Self {
-            discovery: targets::Discovery::new(&settings, meter.clone(), digester, late.clone()),
-            meter,
-            late,
-            slots: Semaphore::new(settings.concurrency),
-            slots_by_region: Mutex::default(),
-            library: specs::Library::new(&settings.specs),
+            sources: Sources::new(settings.clone(), digester),
+            scopes: ScopeFinder::new(settings.clone(), meter.clone(), digester),
+            specs: SpecLibrary::new(&settings.specs),
+            limit: ConcurrencyLimit::new(settings.concurrency),
+            reader: ScopeReader::new(&settings),
+            audit_log: AuditLog::default(),
             settings,
             store,
-            options,
-            parsed: Mutex::default(),
-            catalog: Mutex::default(),
-            accounts: Mutex::default(),
-            trail_failed_at: Mutex::default(),
-            stacks: Mutex::default(),
+            meter,
         })
-    }
-
-    fn has_stacks(&self, loaded: &formats::Loaded) -> bool {
-        !loaded.templates.is_empty() || !self.settings.stacks.is_empty()
-    }
-
-    /// Asks each specification's URL for a new version. Returns whether a scan would now say something else.
-    pub async fn refresh_specs(&self) -> bool {
-        self.library.refresh(self.store.as_deref()).await
-    }
-
-    /// Reads the declarations with no cloud, and holds them against the specifications.
-    pub async fn validate(&self) -> (Vec<Arc<Declaration>>, Problems) {
-        let loaded = self.load(false).await;
-        let (declarations, mut problems) = (loaded.offline(), loaded.problems);
-        let (catalog, _) = self.library.catalog(None, &mut problems).await;
-        problems.errors.extend(declarations.iter().flat_map(|declaration| catalog.violations(declaration)));
-        problems.warnings.extend(uncovered(&catalog, &declarations));
-        problems.warnings.extend(catalog.lapses(declarations.iter()));
-        problems.sort();
-        (declarations, problems)
     }
 
     /// One scan of every scope.
     pub async fn scan(self: Arc<Self>) -> Result<Report> {
         let plan = self.plan().await;
-        let mut census = Census::default();
-        plan.announce(&mut census);
-        let Plan { overview, mut jobs, .. } = plan;
         // No further scan needs what was parsed, and the estate can use its memory.
-        *self.parsed.lock().await = Default::default();
-        let mut report = Report { overview, ..Report::default() };
+        self.sources.forget().await;
+
+        let mut census = Census::default();
+        census.begin(&plan);
+        let mut report = Report { overview: plan.overview, ..Report::default() };
+        let mut jobs = plan.jobs;
         loop {
-            let mut scans = JoinSet::new();
-            for job in jobs {
-                let scanner = self.clone();
-                scans.spawn(async move { scanner.run(job).await });
-            }
-            for scanned in scans.join_all().await {
-                let Scanned { report: scope, heard, .. } = scanned?;
-                census.hear(&scope.scan.scope, Some(heard));
-                report.scopes.insert(scope.scan.scope.clone(), scope);
+            for scanned in self.run_all(jobs).await? {
+                let scope = scanned.report.scan.scope.clone();
+                census.record(&scope, scanned.search_result);
+                report.scopes.insert(scope, scanned.report);
             }
             let Some(concluded) = self.conclude(&mut census).await else { break };
             report.unplaced = Some(concluded.unplaced);
@@ -242,4 +122,114 @@ impl Scanner {
         self.annotate(&mut report).await;
         Ok(report)
     }
+
+    async fn run_all(self: &Arc<Self>, jobs: Vec<Job>) -> Result<Vec<Scanned>> {
+        let mut scans = JoinSet::new();
+        for job in jobs {
+            let scanner = self.clone();
+            scans.spawn(async move { scanner.run(job).await });
+        }
+        scans.join_all().await.into_iter().collect()
+    }
+
+    /// Scans one scope, once few enough others are being read. Fails only if the database cannot be read.
+    pub async fn run(&self, job: Job) -> Result<Scanned> {
+        let _slot = self.limit.acquire(&job.scope).await;
+        let scan = ScopeScan {
+            scope: &job.scope,
+            plan: &job.context,
+            assignment: job.assignment.as_ref(),
+            settings: &self.settings,
+            store: self.store.as_deref(),
+            reader: &self.reader,
+            started_at: now(),
+        };
+        scan.run(job.cloud).await
+    }
+
+    /// `None` until every scope has reported to the census.
+    pub async fn conclude(&self, census: &mut Census) -> Option<Concluded> {
+        census.conclude(self.store.as_deref(), &self.settings.ignore).await
+    }
+
+    /// Adds who caused each finding, and warnings of ignore rules that no longer do anything.
+    pub async fn annotate(&self, report: &mut Report) {
+        if let Some(store) = &self.store {
+            report.causes = Arc::new(store.causes(None).await.unwrap_or_default());
+        }
+        report.notices = notices::of_ignore_rules(&self.settings.ignore, report, now().date_naive());
+    }
+
+    /// Ends when a target that the last plan went without has answered, so that it is worth planning again.
+    pub async fn late_answer(&self) {
+        self.scopes.late_answer().await;
+    }
+
+    /// Looks in the audit log for the cause of one due finding of each scope. Returns whether there was any.
+    pub async fn look_up_causes(&self) -> bool {
+        match (&self.store, self.settings.cloudtrail_retry) {
+            (Some(store), Some(retry)) => self.audit_log.look_up_causes(store, retry).await,
+            _ => false,
+        }
+    }
+
+    /// Asks each specification's URL for a new version. Returns whether a scan would now say something else.
+    pub async fn refresh_specs(&self) -> bool {
+        self.specs.refresh(self.store.as_deref()).await
+    }
+
+    /// The specifications of the last plan.
+    pub async fn catalog(&self) -> Arc<Catalog> {
+        self.specs.last_catalog().await
+    }
+
+    /// Reads the declarations with no cloud, and holds them against the specifications.
+    pub async fn validate(&self) -> (Vec<Arc<Declaration>>, Problems) {
+        let loaded = self.sources.load(Connectivity::Offline, self.store.as_deref()).await;
+        let declarations = loaded.offline();
+        let mut problems = loaded.problems;
+        let specs = self.specs.load(None, &mut problems).await;
+        problems.append(offline::violations(&declarations, &specs.catalog));
+        problems.sort();
+        (declarations, problems)
+    }
+
+    /// What the versions of a specification in `catalog` mean for the declarations, with no cloud.
+    pub async fn impact(&self, catalog: &Catalog) -> Report {
+        let loaded = self.sources.load(Connectivity::Offline, self.store.as_deref()).await;
+        offline::impact(&loaded, catalog, &self.settings.ignore, now())
+    }
+
+    /// Each scope's estate, with what `needs` asks for. Nothing is judged or stored.
+    pub async fn estates(&self, needs: impl Fn(&Estate) -> BTreeSet<Need>) -> Result<(Vec<Estate>, Problems)> {
+        let store = self.store.as_deref();
+        let loaded = self.sources.load(self.settings.connectivity(), store).await;
+        let mut problems = Problems::default();
+        let mut estates = Vec::new();
+        for (scope, cloud) in self.scopes.find(&loaded, store, &mut problems).await.clouds {
+            let memory = match store {
+                Some(store) => store.recall(&scope).await?.memory,
+                None => Memory::default(),
+            };
+            let mut open = self.reader.open(&scope, cloud, memory, now()).await;
+            while open.fetch(needs(open.estate())).await {}
+            let read = open.close();
+            problems.append(read.problems);
+            estates.push(read.estate);
+        }
+        Ok((estates, problems))
+    }
+}
+
+/// To the millisecond, as it is stored.
+pub fn now() -> Time {
+    chrono::Utc::now().trunc_subsecs(3)
+}
+
+fn overdue(deadline: Duration) -> String {
+    format!("it was not read within {}; raise scan.deadline", humantime::format_duration(deadline))
+}
+
+fn cannot_write(error: &anyhow::Error) -> Problem {
+    Problem::new(format!("cannot write to the database: {error}"))
 }

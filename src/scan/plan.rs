@@ -1,224 +1,130 @@
-//! Reads the declarations, finds the scopes, and gives each declaration to its scope.
+//! Plans a scan: reads the declarations, finds the scopes, and makes a job for each.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::census::Census;
-use super::clouds::{Cloud, Survey};
-use super::homes::{Home, Homes};
-use super::roaming::{Assignment, Roaming, Sought};
-use super::unplaced::passed_over;
-use super::{Scanner, Shard, now};
-use crate::compare::Claim;
+use super::placement::{Assignment, Placement};
+use super::scopes::{Cloud, FoundScopes};
+use super::{Scanner, cannot_write, now};
 use crate::formats::Loaded;
-use crate::model::{
-    Checked, Declaration, EVERY_FIELD, Finding, NotCompared, Overview, Problem, Resolution, Scope, Status, Time,
-    Unverified,
-};
+use crate::model::{Finding, Overview, Problem, Resolution, Scope, Time};
 use crate::spec::Catalog;
-
-const ROAMING: &str =
-    "it names no one scanned scope, so it must be looked for in each; give its source an account and a region";
-const UNSCANNED: &str = "its account or region is not scanned";
+use crate::store::Store;
 
 pub struct Plan {
     pub overview: Arc<Overview>,
     pub jobs: Vec<Job>,
-    pub(super) shared: Arc<Shared>,
+    /// The findings of the scopes that this plan is the first to leave out.
+    pub closed: Vec<(Finding, Resolution)>,
+    pub(super) context: Arc<PlanContext>,
 }
 
 /// One scope's scan, ready to run.
 pub struct Job {
     pub scope: Scope,
     pub(super) cloud: Cloud,
-    /// Those that can be in no other scope.
-    pub(super) claims: Vec<Claim>,
-    pub(super) shared: Arc<Shared>,
+    pub(super) context: Arc<PlanContext>,
     /// `None` in the scope's first scan of a plan.
     pub(super) assignment: Option<Assignment>,
 }
 
 /// What the jobs of one plan have in common.
-pub(super) struct Shared {
+pub(super) struct PlanContext {
     pub loaded: Loaded,
     pub catalog: Arc<Catalog>,
-    pub homes: Homes,
-    pub roaming: Roaming,
+    pub placement: Placement,
     pub planned_at: Time,
-    /// This shard's.
+    /// The scopes of this shard.
     pub scopes: HashSet<Scope>,
-    pub has_every_scope: bool,
-    /// The declarations whose account or region is not scanned.
-    pub unscanned: Vec<Checked>,
-    /// What it takes to scan each scope again; kept only if a name can call for that.
-    again: HashMap<Scope, (Cloud, Vec<Claim>)>,
-    /// The findings of the scopes that this plan is the first to leave out.
-    closed: Vec<(Finding, Resolution)>,
+    /// The way to each scope that may have to be scanned again. A recording is too large to keep for no reason.
+    for_second_scans: HashMap<Scope, Cloud>,
 }
 
-impl Plan {
-    /// Tells the census which scopes to wait for.
-    pub fn announce(&self, census: &mut Census) {
-        census.begin(self.shared.clone());
-    }
-
-    pub fn closed(&self) -> &[(Finding, Resolution)] {
-        &self.shared.closed
-    }
-}
-
-impl Shared {
+impl PlanContext {
     pub fn second_scan(self: &Arc<Self>, scope: &Scope, assignment: Assignment) -> Option<Job> {
-        let (cloud, claims) = self.again.get(scope)?.clone();
-        Some(Job { scope: scope.clone(), cloud, claims, shared: self.clone(), assignment: Some(assignment) })
+        let cloud = self.for_second_scans.get(scope)?.clone();
+        Some(Job { scope: scope.clone(), cloud, context: self.clone(), assignment: Some(assignment) })
     }
-}
-
-/// The declarations, by where they belong.
-#[derive(Default)]
-struct Placed {
-    claims: HashMap<Scope, Vec<Claim>>,
-    roaming: Roaming,
-    /// Those of this shard's whose account or region is not scanned.
-    unscanned: Vec<Checked>,
-    not_compared: Vec<NotCompared>,
-    error: Option<Problem>,
 }
 
 impl Scanner {
     pub async fn plan(&self) -> Plan {
-        let (planned_at, loaded) = (now(), self.load(self.settings.live.is_empty()).await);
+        let planned_at = now();
+        let store = self.store.as_deref();
+        let loaded = self.sources.load(self.settings.connectivity(), store).await;
         let mut problems = loaded.problems.clone();
-        let Survey { clouds, elsewhere, homes, targets, has_every_scope } = self.survey(&loaded, &mut problems).await;
-        let (catalog, specs_whole) = self.library.catalog(self.store.as_deref(), &mut problems).await;
+
+        let FoundScopes { clouds, elsewhere, map, targets } = self.scopes.find(&loaded, store, &mut problems).await;
+        self.audit_log.set_accounts(&clouds).await;
+
+        let specs = self.specs.load(store, &mut problems).await;
         let declarations = || loaded.declarations.iter().chain(&loaded.undeployed);
-        problems.errors.extend(declarations().flat_map(|declaration| catalog.unknown_properties(declaration)));
-        problems.warnings.extend(catalog.lapses(declarations()));
-        let Placed { mut claims, roaming, unscanned, not_compared, error } =
-            place(&loaded, &homes, self.settings.shard);
+        problems.errors.extend(declarations().flat_map(|declaration| specs.catalog.unknown_properties(declaration)));
+        problems.warnings.extend(specs.catalog.lapses(declarations()));
+
+        let placement = Placement::new(&loaded, map, self.settings.shard);
+        // A stack that is asked for by name declares something in whichever scope has it.
         if self.settings.stacks.is_empty() {
-            problems.errors.extend(error);
+            problems.errors.extend(placement.mismatch.clone());
         }
-        problems.not_compared.extend(NotCompared::summed(not_compared));
-        let roamers = roaming.all.iter().map(|roamer| unknown(&roamer.declaration, ROAMING));
-        let unplaced = roamers.chain(unscanned.iter().cloned()).collect();
+        problems.not_compared.extend(placement.not_compared());
 
-        let live = clouds.iter().filter_map(|(scope, cloud)| {
-            if let Cloud::Live(account) = cloud { Some((scope.clone(), account.clone())) } else { None }
-        });
-        *self.accounts.lock().await = live.collect();
-        let catalog = Arc::new(catalog);
-        *self.catalog.lock().await = catalog.clone();
-        let sources = loaded.blind_spots.iter().map(|(name, spots)| (name.clone(), !spots.broken && !spots.empty));
-
+        let sources = loaded.blind_spots.iter().map(|(name, source)| (name.clone(), !source.broken && !source.empty));
         let mut overview = Overview {
-            scopes: clouds.iter().map(|(scope, _)| scope.clone()).collect(),
+            scopes: clouds.keys().cloned().collect(),
             elsewhere,
             targets,
             stacks: self.settings.stacks.iter().chain(&loaded.named_stacks).cloned().collect(),
-            sources: sources.chain(specs_whole).collect(),
-            unplaced,
+            sources: sources.chain(specs.read_whole).collect(),
+            unplaced: placement.unplaced(),
             problems,
-            specs: catalog.in_force(),
+            specs: specs.catalog.in_force(),
             offline: false,
         };
-        if let Some(store) = &self.store
-            && let Err(error) = store.commit_overview(&overview, planned_at).await
-        {
-            overview.problems.errors.push(Problem::new(format!("cannot write to the database: {error}")));
-        }
-        // After any failure, a scope may be left out only because it could not be found.
-        let is_deliberate = has_every_scope && !loaded.is_blind() && overview.problems.errors.is_empty();
-        let mut closed = Vec::new();
-        if is_deliberate && let Some(store) = &self.store {
-            match store.close_dropped(&overview, planned_at, self.settings.retention).await {
-                Ok(findings) => closed = findings,
-                Err(error) => {
-                    overview.problems.errors.push(Problem::new(format!("cannot write to the database: {error}")))
-                }
+
+        let mut for_second_scans = HashMap::new();
+        for (scope, cloud) in &clouds {
+            if placement.search.may_rescan(matches!(cloud, Cloud::Recorded(_))) {
+                for_second_scans.insert(scope.clone(), cloud.clone());
             }
         }
-        if let (Some(store), Some(retention)) = (&self.store, self.settings.retention)
-            && let Err(error) = store.prune(planned_at, retention).await
+        let scopes = clouds.keys().cloned().collect();
+        let catalog = specs.catalog;
+        let context = Arc::new(PlanContext { loaded, catalog, placement, planned_at, scopes, for_second_scans });
+
+        let closed = match store {
+            Some(store) => self.store_plan(store, &mut overview, &context).await,
+            None => Vec::new(),
+        };
+        let job = |(scope, cloud)| Job { scope, cloud, context: context.clone(), assignment: None };
+        Plan { overview: Arc::new(overview), jobs: clouds.into_iter().map(job).collect(), closed, context }
+    }
+
+    /// Stores the overview, closes the findings of scopes that are no longer scanned, and prunes the past. Returns the
+    /// findings that it closed, and adds its failures to the overview.
+    async fn store_plan(
+        &self,
+        store: &Store,
+        overview: &mut Overview,
+        plan: &PlanContext,
+    ) -> Vec<(Finding, Resolution)> {
+        let retention = self.settings.retention;
+        if let Err(error) = store.commit_overview(overview, plan.planned_at).await {
+            overview.problems.errors.push(cannot_write(&error));
+        }
+        let mut closed = Vec::new();
+        // After any failure, a scope may be left out only because it could not be found.
+        if plan.placement.map.has_every_scope && !plan.loaded.is_blind() && overview.problems.errors.is_empty() {
+            match store.close_dropped(overview, plan.planned_at, retention).await {
+                Ok(findings) => closed = findings,
+                Err(error) => overview.problems.errors.push(cannot_write(&error)),
+            }
+        }
+        if let Some(retention) = retention
+            && let Err(error) = store.prune(plan.planned_at, retention).await
         {
             overview.problems.errors.push(Problem::new(format!("cannot prune the database: {error}")));
         }
-        let mut again = HashMap::new();
-        if roaming.has_names() {
-            for (scope, cloud) in &clouds {
-                again.insert(scope.clone(), (cloud.clone(), claims.get(scope).cloned().unwrap_or_default()));
-            }
-        }
-        let scopes = overview.scopes.iter().cloned().collect();
-        let shared = Arc::new(Shared {
-            loaded,
-            catalog,
-            homes,
-            roaming,
-            planned_at,
-            scopes,
-            has_every_scope,
-            unscanned,
-            again,
-            closed,
-        });
-        let job = |(scope, cloud)| Job {
-            claims: claims.remove(&scope).unwrap_or_default(),
-            scope,
-            cloud,
-            shared: shared.clone(),
-            assignment: None,
-        };
-        Plan { overview: Arc::new(overview), jobs: clouds.into_iter().map(job).collect(), shared }
-    }
-}
-
-fn place(loaded: &Loaded, homes: &Homes, shard: Shard) -> Placed {
-    let (mut placed, mut known) = (Placed::default(), BTreeMap::new());
-    let all = loaded.declarations.iter().map(|one| (one, true)).chain(loaded.undeployed.iter().map(|one| (one, false)));
-    for (declaration, is_deployed) in all {
-        let (home, is_ours) = known.entry(&declaration.place).or_insert_with(|| {
-            let home = homes.of(&declaration.place);
-            let is_ours = match &home {
-                Home::Sure(scope) => shard.has(scope),
-                Home::Among(scopes) => scopes.iter().any(|scope| shard.has(scope)),
-                Home::Unscanned => shard.has(&declaration.place.scope()),
-            };
-            (home, is_ours)
-        });
-        match home {
-            _ if !*is_ours => {}
-            Home::Sure(scope) if is_deployed => {
-                placed.claims.entry((*scope).clone()).or_default().push(Claim::sure(declaration.clone()));
-            }
-            Home::Sure(_) => {}
-            Home::Among(_) if is_deployed => placed.roaming.add(declaration, Sought::of(declaration)),
-            Home::Among(_) => placed.roaming.add(declaration, Sought::Stack),
-            Home::Unscanned => {
-                placed.unscanned.push(unknown(declaration, UNSCANNED));
-                let place = declaration.place.scope().to_string().replace("/unknown", "/*");
-                placed.not_compared.push(passed_over(declaration, &format!("it is in {place}, which is not scanned")));
-            }
-        }
-    }
-    if !known.is_empty() && !homes.scopes.is_empty() && known.values().all(|(home, _)| matches!(home, Home::Unscanned))
-    {
-        let list = |scopes: BTreeSet<String>| Vec::from_iter(scopes).join(", ");
-        let declared = list(known.keys().map(|place| place.scope().to_string().replace("/unknown", "/*")).collect());
-        let scanned = list(homes.scopes.iter().map(Scope::to_string).collect());
-        placed.error = Some(Problem::new(format!(
-            "nothing that is declared is in a scanned scope: the declarations are for {declared}, but the scan is of {scanned}; check --profile and --region"
-        )));
-    }
-    placed
-}
-
-pub(super) fn unknown(declaration: &Declaration, reason: &str) -> Checked {
-    Checked {
-        subject: declaration.subject(),
-        status: Status::Unknown,
-        unverified: vec![Unverified { field: EVERY_FIELD.into(), reason: reason.into() }],
-        note: None,
-        launched_by: Vec::new(),
+        closed
     }
 }

@@ -1,9 +1,16 @@
-//! Reads a region as the user writes it.
+//! A region as the user writes it.
 
 use std::str::FromStr;
 
-use super::{ALL_REGIONS, Region};
-use crate::model::{Provider, is_alibaba_region, is_region};
+use super::ALL_REGIONS;
+use crate::model::{Provider, Str, is_alibaba_region, is_region};
+
+/// `us-east-1`, `all`, or with its provider, `alibaba/us-east-1`.
+#[derive(Clone)]
+pub struct Region {
+    pub provider: Option<Provider>,
+    pub name: Str,
+}
 
 impl FromStr for Region {
     type Err = String;

@@ -1,21 +1,25 @@
 //! Where declarations come from, and reading them all.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use futures::future::join_all;
+use tokio::sync::Mutex;
 use tokio::task::block_in_place;
+use tokio::time::timeout;
 
-use super::Scanner;
-use crate::clouds::aws;
+use super::{ALL_REGIONS, Region, Settings};
 use crate::exclude::{Exclusion, is_excluded};
 use crate::files::{File, Input};
 use crate::formats::{self, Cache, FileKey, Listing, Loaded, SourceInfo};
-use crate::model::{Problem, Provider};
+use crate::model::{Digester, Problem};
 use crate::remote::cluster::Cluster;
-use crate::remote::s3::Objects;
+use crate::remote::s3::{self, Objects};
 use crate::store::Store;
+
+const NEEDS_CREDENTIALS: &str =
+    "takes credentials, which validate, spec impact and --live never load; save it to a file";
 
 #[derive(Clone)]
 pub struct Source {
@@ -41,60 +45,85 @@ impl Origin {
     }
 }
 
-impl Scanner {
-    /// Unless `online`, nothing that takes credentials is touched.
-    pub(super) async fn load(&self, online: bool) -> Loaded {
-        let mut cache = self.parsed.lock().await;
-        let list = |source: &Source| {
-            let (Source { info, origin, exclusions }, settings) = (source.clone(), &self.settings);
-            let (known, path) = (cache.versions(&info.name), origin.name());
-            async move {
-                let fetch = async {
-                    match &origin {
-                        Origin::Files(input) => block_in_place(|| files_of(input, &exclusions)),
-                        _ if !online => vec![Err(Problem::at(
-                            &path,
-                            0,
-                            "takes credentials, which validate, spec impact and --live never load; save it to a file",
-                        ))],
-                        Origin::S3(objects) => {
-                            let region = info.place.region.as_ref().or(settings
-                                .regions
-                                .iter()
-                                .find(|region| {
-                                    region.provider != Some(Provider::Alibaba) && region.name != super::ALL_REGIONS
-                                })
-                                .map(|region| &region.name));
-                            objects
-                                .fetch(
-                                    &aws::settings(
-                                        settings.profile.clone().map(aws::Profile::First),
-                                        region.map(|region| region.as_str()),
-                                    )
-                                    .await,
-                                    &known,
-                                    &exclusions,
-                                )
-                                .await
-                        }
-                        Origin::Cluster(cluster) => cluster.fetch().await,
-                    }
-                };
-                let late = |_| vec![Err(Problem::at(&path, 0, "was not read within scan.deadline"))];
-                let mut files = tokio::time::timeout(settings.deadline, fetch).await.unwrap_or_else(late);
-                if files.is_empty() && matches!(origin, Origin::S3(_)) {
-                    files.push(Err(Problem::at(&path, 0, "matches no object")));
-                }
-                Listing { source: info, path, files }
-            }
+#[derive(Clone, Copy, PartialEq)]
+pub enum Connectivity {
+    Online,
+    /// Nothing that takes credentials is touched.
+    Offline,
+}
+
+/// Loads the sources, and parses again only the files that have changed.
+pub struct Sources {
+    settings: Arc<Settings>,
+    options: Arc<formats::Options>,
+    parsed: Mutex<Cache>,
+}
+
+/// The version of each of a source's files that has been parsed, and so need not be downloaded.
+type KnownVersions = HashMap<Arc<str>, String>;
+
+impl Sources {
+    pub fn new(settings: Arc<Settings>, digester: Digester) -> Self {
+        let options = formats::Options {
+            digester,
+            provider_configs: settings.provider_configs.clone(),
+            keep_bodies: settings.keep_bodies || !settings.specs.is_empty(),
         };
-        let listings = join_all(self.settings.sources.iter().map(list)).await;
+        Self { settings, options: Arc::new(options), parsed: Mutex::default() }
+    }
+
+    pub async fn load(&self, connectivity: Connectivity, store: Option<&Store>) -> Loaded {
+        let mut cache = self.parsed.lock().await;
+        let mut listings = Vec::new();
+        for source in &self.settings.sources {
+            listings.push(self.list(source, cache.versions(&source.info.name), connectivity));
+        }
+        let listings = join_all(listings).await;
         let mut loaded = block_in_place(|| formats::load(listings, &self.options, &mut cache));
-        if let Some(store) = &self.store {
+        if let Some(store) = store {
             fail_former_declarations(&mut loaded, &mut cache, store).await;
         }
         loaded
     }
+
+    /// Frees what was parsed.
+    pub async fn forget(&self) {
+        *self.parsed.lock().await = Cache::default();
+    }
+
+    async fn list(&self, source: &Source, known: KnownVersions, connectivity: Connectivity) -> Listing {
+        let path = source.origin.name();
+        let takes_credentials = !matches!(source.origin, Origin::Files(_));
+        let files = if takes_credentials && connectivity == Connectivity::Offline {
+            vec![Err(Problem::at(&path, 0, NEEDS_CREDENTIALS))]
+        } else {
+            let fetched = timeout(self.settings.deadline, self.fetch(source, &known)).await;
+            fetched.unwrap_or_else(|_| vec![Err(Problem::at(&path, 0, "was not read within scan.deadline"))])
+        };
+        Listing { source: source.info.clone(), path, files }
+    }
+
+    async fn fetch(&self, source: &Source, known: &KnownVersions) -> Vec<Result<File, Problem>> {
+        match &source.origin {
+            Origin::Files(input) => block_in_place(|| files_of(input, &source.exclusions)),
+            Origin::Cluster(cluster) => cluster.fetch().await,
+            Origin::S3(objects) => {
+                let region = source.info.place.region.as_deref().or(bucket_region(&self.settings.regions));
+                let config = s3::config(self.settings.profile.clone(), region).await;
+                let mut files = objects.fetch(&config, known, &source.exclusions).await;
+                if files.is_empty() {
+                    files.push(Err(Problem::at(&source.origin.name(), 0, "matches no object")));
+                }
+                files
+            }
+        }
+    }
+}
+
+/// The first of the scanned regions that a bucket could be in.
+fn bucket_region(regions: &[Region]) -> Option<&str> {
+    let mut of_s3 = regions.iter().filter(|region| region.provider.is_none_or(|provider| provider == s3::PROVIDER));
+    of_s3.find(|region| region.name != ALL_REGIONS).map(|region| region.name.as_str())
 }
 
 fn files_of(input: &Input, exclusions: &[Exclusion]) -> Vec<Result<File, Problem>> {
@@ -129,10 +158,10 @@ async fn fail_former_declarations(loaded: &mut Loaded, cache: &mut Cache, store:
 async fn declaring_files(store: &Store) -> anyhow::Result<HashSet<FileKey>> {
     let mut files = HashSet::new();
     for scope in store.overview().await?.scopes {
-        let claims = store.claims(&scope).await?;
-        files.extend(
-            claims.iter().map(|claim| (claim.declaration.at.source.clone(), claim.declaration.at.file.clone())),
-        );
+        for claim in store.claims(&scope).await? {
+            let at = &claim.declaration.at;
+            files.insert((at.source.clone(), at.file.clone()));
+        }
     }
     Ok(files)
 }

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use crate::accounts::{SECOND, THIRD, organization};
 use crate::check::one_instance;
+use crate::store::retention::age;
 use crate::store::{column, sql};
-use crate::support::binary::{Sandbox, eventually, findings, manifest};
+use crate::support::binary::{Sandbox, eventually, findings, manifest, unverified};
 use crate::support::cloud::{ALWAYS, Cloud, Fault};
 use crate::support::estate::{ACCOUNT, Estate, REGION, tags};
 
@@ -104,6 +105,50 @@ fn an_instance_that_a_listing_overlooks_is_not_unbound() {
 }
 
 #[test]
+fn among_too_many_to_ask_for_by_id_an_absent_instance_takes_a_second_listing() {
+    let (cloud, sandbox) = organization("");
+    let mut declared = manifest("Instance", "new", "i-new", "") + &manifest("Instance", "deleted", "i-deleted", "");
+    for number in 0..100 {
+        let id = format!("i-{number}");
+        cloud.edit_in(SECOND, REGION, |estate| estate.launch(&id, json!({})));
+        declared += &manifest("Instance", &format!("web{number}"), &id, "");
+    }
+    cloud.edit_after(&["DescribeInstances"], |estate| estate.launch("i-new", json!({})));
+    let expected = ["unbound i-deleted", "unmanaged i-a", "unmanaged i-b", "unmanaged i-c"];
+    assert_eq!(findings(&sandbox.write("all.yaml", declared).json(CHECK, 1)), expected);
+    assert_eq!(cloud.take_calls()["DescribeAutoScalingGroups"], 6);
+
+    // A finding that is open needs no confirming again.
+    assert_eq!(findings(&sandbox.json(CHECK, 1)), expected);
+    assert_eq!(cloud.take_calls()["DescribeAutoScalingGroups"], 3);
+}
+
+#[test]
+fn a_spot_request_or_a_planned_destroy_that_is_in_no_scope_raises_nothing() {
+    let (_cloud, sandbox) = organization("");
+    let resource =
+        |kind: &str, values: Value| json!({"mode": "managed", "type": kind, "name": "web", "values": values});
+    let resources = [
+        resource("aws_instance", json!({"id": "i-destroyed"})),
+        resource("aws_spot_instance_request", json!({"id": "sir-a", "spot_instance_id": "i-interrupted"})),
+    ];
+    let prior = json!({"values": {"root_module": {"resources": resources}}});
+    let destroy = json!({"actions": ["delete"], "before": {"id": "i-destroyed"}});
+    let plan = json!({
+        "format_version": "1.2",
+        "planned_values": {"root_module": {"resources": [resources[1]]}},
+        "prior_state": prior,
+        "resource_changes": [{"address": "aws_instance.web", "change": destroy}],
+    });
+    sandbox.write("plan.json", plan.to_string()).write("all.yaml", manifest("Instance", "a", "i-a", ""));
+    let report = sandbox.json("check all.yaml plan.json --config c.toml", 0);
+    assert_eq!(findings(&report), ["unmanaged i-b", "unmanaged i-c"]);
+    assert_eq!(report["summary"]["resources"]["unknown"], 2);
+    let reasons = unverified(&report).join("\n");
+    assert!(reasons.contains("the plan destroys it") && reasons.contains("may have been interrupted"), "{reasons}");
+}
+
+#[test]
 fn a_name_that_one_resource_in_all_the_accounts_has_binds_it() {
     let (cloud, sandbox) = organization("");
     give_name(&cloud, SECOND, "i-b", "web");
@@ -168,7 +213,7 @@ fn two_hundred_scopes_cost_a_few_calls_each() {
     }
     let counts = &sandbox.write("all.yaml", declared).json(ONE_OFF, 1)["summary"]["findings"];
     assert_eq!([&counts["drift"], &counts["unbound"], &counts["unmanaged"]], [197, 1, 3]);
-    assert_eq!(cloud.take_calls()["DescribeInstances"], 200 + 197);
+    assert_eq!(cloud.take_calls()["DescribeInstances"], 200 + 200);
 }
 
 #[test]
@@ -218,6 +263,27 @@ fn a_scopes_findings_close_only_when_it_is_dropped_on_purpose() {
     assert_eq!(sandbox.json("history i-b", 0)["events"][2]["resolution"], "unscanned");
     sandbox.write("c.toml", whole).json(CHECK, 0);
     assert_eq!(sql(&sandbox, "SELECT count(*) FROM findings WHERE resolved_at IS NULL"), Some(2));
+}
+
+#[test]
+fn the_findings_of_a_scope_that_went_to_another_shard_close_after_the_retention() {
+    let (_cloud, sandbox) = organization("");
+    sandbox.write("c.toml", format!("retention = '5d'\n{}", sandbox.read("c.toml")));
+    let check = "check --config c.toml --db fleetdrift.db";
+    sandbox.json(check, 0);
+    let has_only_second = |shard: &String| {
+        findings(&sandbox.json(&format!("check --config c.toml --shard {shard}"), 0)) == ["unmanaged i-b"]
+    };
+    let mut shards = (2..10).flat_map(|count| (0..count).map(move |index| format!("{index}/{count}")));
+    let shard = shards.find(has_only_second).unwrap();
+
+    let scan_after_three_days = || {
+        age(&sandbox, 3);
+        sandbox.json(&format!("{check} --shard {shard}"), 0);
+        lives(&sandbox)
+    };
+    assert_eq!(scan_after_three_days(), ["unmanaged i-a open", "unmanaged i-b open", "unmanaged i-c open"]);
+    assert_eq!(scan_after_three_days(), ["unmanaged i-a unscanned", "unmanaged i-b open", "unmanaged i-c unscanned"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod format;
 mod kill;
 mod memory;
 mod refusal;
-mod retention;
+pub mod retention;
 
 use std::os::unix::fs::MetadataExt;
 

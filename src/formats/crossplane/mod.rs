@@ -284,6 +284,10 @@ fn identity(declaration: &Declaration, external: Option<&str>, properties: &Node
 pub(super) struct ProviderAws;
 
 impl super::Definition for ProviderAws {
+    fn medium(&self) -> super::Medium {
+        super::Medium::Manifest
+    }
+
     fn syntax(&self) -> &'static crate::model::spelling::Syntax {
         &spelling::PROVIDER_AWS
     }
@@ -292,6 +296,10 @@ impl super::Definition for ProviderAws {
 pub(super) struct Upjet;
 
 impl super::Definition for Upjet {
+    fn medium(&self) -> super::Medium {
+        super::Medium::Manifest
+    }
+
     fn syntax(&self) -> &'static crate::model::spelling::Syntax {
         &spelling::UPJET
     }

@@ -19,7 +19,7 @@ use crate::reader::Reader;
 pub(super) use cdk::{Assembly, bind_assemblies};
 use outline::Outline;
 pub use pairing::pair;
-pub use pairs::Deployed;
+pub use pairs::{Deployed, Pairs};
 
 /// CloudFormation takes 255 bytes. Every message about a resource repeats its name.
 const LONGEST_NAME: usize = 1024;

@@ -184,6 +184,10 @@ fn mark_unknown(values: &mut Node, unknown: &Node) {
 pub(super) struct Terraform;
 
 impl super::Definition for Terraform {
+    fn medium(&self) -> super::Medium {
+        super::Medium::State
+    }
+
     fn syntax(&self) -> &'static crate::model::spelling::Syntax {
         &SYNTAX
     }

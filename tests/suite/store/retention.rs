@@ -9,7 +9,7 @@ use crate::support::binary::{Sandbox, eventually, findings, manifest, unverified
 use crate::support::generate;
 
 /// Moves all that is stored into the past.
-fn age(sandbox: &Sandbox, days: i64) {
+pub fn age(sandbox: &Sandbox, days: i64) {
     let statements = "
         UPDATE scans SET at = at - $;
         UPDATE records SET valid_from = valid_from - $, valid_to = valid_to - $;

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::model::Scope;
 
-const MOST: u32 = 1000;
+const MOST_SHARDS: u32 = 1000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Shard {
@@ -26,13 +26,16 @@ impl FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let numbers =
-            text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
-        let shard = numbers
-            .filter(|(index, count)| index < count && *count <= MOST)
-            .map(|(index, count)| Self { index, count });
-        shard.ok_or(format!(
-            "{text:?} is not a shard; give I/N, where I is from 0 to N-1 and N at most {MOST}, such as 0/3"
+        if let Some((index, count)) = text.split_once('/')
+            && let Ok(index) = index.trim().parse()
+            && let Ok(count) = count.trim().parse()
+            && index < count
+            && count <= MOST_SHARDS
+        {
+            return Ok(Self { index, count });
+        }
+        Err(format!(
+            "{text:?} is not a shard; give I/N, where I is from 0 to N-1 and N at most {MOST_SHARDS}, such as 0/3"
         ))
     }
 }
@@ -40,16 +43,17 @@ impl FromStr for Shard {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Provider;
+    use crate::scan::fixtures::scope;
 
     #[test]
     fn each_scope_has_one_shard_and_a_new_shard_takes_only_its_share() {
-        let (mut random, mut sizes) = (fastrand::Rng::with_seed(1), [0; 5]);
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut sizes = [0; 5];
         for _ in 0..1000 {
-            let account = random.u64(100_000_000_000..999_999_999_999).to_string().into();
-            let scope = Scope { provider: Provider::Aws, account, region: "eu-west-1".into() };
-            let [before, after] = [4, 5]
-                .map(|count| Vec::from_iter((0..count).filter(|index| Shard { index: *index, count }.has(&scope))));
+            let scope = scope(&format!("{}/eu-west-1", random.u64(100_000_000_000..999_999_999_999)));
+            let owners = |count| Vec::from_iter((0..count).filter(|&index| Shard { index, count }.has(&scope)));
+            let before = owners(4);
+            let after = owners(5);
             assert!(before.len() == 1 && (after == before || after == [4]));
             sizes[after[0] as usize] += 1;
         }

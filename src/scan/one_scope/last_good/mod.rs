@@ -1,15 +1,18 @@
 //! While a source or a stack cannot be read whole, what it declared before stands in for what cannot be seen.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::compare::Claim;
-use crate::formats::Loaded;
-use crate::kinds::aws::instance;
+use crate::compare::{self, Claim};
+use crate::formats::{Loaded, Medium};
 use crate::kinds::template;
-use crate::model::{Declaration, Estate, Format, Identity, OwnerKind, Problem, ResourceKind};
+use crate::model::{Declaration, Estate, Identity, OwnerKind, Problem, ResourceKind};
 
+const MOST_WARNINGS: usize = 10;
 const STANDS: &str = "its last good content stands until it reads whole again; \
     to drop its declarations, delete it or leave only a comment in it";
 const MAY_HAVE_MOVED: &str = "it has left its file, and may have moved into one that cannot be read";
@@ -28,34 +31,34 @@ fn position(declaration: &Declaration) -> Position<'_> {
     Position { source: &at.source, file: &at.file, address: &at.address }
 }
 
-fn is_crossplane(declaration: &Declaration) -> bool {
-    matches!(declaration.at.format, Format::Crossplane | Format::Upjet)
+fn medium(declaration: &Declaration) -> Medium {
+    declaration.at.format.definition().medium()
 }
 
 fn has_id(declaration: &Declaration) -> bool {
     matches!(declaration.identity, Identity::Id(_) | Identity::Version { number: Some(_), .. })
 }
 
-/// Tells whether a stored declaration and a fresh one are one.
-struct Twins<'a> {
+/// Recognises a stored declaration among the fresh ones.
+struct Succession<'a> {
     stored: HashSet<Position<'a>>,
 }
 
-impl Twins<'_> {
-    /// They are in the same place, or the fresh one is new there and means the same resource: it has moved, or is the
-    /// cluster's copy.
-    fn are(&self, old: &Declaration, new: &Declaration) -> bool {
+impl Succession<'_> {
+    /// `new` succeeds `old` if it is in the same position, or is new to its position and means the same resource: it
+    /// has moved, or is the cluster's copy.
+    fn links(&self, old: &Declaration, new: &Declaration) -> bool {
         if old.at.format != new.at.format {
             return false;
         }
         let names_a_resource = !matches!(old.identity, Identity::None(_) | Identity::Unseen(_));
-        let may_move = old.at.source == new.at.source || is_crossplane(old);
+        let may_move = old.at.source == new.at.source || medium(old) == Medium::Manifest;
         position(old) == position(new)
             || (names_a_resource && may_move && old.identity == new.identity && !self.stored.contains(&position(new)))
     }
 }
 
-/// Declarations by their position, and by their address with what they mean.
+/// Declarations by their position, and by their address together with their resource's id or name.
 #[derive(Default)]
 struct Index<'a> {
     by_position: HashMap<Position<'a>, Vec<&'a Declaration>>,
@@ -74,14 +77,14 @@ impl<'a> Index<'a> {
         index
     }
 
-    /// Those that could be twins of `one`.
+    /// The declarations that could be an earlier or a later form of `one`.
     fn candidates(&self, one: &'a Declaration) -> impl Iterator<Item = &'a Declaration> {
         let of_resource = resource_name(one).and_then(|name| self.by_resource.get(&(one.at.address.as_str(), name)));
         self.by_position.get(&position(one)).into_iter().chain(of_resource).flatten().copied()
     }
 }
 
-/// The id or name by which it means a resource.
+/// The id or name that the declaration gives its resource.
 fn resource_name(declaration: &Declaration) -> Option<&str> {
     match &declaration.identity {
         Identity::Id(name) | Identity::NameTag(name) | Identity::Name { name, .. } => Some(name),
@@ -90,89 +93,114 @@ fn resource_name(declaration: &Declaration) -> Option<&str> {
     }
 }
 
-/// It keeps its findings, and raises nothing.
+/// The same claim, marked so that it keeps its findings and raises no new one.
 fn held(claim: &Claim, reason: &str) -> Claim {
     let mut claim = claim.clone();
     Arc::make_mut(&mut claim.declaration).policy.busy = Some(reason.into());
     claim
 }
 
-/// Puts the `stored` claims that may still be declared in place of their fresh twins. `stacks_unread` is why some
+/// What becomes of a stored claim.
+enum Fate<'a> {
+    /// The fresh declarations have the last word.
+    Dropped,
+    /// It is compared as if it had been read again.
+    Stands,
+    /// It is not compared, for this reason, and its findings stay as they are.
+    Held(&'a str),
+}
+
+/// Puts the `stored` claims that may still be declared in place of their fresh successors. `stacks_unread` is why some
 /// stack could not be read. Returns a warning for each file that is stood in for.
 pub fn restore(
     claims: &mut Vec<Claim>,
     stored: &[Claim],
     loaded: &Loaded,
-    stacks_unread: Option<&Arc<str>>,
+    stacks_unread: Option<&str>,
     estate: &Estate,
 ) -> Vec<Problem> {
-    let is_blind = loaded.is_blind();
-    if stored.is_empty() || (!is_blind && stacks_unread.is_none()) {
+    if stored.is_empty() || (!loaded.is_blind() && stacks_unread.is_none()) {
         return Vec::new();
     }
-    let twins = Twins { stored: stored.iter().map(|claim| position(&claim.declaration)).collect() };
+    let succession = Succession { stored: stored.iter().map(|claim| position(&claim.declaration)).collect() };
     let fresh = Index::of(claims.iter().map(|claim| &claim.declaration).chain(&loaded.declarations));
-    let mut standing = Vec::new();
-    let mut files = BTreeSet::new();
+    let mut stand_ins = Vec::new();
+    let mut unread_files = BTreeSet::new();
     for claim in stored.iter().filter(|claim| claim.sure || claim.found) {
         let old = &*claim.declaration;
-        let spots = loaded.blind_spots.get(&old.at.source);
-        if spots.is_some_and(|spots| spots.hides(&old.at.file)) {
-            files.insert(&old.at.file);
-            standing.push(claim.clone());
+        if loaded.blind_spots.get(&old.at.source).is_some_and(|source| source.hides(&old.at.file)) {
+            unread_files.insert(&old.at.file);
+            stand_ins.push(claim.clone());
             continue;
         }
-        let successors = Vec::from_iter(fresh.candidates(old).filter(|new| twins.are(old, new)));
-        if successors.iter().any(|new| has_id(new)) {
-            continue;
-        }
-        let is_of_a_stack = old.owner.kind == OwnerKind::Stack || old.at.format == Format::CloudFormation;
-        if is_of_a_stack && let Some(reason) = stacks_unread {
-            // Its parameters may have changed since.
-            standing.push(held(claim, reason));
-        } else if !successors.is_empty() {
-            if is_blind && is_crossplane(old) && has_id(old) {
-                // Its id came from a cluster's copy, in a source that cannot be read now.
-                standing.push(claim.clone());
-            }
-        } else if let Some(spots) = spots {
-            // People move manifests and templates between files, but only Terraform writes to a state.
-            let is_final = old.at.format == Format::Terraform && spots.lists(&old.at.file);
-            if spots.broken && !is_final && !is_retired(old, estate) {
-                standing.push(held(claim, MAY_HAVE_MOVED));
-            }
+        let successors = Vec::from_iter(fresh.candidates(old).filter(|new| succession.links(old, new)));
+        match fate(old, &successors, loaded, stacks_unread, estate) {
+            Fate::Dropped => {}
+            Fate::Stands => stand_ins.push(claim.clone()),
+            Fate::Held(reason) => stand_ins.push(held(claim, reason)),
         }
     }
-    if !standing.is_empty() {
-        let stand_ins = Index::of(standing.iter().map(|claim| &claim.declaration));
-        let is_replaced = |claim: &&Claim| {
-            let new = &*claim.declaration;
-            stand_ins.candidates(new).any(|old| twins.are(old, new))
-        };
-        let mut kept = Vec::from_iter(claims.iter().filter(|claim| !is_replaced(claim)).cloned());
-        kept.extend(standing.iter().cloned());
-        // Declarations of one address and one resource are told apart by their order, which is that of their files.
-        kept.sort_by(|a, b| order(a).cmp(&order(b)));
-        *claims = kept;
+    if !stand_ins.is_empty() {
+        replace(claims, &stand_ins, &succession);
     }
-    files.into_iter().take(10).map(|file| Problem::at(file, 0, STANDS)).collect()
+    unread_files.into_iter().take(MOST_WARNINGS).map(|file| Problem::at(file, 0, STANDS)).collect()
+}
+
+/// The fate of a stored declaration whose own file is not at fault.
+fn fate<'a>(
+    old: &Declaration,
+    successors: &[&Declaration],
+    loaded: &Loaded,
+    stacks_unread: Option<&'a str>,
+    estate: &Estate,
+) -> Fate<'a> {
+    if successors.iter().any(|new| has_id(new)) {
+        return Fate::Dropped;
+    }
+    let is_of_a_stack = old.owner.kind == OwnerKind::Stack || medium(old) == Medium::StackTemplate;
+    if is_of_a_stack && let Some(reason) = stacks_unread {
+        // The stack's parameters may have changed since, so the stored values cannot be compared.
+        return Fate::Held(reason);
+    }
+    if !successors.is_empty() {
+        // A manifest may have had its id from a cluster's copy, in a source that cannot be read now.
+        let may_have_lost_id = loaded.is_blind() && medium(old) == Medium::Manifest && has_id(old);
+        return if may_have_lost_id { Fate::Stands } else { Fate::Dropped };
+    }
+    let Some(source) = loaded.blind_spots.get(&old.at.source) else { return Fate::Dropped };
+    // People move manifests and templates between files, but only its tool writes to a state.
+    let was_removed_by_tool = medium(old) == Medium::State && source.lists(&old.at.file);
+    if source.broken && !was_removed_by_tool && !is_retired(old, estate) {
+        Fate::Held(MAY_HAVE_MOVED)
+    } else {
+        Fate::Dropped
+    }
+}
+
+fn replace(claims: &mut Vec<Claim>, stand_ins: &[Claim], succession: &Succession) {
+    let index = Index::of(stand_ins.iter().map(|claim| &claim.declaration));
+    let is_replaced = |new: &Declaration| index.candidates(new).any(|old| succession.links(old, new));
+    claims.retain(|claim| !is_replaced(&claim.declaration));
+    claims.extend_from_slice(stand_ins);
+    // Declarations of one address and one resource are told apart by their order, which is that of their files.
+    claims.sort_by(|a, b| order(a).cmp(&order(b)));
 }
 
 fn order(claim: &Claim) -> (&Path, u32) {
     (Path::new(&*claim.declaration.at.file), claim.declaration.at.line)
 }
 
-/// Whether its resource is seen to be gone.
+/// Whether the declared resource is seen to be gone.
 fn is_retired(declaration: &Declaration, estate: &Estate) -> bool {
     let Some(id) = declaration.identity.id() else { return false };
     match estate.get(declaration.kind, id) {
-        Some(live) => matches!(live.text(instance::STATE), Some("terminated" | "shutting-down")),
+        Some(live) => compare::is_gone(live),
         None => estate.unlisted(declaration.kind).is_none(),
     }
 }
 
-/// For a scan of the regions that the declarations name. While a source is broken there may be more of those, so a
-/// declaration that names none, and was never judged here, may be in another.
+/// When the declarations choose the regions, a broken source may name a region that is now not scanned. A declaration
+/// that names no region may be in that one, so it is held, unless something ties it to this scope.
 pub fn hold_those_of_no_region(claims: &mut [Claim], stored: &[Claim], loaded: &Loaded, estate: &Estate) {
     if !loaded.is_blind() || estate.recorded {
         return;
@@ -180,7 +208,7 @@ pub fn hold_those_of_no_region(claims: &mut [Claim], stored: &[Claim], loaded: &
     let judged = stored.iter().map(|claim| &*claim.declaration).filter(|old| old.policy.busy.is_none());
     let judged: HashSet<_> = judged.map(position).collect();
     let ids = ResourceKind::ALL.iter().flat_map(|kind| estate.all(*kind).keys()).map(|id| id.as_str());
-    let tags = estate.all(ResourceKind::Instance).values().filter_map(|live| live.keyed_text(instance::TAGS, "Name"));
+    let tags = estate.all(ResourceKind::Instance).values().filter_map(|live| live.tag("Name"));
     let names = estate.all(ResourceKind::Template).values().filter_map(|live| live.text(template::NAME));
     let here: HashSet<&str> = ids.chain(tags).chain(names).collect();
     for claim in claims {

@@ -1,0 +1,208 @@
+//! The scan of one scope. [`ScopeScan::run`] lists its steps.
+
+mod comparison;
+mod last_good;
+mod previous;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tokio::task::block_in_place;
+
+use super::placement::{Assignment, SearchResult};
+use super::plan::PlanContext;
+use super::reader::{ScopeRead, ScopeReader};
+use super::scopes::Cloud;
+use super::{Settings, audit_log, cannot_write, now};
+use crate::clouds::{Memory, Reading, recorded};
+use crate::compare::{self, Claim, Outcome, Past, SecretTags, Verdict};
+use crate::formats::stacks::Deployed;
+use crate::model::{
+    Estate, FieldId, Finding, KnownTags, Problem, Problems, Resolution, ResourceKind, Scan, Scope, ScopeReport, Str,
+    Time,
+};
+use crate::store::{Commit, Store};
+use comparison::Comparison;
+use previous::Previous;
+
+const UNREADABLE: &str = "cannot read the database";
+
+pub struct Scanned {
+    pub report: Arc<ScopeReport>,
+    pub opened: Vec<Finding>,
+    pub resolved: Vec<(Finding, Resolution)>,
+    /// For the census.
+    pub search_result: SearchResult,
+}
+
+/// What stays the same throughout one scan of one scope.
+pub struct ScopeScan<'a> {
+    pub scope: &'a Scope,
+    pub plan: &'a PlanContext,
+    /// `None` in the scope's first scan of a plan.
+    pub assignment: Option<&'a Assignment>,
+    pub settings: &'a Settings,
+    pub store: Option<&'a Store>,
+    pub reader: &'a ScopeReader,
+    pub started_at: Time,
+}
+
+impl ScopeScan<'_> {
+    /// Fails only if the database cannot be read, since then nothing can be said about what was open.
+    pub async fn run(&self, cloud: Cloud) -> Result<Scanned> {
+        // 1. Recall the last scan.
+        let (mut previous, memory) = self.recall().await.context(UNREADABLE)?;
+
+        // 2. Read the scope, and compare it with its declarations.
+        let (mut read, mut comparison) = self.read_and_compare(cloud, memory, &previous).await;
+
+        // 3. Now that the claims are known, withhold their secrets, and add what only the database still knows.
+        self.scrub_database(&comparison.claims, &mut previous, &mut read.problems).await.context(UNREADABLE)?;
+        self.add_last_snapshots(&mut read.estate, &comparison.needs).await.context(UNREADABLE)?;
+        let withheld_any = compare::withhold_secrets(&mut read.estate, &comparison.claims);
+        if withheld_any || !read.estate.former.is_empty() {
+            comparison = self.compare(&read.estate, &previous);
+        }
+        self.add_problems(&mut read, &mut comparison);
+        let Comparison { mut verdicts, claims, deployed, .. } = comparison;
+        self.reader.keep_stacks(&mut read.estate).await;
+
+        // 4. Note what was found of the declarations that name no scope.
+        let open_before: HashSet<Str> = previous.findings.iter().map(|finding| finding.id.clone()).collect();
+        let mut search_result = self.plan.placement.search.result(&read.estate, &claims, &deployed, self.assignment);
+        search_result.defer_unmanaged(&mut verdicts, &open_before, self.assignment);
+
+        // 5. Open, keep and resolve findings.
+        self.keep_unread_parts(&mut read.estate).await.context(UNREADABLE)?;
+        let outcome = self.settle(verdicts, previous.findings, &read.estate).await.context(UNREADABLE)?;
+        let opened = self.newly_opened(&outcome, open_before);
+
+        // 6. Report and store.
+        let scan = self.summary(&read, deployed, previous.scan.as_ref());
+        let Outcome { resources, findings, ignored, resolved } = outcome;
+        let report = ScopeReport { scan, resources, findings, ignored, tags: KnownTags::of(&read.estate).into() };
+        let mut scanned = Scanned { report: Arc::new(report.sorted()), opened, resolved, search_result };
+        if let Err(error) = self.commit(&scanned, &read.estate, &claims, &read.readings).await {
+            scanned.mark_unstored(&error, previous.scan.as_ref());
+        }
+        scanned.search_result.failed = !scanned.report.scan.is_whole();
+
+        // Freeing a large estate takes a while, and nothing needs to wait for it.
+        rayon::spawn(move || drop((read, claims)));
+        Ok(scanned)
+    }
+
+    /// A comparison says what more it needs to know, so the two take turns until it asks for nothing new.
+    async fn read_and_compare(&self, cloud: Cloud, memory: Memory, previous: &Previous) -> (ScopeRead, Comparison) {
+        let mut scope = self.reader.open(self.scope, cloud, memory, self.started_at).await;
+        loop {
+            let comparison = self.compare_unless_stacks_are_due(&scope, previous);
+            if !scope.fetch(comparison.needs.clone()).await {
+                return (scope.close(), comparison);
+            }
+        }
+    }
+
+    /// Withholds, in all that is stored, the tags that the claims call secret. The open findings are then read again,
+    /// since this scan may carry some of them forward.
+    async fn scrub_database(&self, claims: &[Claim], previous: &mut Previous, problems: &mut Problems) -> Result<()> {
+        let Some(store) = self.store else { return Ok(()) };
+        match store.withhold(self.scope, &SecretTags::of(claims), self.started_at).await {
+            Ok(true) => previous.findings = store.recall(self.scope).await?.findings,
+            Ok(false) => {}
+            Err(error) => problems.errors.push(Problem::of(self.scope, format!("cannot scrub the database: {error}"))),
+        }
+        Ok(())
+    }
+
+    /// Moves the comparison's problems to those of the read.
+    fn add_problems(&self, read: &mut ScopeRead, comparison: &mut Comparison) {
+        let mut of_stacks = std::mem::take(&mut comparison.deployed.problems);
+        // A template's own faults were reported when it was loaded.
+        let reported = &self.plan.loaded.problems;
+        of_stacks.errors.retain(|error| !reported.errors.contains(error));
+        of_stacks.warnings.retain(|warning| !reported.warnings.contains(warning));
+        read.problems.append(of_stacks);
+
+        let declared_kinds = comparison.claims.iter().map(|claim| claim.declaration.kind);
+        read.problems.errors.extend(recorded::gaps(&read.estate, declared_kinds));
+        read.problems.warnings.append(&mut comparison.warnings);
+        read.problems.sort();
+    }
+
+    async fn settle(&self, verdicts: Vec<Verdict>, open: Vec<Finding>, estate: &Estate) -> Result<Outcome> {
+        let mut past = Past { findings: open, resources: Vec::new() };
+        if let Some(store) = self.store
+            && estate.unlisted(ResourceKind::Instance).is_some()
+        {
+            past.resources = store.checked(self.scope).await?;
+        }
+        Ok(block_in_place(|| compare::settle(verdicts, past, estate, &self.settings.ignore, self.started_at)))
+    }
+
+    /// With no database, nothing tells a new finding from an old one.
+    fn newly_opened(&self, outcome: &Outcome, mut known: HashSet<Str>) -> Vec<Finding> {
+        let mut opened = Vec::new();
+        if self.store.is_some() {
+            // A finding that is ignored in part is in both lists, and opens once.
+            for finding in outcome.findings.iter().chain(&outcome.ignored) {
+                if known.insert(finding.id.clone()) {
+                    opened.push(finding.clone());
+                }
+            }
+        }
+        opened
+    }
+
+    fn summary(&self, read: &ScopeRead, deployed: Deployed, last: Option<&Scan>) -> Scan {
+        let finished_at = now();
+        let is_whole = read.problems.errors.is_empty();
+        let listed_instances = read.estate.unlisted(ResourceKind::Instance).is_none();
+        Scan {
+            scope: self.scope.clone(),
+            started_at: self.plan.planned_at,
+            finished_at,
+            last_success_at: if is_whole { Some(finished_at) } else { last.and_then(|last| last.last_success_at) },
+            observed: is_whole || listed_instances || last.is_some_and(|last| last.observed),
+            api_calls: read.api_calls,
+            stacks: deployed.matched,
+            broken_sources: deployed.sources.into_iter().filter(|(_, whole)| !whole).map(|(name, _)| name).collect(),
+            problems: read.problems.clone(),
+        }
+    }
+
+    async fn commit(
+        &self,
+        scanned: &Scanned,
+        estate: &Estate,
+        claims: &[Claim],
+        readings: &HashMap<(Str, FieldId), Reading>,
+    ) -> Result<()> {
+        let Some(store) = self.store else { return Ok(()) };
+        // A scan that failed before it read any attribute leaves the stored ones as they are.
+        let replaces_readings = scanned.report.scan.is_whole() || !readings.is_empty();
+        let commit = Commit {
+            report: &scanned.report,
+            estate,
+            claims,
+            templates: &compare::template_histories(estate),
+            opened: &scanned.opened,
+            resolved: &scanned.resolved,
+            readings: replaces_readings.then_some(readings),
+            needs_lookup: audit_log::needs_lookup,
+        };
+        store.commit(commit).await
+    }
+}
+
+impl Scanned {
+    /// Findings are announced as opened or resolved only once that is on record, so a later scan does it.
+    fn mark_unstored(&mut self, error: &anyhow::Error, last: Option<&Scan>) {
+        self.opened.clear();
+        self.resolved.clear();
+        let scan = &mut Arc::make_mut(&mut self.report).scan;
+        scan.last_success_at = last.and_then(|last| last.last_success_at);
+        scan.problems.errors.push(Problem { scope: Some(scan.scope.to_string()), ..cannot_write(error) });
+    }
+}

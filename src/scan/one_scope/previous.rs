@@ -1,0 +1,85 @@
+//! What a scan takes from the scope's earlier scans.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::ScopeScan;
+use crate::clouds::Memory;
+use crate::compare::Claim;
+use crate::model::{Estate, Finding, FindingKind, Need, Resource, ResourceKind, Scan};
+use crate::scan::placement::ResourceId;
+use crate::store::{Recalled, Store};
+
+/// The scope's last scan. It is empty where there was none, or there is no database.
+#[derive(Default)]
+pub struct Previous {
+    pub scan: Option<Scan>,
+    /// The findings that are open.
+    pub findings: Vec<Finding>,
+    /// Read only if this scan can have a use for them.
+    pub claims: Vec<Claim>,
+    /// The declared resources with an open finding that have been seen in this scope. Read only for a search.
+    pub seen_here: Vec<ResourceId>,
+}
+
+impl ScopeScan<'_> {
+    pub(super) async fn recall(&self) -> Result<(Previous, Memory)> {
+        let Some(store) = self.store else { return Ok(Default::default()) };
+        let Recalled { scan, findings, memory } = store.recall(self.scope).await?;
+        let mut previous = Previous { scan, findings, ..Previous::default() };
+
+        let loaded = &self.plan.loaded;
+        let is_searching = !self.plan.placement.search.is_empty();
+        let may_need_last_good = loaded.is_blind() || self.settings.has_stacks(loaded);
+        if is_searching || may_need_last_good {
+            previous.claims = store.claims(self.scope).await?;
+        }
+        if is_searching {
+            previous.seen_here = seen_here(store, &previous.findings).await?;
+        }
+        Ok((previous, memory))
+    }
+
+    /// Answers each [`Need::Snapshot`]. The cloud cannot, since those instances are gone.
+    pub(super) async fn add_last_snapshots(&self, estate: &mut Estate, needs: &BTreeSet<Need>) -> Result<()> {
+        let Some(store) = self.store else { return Ok(()) };
+        for need in needs {
+            if let Need::Snapshot(id) = need
+                && let Some(fields) = store.last_snapshot(self.scope, id).await?
+            {
+                estate.former.insert(id.clone(), fields);
+            }
+        }
+        Ok(())
+    }
+
+    /// A failed listing of parts, such as volumes, must not look, in the snapshots, like a change to every instance.
+    pub(super) async fn keep_unread_parts(&self, estate: &mut Estate) -> Result<()> {
+        let Some(store) = self.store else { return Ok(()) };
+        if !estate.has_unread_parts() || estate.unlisted(ResourceKind::Instance).is_some() {
+            return Ok(());
+        }
+        for (id, last) in store.snapshots(self.scope, ResourceKind::Instance).await? {
+            let mut kept = last.into_entries();
+            kept.retain(|entry| estate.is_of_unread_parts(entry.path.field));
+            if let Some(instance) = estate.all_mut(ResourceKind::Instance).get_mut(&id) {
+                instance.extend(kept);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A resource that has a finding here and was never seen may be some other account's, so it is left out.
+async fn seen_here(store: &Store, open: &[Finding]) -> Result<Vec<ResourceId>> {
+    let mut seen = Vec::new();
+    for finding in open.iter().filter(|finding| finding.subject.declared.is_some()) {
+        let Resource { kind, id: Some(id), scope, .. } = &finding.subject.resource else { continue };
+        let was_compared = matches!(finding.kind, FindingKind::Drift | FindingKind::Outdated);
+        if was_compared || store.last_snapshot(scope, id).await?.is_some() {
+            seen.push(ResourceId { kind: *kind, id: id.clone() });
+        }
+    }
+    Ok(seen)
+}

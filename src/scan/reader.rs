@@ -1,0 +1,137 @@
+//! Reads a scope: its listings first, and then whatever else is asked for, within the deadline.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::Mutex;
+use tokio::time::{Instant, timeout};
+
+use super::scopes::Cloud;
+use super::{Settings, overdue};
+use crate::clouds::recorded::Recording;
+use crate::clouds::{Account, Memory, Reading, Session};
+use crate::model::{Estate, FieldId, Need, Problem, Problems, Scope, Stack, Str, Time};
+
+pub struct ScopeReader {
+    /// Per-instance calls a scope and scan; `None` for no limit.
+    attribute_budget: Option<usize>,
+    deadline: Duration,
+    /// Each scope's stacks as they were last read, so that one that has not changed costs no further call.
+    stacks: Mutex<HashMap<Scope, BTreeMap<Str, Stack>>>,
+}
+
+/// A scope that is being read.
+pub enum OpenScope {
+    Live {
+        session: Box<Session>,
+        opened_at: Instant,
+        deadline: Duration,
+    },
+    /// A recording, or a scope that could not be read. Nothing more can be fetched.
+    Finished(Box<ScopeRead>),
+}
+
+/// All that was read of a scope.
+pub struct ScopeRead {
+    pub estate: Estate,
+    pub problems: Problems,
+    pub readings: HashMap<(Str, FieldId), Reading>,
+    pub api_calls: u64,
+}
+
+impl ScopeReader {
+    pub fn new(settings: &Settings) -> Self {
+        let stacks = Mutex::default();
+        if settings.deep {
+            Self { attribute_budget: None, deadline: Duration::MAX, stacks }
+        } else {
+            Self { attribute_budget: Some(settings.attribute_budget), deadline: settings.deadline, stacks }
+        }
+    }
+
+    /// Reads the listings. `memory` is what the database holds from earlier scans.
+    pub async fn open(&self, scope: &Scope, cloud: Cloud, mut memory: Memory, now: Time) -> OpenScope {
+        memory.stacks = self.stacks.lock().await.get(scope).cloned().unwrap_or_default();
+        match cloud {
+            Cloud::Live(account) => self.open_live(scope, account, memory, now).await,
+            Cloud::Recorded(recording) => OpenScope::recorded(*recording, memory),
+            Cloud::Unreachable(reason) => OpenScope::unread(scope, &reason),
+        }
+    }
+
+    async fn open_live(&self, scope: &Scope, account: Arc<dyn Account>, memory: Memory, now: Time) -> OpenScope {
+        let opened_at = Instant::now();
+        let listings = Session::open(&*account, &scope.region, memory, self.attribute_budget, now);
+        match timeout(self.deadline, listings).await {
+            Ok(session) => OpenScope::Live { session: Box::new(session), opened_at, deadline: self.deadline },
+            Err(_) => OpenScope::unread(scope, &overdue(self.deadline)),
+        }
+    }
+
+    /// Moves the stacks out of an estate that has been judged, to keep them for the scope's next scan.
+    pub async fn keep_stacks(&self, estate: &mut Estate) {
+        if estate.answered.contains(&Need::Stacks) {
+            self.stacks.lock().await.insert(estate.scope.clone(), std::mem::take(&mut estate.stacks));
+        }
+    }
+}
+
+impl OpenScope {
+    fn recorded(recording: Recording, mut memory: Memory) -> Self {
+        let mut estate = recording.estate;
+        memory.recall(&mut estate);
+        let of_scope = |error| Problem { scope: Some(estate.scope.to_string()), ..error };
+        let errors = recording.errors.into_iter().map(of_scope).collect();
+        Self::without_calls(estate, errors)
+    }
+
+    fn unread(scope: &Scope, reason: &str) -> Self {
+        let estate = Estate::unreadable(scope.clone(), "its scope could not be read");
+        Self::without_calls(estate, vec![Problem::of(scope, reason)])
+    }
+
+    fn without_calls(estate: Estate, errors: Vec<Problem>) -> Self {
+        let problems = Problems { errors, ..Problems::default() };
+        Self::Finished(Box::new(ScopeRead { estate, problems, readings: HashMap::new(), api_calls: 0 }))
+    }
+
+    pub fn estate(&self) -> &Estate {
+        match self {
+            Self::Live { session, .. } => &session.estate,
+            Self::Finished(read) => &read.estate,
+        }
+    }
+
+    /// Whether [`Self::fetch`] would do anything about this need.
+    pub fn would_fetch(&self, need: &Need) -> bool {
+        match self {
+            Self::Live { session, .. } => session.is_new(need),
+            Self::Finished(_) => false,
+        }
+    }
+
+    /// Fetches the needs that are new. Returns whether the estate may have changed, as it does when the deadline
+    /// passes: the whole scope then counts as unread.
+    pub async fn fetch(&mut self, needs: BTreeSet<Need>) -> bool {
+        let Self::Live { session, opened_at, deadline } = self else { return false };
+        let time_left = deadline.saturating_sub(opened_at.elapsed());
+        if let Ok(fetched_any) = timeout(time_left, session.fetch(needs)).await {
+            return fetched_any;
+        }
+        *self = Self::unread(&session.estate.scope, &overdue(*deadline));
+        true
+    }
+
+    pub fn close(self) -> ScopeRead {
+        match self {
+            Self::Live { session, .. } => ScopeRead {
+                api_calls: session.calls(),
+                estate: session.estate,
+                problems: session.problems,
+                readings: session.readings,
+            },
+            Self::Finished(read) => *read,
+        }
+    }
+}
