@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::accounts::organization;
 use crate::crossplane::recorded;
-use crate::support::binary::{Sandbox, findings};
+use crate::support::binary::{Sandbox, findings, manifest};
 use crate::support::estate::Estate;
 
 /// Terraform state with one resource, whose attributes go with its type.
@@ -106,4 +107,31 @@ fn a_stack_answers_for_the_members_of_its_groups_and_fleets() {
     sandbox.write("infra/shop.yaml", template);
     let all = ["drift fleet-1 Type", "outdated i-f ImageId", "outdated i-web ImageId"];
     hold(&sandbox, "infra", &[("owner", "shop", &all), ("source", "infra", &all), ("owner", "fleet-1", &all[..2])]);
+}
+
+#[test]
+fn a_stack_answers_for_the_members_that_carry_its_tag_when_its_template_is_not_given() {
+    let sandbox = recorded(|estate| {
+        add_outdated_group(estate, "other");
+        add_outdated_group(estate, "web");
+        let tags = estate.instances.get_mut("i-web").unwrap()["Tags"].as_array_mut().unwrap();
+        tags.push(json!({"Key": "aws:cloudformation:stack-name", "Value": "shop"}));
+        estate.add_member("i-untagged", "web", 1, json!({}));
+    });
+    hold(&sandbox, "", &[("owner", "shop", &["outdated i-untagged ImageId", "outdated i-web ImageId"])]);
+}
+
+#[test]
+fn a_filter_keeps_an_error_that_follows_from_the_resources_that_it_leaves_out() {
+    let (_cloud, sandbox) = organization("");
+    // It is in no account, and while it is being deleted that is no finding.
+    let deleting = "metadata:\n  deletionTimestamp: '2026-11-03T09:00:00Z'\n";
+    sandbox.write("all.yaml", manifest("Instance", "web", "i-nowhere", "").replace("metadata:\n", deleting));
+    for filter in ["", "--kind drift", "--kind launch_template", "--owner nobody", "--tag team"] {
+        let report = sandbox.json(&format!("check all.yaml --config c.toml {filter}"), 2);
+        assert_eq!(report["complete"], false, "{filter}");
+        let errors = report["errors"].as_array().unwrap();
+        assert_eq!(errors.len(), 1, "{filter}: {errors:?}");
+        assert!(errors[0].to_string().contains("no declaration could be placed"), "{filter}: {errors:?}");
+    }
 }
