@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::measure::{check, install, measure, print_calls, print_ratio};
+use crate::measure::{check, install, peer, print_ratio};
 use crate::scans::start;
+use crate::support::binary::Sandbox;
 use crate::support::generate::Planted;
-use crate::support::machine::{Machine, machines};
+use crate::support::machine::{Disk, Machine, machines};
 
 const POLICIES: &str = r#"
 policies:
@@ -16,7 +17,9 @@ policies:
     resource: aws.ec2
     filters:
       - type: value
-        key: "join('|', [InstanceId, ImageId, InstanceType, KeyName, SubnetId, MetadataOptions.HttpTokens, join(',', sort(SecurityGroups[].GroupId)), join(',', sort(Tags[].join('=', [Key, Value])))])"
+        key: >-
+          join('|', [InstanceId, ImageId, InstanceType, KeyName, SubnetId, MetadataOptions.HttpTokens,
+          join(',', sort(SecurityGroups[].GroupId)), join(',', sort(Tags[].join('=', [Key, Value])))])
         op: not-in
         value_from: {url: "file:instances.txt", format: txt}
   - name: volumes
@@ -28,13 +31,20 @@ policies:
         value_from: {url: "file:volumes.txt", format: txt}
 "#;
 
+#[derive(PartialEq)]
+enum Network {
+    Near,
+    /// With latency and rate limits.
+    Distant,
+}
+
 pub fn near(seed: u64) {
-    compare(1000, seed, false);
-    compare(10_000, seed, false);
+    compare(1000, seed, Network::Near);
+    compare(10_000, seed, Network::Near);
 }
 
 pub fn distant(seed: u64) {
-    compare(10_000, seed, true);
+    compare(10_000, seed, Network::Distant);
 }
 
 fn expected(machine: &Machine) -> String {
@@ -44,39 +54,47 @@ fn expected(machine: &Machine) -> String {
     format!("{id}|{image}|{kind}|ops|{subnet}|{tokens}|{}|{tags}\n", sorted(machine.groups.iter().cloned().collect()))
 }
 
-fn compare(count: usize, seed: u64, is_distant: bool) {
+fn compare(count: usize, seed: u64, network: Network) {
     let steps =
         |folder: &str| vec![format!("python3 -m venv {folder}"), format!("{folder}/bin/pip install -q c7n==0.9.53")];
     let Some(tools) = install("custodian", steps) else { return };
     let machines = machines(count, seed);
     let (cloud, sandbox, planted) = start(Planted::of(&machines));
-    let label = format!("{count} instances{}", if is_distant { " with latency" } else { "" });
-    if is_distant {
+    let mut label = format!("{count} instances");
+    if network == Network::Distant {
+        label += " with latency";
         cloud.behave_as_if_distant();
     }
     let ours = check(&format!("{label}, fleetdrift"), &sandbox, &cloud, "check all.yaml", &planted);
 
-    let disks = machines.iter().flat_map(|one| {
-        one.disks.iter().map(|disk| format!("{}|{}|{}|{}\n", one.id, disk.device, disk.size, disk.kind))
-    });
-    sandbox
-        .write("instances.txt", String::from_iter(machines.iter().map(expected)))
-        .write("volumes.txt", String::from_iter(disks));
-    sandbox.write("policies.yml", POLICIES);
-    let (program, arguments) =
-        (tools.join("bin/custodian"), "run --cache-period 0 --region us-east-1 -s out policies.yml");
-    let theirs = measure(&format!("{label}, Cloud Custodian"), &sandbox, program.to_str().unwrap(), arguments, || {
-        drop(cloud.take_calls())
-    });
-    print_calls(&cloud);
+    write_policies(&machines, &sandbox);
+    let arguments = "run --cache-period 0 --region us-east-1 -s out policies.yml";
+    let theirs = peer(&format!("{label}, Cloud Custodian"), &sandbox, &cloud, &tools.join("bin/custodian"), arguments);
     assert_eq!(theirs.run.code, 0, "{}", theirs.run.stderr);
-    let found = [("instances", "/InstanceId"), ("volumes", "/Attachments/0/InstanceId")].into_iter().flat_map(
-        |(policy, id)| {
-            let found: Vec<Value> =
-                serde_json::from_str(&sandbox.read(&format!("out/{policy}/resources.json"))).unwrap();
-            found.into_iter().map(move |one| one.pointer(id).unwrap().as_str().unwrap().to_owned())
-        },
-    );
-    assert_eq!(BTreeSet::from_iter(found), machines.into_iter().filter_map(|one| one.drift.map(|_| one.id)).collect());
+    let drifted = machines.into_iter().filter(|machine| machine.drift.is_some()).map(|machine| machine.id);
+    assert_eq!(instances_found(&sandbox), drifted.collect());
     print_ratio("Cloud Custodian takes", &theirs, &ours);
+}
+
+fn write_policies(machines: &[Machine], sandbox: &Sandbox) {
+    let mut volumes = String::new();
+    for machine in machines {
+        for Disk { device, size, kind, .. } in &machine.disks {
+            volumes += &format!("{}|{device}|{size}|{kind}\n", machine.id);
+        }
+    }
+    sandbox.write("instances.txt", String::from_iter(machines.iter().map(expected)));
+    sandbox.write("volumes.txt", volumes);
+    sandbox.write("policies.yml", POLICIES);
+}
+
+fn instances_found(sandbox: &Sandbox) -> BTreeSet<String> {
+    let mut ids = BTreeSet::new();
+    for (policy, id_pointer) in [("instances", "/InstanceId"), ("volumes", "/Attachments/0/InstanceId")] {
+        let found: Vec<Value> = serde_json::from_str(&sandbox.read(&format!("out/{policy}/resources.json"))).unwrap();
+        for resource in found {
+            ids.insert(resource.pointer(id_pointer).unwrap().as_str().unwrap().to_owned());
+        }
+    }
+    ids
 }

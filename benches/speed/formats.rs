@@ -8,47 +8,69 @@ use crate::support::machine::{Disk, Machine};
 
 pub fn upjet(machine: &Machine) -> String {
     let Machine { id, name, image, kind, subnet, tokens, groups, disks, .. } = machine;
-    let more = disks[1..]
+    let Disk { size: root_size, kind: root_kind, .. } = &disks[0];
+    let data_disks: Value = disks[1..]
         .iter()
-        .map(|disk| json!({"deviceName": disk.device, "volumeSize": disk.size, "volumeType": disk.kind}));
+        .map(|disk| json!({"deviceName": disk.device, "volumeSize": disk.size, "volumeType": disk.kind}))
+        .collect();
+    let tags = machine.tag_map();
     format!(
-        "---\napiVersion: ec2.aws.upbound.io/v1beta2\nkind: Instance\nmetadata:\n  name: {name}\n  annotations:\n    crossplane.io/external-name: {id}\n\
-         spec:\n  forProvider:\n    region: {REGION}\n    ami: {image}\n    instanceType: {kind}\n    keyName: ops\n    subnetId: {subnet}\n    \
-         vpcSecurityGroupIds: {groups:?}\n    metadataOptions:\n      httpTokens: {tokens}\n    rootBlockDevice:\n      volumeSize: {}\n      \
-         volumeType: {}\n    ebsBlockDevice: {}\n    tags: {}\n",
-        disks[0].size,
-        disks[0].kind,
-        Value::from_iter(more),
-        machine.tag_map(),
+        "---
+apiVersion: ec2.aws.upbound.io/v1beta2
+kind: Instance
+metadata:
+  name: {name}
+  annotations:
+    crossplane.io/external-name: {id}
+spec:
+  forProvider:
+    region: {REGION}
+    ami: {image}
+    instanceType: {kind}
+    keyName: ops
+    subnetId: {subnet}
+    vpcSecurityGroupIds: {groups:?}
+    metadataOptions:
+      httpTokens: {tokens}
+    rootBlockDevice:
+      volumeSize: {root_size}
+      volumeType: {root_kind}
+    ebsBlockDevice: {data_disks}
+    tags: {tags}
+"
     )
 }
 
-/// As stacks of 250, whose templates go into `folder`.
-pub fn deploy(machines: &[Machine], estate: &mut Estate, sandbox: &Sandbox, folder: &str) {
-    let logical_id = |machine: &Machine| machine.name.replace('-', "");
+fn cloudformation_resource(machine: &Machine) -> Value {
     let disk =
         |disk: &Disk| json!({"DeviceName": disk.device, "Ebs": {"VolumeSize": disk.size, "VolumeType": disk.kind}});
-    let resource = |machine: &Machine| {
-        let properties = json!({
-            "ImageId": machine.image, "InstanceType": machine.kind, "KeyName": {"Ref": "Key"}, "SubnetId": machine.subnet,
-            "SecurityGroupIds": machine.groups, "MetadataOptions": {"HttpTokens": machine.tokens},
-            "BlockDeviceMappings": Value::from_iter(machine.disks.iter().map(disk)),
-            "Tags": Value::from_iter(machine.tags.iter().map(|(key, value)| json!({"Key": key, "Value": value}))),
-        });
-        (logical_id(machine), json!({"Type": "AWS::EC2::Instance", "Properties": properties}))
-    };
+    let properties = json!({
+        "ImageId": machine.image,
+        "InstanceType": machine.kind,
+        "KeyName": {"Ref": "Key"},
+        "SubnetId": machine.subnet,
+        "SecurityGroupIds": machine.groups,
+        "MetadataOptions": {"HttpTokens": machine.tokens},
+        "BlockDeviceMappings": Value::from_iter(machine.disks.iter().map(disk)),
+        "Tags": Value::from_iter(machine.tags.iter().map(|(key, value)| json!({"Key": key, "Value": value}))),
+    });
+    json!({"Type": "AWS::EC2::Instance", "Properties": properties})
+}
+
+/// Deploys the machines as stacks of 250, whose templates go into `folder`.
+pub fn deploy(machines: &[Machine], estate: &mut Estate, sandbox: &Sandbox, folder: &str) {
     for (number, machines) in machines.chunks(250).enumerate() {
-        let (name, resources) = (format!("stack{number}"), Value::from_iter(machines.iter().map(resource)));
-        let template = format!("{:#}", json!({"Parameters": {"Key": {"Type": "String"}}, "Resources": resources}));
-        let names = Vec::from_iter(machines.iter().map(logical_id));
-        let resources =
-            Vec::from_iter(names.iter().zip(machines).map(|(name, machine)| (&**name, "EC2::Instance", &*machine.id)));
-        estate.add_stack(
-            &name,
-            &template,
-            &resources,
-            json!({"Parameters": [{"ParameterKey": "Key", "ParameterValue": "ops"}]}),
-        );
+        let name = format!("stack{number}");
+        let logical_ids = Vec::from_iter(machines.iter().map(|machine| machine.name.replace('-', "")));
+        let mut template = json!({"Parameters": {"Key": {"Type": "String"}}, "Resources": {}});
+        let mut deployed = Vec::new();
+        for (logical_id, machine) in logical_ids.iter().zip(machines) {
+            template["Resources"][logical_id] = cloudformation_resource(machine);
+            deployed.push((logical_id.as_str(), "EC2::Instance", machine.id.as_str()));
+        }
+        let template = format!("{template:#}");
+        let parameters = json!({"Parameters": [{"ParameterKey": "Key", "ParameterValue": "ops"}]});
+        estate.add_stack(&name, &template, &deployed, parameters);
         sandbox.write(&format!("{folder}/{name}.json"), template);
     }
 }

@@ -34,12 +34,20 @@ const SUITES: [(&str, Suite); 12] = [
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
-    let seed =
-        arguments.get(1).map_or_else(|| fastrand::u64(..1_000_000), |seed| seed.parse().expect("the seed is a number"));
+    let seed = match arguments.get(1) {
+        Some(seed) => seed.parse().expect("the seed is a number"),
+        None => fastrand::u64(..1_000_000),
+    };
     let names = SUITES.map(|(name, _)| name);
-    let wanted =
-        arguments.first().filter(|names| *names != "all").map_or(names.to_vec(), |names| names.split(',').collect());
+    let wanted: Vec<&str> = match arguments.first().map(String::as_str) {
+        None | Some("all") => names.to_vec(),
+        Some(list) => list.split(',').collect(),
+    };
     assert!(wanted.iter().all(|name| names.contains(name)), "the suites are {}", names.join(", "));
     println!("seed {seed}");
-    SUITES.iter().filter(|(name, _)| wanted.contains(name)).for_each(|(_, suite)| suite(seed));
+    for (name, suite) in SUITES {
+        if wanted.contains(&name) {
+            suite(seed);
+        }
+    }
 }

@@ -15,7 +15,7 @@ const SLOW: Duration = Duration::from_secs(5);
 pub struct Measured {
     pub time: Duration,
     pub mebibytes: u64,
-    /// The last one.
+    /// The last of the runs.
     pub run: Run,
 }
 
@@ -29,14 +29,19 @@ pub fn measure(label: &str, sandbox: &Sandbox, program: &str, arguments: &str, b
         // Into a file, so that this process takes no time from it by reading a pipe.
         command.stdout(std::fs::File::create(sandbox.path("stdout")).unwrap());
         let start = Instant::now();
-        let (run, time) = (Run::of(&mut command), start.elapsed());
-        Measured { time, mebibytes: sandbox.read("memory").lines().last().unwrap().parse::<u64>().unwrap() / 1024, run }
+        let run = Run::of(&mut command);
+        let time = start.elapsed();
+        let kibibytes: u64 = sandbox.read("memory").lines().last().unwrap().parse().unwrap();
+        Measured { time, mebibytes: kibibytes / 1024, run }
     };
     once();
     let mut runs = vec![once()];
     let count = if runs[0].time > SLOW { 3 } else { RUNS };
-    runs.extend((1..count).map(|_| once()));
-    let (time, mebibytes) = (median(runs.iter().map(|one| one.time)), median(runs.iter().map(|one| one.mebibytes)));
+    while runs.len() < count {
+        runs.push(once());
+    }
+    let time = median(runs.iter().map(|run| run.time));
+    let mebibytes = median(runs.iter().map(|run| run.mebibytes));
     println!("{label:<62} {:>7} ms {mebibytes:>5} MiB", time.as_millis());
     Measured { time, mebibytes, run: Run { stdout: sandbox.read("stdout"), ..runs.pop().unwrap().run } }
 }
@@ -61,7 +66,15 @@ pub fn check(label: &str, sandbox: &Sandbox, cloud: &Cloud, arguments: &str, pla
     measured
 }
 
-pub fn print_calls(cloud: &Cloud) {
+/// A run of another tool against the same cloud.
+pub fn peer(label: &str, sandbox: &Sandbox, cloud: &Cloud, program: &Path, arguments: &str) -> Measured {
+    let forget_calls = || drop(cloud.take_calls());
+    let measured = measure(label, sandbox, program.to_str().unwrap(), arguments, forget_calls);
+    print_calls(cloud);
+    measured
+}
+
+fn print_calls(cloud: &Cloud) {
     let mut calls = cloud.take_calls();
     let throttled = calls.remove("throttled").map_or(String::new(), |number| format!(", {number} throttled"));
     if !calls.is_empty() {
@@ -70,7 +83,8 @@ pub fn print_calls(cloud: &Cloud) {
 }
 
 pub fn print_ratio(label: &str, one: &Measured, other: &Measured) {
-    let (time, memory) = (one.time.div_duration_f64(other.time), one.mebibytes as f64 / other.mebibytes as f64);
+    let time = one.time.div_duration_f64(other.time);
+    let memory = one.mebibytes as f64 / other.mebibytes as f64;
     println!("  {label}: {time:.2}x the time, {memory:.2}x the memory");
 }
 

@@ -9,7 +9,7 @@ use crate::support::estate::REGION;
 use crate::support::generate::{self, Planted};
 use crate::support::machine::{Machine, machines, state};
 
-/// With the manifests in `all.yaml`. Returns the findings too.
+/// Serves the estate, and writes its manifests to `all.yaml`. Also returns the findings that a check must give.
 pub fn start(planted: Planted) -> (Cloud, Sandbox, Vec<String>) {
     let cloud = Cloud::start(planted.estate);
     let sandbox = Sandbox::with(&cloud.url);
@@ -48,17 +48,20 @@ pub fn interfaces(count: usize, seed: u64) {
     let validated = measure(&format!("{count} instances, validate"), &sandbox, FLEETDRIFT, "validate all.yaml", || ());
     assert!(validated.run.stdout.contains(&format!("{count} resources, 0 errors")));
 
-    // A quarter in each format.
-    let parts = Vec::from_iter(machines.chunks(count.div_ceil(4)));
-    sandbox.write("mixed/a.yaml", String::from_iter(parts[0].iter().map(Machine::manifest)));
-    sandbox
-        .write("mixed/b.yaml", String::from_iter(parts[1].iter().map(formats::upjet)))
-        .write("mixed/c.tfstate", state(parts[2]));
+    write_in_four_formats(&machines, &cloud, &sandbox);
+    time("four formats at once", "check mixed");
+}
+
+/// Declares a quarter of the machines in each format, in the folder `mixed`.
+fn write_in_four_formats(machines: &[Machine], cloud: &Cloud, sandbox: &Sandbox) {
+    let quarters = Vec::from_iter(machines.chunks(machines.len().div_ceil(4)));
+    sandbox.write("mixed/a.yaml", String::from_iter(quarters[0].iter().map(Machine::manifest)));
+    sandbox.write("mixed/b.yaml", String::from_iter(quarters[1].iter().map(formats::upjet)));
+    sandbox.write("mixed/c.tfstate", state(quarters[2]));
     cloud.edit(|estate| {
         estate.stacks.clear();
-        formats::deploy(parts[3], estate, &sandbox, "mixed");
+        formats::deploy(quarters[3], estate, sandbox, "mixed");
     });
-    time("four formats at once", "check mixed");
 }
 
 pub fn huge(seed: u64) {
@@ -90,11 +93,8 @@ pub fn scopes(seed: u64) {
     for (label, arguments) in
         [("a source each", "check --config c.toml"), ("one source for all", "check all.yaml --config c.toml")]
     {
-        print_ratio(
-            "to one scope",
-            &check(&format!("200 accounts of 50, {label}"), &sandbox, &cloud, arguments, &planted),
-            &one,
-        );
+        let many = check(&format!("200 accounts of 50, {label}"), &sandbox, &cloud, arguments, &planted);
+        print_ratio("to one scope", &many, &one);
     }
 }
 

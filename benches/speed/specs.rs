@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use crate::measure::{FLEETDRIFT, Measured, install, measure};
+use crate::measure::{FLEETDRIFT, install, measure};
 use crate::support::binary::Sandbox;
 
 pub fn run() {
-    let (sandbox, specs) =
-        (Sandbox::offline(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/specs/cfn-spec"));
+    let sandbox = Sandbox::offline();
+    let specs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/specs/cfn-spec");
     for (name, file) in
         [("old.json", "us-east-1-21.0.0.json.gz"), ("new.json", "us-east-1-186.0.0.cfn-lint-patched.json.gz")]
     {
@@ -17,29 +17,17 @@ pub fn run() {
         sandbox.write(name, std::io::read_to_string(flate2::read::GzDecoder::new(file)).unwrap());
     }
     for format in ["text", "json", "markdown", "html"] {
-        let Measured { run, .. } = measure(
-            &format!("spec diff 21.0.0 186.0.0, {format}"),
-            &sandbox,
-            FLEETDRIFT,
-            &format!("spec diff old.json new.json --format {format}"),
-            || (),
-        );
+        let label = format!("spec diff 21.0.0 186.0.0, {format}");
+        let arguments = format!("spec diff old.json new.json --format {format}");
+        let run = measure(&label, &sandbox, FLEETDRIFT, &arguments, || ()).run;
         assert!(run.code == 1 && run.stdout.contains("AWS::EC2::EC2Fleet"));
     }
-    let steps = |folder: &str| {
-        vec![format!(
-            "npm install --silent --ignore-scripts @aws-cdk/cfnspec@2.72.1 json-diff@0.10.0 --prefix {folder}"
-        )]
-    };
+    let packages = "@aws-cdk/cfnspec@2.72.1 json-diff@0.10.0";
+    let steps = |folder: &str| vec![format!("npm install --silent --ignore-scripts {packages} --prefix {folder}")];
     if let Some(peers) = install("cfnspec", steps) {
         let script = peers.join("node_modules/@aws-cdk/cfnspec/build-tools/spec-diff.js");
-        let Measured { run, .. } = measure(
-            "the same by cfnspec's spec-diff",
-            &sandbox,
-            "node",
-            &format!("{} spec old.json new.json", script.display()),
-            || (),
-        );
+        let arguments = format!("{} spec old.json new.json", script.display());
+        let run = measure("the same by cfnspec's spec-diff", &sandbox, "node", &arguments, || ()).run;
         assert!(run.stdout.contains("AWS::EC2::EC2Fleet"), "{}", run.stderr);
     }
 }

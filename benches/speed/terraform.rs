@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::measure::{check, install, measure, print_calls, print_ratio};
+use crate::measure::{check, install, peer, print_ratio};
 use crate::scans::start;
 use crate::support::binary::Run;
 use crate::support::estate::Estate;
 use crate::support::generate::Planted;
-use crate::support::machine::machines;
+use crate::support::machine::{Machine, machines};
 use crate::support::services::Request;
 
 /// The calls that the provider makes for each instance.
@@ -52,49 +52,60 @@ pub fn run(seed: u64) {
     cloud.also_answer(further);
     let ours = check("1000 instances, fleetdrift", &sandbox, &cloud, "check all.yaml", &planted);
 
-    let each = Value::from_iter(
-        machines
-            .iter()
-            .map(|one| (one.name.clone(), json!({"image": one.image, "kind": one.kind, "tags": one.tag_map()}))),
-    );
-    let configuration = json!({
-        "provider": {"aws": {"skip_metadata_api_check": true, "endpoints": {"ec2": cloud.url, "sts": cloud.url, "iam": cloud.url}}},
-        // In `for_each` itself, it would be searched for references once for each instance.
-        "locals": {"machines": each},
-        "resource": {"aws_instance": {"node": {"for_each": "${local.machines}", "ami": "${each.value.image}", "instance_type": "${each.value.kind}", "tags": "${each.value.tags}"}}},
-    });
-    sandbox.write("main.tf.json", configuration.to_string()).write("terraform.tfstate", sandbox.read("all.tfstate"));
+    sandbox.write("main.tf.json", configuration(&machines, &cloud.url).to_string());
+    sandbox.write("terraform.tfstate", sandbox.read("all.tfstate"));
     let program = tools.join("bin/terraform");
     let terraform = |arguments: &[&str]| {
         let run = Run::of(sandbox.program(program.to_str().unwrap()).args(arguments));
         assert_eq!(run.code, 0, "{}", run.stderr);
     };
-    // It fills in its state from the estate as it was declared, and then the estate drifts.
-    cloud.edit(|estate| machines.iter().for_each(|machine| machine.launch_in(estate)));
+    // Terraform fills in its state from the estate as it was declared, and then the estate drifts.
+    for machine in &machines {
+        cloud.edit(|estate| machine.launch_in(estate));
+    }
     terraform(&["init", "-plugin-dir", tools.join("plugins").to_str().unwrap()]);
-    (0..2).for_each(|_| terraform(&["apply", "-refresh-only", "-auto-approve"]));
-    cloud.edit(|estate| machines.iter().for_each(|machine| machine.drifted().launch_in(estate)));
+    for _ in 0..2 {
+        terraform(&["apply", "-refresh-only", "-auto-approve"]);
+    }
+    for machine in &machines {
+        cloud.edit(|estate| machine.drifted().launch_in(estate));
+    }
 
-    let theirs =
-        measure("1000 instances, Terraform", &sandbox, program.to_str().unwrap(), "plan -refresh-only -json", || {
-            drop(cloud.take_calls())
-        });
-    print_calls(&cloud);
-    let lines = theirs.run.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let found = lines
-        .filter(|line| line["type"] == "resource_drift")
-        .map(|line| line["change"]["resource"]["resource_key"].as_str().unwrap().to_owned());
-    assert_eq!(
-        BTreeSet::from_iter(found),
-        machines.into_iter().filter_map(|one| one.drift.map(|_| one.name)).collect()
-    );
+    let theirs = peer("1000 instances, Terraform", &sandbox, &cloud, &program, "plan -refresh-only -json");
+    let drifted = machines.into_iter().filter(|machine| machine.drift.is_some()).map(|machine| machine.name);
+    assert_eq!(drifted_in_plan(&theirs.run.stdout), drifted.collect());
     print_ratio("Terraform takes", &theirs, &ours);
-    let deep = check(
-        "1000 instances, fleetdrift on that state, --deep, unpaced",
-        &sandbox,
-        &cloud,
-        "check terraform.tfstate --deep --config unpaced.toml",
-        &planted,
-    );
+    let label = "1000 instances, fleetdrift on that state, --deep, unpaced";
+    let deep = check(label, &sandbox, &cloud, "check terraform.tfstate --deep --config unpaced.toml", &planted);
     print_ratio("Terraform takes", &theirs, &deep);
+}
+
+fn configuration(machines: &[Machine], url: &str) -> Value {
+    let mut by_name = json!({});
+    for machine in machines {
+        by_name[&machine.name] = json!({"image": machine.image, "kind": machine.kind, "tags": machine.tag_map()});
+    }
+    let node = json!({
+        "for_each": "${local.machines}",
+        "ami": "${each.value.image}",
+        "instance_type": "${each.value.kind}",
+        "tags": "${each.value.tags}",
+    });
+    json!({
+        "provider": {"aws": {"skip_metadata_api_check": true, "endpoints": {"ec2": url, "sts": url, "iam": url}}},
+        // Written in `for_each` itself, the map would be searched for references once for each instance.
+        "locals": {"machines": by_name},
+        "resource": {"aws_instance": {"node": node}},
+    })
+}
+
+fn drifted_in_plan(json_lines: &str) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for line in json_lines.lines() {
+        let message: Value = serde_json::from_str(line).unwrap();
+        if message["type"] == "resource_drift" {
+            names.insert(message["change"]["resource"]["resource_key"].as_str().unwrap().to_owned());
+        }
+    }
+    names
 }

@@ -6,7 +6,7 @@ use chrono::{Duration, SecondsFormat, Utc};
 use serde_json::{Value, json};
 
 use super::estate::{ACCOUNT, Estate, REGION};
-use super::services::Request;
+use super::services::{Answer, Request};
 
 pub const ROLE: &str = "fleetdrift";
 pub const EXTERNAL_ID: &str = "agreed";
@@ -36,42 +36,62 @@ pub fn account_of(key: &str) -> &str {
 }
 
 /// `None` for a call about an estate. Every account but the first has the role, whose sessions last `session`.
-pub fn answer(elsewhere: &Elsewhere, session: Duration, request: &Request) -> Option<Result<Value, &'static str>> {
-    let members: BTreeSet<&str> = elsewhere.keys().map(|(account, _)| account.as_str()).collect();
-    Some(match request.action.as_str() {
-        _ if request.region == NOT_OPTED_IN => Err("InvalidClientTokenId"),
+pub fn answer(elsewhere: &Elsewhere, session: Duration, request: &Request) -> Option<Answer> {
+    if request.region == NOT_OPTED_IN {
+        return Some(Err("InvalidClientTokenId"));
+    }
+    match request.action.as_str() {
         "GetCallerIdentity" => {
-            Ok(json!({"Account": request.account, "Arn": format!("arn:aws:iam::{}:user/tester", request.account)}))
+            let arn = format!("arn:aws:iam::{}:user/tester", request.account);
+            Some(Ok(json!({"Account": request.account, "Arn": arn})))
         }
-        "DescribeRegions" => {
-            let own = elsewhere.keys().filter(|(account, _)| *account == request.account);
-            let regions: BTreeSet<&str> = own.map(|(_, region)| region.as_str()).chain([REGION]).collect();
-            Ok(json!({"Regions": Value::from_iter(regions.into_iter().map(|name| json!({"RegionName": name})))}))
+        "DescribeRegions" => Some(Ok(regions(elsewhere, request))),
+        "AssumeRole" => Some(assume_role(elsewhere, session, request)),
+        "ListAccounts" => Some(Ok(list_accounts(elsewhere, request))),
+        _ => None,
+    }
+}
+
+fn other_accounts(elsewhere: &Elsewhere) -> BTreeSet<&str> {
+    elsewhere.keys().map(|(account, _)| account.as_str()).filter(|account| *account != ACCOUNT).collect()
+}
+
+fn regions(elsewhere: &Elsewhere, request: &Request) -> Value {
+    let mut names = BTreeSet::from([REGION]);
+    for (account, region) in elsewhere.keys() {
+        if *account == request.account {
+            names.insert(region);
         }
-        "AssumeRole" => {
-            let arn = request.get("RoleArn").unwrap();
-            let partition = PARTITIONS.iter().find(|(region, _)| *region == request.region);
-            let partition = partition.map_or("aws", |(_, name)| name);
-            let account =
-                members.into_iter().find(|account| arn == format!("arn:{partition}:iam::{account}:role/{ROLE}"));
-            let account =
-                account.filter(|account| *account != ACCOUNT && request.get("ExternalId") == Some(EXTERNAL_ID));
-            let end = (Utc::now() + session).to_rfc3339_opts(SecondsFormat::Secs, true);
-            let keys = |account| json!({"AccessKeyId": key_of(account), "SecretAccessKey": "role-secret", "SessionToken": "role-token", "Expiration": end});
-            account.map(|account| json!({"Credentials": keys(account)})).ok_or("AccessDenied")
-        }
-        // Its first page is empty, as the documentation warns that any can be.
-        "ListAccounts" => {
-            let active = members.into_iter().filter(|id| *id != ACCOUNT).chain([ACCOUNT]).map(|id| (id, "ACTIVE"));
-            let all = Vec::from_iter(
-                active.chain([("999999999999", "SUSPENDED")]).map(|(id, state)| json!({"Id": id, "State": state})),
-            );
-            let pages = Vec::from_iter([&[][..]].into_iter().chain(all.chunks(20)));
-            let number: usize = request.json["NextToken"].as_str().map_or(0, |token| token.parse().unwrap());
-            Ok(
-                json!({"Accounts": pages[number], "NextToken": (number + 1 < pages.len()).then(|| (number + 1).to_string())}),
-            )
-        }
-        _ => return None,
-    })
+    }
+    let regions: Value = names.into_iter().map(|name| json!({"RegionName": name})).collect();
+    json!({"Regions": regions})
+}
+
+fn assume_role(elsewhere: &Elsewhere, session: Duration, request: &Request) -> Answer {
+    if request.get("ExternalId") != Some(EXTERNAL_ID) {
+        return Err("AccessDenied");
+    }
+    let arn = request.get("RoleArn").unwrap();
+    let partition = PARTITIONS.iter().find(|(region, _)| *region == request.region).map_or("aws", |(_, name)| name);
+    let has_the_role = |account: &&str| arn == format!("arn:{partition}:iam::{account}:role/{ROLE}");
+    let account = other_accounts(elsewhere).into_iter().find(has_the_role).ok_or("AccessDenied")?;
+    let credentials = json!({
+        "AccessKeyId": key_of(account),
+        "SecretAccessKey": "role-secret",
+        "SessionToken": "role-token",
+        "Expiration": (Utc::now() + session).to_rfc3339_opts(SecondsFormat::Secs, true),
+    });
+    Ok(json!({"Credentials": credentials}))
+}
+
+fn list_accounts(elsewhere: &Elsewhere, request: &Request) -> Value {
+    let active = other_accounts(elsewhere).into_iter().chain([ACCOUNT]);
+    let mut accounts: Vec<Value> = active.map(|id| json!({"Id": id, "State": "ACTIVE"})).collect();
+    accounts.push(json!({"Id": "999999999999", "State": "SUSPENDED"}));
+    // The first page is empty, as the documentation warns that any can be.
+    let mut pages: Vec<&[Value]> = vec![&[]];
+    pages.extend(accounts.chunks(20));
+    let number: usize = request.json["NextToken"].as_str().map_or(0, |token| token.parse().unwrap());
+    let next = if number + 1 < pages.len() { Some((number + 1).to_string()) } else { None };
+    json!({"Accounts": pages[number], "NextToken": next})
 }

@@ -32,6 +32,12 @@ pub enum Fault {
     RepeatedToken,
 }
 
+struct PlannedFault {
+    action: &'static str,
+    fault: Fault,
+    calls_left: usize,
+}
+
 /// A request that passed the signature check.
 pub struct Request {
     pub action: String,
@@ -46,8 +52,7 @@ pub struct World {
     pub requests: Vec<Request>,
     /// How long the keys that are issued say that they last.
     pub key_life: TimeDelta,
-    /// The action, its fault, and how many more calls it spoils.
-    faults: Vec<(&'static str, Fault, usize)>,
+    faults: Vec<PlannedFault>,
     nonces: HashSet<String>,
     issued: usize,
     /// Set it to keep each answer, so that a benchmark times the client.
@@ -81,7 +86,7 @@ impl Alibaba {
 
     /// Spoils the next calls of an action.
     pub fn fail(&self, action: &'static str, fault: Fault, calls: usize) {
-        self.world().faults.push((action, fault, calls));
+        self.world().faults.push(PlannedFault { action, fault, calls_left: calls });
     }
 
     pub fn heal(&self) {
@@ -113,12 +118,11 @@ async fn serve(
     };
     answer["RequestId"] = json!("0A1B2C3D");
     let text = Bytes::from(answer.to_string());
-    cloud
-        .world()
-        .rendered
-        .iter_mut()
-        .filter(|_| status == 200)
-        .for_each(|rendered| drop(rendered.insert(key.clone(), text.clone())));
+    if status == 200
+        && let Some(rendered) = &mut cloud.world().rendered
+    {
+        rendered.insert(key, text.clone());
+    }
     (StatusCode::from_u16(status).unwrap(), text)
 }
 
@@ -138,16 +142,29 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
     headers.get(name).map_or("", |value| value.to_str().unwrap().trim())
 }
 
-fn hex(bytes: &[u8]) -> String {
-    Vec::from_iter(bytes.iter().map(|byte| format!("{byte:02x}"))).concat()
+fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) {
+            escaped.push(byte.into());
+        } else {
+            escaped += &format!("%{byte:02X}");
+        }
+    }
+    escaped
 }
 
-fn escaped(text: &str) -> String {
-    let escape = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
-    };
-    text.bytes().map(escape).collect()
+/// The secret of the key with this id.
+fn secret_of(key_id: &str, headers: &HeaderMap) -> Result<String, Refusal> {
+    if key_id == KEY_ID {
+        Ok(SECRET.to_owned())
+    } else if !key_id.starts_with("STS.") {
+        Err((404, "InvalidAccessKeyId.NotFound"))
+    } else if header(headers, "x-acs-security-token") == format!("token-{key_id}") {
+        Ok(format!("secret-{key_id}"))
+    } else {
+        Err((400, "InvalidSecurityToken.MismatchWithAccessKey"))
+    }
 }
 
 fn signature(secret: &str, parameters: &Parameters, headers: &HeaderMap, signed: &str, body_hash: &str) -> String {
@@ -155,19 +172,25 @@ fn signature(secret: &str, parameters: &Parameters, headers: &HeaderMap, signed:
     let mut lines = vec!["POST".to_owned(), "/".into(), query];
     lines.extend(signed.split(';').map(|name| format!("{name}:{}", header(headers, name))));
     lines.extend(["", signed, body_hash].map(String::from));
-    let text = format!("ACS3-HMAC-SHA256\n{}", hex(&Sha256::digest(lines.join("\n"))));
-    hex(&Hmac::<Sha256>::new_from_slice(secret.as_bytes()).unwrap().chain_update(text).finalize().into_bytes())
+    let text = format!("ACS3-HMAC-SHA256\n{}", hex::encode(Sha256::digest(lines.join("\n"))));
+    hex::encode(Hmac::<Sha256>::new_from_slice(secret.as_bytes()).unwrap().chain_update(text).finalize().into_bytes())
 }
 
 impl World {
     /// The key `STS.N` has the secret `secret-STS.N` and the token `token-STS.N`.
     fn issue(&mut self) -> Value {
         self.issued += 1;
-        let (id, expires) = (format!("STS.{}", self.issued), (Utc::now() + self.key_life).format("%FT%TZ"));
-        json!({"AccessKeyId": id, "AccessKeySecret": format!("secret-{id}"), "SecurityToken": format!("token-{id}"), "Expiration": expires.to_string()})
+        let id = format!("STS.{}", self.issued);
+        let expires = (Utc::now() + self.key_life).format("%FT%TZ");
+        json!({
+            "AccessKeyId": id,
+            "AccessKeySecret": format!("secret-{id}"),
+            "SecurityToken": format!("token-{id}"),
+            "Expiration": expires.to_string(),
+        })
     }
 
-    /// The id of the key that signed it.
+    /// Checks the signature, and returns the id of the key that made it.
     fn verify(&mut self, headers: &HeaderMap, parameters: &Parameters, body: &[u8]) -> Result<String, Refusal> {
         let parts = header(headers, "authorization").strip_prefix("ACS3-HMAC-SHA256 ").unwrap_or_default();
         let parts: BTreeMap<_, _> = parts.split(',').filter_map(|part| part.split_once('=')).collect();
@@ -176,7 +199,8 @@ impl World {
         else {
             return Err((400, "IncompleteSignature"));
         };
-        let (names, body_hash) = (Vec::from_iter(signed.split(';')), hex(&Sha256::digest(body)));
+        let names = Vec::from_iter(signed.split(';'));
+        let body_hash = hex::encode(Sha256::digest(body));
         let mut needed =
             headers.keys().map(|name| name.as_str()).filter(|name| name.starts_with("x-acs-")).chain(["host"]);
         if !names.is_sorted()
@@ -185,12 +209,7 @@ impl World {
         {
             return Err((400, "IncompleteSignature"));
         }
-        let secret = match id {
-            KEY_ID => SECRET.to_owned(),
-            _ if !id.starts_with("STS.") => return Err((404, "InvalidAccessKeyId.NotFound")),
-            _ if header(headers, "x-acs-security-token") == format!("token-{id}") => format!("secret-{id}"),
-            _ => return Err((400, "InvalidSecurityToken.MismatchWithAccessKey")),
-        };
+        let secret = secret_of(id, headers)?;
         let date = NaiveDateTime::parse_from_str(header(headers, "x-acs-date"), "%FT%TZ");
         if !date.is_ok_and(|date| (Utc::now() - date.and_utc()).abs() < TimeDelta::minutes(15)) {
             Err((400, "InvalidTimeStamp.Expired"))
@@ -203,17 +222,20 @@ impl World {
         }
     }
 
+    fn take_fault(&mut self, action: &str) -> Option<Fault> {
+        let planned = self.faults.iter_mut().find(|planned| planned.action == action && planned.calls_left > 0)?;
+        planned.calls_left -= 1;
+        Some(planned.fault)
+    }
+
     fn answer(&mut self, headers: &HeaderMap, parameters: Parameters, body: &[u8]) -> Result<Value, Refusal> {
-        let (action, version) = (header(headers, "x-acs-action"), header(headers, "x-acs-version"));
+        let action = header(headers, "x-acs-action");
+        let version = header(headers, "x-acs-version");
         let key_id =
             if action == "AssumeRoleWithOIDC" { String::new() } else { self.verify(headers, &parameters, body)? };
         self.requests.push(Request { action: action.into(), key_id, parameters: parameters.clone() });
-        let planned = self.faults.iter_mut().find(|(of, _, left)| *of == action && *left > 0);
-        let fault = planned.map(|(_, fault, left)| {
-            *left -= 1;
-            *fault
-        });
-        let (given, nothing) = (|name: &str| parameters.get(name).map(String::as_str), Ecs::default());
+        let fault = self.take_fault(action);
+        let given = |name: &str| parameters.get(name).map(String::as_str);
         let mut answer = match (fault, version, action) {
             (Some(Fault::Refused(status, code)), ..) => return Err((status, code)),
             (Some(Fault::Blank), ..) => json!({}),
@@ -232,7 +254,8 @@ impl World {
             _ => {
                 let region = given("RegionId").ok_or((400, "MissingRegionId"))?;
                 let is_shown = region == REGION && !matches!(fault, Some(Fault::Hidden));
-                (if is_shown { &self.ecs } else { &nothing }).answer(version, action, &parameters)?
+                let ecs = if is_shown { &self.ecs } else { &Ecs::default() };
+                ecs.answer(version, action, &parameters)?
             }
         };
         if matches!(fault, Some(Fault::RepeatedToken)) {

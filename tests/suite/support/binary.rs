@@ -38,9 +38,10 @@ pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
 pub fn http(method: &str, url: &str, headers: &[(&str, &str)]) -> Option<(u16, String)> {
     RUNTIME.block_on(async {
         let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
-        let request = headers
-            .iter()
-            .fold(client.request(method.parse().unwrap(), url), |request, (name, value)| request.header(*name, *value));
+        let mut request = client.request(method.parse().unwrap(), url);
+        for (name, value) in headers {
+            request = request.header(*name, *value);
+        }
         let response = request.send().await.ok()?;
         Some((response.status().as_u16(), response.text().await.ok()?))
     })
@@ -192,26 +193,25 @@ impl Daemon {
         assert_eq!(self.request("POST", "/api/v1/scans").0, 202);
         eventually("a scan ends", || {
             let report: Value = serde_json::from_str(&self.get("/api/v1/report").1).unwrap();
-            let pending = report["errors"].to_string().contains("has not finished");
-            (report["started_at"].as_str()?.parse::<chrono::DateTime<chrono::Utc>>().unwrap() >= asked && !pending)
-                .then_some(report)
+            let is_pending = report["errors"].to_string().contains("has not finished");
+            let started_at: chrono::DateTime<chrono::Utc> = report["started_at"].as_str()?.parse().unwrap();
+            if started_at >= asked && !is_pending { Some(report) } else { None }
         })
     }
 
     /// The sum of the series of `name` that have all these labels, or `None` if there is none.
     pub fn metric(&self, name: &str, labels: &[(&str, &str)]) -> Option<f64> {
         let metrics = self.get("/metrics").1;
-        let named = metrics.lines().filter(|line| {
-            line.strip_prefix("fleetdrift_")
-                .and_then(|line| line.strip_prefix(name))
-                .is_some_and(|rest| rest.starts_with(['{', ' ']))
-        });
-        let labelled = named.filter(|line| {
-            labels.iter().all(|(label, value)| {
-                ["{", ","].iter().any(|before| line.contains(&format!("{before}{label}=\"{value}\"")))
-            })
-        });
-        labelled.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).reduce(|a, b| a + b)
+        let full_name = format!("fleetdrift_{name}");
+        let mut sum = None;
+        for line in metrics.lines() {
+            let is_named = line.strip_prefix(&full_name).is_some_and(|rest| rest.starts_with(['{', ' ']));
+            if is_named && labels.iter().all(|(label, value)| has_label(line, label, value)) {
+                let number: f64 = line.rsplit(' ').next().unwrap().parse().unwrap();
+                *sum.get_or_insert(0.0) += number;
+            }
+        }
+        sum
     }
 
     pub fn pid(&self) -> u32 {
@@ -228,39 +228,51 @@ impl Daemon {
     }
 }
 
+fn has_label(series: &str, label: &str, value: &str) -> bool {
+    let pair = format!("{label}=\"{value}\"");
+    series.contains(&format!("{{{pair}")) || series.contains(&format!(",{pair}"))
+}
+
 /// Each finding as `kind id field,field`, sorted.
 pub fn findings(report: &Value) -> Vec<String> {
-    let line = |finding: &Value| {
-        let mut fields: Vec<_> =
-            finding["differences"].as_array().unwrap().iter().map(|one| one["field"].as_str().unwrap()).collect();
+    let mut lines = Vec::new();
+    for finding in report["findings"].as_array().unwrap() {
+        let kind = finding["kind"].as_str().unwrap();
+        let id = finding["resource"]["id"].as_str().unwrap_or("-");
+        let differences = finding["differences"].as_array().unwrap();
+        let mut fields: Vec<_> = differences.iter().map(|difference| difference["field"].as_str().unwrap()).collect();
         fields.sort_unstable();
-        format!(
-            "{} {} {}",
-            finding["kind"].as_str().unwrap(),
-            finding["resource"]["id"].as_str().unwrap_or("-"),
-            fields.join(",")
-        )
-        .trim_end()
-        .to_owned()
-    };
-    let mut lines: Vec<_> = report["findings"].as_array().unwrap().iter().map(line).collect();
+        lines.push(format!("{kind} {id} {}", fields.join(",")).trim_end().to_owned());
+    }
     lines.sort();
     lines
 }
 
 /// Each unverified field as `id field: reason`.
 pub fn unverified(report: &Value) -> Vec<String> {
-    let of = |checked: &Value| {
-        let id = checked["resource"]["id"].as_str().unwrap_or("-").to_owned();
-        let fields = checked["unverified"].as_array().unwrap().clone().into_iter();
-        fields.map(move |one| format!("{id} {}: {}", one["field"].as_str().unwrap(), one["reason"].as_str().unwrap()))
-    };
-    report["resources"].as_array().unwrap().iter().flat_map(of).collect()
+    let mut lines = Vec::new();
+    for checked in report["resources"].as_array().unwrap() {
+        let id = checked["resource"]["id"].as_str().unwrap_or("-");
+        for unverified in checked["unverified"].as_array().unwrap() {
+            let field = unverified["field"].as_str().unwrap();
+            let reason = unverified["reason"].as_str().unwrap();
+            lines.push(format!("{id} {field}: {reason}"));
+        }
+    }
+    lines
 }
 
 /// A provider-aws manifest. `external_name` may be empty, and `properties` is flow-style YAML without its braces.
 pub fn manifest(kind: &str, name: &str, external_name: &str, properties: &str) -> String {
     format!(
-        "---\napiVersion: ec2.aws.crossplane.io/v1alpha1\nkind: {kind}\nmetadata:\n  name: {name}\n  annotations: {{crossplane.io/external-name: '{external_name}'}}\nspec:\n  forProvider: {{region: {REGION}, {properties}}}\n"
+        "---
+apiVersion: ec2.aws.crossplane.io/v1alpha1
+kind: {kind}
+metadata:
+  name: {name}
+  annotations: {{crossplane.io/external-name: '{external_name}'}}
+spec:
+  forProvider: {{region: {REGION}, {properties}}}
+"
     )
 }

@@ -71,15 +71,14 @@ impl Browser {
 
     /// Tabs to the control that has this text or name, and types.
     pub fn tab_to(&self, label: &str, keys: &str) {
-        let focused = || self.eval("document.activeElement.name || document.activeElement.innerText");
-        assert!(
-            (0..200).any(|_| focused() == label || {
-                self.press(TAB);
-                false
-            }),
-            "no keyboard way to {label}"
-        );
-        self.press(keys);
+        for _ in 0..200 {
+            if self.eval("document.activeElement.name || document.activeElement.innerText") == label {
+                self.press(keys);
+                return;
+            }
+            self.press(TAB);
+        }
+        panic!("no keyboard way to {label}");
     }
 
     fn press(&self, keys: &str) {

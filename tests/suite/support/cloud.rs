@@ -9,13 +9,13 @@ use axum::body::{Body, Bytes};
 use axum::extract::{Query, State};
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
 use super::accounts::{self, Elsewhere};
 use super::estate::{ACCOUNT, Estate, REGION};
-use super::services::{self, Request};
-use super::xml;
+use super::services::{self, Answer, Request};
+use super::xml::Protocol;
 
 pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 
@@ -40,16 +40,46 @@ pub enum Fault {
     Behind,
 }
 
-struct Planned {
+struct PlannedFault {
     /// An action, an account or a region.
     target: &'static str,
     fault: Fault,
+    /// Which of the calls to the target to spoil, counting from 0.
     calls: std::ops::Range<usize>,
     seen: usize,
 }
 
+#[derive(Default)]
+struct InFlight {
+    now: usize,
+    most: usize,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct RequestKey {
+    account: String,
+    region: String,
+    body: Bytes,
+}
+
+#[derive(Clone)]
+struct Rendered {
+    text: Bytes,
+    /// How many resources it lists.
+    items: usize,
+}
+
+struct Refusal {
+    status: u16,
+    code: &'static str,
+}
+
+/// EC2's documented limit for each action.
+const CALLS_A_SECOND: u64 = 20;
+const CALLS_IN_A_BURST: u64 = 100;
+
 /// Answers calls that only other programs make.
-pub type Further = fn(&Estate, &Request) -> Option<serde_json::Value>;
+pub type Further = fn(&Estate, &Request) -> Option<Value>;
 
 #[derive(Default)]
 struct World {
@@ -63,11 +93,11 @@ struct World {
     /// When each of EC2's token buckets will be full again; `None` for no throttle and no latency.
     buckets: Option<HashMap<[String; 3], Instant>>,
     page_size: Option<usize>,
-    faults: Vec<Planned>,
+    faults: Vec<PlannedFault>,
     calls: BTreeMap<String, usize>,
-    in_flight: BTreeMap<String, (usize, usize)>,
-    /// Answers and their numbers of items, by account, region and request, so that a benchmark times the client.
-    rendered: HashMap<(String, String, Bytes), (Bytes, usize)>,
+    in_flight: BTreeMap<String, InFlight>,
+    /// Earlier answers, kept so that a benchmark times the client.
+    rendered: HashMap<RequestKey, Rendered>,
 }
 
 #[derive(Clone)]
@@ -86,13 +116,8 @@ impl Cloud {
             url: format!("http://{}", listener.local_addr().unwrap()),
             world: Arc::new(Mutex::new(World { estate, ..World::default() })),
         };
-        RUNTIME.spawn(
-            axum::serve(
-                listener,
-                axum::Router::new().fallback(axum::routing::post(serve).get(download)).with_state(cloud.clone()),
-            )
-            .into_future(),
-        );
+        let routes = axum::Router::new().fallback(axum::routing::post(serve).get(download));
+        RUNTIME.spawn(axum::serve(listener, routes.with_state(cloud.clone())).into_future());
         cloud
     }
 
@@ -144,7 +169,7 @@ impl Cloud {
 
     /// Spoils these calls, counted from now, of an action, an account or a region.
     pub fn fail(&self, target: &'static str, fault: Fault, calls: std::ops::Range<usize>) {
-        self.world().faults.push(Planned { target, fault, calls, seen: 0 });
+        self.world().faults.push(PlannedFault { target, fault, calls, seen: 0 });
     }
 
     pub fn heal(&self) {
@@ -157,58 +182,84 @@ impl Cloud {
     }
 
     pub fn most_at_once(&self, action: &str) -> usize {
-        self.world().in_flight[action].1
+        self.world().in_flight[action].most
     }
 }
 
-async fn serve(State(cloud): State<Cloud>, headers: HeaderMap, body: Bytes) -> Response {
+impl Fault {
+    fn refusal(&self, protocol: Protocol) -> Option<Refusal> {
+        let (status, code) = match (self, protocol) {
+            (Self::Denied, Protocol::Ec2) => (403, "UnauthorizedOperation"),
+            (Self::Denied, Protocol::Query) => (403, "AccessDenied"),
+            (Self::Throttled, Protocol::Ec2) => (503, "RequestLimitExceeded"),
+            (Self::Throttled, Protocol::Query) => (400, "Throttling"),
+            (Self::Expired, Protocol::Ec2) => (400, "RequestExpired"),
+            (Self::Expired, Protocol::Query) => (400, "ExpiredToken"),
+            (Self::ServerError, _) => (500, "InternalError"),
+            _ => return None,
+        };
+        Some(Refusal { status, code })
+    }
+}
+
+fn read_request(headers: &HeaderMap, body: &[u8]) -> Request {
     let header = |name| headers.get(name).map(|value| value.to_str().unwrap());
-    let signed_for: Vec<&str> =
-        header("authorization").unwrap().split_once("Credential=").unwrap().1.split('/').collect();
-    let (account, region, ec2) =
-        (accounts::account_of(signed_for[0]).into(), signed_for[2].into(), signed_for[3] == "ec2");
-    let request = match header("x-amz-target").and_then(|target| target.rsplit('.').next()) {
-        Some(action) => Request {
-            action: action.into(),
-            account,
-            region,
-            form: BTreeMap::new(),
-            json: serde_json::from_slice(&body).unwrap(),
-        },
-        None => {
-            let Query(form): Query<BTreeMap<String, String>> =
-                Query::try_from_uri(&format!("/?{}", str::from_utf8(&body).unwrap()).parse().unwrap()).unwrap();
-            Request { action: form["Action"].clone(), account, region, form, json: json!(null) }
-        }
+    let (_, credential) = header("authorization").unwrap().split_once("Credential=").unwrap();
+    let [key, _date, region, service, ..] = credential.split('/').collect::<Vec<_>>()[..] else {
+        panic!("the request is not signed for a region and a service: {credential}");
     };
-    let (began, fault) = (Instant::now(), cloud.world().begin(&request));
+    let mut request = Request {
+        action: String::new(),
+        account: accounts::account_of(key).into(),
+        region: region.into(),
+        protocol: if service == "ec2" { Protocol::Ec2 } else { Protocol::Query },
+        form: BTreeMap::new(),
+        json: json!(null),
+    };
+    if let Some(target) = header("x-amz-target") {
+        request.action = target.rsplit('.').next().unwrap().into();
+        request.json = serde_json::from_slice(body).unwrap();
+    } else {
+        let as_uri = format!("/?{}", str::from_utf8(body).unwrap()).parse().unwrap();
+        Query(request.form) = Query::try_from_uri(&as_uri).unwrap();
+        request.action = request.form["Action"].clone();
+    }
+    request
+}
+
+async fn serve(State(cloud): State<Cloud>, headers: HeaderMap, body: Bytes) -> Response {
+    let request = read_request(&headers, &body);
+    let began = Instant::now();
+    let fault = cloud.world().begin(&request);
     if let Some(Fault::Slow(delay)) = fault {
         tokio::time::sleep(delay).await;
     }
-    let is_reset = matches!(fault, Some(Fault::Reset));
-    let (answer, is_distant) = {
-        let mut world = cloud.world();
-        world.in_flight.get_mut(&request.action).unwrap().0 -= 1;
-        (world.answer(&request, ec2, body, fault), world.buckets.is_some())
-    };
+    let answer = cloud.world().finish(&request, body, fault.as_ref());
+    let is_distant = cloud.world().buckets.is_some();
     if is_distant {
-        let items = answer.as_ref().map_or(0, |(_, items)| *items as u64);
+        let items = answer.as_ref().map_or(0, |rendered| rendered.items as u64);
         tokio::time::sleep_until((began + Duration::from_millis(40 + items)).into()).await;
     }
-    match answer {
-        Ok((text, _)) if is_reset => {
-            let parts = [Ok(text.slice(..text.len() / 2)), Err(std::io::Error::other("as the test asked"))];
+    match (answer, fault) {
+        (Ok(Rendered { text, .. }), Some(Fault::Truncated)) => first_half(&text).into_response(),
+        (Ok(Rendered { text, .. }), Some(Fault::Reset)) => {
+            let parts = [Ok(first_half(&text)), Err(std::io::Error::other("as the test asked"))];
             Body::from_stream(futures::stream::iter(parts)).into_response()
         }
-        Ok((text, _)) => text.into_response(),
-        Err((status, code)) => {
-            let text = match request.json.is_null() {
-                true => xml::error(ec2, code, "as the test asked"),
-                false => json!({"__type": code}).to_string(),
+        (Ok(Rendered { text, .. }), _) => text.into_response(),
+        (Err(Refusal { status, code }), _) => {
+            let text = if request.json.is_null() {
+                request.protocol.error(code, "as the test asked")
+            } else {
+                json!({"__type": code}).to_string()
             };
             (StatusCode::from_u16(status).unwrap(), text).into_response()
         }
     }
+}
+
+fn first_half(text: &Bytes) -> Bytes {
+    text.slice(..text.len() / 2)
 }
 
 /// S3's listing and conditional read. Calls are counted as `List`, or as the status that a read got.
@@ -218,106 +269,146 @@ async fn download(
     Query(query): Query<BTreeMap<String, String>>,
     headers: HeaderMap,
 ) -> Response {
-    let (mut world, etag) = (cloud.world(), |bytes: &[u8]| format!("\"{}\"", blake3::hash(bytes)));
-    let objects = &world.estate.objects;
-    let (counted, response) = match (query.get("prefix"), objects.get(uri.path())) {
-        (Some(prefix), _) => {
-            let keys = objects.iter().filter_map(|(path, bytes)| {
-                Some((path.strip_prefix(uri.path().trim_end_matches('/'))?.strip_prefix('/')?, bytes))
-            });
-            let listed = keys
-                .filter(|(key, _)| key.starts_with(prefix))
-                .map(|(key, bytes)| format!("<Contents><Key>{key}</Key><ETag>{}</ETag></Contents>", etag(bytes)));
-            ("List", format!("<ListBucketResult>{}</ListBucketResult>", String::from_iter(listed)).into_response())
-        }
-        (_, Some(bytes)) if headers.get("if-none-match").is_some_and(|given| *given == etag(bytes)) => {
-            ("304", StatusCode::NOT_MODIFIED.into_response())
-        }
-        (_, Some(bytes)) => (
-            "200",
-            ([("etag", etag(bytes)), ("last-modified", "Fri, 03 Apr 2020 10:00:00 GMT".into())], bytes.clone())
-                .into_response(),
-        ),
-        _ => ("403", (StatusCode::FORBIDDEN, "<Error><Code>AccessDenied</Code></Error>").into_response()),
-    };
-    *world.calls.entry(counted.into()).or_default() += 1;
+    let mut world = cloud.world();
+    if let Some(prefix) = query.get("prefix") {
+        world.count("List");
+        return list_objects(&world.estate, uri.path(), prefix).into_response();
+    }
+    let response = read_object(&world.estate, uri.path(), &headers);
+    world.count(response.status().as_str());
     response
 }
 
-impl World {
-    fn begin(&mut self, request: &Request) -> Option<Fault> {
-        *self.calls.entry(request.action.clone()).or_default() += 1;
-        let (now, most) = self.in_flight.entry(request.action.clone()).or_default();
-        *now += 1;
-        *most = (*most).max(*now);
-        if let Some(buckets) = &mut self.buckets {
-            let (key, now) = ([&request.account, &request.region, &request.action].map(String::clone), Instant::now());
-            let full_at = buckets.entry(key).or_insert(now);
-            if full_at.saturating_duration_since(now) > Duration::from_secs(100 / 20) {
-                *self.calls.entry("throttled".into()).or_default() += 1;
-                return Some(Fault::Throttled);
-            }
-            *full_at = now.max(*full_at) + Duration::from_millis(1000 / 20);
+fn list_objects(estate: &Estate, bucket_path: &str, prefix: &str) -> String {
+    let folder = format!("{}/", bucket_path.trim_end_matches('/'));
+    let mut contents = String::new();
+    for (path, bytes) in &estate.objects {
+        if let Some(key) = path.strip_prefix(&folder)
+            && key.starts_with(prefix)
+        {
+            contents += &format!("<Contents><Key>{key}</Key><ETag>{}</ETag></Contents>", etag(bytes));
         }
-        let is_first = request.account == ACCOUNT && request.region == REGION;
-        let aimed = self.faults.iter_mut().filter(|planned| {
-            // Only the first scope has an earlier estate.
-            let can_apply = is_first || !matches!(planned.fault, Fault::Behind);
-            can_apply && [&request.action, &request.account, &request.region].iter().any(|name| *name == planned.target)
-        });
-        aimed.fold(None, |found, planned| {
-            planned.seen += 1;
-            found.or(planned.calls.contains(&(planned.seen - 1)).then(|| planned.fault.clone()))
-        })
+    }
+    format!("<ListBucketResult>{contents}</ListBucketResult>")
+}
+
+fn read_object(estate: &Estate, path: &str, headers: &HeaderMap) -> Response {
+    let Some(bytes) = estate.objects.get(path) else {
+        return (StatusCode::FORBIDDEN, "<Error><Code>AccessDenied</Code></Error>").into_response();
+    };
+    if headers.get("if-none-match").is_some_and(|given| *given == etag(bytes)) {
+        return StatusCode::NOT_MODIFIED.into_response();
+    }
+    let headers = [("etag", etag(bytes)), ("last-modified", "Fri, 03 Apr 2020 10:00:00 GMT".into())];
+    (headers, bytes.clone()).into_response()
+}
+
+fn etag(bytes: &[u8]) -> String {
+    format!("\"{}\"", blake3::hash(bytes))
+}
+
+fn is_for_first_scope(request: &Request) -> bool {
+    request.account == ACCOUNT && request.region == REGION
+}
+
+impl PlannedFault {
+    fn is_aimed_at(&self, request: &Request) -> bool {
+        // Only the first scope has an earlier estate.
+        if matches!(self.fault, Fault::Behind) && !is_for_first_scope(request) {
+            return false;
+        }
+        [&request.action, &request.account, &request.region].iter().any(|name| *name == self.target)
+    }
+}
+
+impl World {
+    fn count(&mut self, name: &str) {
+        *self.calls.entry(name.into()).or_default() += 1;
     }
 
-    fn answer(
-        &mut self,
-        request: &Request,
-        ec2: bool,
-        body: Bytes,
-        fault: Option<Fault>,
-    ) -> Result<(Bytes, usize), (u16, &'static str)> {
-        let key = (request.account.clone(), request.region.clone(), body);
-        match (&fault, self.rendered.get(&key)) {
-            (None | Some(Fault::Slow(_)), Some(rendered)) => return Ok(rendered.clone()),
-            (Some(Fault::Denied), _) => return Err((403, if ec2 { "UnauthorizedOperation" } else { "AccessDenied" })),
-            (Some(Fault::Throttled), _) => {
-                return Err(if ec2 { (503, "RequestLimitExceeded") } else { (400, "Throttling") });
+    /// Counts the call, and returns the fault that it is to meet.
+    fn begin(&mut self, request: &Request) -> Option<Fault> {
+        self.count(&request.action);
+        let in_flight = self.in_flight.entry(request.action.clone()).or_default();
+        in_flight.now += 1;
+        in_flight.most = in_flight.most.max(in_flight.now);
+        if !self.take_token(request) {
+            self.count("throttled");
+            return Some(Fault::Throttled);
+        }
+        let mut first_due = None;
+        for planned in self.faults.iter_mut().filter(|planned| planned.is_aimed_at(request)) {
+            if first_due.is_none() && planned.calls.contains(&planned.seen) {
+                first_due = Some(planned.fault.clone());
             }
-            (Some(Fault::ServerError), _) => return Err((500, "InternalError")),
-            (Some(Fault::Expired), _) => return Err((400, if ec2 { "RequestExpired" } else { "ExpiredToken" })),
-            _ => {}
+            planned.seen += 1;
         }
-        let (empty, is_first) = (Estate::default(), request.account == ACCOUNT && request.region == REGION);
-        let elsewhere = || self.elsewhere.get(&(key.0.clone(), key.1.clone())).unwrap_or(&empty);
-        let mut estate = Cow::Borrowed(if is_first { &self.estate } else { elsewhere() });
-        match fault {
-            Some(Fault::Overlook(id)) => drop(estate.to_mut().instances.remove(id)),
-            Some(Fault::Behind) if is_first => estate = Cow::Borrowed(&self.earlier),
-            Some(Fault::NoWildcards) if request.get("Filter.1.Name").is_some() => estate = Cow::Borrowed(&empty),
-            _ => {}
+        first_due
+    }
+
+    /// False if the call is past the rate limit.
+    fn take_token(&mut self, request: &Request) -> bool {
+        let Some(buckets) = &mut self.buckets else { return true };
+        let now = Instant::now();
+        let key = [&request.account, &request.region, &request.action].map(String::clone);
+        let full_at = buckets.entry(key).or_insert(now);
+        if full_at.saturating_duration_since(now) > Duration::from_secs(CALLS_IN_A_BURST / CALLS_A_SECOND) {
+            return false;
         }
-        let usual = || services::answer(&estate, request, self.page_size.unwrap_or(usize::MAX));
-        let of_estate = || self.further.and_then(|further| further(&estate, request)).map_or_else(usual, Ok);
-        let session = self.session.unwrap_or(chrono::Duration::hours(1));
-        let mut answer = accounts::answer(&self.elsewhere, session, request)
-            .unwrap_or_else(of_estate)
-            .map_err(|code| (400, code))?;
+        *full_at = now.max(*full_at) + Duration::from_millis(1000 / CALLS_A_SECOND);
+        true
+    }
+
+    fn finish(&mut self, request: &Request, body: Bytes, fault: Option<&Fault>) -> Result<Rendered, Refusal> {
+        self.in_flight.get_mut(&request.action).unwrap().now -= 1;
+        if let Some(refusal) = fault.and_then(|fault| fault.refusal(request.protocol)) {
+            return Err(refusal);
+        }
+        let key = RequestKey { account: request.account.clone(), region: request.region.clone(), body };
+        if matches!(fault, None | Some(Fault::Slow(_)))
+            && let Some(rendered) = self.rendered.get(&key)
+        {
+            return Ok(rendered.clone());
+        }
+        let mut answer = self.answer(request, fault).map_err(|code| Refusal { status: 400, code })?;
         if matches!(fault, Some(Fault::RepeatedToken)) {
             answer["NextToken"] = json!(request.get("NextToken").unwrap_or("0"));
         }
-        let items = answer.as_object().unwrap().values().filter_map(|list| Some(list.as_array()?.len())).sum();
-        let text = Bytes::from(if request.json.is_null() {
-            xml::answer(ec2, &request.action, &answer)
-        } else {
-            answer.to_string()
-        });
+        let items = answer.as_object().unwrap().values().filter_map(Value::as_array).map(Vec::len).sum();
+        let text =
+            if request.json.is_null() { request.protocol.answer(&request.action, &answer) } else { answer.to_string() };
+        let rendered = Rendered { text: text.into(), items };
+        // Each session of a role has an end of its own.
+        if fault.is_none() && request.action != "AssumeRole" {
+            self.rendered.insert(key, rendered.clone());
+        }
+        Ok(rendered)
+    }
+
+    fn answer(&self, request: &Request, fault: Option<&Fault>) -> Answer {
+        let session = self.session.unwrap_or(chrono::Duration::hours(1));
+        if let Some(answer) = accounts::answer(&self.elsewhere, session, request) {
+            return answer;
+        }
+        let estate = self.estate_seen_by(request, fault);
+        if let Some(answer) = self.further.and_then(|further| further(&estate, request)) {
+            return Ok(answer);
+        }
+        services::answer(&estate, request, self.page_size.unwrap_or(usize::MAX))
+    }
+
+    fn estate_seen_by(&self, request: &Request, fault: Option<&Fault>) -> Cow<'_, Estate> {
+        let scope = (request.account.clone(), request.region.clone());
+        let estate = if is_for_first_scope(request) { Some(&self.estate) } else { self.elsewhere.get(&scope) };
+        let mut estate = estate.map(Cow::Borrowed).unwrap_or_default();
         match fault {
-            Some(Fault::Truncated) => return Ok((text.slice(..text.len() / 2), items)),
-            None if request.action != "AssumeRole" => drop(self.rendered.insert(key, (text.clone(), items))),
+            Some(Fault::Overlook(id)) => {
+                estate.to_mut().instances.remove(*id);
+            }
+            Some(Fault::Behind) => estate = Cow::Borrowed(&self.earlier),
+            Some(Fault::NoWildcards) if request.get("Filter.1.Name").is_some() => estate = Cow::default(),
             _ => {}
         }
-        Ok((text, items))
+        estate
     }
 }

@@ -8,6 +8,10 @@ use serde_json::{Value, json};
 pub const ACCOUNT: &str = "111122223333";
 pub const REGION: &str = "us-east-1";
 
+const LAUNCHED_AT: &str = "2026-11-03T09:30:00Z";
+const ADDRESS: &str = "10.0.0.10";
+const DNS_NAME: &str = "ip-10-0-0-10.ec2.internal";
+
 #[derive(Clone, Default)]
 pub struct Estate {
     pub instances: BTreeMap<String, Value>,
@@ -52,6 +56,11 @@ pub fn merge(base: &mut Value, patch: Value) {
     }
 }
 
+pub fn merged(mut base: Value, patch: Value) -> Value {
+    merge(&mut base, patch);
+    base
+}
+
 pub fn tags(pairs: &[(&str, &str)]) -> Value {
     pairs.iter().map(|(key, value)| json!({"Key": key, "Value": value})).collect()
 }
@@ -64,48 +73,137 @@ pub fn stack_id(name: &str) -> String {
     format!("arn:aws:cloudformation:{REGION}:{ACCOUNT}:stack/{name}/0")
 }
 
+fn plain_instance(id: &str, groups: &Value) -> Value {
+    json!({
+        "InstanceId": id,
+        "ImageId": "ami-00000001",
+        "InstanceType": "t3.small",
+        "KeyName": "ops",
+        "LaunchTime": LAUNCHED_AT,
+        "State": {"Code": 16, "Name": "running"},
+        "Architecture": "x86_64",
+        "AmiLaunchIndex": 0,
+        "ClientToken": "0f3c9a52-7d41-4b6e-9c18-5e2a7b90d364",
+        "Placement": {
+            "AvailabilityZone": "us-east-1a",
+            "AvailabilityZoneId": "use1-az4",
+            "GroupName": "",
+            "Tenancy": "default",
+        },
+        "SubnetId": "subnet-0000000a",
+        "VpcId": "vpc-0000000a",
+        "PrivateIpAddress": ADDRESS,
+        "PrivateDnsName": DNS_NAME,
+        "SourceDestCheck": true,
+        "SecurityGroups": groups,
+        "Monitoring": {"State": "disabled"},
+        "EbsOptimized": false,
+        "EnaSupport": true,
+        "Hypervisor": "xen",
+        "VirtualizationType": "hvm",
+        "ProductCodes": [],
+        "BootMode": "uefi-preferred",
+        "RootDeviceName": "/dev/xvda",
+        "RootDeviceType": "ebs",
+        "PlatformDetails": "Linux/UNIX",
+        "UsageOperation": "RunInstances",
+        "UsageOperationUpdateTime": LAUNCHED_AT,
+        "CurrentInstanceBootMode": "uefi",
+        "Operator": {"Managed": false},
+        "Tags": [],
+    })
+}
+
+fn plain_options(volume: &str) -> Value {
+    json!({
+        "CpuOptions": {"CoreCount": 1, "ThreadsPerCore": 2},
+        "HibernationOptions": {"Configured": false},
+        "EnclaveOptions": {"Enabled": false},
+        "CapacityReservationSpecification": {"CapacityReservationPreference": "open"},
+        "MaintenanceOptions": {"AutoRecovery": "default"},
+        "NetworkPerformanceOptions": {"BandwidthWeighting": "default"},
+        "MetadataOptions": {
+            "State": "applied",
+            "HttpTokens": "required",
+            "HttpPutResponseHopLimit": 2,
+            "HttpEndpoint": "enabled",
+            "HttpProtocolIpv6": "disabled",
+            "InstanceMetadataTags": "disabled",
+        },
+        "PrivateDnsNameOptions": {
+            "HostnameType": "ip-name",
+            "EnableResourceNameDnsARecord": false,
+            "EnableResourceNameDnsAAAARecord": false,
+        },
+        "BlockDeviceMappings": [{
+            "DeviceName": "/dev/xvda",
+            "Ebs": {"VolumeId": volume, "DeleteOnTermination": true, "Status": "attached", "AttachTime": LAUNCHED_AT},
+        }],
+    })
+}
+
+fn plain_interfaces(id: &str, groups: &Value) -> Value {
+    json!([{
+        "NetworkInterfaceId": id.replace("i-", "eni-"),
+        "SubnetId": "subnet-0000000a",
+        "VpcId": "vpc-0000000a",
+        "OwnerId": ACCOUNT,
+        "Description": "",
+        "Status": "in-use",
+        "MacAddress": "0a:ff:f7:28:26:05",
+        "PrivateIpAddress": ADDRESS,
+        "PrivateDnsName": DNS_NAME,
+        "SourceDestCheck": true,
+        "Groups": groups,
+        "InterfaceType": "interface",
+        "Ipv6Addresses": [],
+        "Operator": {"Managed": false},
+        "PrivateIpAddresses": [{"Primary": true, "PrivateIpAddress": ADDRESS, "PrivateDnsName": DNS_NAME}],
+        "Attachment": {
+            "AttachmentId": id.replace("i-", "eni-attach-"),
+            "DeviceIndex": 0,
+            "NetworkCardIndex": 0,
+            "DeleteOnTermination": true,
+            "Status": "attached",
+            "AttachTime": LAUNCHED_AT,
+        },
+    }])
+}
+
+fn root_volume(id: &str, volume: &str) -> Value {
+    json!({
+        "VolumeId": volume,
+        "Size": 30,
+        "VolumeType": "gp3",
+        "Iops": 3000,
+        "Throughput": 125,
+        "Encrypted": false,
+        "SnapshotId": "snap-00000001",
+        "State": "in-use",
+        "AvailabilityZone": "us-east-1a",
+        "CreateTime": LAUNCHED_AT,
+        "MultiAttachEnabled": false,
+        "Attachments": [{
+            "VolumeId": volume,
+            "InstanceId": id,
+            "Device": "/dev/xvda",
+            "State": "attached",
+            "DeleteOnTermination": true,
+            "AttachTime": LAUNCHED_AT,
+        }],
+    })
+}
+
 impl Estate {
     /// A running instance with every field that EC2 reports, and a root volume.
     pub fn launch(&mut self, id: &str, patch: Value) {
-        let (volume, time) = (id.replace("i-", "vol-"), "2026-11-03T09:30:00Z");
+        let volume = id.replace("i-", "vol-");
         let groups =
             patch.get("SecurityGroups").cloned().unwrap_or(json!([{"GroupId": "sg-0000000a", "GroupName": "web"}]));
-        let (address, name) = ("10.0.0.10", "ip-10-0-0-10.ec2.internal");
-        let mut instance = json!({
-            "InstanceId": id, "ImageId": "ami-00000001", "InstanceType": "t3.small", "KeyName": "ops", "LaunchTime": time,
-            "State": {"Code": 16, "Name": "running"}, "Architecture": "x86_64", "AmiLaunchIndex": 0, "ClientToken": "0f3c9a52-7d41-4b6e-9c18-5e2a7b90d364",
-            "Placement": {"AvailabilityZone": "us-east-1a", "AvailabilityZoneId": "use1-az4", "GroupName": "", "Tenancy": "default"},
-            "SubnetId": "subnet-0000000a", "VpcId": "vpc-0000000a", "PrivateIpAddress": address, "PrivateDnsName": name,
-            "SourceDestCheck": true, "SecurityGroups": groups, "Monitoring": {"State": "disabled"}, "EbsOptimized": false,
-            "EnaSupport": true, "Hypervisor": "xen", "VirtualizationType": "hvm", "ProductCodes": [], "BootMode": "uefi-preferred",
-            "RootDeviceName": "/dev/xvda", "RootDeviceType": "ebs", "PlatformDetails": "Linux/UNIX", "UsageOperation": "RunInstances",
-            "UsageOperationUpdateTime": time, "CurrentInstanceBootMode": "uefi", "Operator": {"Managed": false}, "Tags": [],
-        });
-        merge(
-            &mut instance,
-            json!({
-                "CpuOptions": {"CoreCount": 1, "ThreadsPerCore": 2}, "HibernationOptions": {"Configured": false}, "EnclaveOptions": {"Enabled": false},
-                "CapacityReservationSpecification": {"CapacityReservationPreference": "open"},
-                "MaintenanceOptions": {"AutoRecovery": "default"}, "NetworkPerformanceOptions": {"BandwidthWeighting": "default"},
-                "MetadataOptions": {"State": "applied", "HttpTokens": "required", "HttpPutResponseHopLimit": 2, "HttpEndpoint": "enabled", "HttpProtocolIpv6": "disabled", "InstanceMetadataTags": "disabled"},
-                "PrivateDnsNameOptions": {"HostnameType": "ip-name", "EnableResourceNameDnsARecord": false, "EnableResourceNameDnsAAAARecord": false},
-                "BlockDeviceMappings": [{"DeviceName": "/dev/xvda", "Ebs": {"VolumeId": volume, "DeleteOnTermination": true, "Status": "attached", "AttachTime": time}}],
-            }),
-        );
-        instance["NetworkInterfaces"] = json!([{
-            "NetworkInterfaceId": id.replace("i-", "eni-"), "SubnetId": "subnet-0000000a", "VpcId": "vpc-0000000a", "OwnerId": ACCOUNT, "Description": "",
-            "Status": "in-use", "MacAddress": "0a:ff:f7:28:26:05", "PrivateIpAddress": address, "PrivateDnsName": name, "SourceDestCheck": true,
-            "Groups": groups, "InterfaceType": "interface", "Ipv6Addresses": [], "Operator": {"Managed": false},
-            "PrivateIpAddresses": [{"Primary": true, "PrivateIpAddress": address, "PrivateDnsName": name}],
-            "Attachment": {"AttachmentId": id.replace("i-", "eni-attach-"), "DeviceIndex": 0, "NetworkCardIndex": 0, "DeleteOnTermination": true, "Status": "attached", "AttachTime": time},
-        }]);
-        merge(&mut instance, patch);
-        self.instances.insert(id.into(), instance);
-        self.volumes.insert(volume.clone(), json!({
-            "VolumeId": volume, "Size": 30, "VolumeType": "gp3", "Iops": 3000, "Throughput": 125, "Encrypted": false, "SnapshotId": "snap-00000001",
-            "State": "in-use", "AvailabilityZone": "us-east-1a", "CreateTime": time, "MultiAttachEnabled": false,
-            "Attachments": [{"VolumeId": volume, "InstanceId": id, "Device": "/dev/xvda", "State": "attached", "DeleteOnTermination": true, "AttachTime": time}],
-        }));
+        let mut instance = merged(plain_instance(id, &groups), plain_options(&volume));
+        instance["NetworkInterfaces"] = plain_interfaces(id, &groups);
+        self.instances.insert(id.into(), merged(instance, patch));
+        self.volumes.insert(volume.clone(), root_volume(id, &volume));
     }
 
     pub fn change(&mut self, id: &str, patch: Value) {
@@ -119,19 +217,36 @@ impl Estate {
     /// Adds the next version of a template, and the template too if it is new. The first stays the default.
     pub fn add_version(&mut self, name: &str, data: Value) {
         let id = template_id(name);
-        let new = json!({"LaunchTemplateId": id, "LaunchTemplateName": name, "DefaultVersionNumber": 1, "LatestVersionNumber": 0});
+        let new = json!({
+            "LaunchTemplateId": id,
+            "LaunchTemplateName": name,
+            "DefaultVersionNumber": 1,
+            "LatestVersionNumber": 0,
+        });
         let template = self.templates.entry(id.clone()).or_insert(new);
         let number = template["LatestVersionNumber"].as_u64().unwrap() + 1;
         template["LatestVersionNumber"] = json!(number);
-        let version = json!({"LaunchTemplateId": id, "LaunchTemplateName": name, "VersionNumber": number, "CreateTime": "2026-11-03T09:00:00Z", "LaunchTemplateData": data});
+        let version = json!({
+            "LaunchTemplateId": id,
+            "LaunchTemplateName": name,
+            "VersionNumber": number,
+            "CreateTime": "2026-11-03T09:00:00Z",
+            "LaunchTemplateData": data,
+        });
         self.versions.insert((id, number), version);
     }
 
     /// A group on `$Latest` of the template of the same name.
     pub fn add_group(&mut self, name: &str, patch: Value) {
+        let arn = format!("arn:aws:autoscaling:{REGION}:{ACCOUNT}:autoScalingGroup:0:autoScalingGroupName/{name}");
         let mut group = json!({
-            "AutoScalingGroupName": name, "MinSize": 0, "MaxSize": 400, "DesiredCapacity": 1, "VPCZoneIdentifier": "subnet-0000000a", "Instances": [],
-            "AutoScalingGroupARN": format!("arn:aws:autoscaling:{REGION}:{ACCOUNT}:autoScalingGroup:0:autoScalingGroupName/{name}"),
+            "AutoScalingGroupName": name,
+            "MinSize": 0,
+            "MaxSize": 400,
+            "DesiredCapacity": 1,
+            "VPCZoneIdentifier": "subnet-0000000a",
+            "Instances": [],
+            "AutoScalingGroupARN": arn,
             "LaunchTemplate": {"LaunchTemplateId": template_id(name), "LaunchTemplateName": name, "Version": "$Latest"},
         });
         merge(&mut group, patch);
@@ -160,13 +275,23 @@ impl Estate {
 
     /// `resources` are logical ids, types after `AWS::`, and physical ids.
     pub fn add_stack(&mut self, name: &str, template: &str, resources: &[(&str, &str, &str)], patch: Value) {
-        let mut description = json!({"StackName": name, "StackId": stack_id(name), "StackStatus": "CREATE_COMPLETE", "CreationTime": "2026-11-03T09:00:00Z"});
+        let mut description = json!({
+            "StackName": name,
+            "StackId": stack_id(name),
+            "StackStatus": "CREATE_COMPLETE",
+            "CreationTime": "2026-11-03T09:00:00Z",
+        });
         merge(&mut description, patch);
-        let resource = |(logical, kind, physical): &(&str, &str, &str)| json!({"LogicalResourceId": logical, "ResourceType": format!("AWS::{kind}"), "PhysicalResourceId": physical, "ResourceStatus": "CREATE_COMPLETE"});
-        self.stacks.insert(
-            name.into(),
-            Stack { description, resources: resources.iter().map(resource).collect(), template: template.into() },
-        );
+        let resource = |(logical, kind, physical): &(&str, &str, &str)| {
+            json!({
+                "LogicalResourceId": logical,
+                "ResourceType": format!("AWS::{kind}"),
+                "PhysicalResourceId": physical,
+                "ResourceStatus": "CREATE_COMPLETE",
+            })
+        };
+        let resources = resources.iter().map(resource).collect();
+        self.stacks.insert(name.into(), Stack { description, resources, template: template.into() });
     }
 
     pub fn reservation(instance: &Value) -> Value {

@@ -22,9 +22,13 @@ pub fn declared_instances(count: usize, seed: u64) -> Planted {
 impl Planted {
     pub fn of(machines: &[Machine]) -> Self {
         let mut estate = Estate::default();
-        machines.iter().for_each(|machine| machine.drifted().launch_in(&mut estate));
-        let mut findings =
-            Vec::from_iter(machines.iter().filter_map(|one| Some(format!("drift {} {}", one.id, one.drift?))));
+        let mut findings = Vec::new();
+        for machine in machines {
+            machine.drifted().launch_in(&mut estate);
+            if let Some(field) = machine.drift {
+                findings.push(format!("drift {} {field}", machine.id));
+            }
+        }
         findings.sort();
         Self { estate, manifests: machines.iter().map(Machine::manifest).collect(), state: state(machines), findings }
     }
@@ -33,18 +37,27 @@ impl Planted {
 /// Groups on version 3 of their own templates, each with some members left on version 2.
 pub fn group_members(groups: usize, members: usize, seed: u64) -> Planted {
     let mut random = fastrand::Rng::with_seed(seed);
-    let (mut estate, mut findings) = (Estate::default(), Vec::new());
+    let mut estate = Estate::default();
+    let mut findings = Vec::new();
     for name in (0..groups).map(|number| format!("group{number}")) {
         for version in 1..=3 {
-            let data = json!({"ImageId": format!("ami-0000000{version}"), "UserData": "ZWNobyBvaw==", "DisableApiTermination": false, "KeyName": "ops"});
+            let data = json!({
+                "ImageId": format!("ami-0000000{version}"),
+                "UserData": "ZWNobyBvaw==",
+                "DisableApiTermination": false,
+                "KeyName": "ops",
+            });
             estate.add_version(&name, data);
         }
         estate.add_group(&name, json!({}));
         for number in 0..members {
-            let (id, version) =
-                (format!("i-{:017x}", random.u64(..)), if number == 0 || random.u8(..10) == 0 { 2 } else { 3 });
+            let id = format!("i-{:017x}", random.u64(..));
+            let is_outdated = number == 0 || random.u8(..10) == 0;
+            let version = if is_outdated { 2 } else { 3 };
             estate.add_member(&id, &name, version, json!({"ImageId": format!("ami-0000000{version}")}));
-            findings.extend((version == 2).then(|| format!("outdated {id} ImageId")));
+            if is_outdated {
+                findings.push(format!("outdated {id} ImageId"));
+            }
         }
     }
     findings.sort();

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::estate::Estate;
+use super::estate::{Estate, Stack};
+use super::xml::Protocol;
 
 pub struct Request {
     pub action: String,
     pub account: String,
     pub region: String,
+    pub protocol: Protocol,
     /// The query protocols' parameters.
     pub form: BTreeMap<String, String>,
     /// The JSON protocols' body.
@@ -17,7 +19,7 @@ pub struct Request {
 }
 
 /// The error is a code.
-type Answer = Result<Value, &'static str>;
+pub type Answer = Result<Value, &'static str>;
 
 impl Request {
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -62,13 +64,13 @@ impl Request {
         };
         let mut rest = items.skip(start);
         let page: Vec<Value> = rest.by_ref().take(size).map(show).collect();
-        let token = rest.next().map(|_| {
-            if start == 0 && self.get("Filter.1.Name").is_none() {
-                "empty".to_owned()
-            } else {
-                (start + size).to_string()
-            }
-        });
+        let token = if rest.next().is_none() {
+            None
+        } else if start == 0 && self.get("Filter.1.Name").is_none() {
+            Some("empty".to_owned())
+        } else {
+            Some((start + size).to_string())
+        };
         Ok(json!({key: page, "NextToken": token}))
     }
 }
@@ -76,13 +78,6 @@ impl Request {
 pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
     let page = |key, items: &mut dyn Iterator<Item = &Value>, most: usize| {
         request.page(key, items, most.min(page_size), Value::clone)
-    };
-    let stack = || {
-        estate
-            .stacks
-            .values()
-            .find(|stack| stack.description["StackId"].as_str() == request.get("StackName"))
-            .ok_or("ValidationError")
     };
     match request.action.as_str() {
         "DescribeInstances" => {
@@ -94,65 +89,101 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
             let passes = request.filter()?;
             page("Volumes", &mut estate.volumes.values().filter(|volume| passes(volume)), 500)
         }
-        "DescribeInstanceAttribute" => {
-            let (id, name) = (request.get("InstanceId").unwrap(), request.get("Attribute").unwrap());
-            let name = name[..1].to_uppercase() + &name[1..];
-            estate.instances.get(id).ok_or("InvalidInstanceID.NotFound")?;
-            let unset = name.starts_with("Disable").then_some(json!(false));
-            Ok(
-                json!({"InstanceId": id, &name: {"Value": estate.attributes.get(&(id.into(), name.clone())).cloned().or(unset)}}),
-            )
-        }
-        "DescribeInstanceCreditSpecifications" => {
-            let ids = request.list("InstanceId");
-            if ids.len() > 1000 || request.get("MaxResults").is_some() {
-                return Err("InvalidParameterCombination");
-            }
-            let credits = |id: &&str| json!({"InstanceId": id, "CpuCredits": estate.attributes.get(&(id.to_string(), "CpuCredits".into())).unwrap_or(&json!("standard"))});
-            Ok(json!({"InstanceCreditSpecifications": Value::from_iter(ids.iter().map(credits))}))
-        }
+        "DescribeInstanceAttribute" => attribute(estate, request),
+        "DescribeInstanceCreditSpecifications" => credits(estate, request),
         "DescribeLaunchTemplates" => page("LaunchTemplates", &mut estate.templates.values(), 200),
         "DescribeLaunchTemplateVersions" => {
             page("LaunchTemplateVersions", &mut versions(estate, request)?.into_iter(), 200)
         }
         "DescribeFleets" => match &request.list("FleetId")[..] {
             [] => page("Fleets", &mut estate.fleets.values().filter(|fleet| fleet["Type"] != "instant"), 1000),
-            ids => Ok(
-                json!({"Fleets": ids.iter().map(|id| estate.fleets.get(*id).cloned()).collect::<Option<Value>>().ok_or("InvalidFleetId.NotFound")?}),
-            ),
+            ids => fleets_by_id(estate, ids),
         },
         "DescribeAutoScalingGroups" => page("AutoScalingGroups", &mut estate.groups.values(), 100),
-        "DescribeInstanceRefreshes" => Ok(
-            json!({"InstanceRefreshes": Value::from_iter(estate.refreshes.get(request.get("AutoScalingGroupName").unwrap()).cloned())}),
-        ),
-        "GetParameters" => {
-            let names =
-                request.json["Names"].as_array().filter(|names| names.len() <= 10).ok_or("ValidationException")?;
-            // As under the shipped policy, where one name that is not allowed denies them all.
-            if names.iter().any(|name| name.as_str().unwrap().starts_with("/private/")) {
-                return Err("AccessDeniedException");
-            }
-            let found = names
-                .iter()
-                .filter_map(|name| Some(json!({"Name": name, "Value": estate.parameters.get(name.as_str()?)?})));
-            Ok(json!({"Parameters": Value::from_iter(found)}))
+        "DescribeInstanceRefreshes" => {
+            let refresh = estate.refreshes.get(request.get("AutoScalingGroupName").unwrap());
+            Ok(json!({"InstanceRefreshes": Vec::from_iter(refresh)}))
         }
-        "LookupEvents" => {
-            let wanted = &request.json["LookupAttributes"][0]["AttributeValue"];
-            let events = estate.trail.iter().rev().filter(|(resource, _)| wanted == resource);
-            Ok(json!({"Events": Value::from_iter(events.map(|(_, event)| event.clone()))}))
-        }
-        "ListAliases" => Ok(
-            json!({"Aliases": Value::from_iter(estate.aliases.iter().map(|(name, key)| json!({"AliasName": name, "TargetKeyId": key})))}),
-        ),
+        "GetParameters" => parameters(estate, request),
+        "LookupEvents" => Ok(events(estate, request)),
+        "ListAliases" => Ok(aliases(estate)),
         "DescribeStacks" => page("Stacks", &mut estate.stacks.values().map(|stack| &stack.description), 100),
-        "ListStackResources" => page("StackResourceSummaries", &mut stack()?.resources.iter(), 100),
-        "GetTemplate" => Ok(json!({"TemplateBody": stack()?.template.replace(|c: char| !c.is_ascii(), "?")})),
+        "ListStackResources" => page("StackResourceSummaries", &mut stack(estate, request)?.resources.iter(), 100),
+        "GetTemplate" => Ok(template_body(stack(estate, request)?)),
         "ListExports" => {
             request.page("Exports", estate.exports.iter(), 100, |(name, value)| json!({"Name": name, "Value": value}))
         }
         _ => Err("InvalidAction"),
     }
+}
+
+fn attribute(estate: &Estate, request: &Request) -> Answer {
+    let id = request.get("InstanceId").unwrap();
+    if !estate.instances.contains_key(id) {
+        return Err("InvalidInstanceID.NotFound");
+    }
+    let name = request.get("Attribute").unwrap();
+    let name = name[..1].to_uppercase() + &name[1..];
+    let unset = if name.starts_with("Disable") { json!(false) } else { Value::Null };
+    let value = estate.attributes.get(&(id.into(), name.clone())).unwrap_or(&unset);
+    Ok(json!({"InstanceId": id, name: {"Value": value}}))
+}
+
+fn credits(estate: &Estate, request: &Request) -> Answer {
+    let ids = request.list("InstanceId");
+    if ids.len() > 1000 || request.get("MaxResults").is_some() {
+        return Err("InvalidParameterCombination");
+    }
+    let mut specifications = Vec::new();
+    for id in ids {
+        let credits = estate.attributes.get(&(id.into(), "CpuCredits".into())).cloned().unwrap_or(json!("standard"));
+        specifications.push(json!({"InstanceId": id, "CpuCredits": credits}));
+    }
+    Ok(json!({"InstanceCreditSpecifications": specifications}))
+}
+
+fn fleets_by_id(estate: &Estate, ids: &[&str]) -> Answer {
+    let mut fleets = Vec::new();
+    for id in ids {
+        fleets.push(estate.fleets.get(*id).ok_or("InvalidFleetId.NotFound")?);
+    }
+    Ok(json!({"Fleets": fleets}))
+}
+
+fn parameters(estate: &Estate, request: &Request) -> Answer {
+    let names = request.json["Names"].as_array().filter(|names| names.len() <= 10).ok_or("ValidationException")?;
+    let mut found = Vec::new();
+    for name in names.iter().map(|name| name.as_str().unwrap()) {
+        // As under the shipped policy, where one name that is not allowed denies them all.
+        if name.starts_with("/private/") {
+            return Err("AccessDeniedException");
+        }
+        if let Some(value) = estate.parameters.get(name) {
+            found.push(json!({"Name": name, "Value": value}));
+        }
+    }
+    Ok(json!({"Parameters": found}))
+}
+
+fn events(estate: &Estate, request: &Request) -> Value {
+    let wanted = &request.json["LookupAttributes"][0]["AttributeValue"];
+    let newest_first = estate.trail.iter().rev().filter(|(resource, _)| wanted == resource);
+    json!({"Events": Vec::from_iter(newest_first.map(|(_, event)| event))})
+}
+
+fn aliases(estate: &Estate) -> Value {
+    let aliases = estate.aliases.iter().map(|(name, key)| json!({"AliasName": name, "TargetKeyId": key}));
+    json!({"Aliases": Value::from_iter(aliases)})
+}
+
+fn stack<'a>(estate: &'a Estate, request: &Request) -> Result<&'a Stack, &'static str> {
+    let is_wanted = |stack: &&Stack| stack.description["StackId"].as_str() == request.get("StackName");
+    estate.stacks.values().find(is_wanted).ok_or("ValidationError")
+}
+
+/// CloudFormation returns a question mark for each character that is not ASCII.
+fn template_body(stack: &Stack) -> Value {
+    json!({"TemplateBody": stack.template.replace(|character: char| !character.is_ascii(), "?")})
 }
 
 fn versions<'a>(estate: &'a Estate, request: &Request) -> Result<Vec<&'a Value>, &'static str> {
@@ -179,13 +210,9 @@ fn versions<'a>(estate: &'a Estate, request: &Request) -> Result<Vec<&'a Value>,
             .collect();
     };
     let template = estate.templates.get(id).ok_or("InvalidLaunchTemplateId.NotFound")?;
-    match wanted.is_empty() {
-        true => Ok(estate
-            .versions
-            .range((id.to_owned(), 0)..(id.to_owned(), u64::MAX))
-            .rev()
-            .map(|(_, version)| version)
-            .collect()),
-        false => wanted.iter().map(|version| find(template, version)).collect(),
+    if wanted.is_empty() {
+        let oldest_first = estate.versions.range((id.to_owned(), 0)..(id.to_owned(), u64::MAX));
+        return Ok(oldest_first.rev().map(|(_, version)| version).collect());
     }
+    wanted.iter().map(|version| find(template, version)).collect()
 }
