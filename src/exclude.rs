@@ -11,12 +11,13 @@ use crate::files::{EntryKind, without_dots};
 #[derive(Clone)]
 pub struct Exclusion {
     segments: Vec<Segment>,
-    /// It starts with `!`, and takes back what an earlier one left out.
+    /// It starts with `!`, and takes back what an earlier pattern left out.
     is_exception: bool,
+    /// It ends with `/`.
     only_folders: bool,
     /// It has a `/` before its end, so it is a path and not a name.
     is_path: bool,
-    /// Where it was written: the working folder, or the config's.
+    /// The folder that it is relative to: the working folder, or the config's.
     pub base: PathBuf,
 }
 
@@ -25,6 +26,12 @@ enum Segment {
     Name(WildMatch),
     /// `**`.
     AnyFolders,
+}
+
+impl Segment {
+    fn new(name: &str) -> Self {
+        if name == "**" { Self::AnyFolders } else { Self::Name(WildMatch::new(name)) }
+    }
 }
 
 impl FromStr for Exclusion {
@@ -36,12 +43,11 @@ impl FromStr for Exclusion {
         }
         let pattern = text.trim().trim_start_matches('!');
         let names = pattern.split('/').filter(|name| !["", "."].contains(name));
-        let segment = |name| if name == "**" { Segment::AnyFolders } else { Segment::Name(WildMatch::new(name)) };
-        let mut segments = Vec::from_iter(names.map(segment));
+        let mut segments = Vec::from_iter(names.map(Segment::new));
         match segments.last() {
             None => return Err(format!("{text:?} names nothing; give a pattern such as examples/ or '*.test.yaml'")),
             // `a/**` is all that is inside `a`, and not `a` itself.
-            Some(Segment::AnyFolders) => segments.push(segment("*")),
+            Some(Segment::AnyFolders) => segments.push(Segment::new("*")),
             Some(Segment::Name(_)) => {}
         }
         Ok(Self {
@@ -60,17 +66,18 @@ impl Exclusion {
             return false;
         }
         if !self.is_path {
-            return within.file_name().is_some_and(|name| self.spells(Path::new(name)));
+            return within.file_name().is_some_and(|name| self.matches_path(Path::new(name)));
         }
+        // A path can start at the source's folder, as the source was typed, at the root, or at the pattern's base.
         let as_typed = folder.join(within);
-        let whole = absolute(&as_typed);
-        self.spells(within)
-            || self.spells(&as_typed)
-            || self.spells(&whole)
-            || whole.strip_prefix(absolute(&self.base)).is_ok_and(|from_base| self.spells(from_base))
+        let from_root = absolute(&as_typed);
+        self.matches_path(within)
+            || self.matches_path(&as_typed)
+            || self.matches_path(&from_root)
+            || from_root.strip_prefix(absolute(&self.base)).is_ok_and(|from_base| self.matches_path(from_base))
     }
 
-    fn spells(&self, path: &Path) -> bool {
+    fn matches_path(&self, path: &Path) -> bool {
         let names: Vec<Cow<str>> = path.iter().map(|name| name.to_string_lossy()).filter(|name| name != "/").collect();
         // For each count of names, whether the segments so far match exactly that many.
         let mut matched = vec![false; names.len() + 1];
@@ -98,7 +105,7 @@ pub fn is_excluded(exclusions: &[Exclusion], folder: &Path, within: &Path, kind:
     last.is_some_and(|exclusion| !exclusion.is_exception)
 }
 
-/// The same for an object's key, where no walk has met its folders first.
+/// As [`is_excluded`], for an object in a bucket. No walk has met its folders first, so they are checked too.
 pub fn is_key_excluded(exclusions: &[Exclusion], folder: &Path, within: &Path) -> bool {
     let mut folders = within.ancestors().skip(1);
     is_excluded(exclusions, folder, within, EntryKind::File)

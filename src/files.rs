@@ -5,9 +5,12 @@ use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use walkdir::{DirEntry, WalkDir};
+
 use crate::model::Problem;
 
 const MAX_FILE_MIB: u64 = 512;
+const MAX_FILE_BYTES: u64 = MAX_FILE_MIB << 20;
 const HEAD_BYTES: u64 = 8192;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,7 +26,7 @@ pub type IsExcluded<'a> = &'a dyn Fn(&Path, EntryKind) -> bool;
 pub enum Input {
     /// A file, or a folder that is searched in depth.
     Path(PathBuf),
-    /// Already read, with its name: standard input, or a file of the demo.
+    /// A name, and content that is already read: standard input, a download, or a file of the demo.
     Bytes(Arc<str>, Arc<[u8]>),
 }
 
@@ -36,8 +39,9 @@ pub struct File {
     pub named: bool,
     /// JSON from an API, whose lines mean nothing to anyone.
     pub generated: bool,
-    /// Its ETag, if it was fetched. One whose version is already known comes with no content.
+    /// Its ETag, if it was fetched. A file whose version is already known comes with no content.
     pub version: Option<String>,
+    /// Its content, unless that is to be read from `path`.
     pub bytes: Option<Arc<[u8]>>,
 }
 
@@ -68,8 +72,14 @@ impl Input {
     pub fn fingerprint(&self, extensions: &[&str]) -> Option<blake3::Hash> {
         let mut hasher = blake3::Hasher::new();
         for file in self.files(extensions) {
-            let file = file.ok().filter(|file| file.bytes.is_some() || file.path.is_file())?;
-            hasher.update(file.name.as_bytes()).update(blake3::hash(&file.read().ok()?).as_bytes());
+            let file = file.ok()?;
+            let can_be_read_twice = file.bytes.is_some() || file.path.is_file();
+            if !can_be_read_twice {
+                return None;
+            }
+            let content = file.read().ok()?;
+            hasher.update(file.name.as_bytes());
+            hasher.update(blake3::hash(&content).as_bytes());
         }
         Some(hasher.finalize())
     }
@@ -90,7 +100,7 @@ impl Input {
 
     pub fn files_except(&self, extensions: &[&str], is_excluded: IsExcluded) -> Vec<Result<File, Problem>> {
         match self {
-            Self::Path(path) if path.is_dir() => walk(path, extensions, is_excluded),
+            Self::Path(path) if path.is_dir() => FolderSearch::new(path, extensions, is_excluded).run(),
             _ => vec![Ok(self.named_file())],
         }
     }
@@ -118,11 +128,11 @@ impl File {
     }
 
     pub fn read(&self) -> Result<Vec<u8>, Problem> {
-        let from_disk = || std::fs::File::open(&self.path).and_then(|file| read_limited(&file, file.metadata()?.len()));
-        self.bytes
-            .as_ref()
-            .map_or_else(from_disk, |bytes| Ok(bytes.to_vec()))
-            .map_err(|error| unreadable(&self.name, &error))
+        if let Some(bytes) = &self.bytes {
+            return Ok(bytes.to_vec());
+        }
+        let read = std::fs::File::open(&self.path).and_then(|file| read_limited(&file, file.metadata()?.len()));
+        read.map_err(|error| unreadable(&self.name, &error))
     }
 }
 
@@ -142,69 +152,107 @@ pub fn without_dots(path: &Path) -> PathBuf {
 }
 
 pub fn check_size(bytes: u64) -> std::io::Result<()> {
-    if bytes <= MAX_FILE_MIB << 20 {
-        Ok(())
-    } else {
-        Err(std::io::Error::other(format!("it is larger than the limit of {MAX_FILE_MIB} MiB")))
+    if bytes > MAX_FILE_BYTES {
+        return Err(std::io::Error::other(format!("it is larger than the limit of {MAX_FILE_MIB} MiB")));
     }
+    Ok(())
 }
 
-/// Reads everything, up to the limit for one file. `expected` is the size, where it is known.
-fn read_limited(reader: impl Read, expected: u64) -> std::io::Result<Vec<u8>> {
-    check_size(expected)?;
-    let mut bytes = Vec::with_capacity(expected as usize + 1);
-    check_size(reader.take((MAX_FILE_MIB << 20) + 1).read_to_end(&mut bytes)? as u64).map(|()| bytes)
+/// Reads everything, up to the limit for one file. `expected_size` is 0 where it is not known.
+fn read_limited(reader: impl Read, expected_size: u64) -> std::io::Result<Vec<u8>> {
+    check_size(expected_size)?;
+    let mut bytes = Vec::with_capacity(expected_size as usize + 1);
+    reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    check_size(bytes.len() as u64)?;
+    Ok(bytes)
 }
 
 pub fn unreadable(name: &Arc<str>, error: &std::io::Error) -> Problem {
-    let cure = match error.kind() {
+    let advice = match error.kind() {
         ErrorKind::NotFound => "; check the path",
         ErrorKind::PermissionDenied => "; let the user that runs fleetdrift read it",
         _ => "",
     };
-    Problem::at(name, 0, format!("cannot be read: {error}{cure}"))
+    Problem::at(name, 0, format!("cannot be read: {error}{advice}"))
 }
 
-/// Hidden entries are passed over, which also keeps a mounted ConfigMap from being read twice.
-fn walk(folder: &Path, extensions: &[&str], is_excluded: IsExcluded) -> Vec<Result<File, Problem>> {
-    // Resolved once, so that a symlink swapped in mid-walk cannot mix two checkouts.
-    let root = folder.canonicalize().unwrap_or(folder.into());
-    let file = |path: &Path| {
-        let shown = folder.join(path.strip_prefix(&root).unwrap_or(path));
-        File {
-            name: shown.strip_prefix(".").unwrap_or(&shown).to_string_lossy().into(),
-            path: path.into(),
-            named: false,
-            generated: false,
-            version: None,
-            bytes: None,
+struct FolderSearch<'a> {
+    /// The folder as the user typed it.
+    folder: &'a Path,
+    /// The folder's real path. It is resolved once, so that a symlink swapped in mid-walk cannot mix two checkouts.
+    root: PathBuf,
+    extensions: &'a [&'a str],
+    is_excluded: IsExcluded<'a>,
+}
+
+impl<'a> FolderSearch<'a> {
+    fn new(folder: &'a Path, extensions: &'a [&'a str], is_excluded: IsExcluded<'a>) -> Self {
+        Self { folder, root: folder.canonicalize().unwrap_or(folder.into()), extensions, is_excluded }
+    }
+
+    fn run(&self) -> Vec<Result<File, Problem>> {
+        let mut linked_folders = HashSet::new();
+        let walk = WalkDir::new(&self.root).follow_links(true).sort_by_file_name();
+        let mut found = Vec::new();
+        for entry in walk.into_iter().filter_entry(|entry| self.should_visit(entry, &mut linked_folders)) {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    let file = self.file(entry.path());
+                    if self.has_wanted_extension(&file) {
+                        found.push(Ok(file));
+                    }
+                }
+                Ok(_) => {}
+                Err(error) => found.extend(self.problem(&error).map(Err)),
+            }
         }
-    };
-    let is_wanted = |file: &File| extensions.contains(&file.extension().as_str());
-    let is_left_out = |path: &Path| {
-        let kind = if path.is_dir() { EntryKind::Folder } else { EntryKind::File };
-        path != root && is_excluded(path.strip_prefix(&root).unwrap_or(path), kind)
-    };
-    let mut linked = HashSet::new();
-    let is_shown = |entry: &walkdir::DirEntry| {
+        found
+    }
+
+    fn should_visit(&self, entry: &DirEntry, linked_folders: &mut HashSet<Option<PathBuf>>) -> bool {
+        if entry.depth() == 0 {
+            return true;
+        }
+        // Passing over hidden entries also keeps a mounted ConfigMap from being read twice.
         let name = entry.file_name().to_string_lossy();
-        // Only one link to a folder is followed, since two at each level would double the walk each time.
-        let mut is_repeat = || {
-            entry.path_is_symlink() && entry.file_type().is_dir() && !linked.insert(entry.path().canonicalize().ok())
-        };
-        entry.depth() == 0
-            || !(name.starts_with('.') || name == "node_modules" || is_left_out(entry.path()) || is_repeat())
-    };
-    let entries =
-        walkdir::WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
-    let found = entries.filter_map(|entry| match entry {
-        Ok(entry) => entry.file_type().is_file().then(|| file(entry.path())).filter(is_wanted).map(Ok),
-        Err(error) => {
-            let (file, cause) = (file(error.path()?), error.io_error()?);
-            // A dangling link hides something only if it is named like a file of ours.
-            let matters = cause.kind() != ErrorKind::NotFound || (is_wanted(&file) && !file.extension().is_empty());
-            (matters && !is_left_out(&file.path)).then(|| Err(unreadable(&file.name, cause)))
+        if name.starts_with('.') || name == "node_modules" || self.excludes(entry.path()) {
+            return false;
         }
-    });
-    found.collect()
+        // Only one link to a folder is followed, since two at each level would double the walk each time.
+        if entry.path_is_symlink() && entry.file_type().is_dir() {
+            return linked_folders.insert(entry.path().canonicalize().ok());
+        }
+        true
+    }
+
+    /// `None` if the error hides no file that would be read.
+    fn problem(&self, error: &walkdir::Error) -> Option<Problem> {
+        let file = self.file(error.path()?);
+        let cause = error.io_error()?;
+        let is_dangling_link = cause.kind() == ErrorKind::NotFound;
+        let is_named_like_input = !file.extension().is_empty() && self.has_wanted_extension(&file);
+        if (is_dangling_link && !is_named_like_input) || self.excludes(&file.path) {
+            return None;
+        }
+        Some(unreadable(&file.name, cause))
+    }
+
+    fn file(&self, path: &Path) -> File {
+        let typed = self.folder.join(self.within_root(path));
+        let name = typed.strip_prefix(".").unwrap_or(&typed).to_string_lossy().into();
+        File { name, path: path.into(), named: false, generated: false, version: None, bytes: None }
+    }
+
+    fn has_wanted_extension(&self, file: &File) -> bool {
+        self.extensions.contains(&file.extension().as_str())
+    }
+
+    fn excludes(&self, path: &Path) -> bool {
+        let kind = if path.is_dir() { EntryKind::Folder } else { EntryKind::File };
+        path != self.root && (self.is_excluded)(self.within_root(path), kind)
+    }
+
+    fn within_root<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
+    }
 }

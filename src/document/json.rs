@@ -9,20 +9,21 @@ use super::{Data, Node, SyntaxError};
 
 impl<'de> Deserialize<'de> for Node {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Tree)
+        deserializer.deserialize_any(NodeVisitor)
     }
 }
 
 impl From<serde_json::Error> for SyntaxError {
     fn from(error: serde_json::Error) -> Self {
+        // serde_json's own words would not tell a user what the limit is.
         let message = error.to_string().replace("recursion limit exceeded", "nested more than 127 levels deep");
         Self { line: error.line() as u32, message }
     }
 }
 
-struct Tree;
+struct NodeVisitor;
 
-impl<'de> Visitor<'de> for Tree {
+impl<'de> Visitor<'de> for NodeVisitor {
     type Value = Node;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

@@ -47,6 +47,12 @@ pub struct SyntaxError {
     pub message: String,
 }
 
+impl SyntaxError {
+    pub fn new(line: u32, message: impl Into<String>) -> Self {
+        Self { line, message: message.into() }
+    }
+}
+
 pub static NULL: Node = Node { line: 0, data: Data::Null };
 
 /// Bytes as text: UTF-8, or UTF-16 after a byte order mark. Anything else becomes U+FFFD, which [`parse`] refuses
@@ -55,7 +61,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// A map's values, for many look-ups.
+/// A map's values, for many look-ups. Of two entries with one key, the first wins, as in [`Node::get`].
 pub fn by_key(map: &Node) -> HashMap<&str, &Node> {
     map.entries().iter().rev().map(|(key, value)| (key.as_str(), value)).collect()
 }
@@ -110,7 +116,13 @@ impl Node {
     pub fn flag(&self) -> Option<bool> {
         let text = self.text()?.trim();
         let among = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-        among(["true", "yes", "on"]).then_some(true).or(among(["false", "no", "off"]).then_some(false))
+        if among(["true", "yes", "on"]) {
+            Some(true)
+        } else if among(["false", "no", "off"]) {
+            Some(false)
+        } else {
+            None
+        }
     }
 
     /// A list's items; none for anything else.
@@ -136,8 +148,9 @@ impl Node {
     /// Removes an entry and returns its value, or null.
     pub fn take(&mut self, key: &str) -> Node {
         let Data::Map(entries) = &mut self.data else { return Node::default() };
-        let found = entries.iter().position(|(name, _)| name == key);
-        found.map(|at| entries.remove(at).1).unwrap_or_default()
+        let Some(index) = entries.iter().position(|(name, _)| name == key) else { return Node::default() };
+        let (_, value) = entries.remove(index);
+        value
     }
 
     /// Adds or replaces an entry of a map.
@@ -155,19 +168,18 @@ impl Node {
         }
     }
 
-    /// With every single value as text, unless it is a plain number or boolean.
+    /// Each scalar becomes text, unless it is an unquoted number or boolean.
     pub fn to_json(&self) -> serde_json::Value {
         match &self.data {
             Data::Null | Data::Unknown(_) => serde_json::Value::Null,
-            Data::Scalar { text, quoted } => {
-                serde_json::from_str(text).ok().filter(|_| !quoted).unwrap_or_else(|| text.as_str().into())
-            }
+            Data::Scalar { text, quoted: true } => text.as_str().into(),
+            Data::Scalar { text, quoted: false } => serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()),
             Data::List(items) => items.iter().map(Self::to_json).collect(),
             Data::Map(entries) => entries.iter().map(|(key, value)| (key.as_str(), value.to_json())).collect(),
         }
     }
 
-    /// What this is, for messages.
+    /// What sort of value this is, for messages.
     pub fn description(&self) -> &'static str {
         match self.data {
             Data::Null => "nothing",

@@ -1,88 +1,117 @@
 //! YAML, and the JSON that people write, into the tree: anchors, merge keys, tags and limits.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use compact_str::format_compact;
-use granit_parser::{Event, Options, Parser, ScalarStyle, Span, StrInput, Tag};
+use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, Span, StrInput, Tag};
 use rayon::prelude::*;
 
-use super::{Data, Node, Str, SyntaxError};
+use super::{Data, ExpansionBudget, Node, Str, SyntaxError};
 
 const MAX_DEPTH: usize = 100;
 /// Aliases may add this many values for each byte of their document, which keeps the cost linear.
 const ALIASED_VALUES_PER_BYTE: usize = 8;
 const ALIASED_VALUES_ALWAYS: usize = 4096;
 const MOST_ALIASED_VALUES: usize = 4_000_000;
+/// In a map of no more keys than this, comparing each pair is faster than hashing.
+const FEW_KEYS: usize = 16;
+/// The parser's anchor id for a value that has none.
+const NO_ANCHOR: usize = 0;
 
 /// Parses each document of a stream on its own, in parallel, so that a broken one spoils no other.
 pub fn parse(text: &str) -> impl ParallelIterator<Item = Result<Node, SyntaxError>> {
-    split(text).into_par_iter().flat_map_iter(|(lines_before, text)| {
-        let mut builder = Builder::new(lines_before, text);
-        let mut failed = false;
-        std::iter::from_fn(move || {
-            let next = if failed { None } else { builder.document().transpose() };
-            failed = matches!(next, Some(Err(_)));
-            next
-        })
-    })
+    split(text).into_par_iter().flat_map_iter(YamlReader::new)
+}
+
+/// A part of a stream that can be parsed without the rest.
+struct Chunk<'a> {
+    lines_before: u32,
+    text: &'a str,
 }
 
 /// Cuts at each `---` that starts a line: YAML allows that nowhere but between documents.
-fn split(text: &str) -> Vec<(u32, &str)> {
-    let mut pieces = Vec::new();
-    let (mut start, mut lines_before, mut offset, mut directive) = (0, 0, 0, false);
+fn split(text: &str) -> Vec<Chunk<'_>> {
+    let mut chunks = Vec::new();
+    let mut chunk_start = 0;
+    let mut lines_before = 0;
+    let mut line_start = 0;
+    let mut is_after_directive = false;
     for (number, line) in (0..).zip(text.split_inclusive('\n')) {
-        if line.strip_prefix("---").is_some_and(|rest| rest.chars().next().is_none_or(|c| c.is_ascii_whitespace())) {
+        if starts_document(line) {
             // A directive such as `%YAML 1.2` belongs to the marker after it.
-            if !directive && offset > start {
-                pieces.push((lines_before, &text[start..offset]));
-                (start, lines_before) = (offset, number);
+            if !is_after_directive && line_start > chunk_start {
+                chunks.push(Chunk { lines_before, text: &text[chunk_start..line_start] });
+                chunk_start = line_start;
+                lines_before = number;
             }
-            directive = false;
+            is_after_directive = false;
+        } else if line.starts_with('%') {
+            is_after_directive = true;
         }
-        directive |= line.starts_with('%');
-        offset += line.len();
+        line_start += line.len();
     }
-    pieces.push((lines_before, &text[start..]));
-    pieces
+    chunks.push(Chunk { lines_before, text: &text[chunk_start..] });
+    chunks
 }
 
-struct Builder<'a> {
+fn starts_document(line: &str) -> bool {
+    line.strip_prefix("---").is_some_and(|rest| rest.chars().next().is_none_or(|c| c.is_ascii_whitespace()))
+}
+
+/// Yields a chunk's documents, up to its first error.
+struct YamlReader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     lines_before: u32,
     anchors: HashMap<usize, Node>,
-    budget: usize,
+    budget: ExpansionBudget,
+    has_failed: bool,
 }
 
-fn refuse<T>(line: u32, message: impl Into<String>) -> Result<T, SyntaxError> {
-    Err(SyntaxError { line, message: message.into() })
+impl Iterator for YamlReader<'_> {
+    type Item = Result<Node, SyntaxError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.has_failed {
+            return None;
+        }
+        let document = self.document();
+        self.has_failed = document.is_err();
+        document.transpose()
+    }
 }
 
-impl<'a> Builder<'a> {
-    fn new(lines_before: u32, text: &'a str) -> Self {
+impl<'a> YamlReader<'a> {
+    fn new(chunk: Chunk<'a>) -> Self {
         let mut options = Options::default();
         options.simple_key_max_lookahead = 8192;
+        let aliased_values = ALIASED_VALUES_ALWAYS + ALIASED_VALUES_PER_BYTE * chunk.text.len();
         Self {
-            parser: Parser::new_from_str_with_options(text, options),
-            lines_before,
+            parser: Parser::new_from_str_with_options(chunk.text, options),
+            lines_before: chunk.lines_before,
             anchors: HashMap::new(),
-            budget: (ALIASED_VALUES_ALWAYS + ALIASED_VALUES_PER_BYTE * text.len()).min(MOST_ALIASED_VALUES),
+            budget: ExpansionBudget::new(aliased_values.min(MOST_ALIASED_VALUES)),
+            has_failed: false,
         }
     }
 
     fn event(&mut self) -> Result<Option<(Event<'a>, Span)>, SyntaxError> {
-        let event = self.parser.next_event().transpose();
-        event.or_else(|error| {
+        self.parser.next_event().transpose().map_err(|error| {
             let line = self.lines_before + error.marker().line() as u32;
-            // The parser reads ahead, and so can meet its own, higher limit first.
-            if error.info() == "recursion limit exceeded" { too_deep(line) } else { refuse(line, error.info()) }
+            match error.kind() {
+                // The parser reads ahead, and so can meet its own, higher limit first.
+                ErrorKind::RecursionLimitExceeded => too_deep(line),
+                _ => SyntaxError::new(line, error.info()),
+            }
         })
     }
 
+    /// The next document that is not empty.
     fn document(&mut self) -> Result<Option<Node>, SyntaxError> {
         while let Some((event, _)) = self.event()? {
             if matches!(event, Event::DocumentStart { .. })
-                && let Some(node) = self.node(0)?.filter(|node| !node.is_null())
+                && let Some(node) = self.node(0)?
+                && !node.is_null()
             {
                 // A fault right after the value, such as a stray bracket, shows only with the next event.
                 self.event()?;
@@ -97,111 +126,150 @@ impl<'a> Builder<'a> {
         let Some((event, span)) = self.event()? else { return Ok(None) };
         let line = self.lines_before + span.start.line() as u32;
         if depth > MAX_DEPTH {
-            return too_deep(line);
+            return Err(too_deep(line));
         }
-        let (data, anchor, tag) = match event {
+        let node = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                let typed = tag.as_ref().is_some_and(|tag| !tag.is_yaml_core_schema_tag("null"));
-                let quoted = !matches!(style, ScalarStyle::Plain { .. })
-                    || tag.as_ref().is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
                 if value.contains(char::REPLACEMENT_CHARACTER) {
-                    return refuse(line, "this line is not UTF-8; save the file as UTF-8");
+                    return Err(SyntaxError::new(line, "this line is not UTF-8; save the file as UTF-8"));
                 }
-                let null = !quoted && !typed && matches!(&*value, "" | "~" | "null" | "Null" | "NULL");
-                (if null { Data::Null } else { Data::Scalar { text: value.into(), quoted } }, anchor_id, tag)
+                let scalar = Node::new(line, scalar(value, style, tag.as_deref()));
+                self.anchored(tagged(scalar, tag.as_deref()), anchor_id, depth)?
             }
             Event::SequenceStart { anchor_id, tag, .. } => {
-                let mut items = Vec::new();
-                while let Some(item) = self.node(depth + 1)? {
-                    items.push(item);
-                }
-                (Data::List(items), anchor_id, tag)
+                let list = Node::list(line, self.items(depth + 1)?);
+                self.anchored(tagged(list, tag.as_deref()), anchor_id, depth)?
             }
-            Event::MappingStart { anchor_id, tag, .. } => (Data::Map(self.entries(depth + 1)?), anchor_id, tag),
-            Event::Alias { anchor_id, .. } => {
-                let Some(node) = self.anchors.get(&anchor_id) else {
-                    return refuse(line, "an alias refers to the value that holds it");
-                };
-                charge(node, depth, &mut self.budget, line)?;
-                return Ok(Some(Node::new(line, node.data.clone())));
+            Event::MappingStart { anchor_id, tag, .. } => {
+                let map = Node::map(line, self.entries(depth + 1)?);
+                self.anchored(tagged(map, tag.as_deref()), anchor_id, depth)?
             }
+            Event::Alias { anchor_id, .. } => self.alias(anchor_id, depth, line)?,
             _ => return Ok(None),
         };
-        let node = tagged(Node::new(line, data), tag.as_deref());
-        if anchor != 0 {
-            charge(&node, depth, &mut self.budget, line)?;
-            self.anchors.insert(anchor, node.clone());
-        }
         Ok(Some(node))
     }
 
+    /// Keeps a copy of the value for its aliases, if it has an anchor.
+    fn anchored(&mut self, node: Node, anchor: usize, depth: usize) -> Result<Node, SyntaxError> {
+        if anchor != NO_ANCHOR {
+            self.pay_for_copy(&node, depth, node.line)?;
+            self.anchors.insert(anchor, node.clone());
+        }
+        Ok(node)
+    }
+
+    fn alias(&self, anchor: usize, depth: usize, line: u32) -> Result<Node, SyntaxError> {
+        let Some(node) = self.anchors.get(&anchor) else {
+            return Err(SyntaxError::new(line, "an alias refers to the value that holds it"));
+        };
+        self.pay_for_copy(node, depth, line)?;
+        Ok(Node::new(line, node.data.clone()))
+    }
+
+    /// Takes the cost of copying `node` to `depth` out of the budget, before the copy is made.
+    fn pay_for_copy(&self, node: &Node, depth: usize, line: u32) -> Result<(), SyntaxError> {
+        if depth > MAX_DEPTH {
+            return Err(too_deep(line));
+        }
+        let key_bytes: usize = node.entries().iter().map(|(key, _)| key.len()).sum();
+        if !self.budget.spend(1, key_bytes + node.text().map_or(0, str::len)) {
+            let message = format!(
+                "aliases expand to more than {ALIASED_VALUES_PER_BYTE} values for each byte of the document, \
+                 or {MOST_ALIASED_VALUES} in all"
+            );
+            return Err(SyntaxError::new(line, message));
+        }
+        for child in node.items().iter().chain(node.entries().iter().map(|(_, value)| value)) {
+            self.pay_for_copy(child, depth + 1, line)?;
+        }
+        Ok(())
+    }
+
+    fn items(&mut self, depth: usize) -> Result<Vec<Node>, SyntaxError> {
+        let mut items = Vec::new();
+        while let Some(item) = self.node(depth)? {
+            items.push(item);
+        }
+        Ok(items)
+    }
+
     fn entries(&mut self, depth: usize) -> Result<Vec<(Str, Node)>, SyntaxError> {
-        let (mut entries, mut merged) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut to_merge = Vec::new();
         while let Some(key) = self.node(depth)? {
             let value = Node::new(key.line, self.node(depth)?.unwrap_or_default().data);
             match key.data {
                 Data::Scalar { text, quoted: false } if text == "<<" => match value.data {
-                    Data::List(maps) => merged.extend(maps),
-                    _ => merged.push(value),
+                    Data::List(maps) => to_merge.extend(maps),
+                    _ => to_merge.push(value),
                 },
                 Data::Scalar { text, .. } => entries.push((text, value)),
                 Data::Null => entries.push(("null".into(), value)),
-                _ => return refuse(key.line, "a key must be plain text"),
+                _ => return Err(SyntaxError::new(key.line, "a key must be plain text")),
             }
         }
-        if let Some((key, value)) = repeated(&entries) {
-            return refuse(value.line, format!("the key `{key}` is given twice; keep one"));
+        if let Some((key, value)) = first_repeated(&entries) {
+            return Err(SyntaxError::new(value.line, format!("the key `{key}` is given twice; keep one")));
         }
-        if !merged.is_empty() {
-            let mut taken: HashSet<Str> = entries.iter().map(|(key, _)| key.clone()).collect();
-            for source in merged {
-                let Data::Map(more) = source.data else { return refuse(source.line, "`<<` can merge only maps") };
-                entries.extend(more.into_iter().filter(|(key, _)| taken.insert(key.clone())));
-            }
+        if !to_merge.is_empty() {
+            merge(&mut entries, to_merge)?;
         }
         Ok(entries)
     }
 }
 
-fn too_deep<T>(line: u32) -> Result<T, SyntaxError> {
-    refuse(line, format!("nested more than {MAX_DEPTH} levels deep"))
-}
-
-fn repeated(entries: &[(Str, Node)]) -> Option<&(Str, Node)> {
-    if entries.len() <= 16 {
-        let before = |at: usize, key| entries[..at].iter().any(|(other, _)| other == key);
-        return entries.iter().enumerate().find(|(at, (key, _))| before(*at, key)).map(|(_, entry)| entry);
+fn scalar(value: Cow<str>, style: ScalarStyle, tag: Option<&Tag>) -> Data {
+    let is_plain = matches!(style, ScalarStyle::Plain { .. });
+    let quoted = !is_plain || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+    let can_be_null = !quoted && tag.is_none_or(|tag| tag.is_yaml_core_schema_tag("null"));
+    if can_be_null && matches!(&*value, "" | "~" | "null" | "Null" | "NULL") {
+        Data::Null
+    } else {
+        Data::Scalar { text: value.into(), quoted }
     }
-    let mut seen = HashSet::new();
-    entries.iter().find(|(key, _)| !seen.insert(key))
 }
 
+/// Wraps a value that has a local tag, such as `!Ref`, in a map with that one key.
 fn tagged(node: Node, tag: Option<&Tag>) -> Node {
     match tag {
         Some(tag) if tag.handle() == "!" && !tag.suffix().is_empty() => {
-            Node::new(node.line, Data::Map(vec![(format_compact!("!{}", tag.suffix()), node)]))
+            Node::map(node.line, vec![(format_compact!("!{}", tag.suffix()), node)])
         }
         _ => node,
     }
 }
 
-/// Takes the cost of copying `node` to `depth` out of the budget, before the copy is made.
-fn charge(node: &Node, depth: usize, budget: &mut usize, line: u32) -> Result<(), SyntaxError> {
-    if depth > MAX_DEPTH {
-        return too_deep(line);
+/// A map's own keys win over merged ones, and those of an earlier map over a later one's.
+fn merge(entries: &mut Vec<(Str, Node)>, maps: Vec<Node>) -> Result<(), SyntaxError> {
+    let mut keys: HashSet<Str> = entries.iter().map(|(key, _)| key.clone()).collect();
+    for map in maps {
+        let Data::Map(merged) = map.data else { return Err(SyntaxError::new(map.line, "`<<` can merge only maps")) };
+        for (key, value) in merged {
+            if keys.insert(key.clone()) {
+                entries.push((key, value));
+            }
+        }
     }
-    let text = node.text().map_or(0, str::len) + node.entries().iter().map(|(key, _)| key.len()).sum::<usize>();
-    let Some(left) = budget.checked_sub(1 + text / 64) else {
-        return refuse(
-            line,
-            format!(
-                "aliases expand to more than {ALIASED_VALUES_PER_BYTE} values for each byte of the document, or {MOST_ALIASED_VALUES} in all"
-            ),
-        );
-    };
-    *budget = left;
-    let mut children = node.items().iter().chain(node.entries().iter().map(|(_, value)| value));
-    children.try_for_each(|child| charge(child, depth + 1, budget, line))
+    Ok(())
+}
+
+/// The first entry whose key an earlier one has.
+fn first_repeated(entries: &[(Str, Node)]) -> Option<&(Str, Node)> {
+    if entries.len() > FEW_KEYS {
+        let mut seen = HashSet::new();
+        return entries.iter().find(|(key, _)| !seen.insert(key));
+    }
+    for (index, entry @ (key, _)) in entries.iter().enumerate() {
+        if entries[..index].iter().any(|(earlier, _)| earlier == key) {
+            return Some(entry);
+        }
+    }
+    None
+}
+
+fn too_deep(line: u32) -> SyntaxError {
+    SyntaxError::new(line, format!("nested more than {MAX_DEPTH} levels deep"))
 }
 
 #[cfg(test)]
@@ -253,6 +321,7 @@ mod tests {
         let levels = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1));
         assert!(error(&format!("a0: &a0 x\n{}", levels.collect::<String>())).message.contains("aliases expand"));
         assert!(error(&format!("{}{}", "[".repeat(200), "]".repeat(200))).message.contains("nested more than"));
+        assert!(error(&"[".repeat(100_000)).message.contains("nested more than"));
         assert!(error("a: &a [*a]").message.contains("alias"));
     }
 

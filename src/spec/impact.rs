@@ -1,11 +1,13 @@
 //! Which of a type's changes touch a declaration: those to what it uses, or now must use.
 
-use serde_json::json;
+use std::sync::Arc;
 
-use super::{Mark, PropertyChange, TypeDiff, usage};
-use crate::model::{Body, Declaration, Difference, HIDDEN, within};
+use super::{Mark, PropertyChange, TypeDrift, Update, secrecy, usage};
+use crate::document::Node;
+use crate::model::{Body, Declaration, Difference, Str, within};
 
-struct Hit {
+/// One way in which a change touches a declaration.
+struct Effect {
     line: u32,
     was: String,
     now: String,
@@ -13,101 +15,143 @@ struct Hit {
     breaking: bool,
 }
 
-fn hit(line: u32, was: impl ToString, now: impl ToString, why: &'static str, breaking: bool) -> Hit {
-    Hit { line, was: was.to_string(), now: now.to_string(), why, breaking }
-}
-
-/// `versions` names the two versions, as in `12.0.0 → 12.1.0`.
-pub fn of(declaration: &Declaration, body: &Body, diff: &TypeDiff, versions: &str) -> Vec<Difference> {
-    let difference = |field: &str, hits: Vec<Hit>| {
-        let joined = |part: fn(&Hit) -> &str| Vec::from_iter(hits.iter().map(part)).join(", and ");
-        Some(Difference {
-            field: field.to_owned(),
-            line: Some(hits.first()?.line).filter(|line| *line > 0),
-            expected: json!(joined(|hit| &hit.was)),
-            live: json!(joined(|hit| &hit.now)),
-            basis: format!("{} ({versions})", joined(|hit| hit.why)),
-            breaking: Some(hits.iter().any(|hit| hit.breaking)),
-            ..Difference::default()
-        })
-    };
-    if diff.change == Mark::Removed {
-        return Vec::from_iter(difference(
-            &diff.name,
-            vec![hit(
-                declaration.at.line,
-                "present",
-                "removed",
-                "this type, or this version of it, no longer exists",
-                true,
-            )],
-        ));
+impl Effect {
+    fn breaking(line: u32, was: impl Into<String>, now: impl Into<String>, why: &'static str) -> Self {
+        Self { line, was: was.into(), now: now.into(), why, breaking: true }
     }
-    // A block's new update rule is said once, not again for all that is in it.
-    let mut outer: Option<&PropertyChange> = None;
-    let properties = diff.changes.iter().filter_map(|change| {
-        let is_said =
-            outer.is_some_and(|outer| within(&change.path, &outer.path) && outer.effective == change.effective);
-        if !is_said && change.effective.is_some() {
-            outer = Some(change);
-        }
-        difference(&change.path, hits(change, body, is_said))
-    });
-    let attributes = diff.attributes.iter().filter(|change| change.breaking).filter_map(|change| {
-        let (_, line) = body.attributes.iter().find(|(name, _)| *name == change.path)?;
-        let [was, now] = change.kind.clone().unwrap_or(["present".into(), "removed".into()]);
-        difference(
-            &format!("GetAtt {}", change.path),
-            vec![hit(*line, was, now, "the template reads this attribute", true)],
-        )
-    });
-    properties.chain(attributes).collect()
+
+    fn harmless(line: u32, was: impl Into<String>, now: impl Into<String>, why: &'static str) -> Self {
+        Self { breaking: false, ..Self::breaking(line, was, now, why) }
+    }
 }
 
-fn hits(change: &PropertyChange, body: &Body, update_is_said: bool) -> Vec<Hit> {
+pub fn differences(declaration: &Declaration, body: &Body, drift: &TypeDrift) -> Vec<Difference> {
+    let TypeDrift { diff, versions, .. } = drift;
+    if diff.change == Mark::Removed {
+        let why = "this type, or this version of it, no longer exists";
+        let effect = Effect::breaking(declaration.at.line, "present", "removed", why);
+        return vec![difference(&diff.name, &[effect], versions)];
+    }
+
+    let mut differences = Vec::new();
+    let mut last_new_rule: Option<&PropertyChange> = None;
+    for change in &diff.changes {
+        // A block's new update rule is reported once, and not again for all that is in it.
+        let is_inherited =
+            last_new_rule.is_some_and(|outer| within(&change.path, &outer.path) && outer.effective == change.effective);
+        let new_rule = if is_inherited { None } else { change.effective };
+        if new_rule.is_some() {
+            last_new_rule = Some(change);
+        }
+        let effects = property_effects(change, new_rule, body);
+        if !effects.is_empty() {
+            differences.push(difference(&change.path, &effects, versions));
+        }
+    }
+    for change in &diff.attributes {
+        if let Some(effect) = attribute_effect(change, body) {
+            differences.push(difference(&format!("GetAtt {}", change.path), &[effect], versions));
+        }
+    }
+    differences
+}
+
+fn difference(field: &str, effects: &[Effect], versions: &str) -> Difference {
+    let joined = |part: fn(&Effect) -> &str| Vec::from_iter(effects.iter().map(part)).join(", and ");
+    Difference {
+        field: field.to_owned(),
+        line: effects.first().map(|effect| effect.line).filter(|line| *line > 0),
+        expected: joined(|effect| &effect.was).into(),
+        live: joined(|effect| &effect.now).into(),
+        basis: format!("{} ({versions})", joined(|effect| effect.why)),
+        breaking: Some(effects.iter().any(|effect| effect.breaking)),
+        ..Difference::default()
+    }
+}
+
+fn attribute_effect(change: &PropertyChange, body: &Body) -> Option<Effect> {
+    if !change.breaking {
+        return None;
+    }
+    let (_, line) = body.attributes.iter().find(|(name, _)| *name == change.path)?;
+    let why = "the template reads this attribute";
+    Some(match &change.kind {
+        Some([old, new]) => Effect::breaking(*line, old, new, why),
+        None => Effect::breaking(*line, "present", "removed", why),
+    })
+}
+
+fn property_effects(change: &PropertyChange, new_rule: Option<[Update; 2]>, body: &Body) -> Vec<Effect> {
     let steps = change.steps();
-    let used =
-        Vec::from_iter([&body.properties].into_iter().chain(&body.otherwise).flat_map(|body| usage::at(body, &steps)));
-    let mut hits = Vec::new();
-    let now_required = change.required == Some([false, true]) || (change.change == Mark::Added && change.breaking);
-    let lacking = usage::lacking(&body.properties, &steps).filter(|_| now_required);
-    let was = if change.change == Mark::Added { "absent" } else { "optional" };
-    hits.extend(lacking.map(|block| hit(block.line, was, "required", "it must now be given, and is not", true)));
-    let Some(line) = used.first().map(|first| first.line) else { return hits };
+    let mut effects = Vec::from_iter(missing_requirement(change, &steps, body));
+    let is_missing_somewhere = !effects.is_empty();
+
+    let branches = [&body.properties].into_iter().chain(&body.otherwise);
+    let values: Vec<&Node> = branches.flat_map(|properties| usage::values_at(properties, &steps)).collect();
+    let Some(line) = values.first().map(|value| value.line) else { return effects };
 
     if change.change == Mark::Removed && change.breaking {
-        hits.push(hit(line, "present", "removed", "it is used here, and no longer exists", true));
+        effects.push(Effect::breaking(line, "present", "removed", "it is used here, and no longer exists"));
     }
-    if let Some([old, new]) = change.effective.filter(|_| !update_is_said) {
-        let why = if new > old { "changing it now takes more" } else { "changing it now takes less" };
-        hits.push(hit(line, format!("update: {old}"), format!("update: {new}"), why, new > old));
+    if let Some([old, new]) = new_rule {
+        effects.push(update_effect(line, old, new));
     }
-    match change.required.filter(|_| lacking.is_none()) {
-        Some([false, true]) => {
-            hits.push(hit(line, "optional", "required", "it is given, and can no longer be left out", false))
+    if let Some([_, is_required]) = change.required
+        && !is_missing_somewhere
+    {
+        effects.push(if is_required {
+            Effect::harmless(line, "optional", "required", "it is given, and can no longer be left out")
+        } else {
+            Effect::harmless(line, "required", "optional", "it can now be left out")
+        });
+    }
+    if let Some([old, new]) = &change.kind
+        && change.narrowed
+    {
+        effects.push(Effect::breaking(line, old, new, "it takes another type of value"));
+    }
+    effects.extend(value_no_longer_allowed(change, values));
+    effects
+}
+
+fn missing_requirement(change: &PropertyChange, steps: &[&str], body: &Body) -> Option<Effect> {
+    let was = if change.change == Mark::Added && change.breaking {
+        "absent"
+    } else if change.required == Some([false, true]) {
+        "optional"
+    } else {
+        return None;
+    };
+    let block = usage::block_lacking(&body.properties, steps)?;
+    Some(Effect::breaking(block.line, was, "required", "it must now be given, and is not"))
+}
+
+fn update_effect(line: u32, old: Update, new: Update) -> Effect {
+    let was = format!("update: {old}");
+    let now = format!("update: {new}");
+    if new > old {
+        Effect::breaking(line, was, now, "changing it now takes more")
+    } else {
+        Effect::harmless(line, was, now, "changing it now takes less")
+    }
+}
+
+fn value_no_longer_allowed(change: &PropertyChange, values: Vec<&Node>) -> Option<Effect> {
+    let [old, new] = change.allowed.as_ref()?;
+    for node in values.into_iter().flat_map(usage::flattened) {
+        if let Some(value) = node.text()
+            && allows(old, value)
+            && !allows(new, value)
+        {
+            let value = secrecy::shown(&change.path, value);
+            let was = format!("{value} is allowed");
+            let now = format!("{value} is not allowed");
+            return Some(Effect::breaking(node.line, was, now, "its value is no longer allowed"));
         }
-        Some(_) => hits.push(hit(line, "required", "optional", "it can now be left out", false)),
-        None => {}
     }
-    if let Some([old, new]) = change.kind.as_ref().filter(|_| change.narrowed) {
-        hits.push(hit(line, old, new, "it takes another type of value", true));
-    }
-    if let Some([old, new]) = &change.allowed {
-        let allows = |list: &Option<std::sync::Arc<[_]>>, value: &str| {
-            list.as_ref().is_none_or(|list| list.contains(&crate::model::Str::from(value)))
-        };
-        let mut values = used.into_iter().flat_map(usage::items).filter_map(|node| Some((node.line, node.text()?)));
-        let dropped = values.find(|(_, value)| allows(old, value) && !allows(new, value));
-        hits.extend(dropped.map(|(line, value)| {
-            let value = if super::is_secret(&change.path) { HIDDEN } else { value };
-            hit(
-                line,
-                format!("{value} is allowed"),
-                format!("{value} is not allowed"),
-                "its value is no longer allowed",
-                true,
-            )
-        }));
-    }
-    hits
+    None
+}
+
+fn allows(allowed: &Option<Arc<[Str]>>, value: &str) -> bool {
+    allowed.as_ref().is_none_or(|allowed| allowed.iter().any(|other| other == value))
 }

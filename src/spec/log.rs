@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Diff, Spec, diff, sort_versions};
+use super::{Diff, DiffError, Spec, diff, sort_versions};
 use crate::model::{Str, nearest};
 
 /// What says which version is the older.
@@ -53,7 +53,7 @@ fn likely_meant<'a>(wanted: &str, known: &'a [String]) -> Option<&'a str> {
 }
 
 /// A diff for each version that changed these types, newest first.
-pub fn log(types: &BTreeSet<&Str>, specs: &[Spec], order: VersionOrder) -> Result<Vec<Diff>, String> {
+pub fn log(types: &BTreeSet<&Str>, specs: &[Spec], order: VersionOrder) -> Result<Vec<Diff>, DiffError> {
     // CRDs of one kind can come from several API groups, each with a history of its own.
     let mut by_group: BTreeMap<&str, BTreeSet<&Str>> = BTreeMap::new();
     for name in types {

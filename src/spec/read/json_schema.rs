@@ -4,31 +4,38 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::budget::Budget;
-use crate::document::{NULL, Node, by_key};
+use crate::document::{ExpansionBudget, NULL, Node, by_key};
 use crate::model::Str;
 use crate::model::spelling::snake_to_pascal;
 use crate::spec::{ANYTHING, Object, Property, Type};
 
-/// References and lists within one another; past this they are a loop.
+/// References or lists that are nested deeper than this are a loop.
 const DEEPEST: usize = 16;
 /// A map of more keys than this is worth an index.
 const FEW_KEYS: usize = 16;
 /// No real type has a longer name, with all its alternatives.
 const LONGEST_TYPE: usize = 100;
 
-pub struct Builder<'a> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    /// An object takes other properties unless it says not.
+    JsonSchema,
+    /// An object takes no other properties unless it says so, and a property that has a default need not be given.
+    Kubernetes,
+}
+
+pub struct SchemaReader<'a> {
     /// What `#` stands for.
     document: &'a Node,
-    /// In JSON Schema an object takes other properties unless it says not; Kubernetes has it the other way round.
-    open_by_default: bool,
+    dialect: Dialect,
+    budget: &'a ExpansionBudget,
     objects: Vec<Object>,
-    /// By the address of the schema that each object was made from.
-    made: HashMap<*const Node, usize>,
-    waiting: Vec<(usize, &'a Node)>,
-    /// Of each large map that has been looked into, by its address.
-    indexes: RefCell<HashMap<*const Node, HashMap<&'a str, &'a Node>>>,
-    budget: &'a Budget,
+    /// The index of each object, by the address of its schema.
+    reserved: HashMap<*const Node, usize>,
+    /// The objects that have an index but no properties yet, with their schemas.
+    pending: Vec<(usize, &'a Node)>,
+    /// The keys of each large map that has been searched, by the map's address.
+    key_indexes: RefCell<HashMap<*const Node, HashMap<&'a str, &'a Node>>>,
 }
 
 pub fn primitive_name(name: &str) -> Str {
@@ -40,125 +47,183 @@ pub fn primitive_name(name: &str) -> Str {
     }
 }
 
-pub fn allowed_values(values: &[Node], budget: &Budget) -> Option<Arc<[Str]>> {
-    let values = values.iter().take_while(|value| budget.allows(1, value.text().map_or(0, str::len)));
-    let values: BTreeSet<Str> = values.filter_map(Node::text).map(Str::from).collect();
+/// `None` for an empty list, which allows any value.
+pub fn allowed_values(values: &[Node], budget: &ExpansionBudget) -> Option<Arc<[Str]>> {
+    let values: BTreeSet<Str> = within_budget(values, budget).filter_map(Node::text).map(Str::from).collect();
     (!values.is_empty()).then(|| values.into_iter().collect())
 }
 
-impl<'a> Builder<'a> {
-    pub fn new(document: &'a Node, open_by_default: bool, budget: &'a Budget) -> Self {
+fn within_budget<'a>(items: &'a [Node], budget: &ExpansionBudget) -> impl Iterator<Item = &'a Node> {
+    items.iter().take_while(|item| budget.spend(1, item.text().map_or(0, str::len)))
+}
+
+impl<'a> SchemaReader<'a> {
+    pub fn new(document: &'a Node, dialect: Dialect, budget: &'a ExpansionBudget) -> Self {
         Self {
             document,
-            open_by_default,
-            objects: Vec::new(),
-            made: HashMap::new(),
-            waiting: Vec::new(),
-            indexes: RefCell::default(),
+            dialect,
             budget,
+            objects: Vec::new(),
+            reserved: HashMap::new(),
+            pending: Vec::new(),
+            key_indexes: RefCell::default(),
         }
     }
 
-    /// The place that the schema's object will have.
-    pub fn object(&mut self, schema: &'a Node) -> usize {
-        *self.made.entry(schema).or_insert_with(|| {
-            self.waiting.push((self.objects.len(), schema));
+    /// The index that the schema's object will have. Objects are read later, since they can refer to themselves.
+    pub fn reserve_object(&mut self, schema: &'a Node) -> usize {
+        *self.reserved.entry(schema).or_insert_with(|| {
+            let index = self.objects.len();
             self.objects.push(Object::default());
-            self.objects.len() - 1
+            self.pending.push((index, schema));
+            index
         })
     }
 
+    /// Reads each object that was reserved, and those that they lead to.
     pub fn finish(mut self) -> Vec<Object> {
-        while let Some((at, schema)) = self.waiting.pop() {
-            let required: BTreeSet<&str> = self.paid(&schema["required"]).filter_map(Node::text).collect();
-            let mut properties = Vec::new();
-            let all = self.variants(schema).flat_map(|variant| variant["properties"].entries());
-            for (name, property) in Vec::from_iter(all.take_while(|(name, _)| self.budget.allows(1, name.len()))) {
-                let resolved = self.resolved(property);
-                let values = resolved.get("enum").unwrap_or(&self.resolved(&resolved["items"])["enum"]);
-                // What has a default need not be given.
-                let required =
-                    required.contains(name.as_str()) && (self.open_by_default || resolved["default"].is_null());
-                properties.push(Property {
-                    name: name.clone(),
-                    kind: self.kind(property, 0),
-                    required,
-                    update: None,
-                    allowed: allowed_values(values.items(), self.budget),
-                });
-            }
-            let more = &schema["additionalProperties"];
-            let open = schema["x-kubernetes-preserve-unknown-fields"]
-                .flag()
-                .or(more.flag())
-                .unwrap_or(self.open_by_default || !more.is_null());
-            self.objects[at] = Object::new(properties, open || !schema["patternProperties"].is_null());
+        while let Some((index, schema)) = self.pending.pop() {
+            self.objects[index] = self.read_object(schema);
         }
         self.objects
     }
 
-    /// As `map[key]`, for a map that may be large and looked into often.
-    pub fn entry(&self, map: &'a Node, key: &str) -> &'a Node {
-        if map.entries().len() <= FEW_KEYS {
-            return &map[key];
-        }
-        self.indexes.borrow_mut().entry(map).or_insert_with(|| by_key(map)).get(key).copied().unwrap_or(&NULL)
+    pub fn type_of(&mut self, schema: &'a Node) -> Type {
+        self.type_at_depth(schema, 0)
     }
 
-    /// A list's items, as far as the budget goes.
-    fn paid(&self, list: &'a Node) -> impl Iterator<Item = &'a Node> {
-        list.items().iter().take_while(|item| self.budget.allows(1, item.text().map_or(0, str::len)))
-    }
-
-    /// Follows `$ref`. One that dangles, or leads elsewhere, gives null.
-    pub fn resolved(&self, mut schema: &'a Node) -> &'a Node {
-        for _ in 0..DEEPEST {
-            // Whoever asked goes on to search its keys.
-            if !self.budget.allows(schema.entries().len() / FEW_KEYS, 0) {
-                return &NULL;
+    /// The schema of the document's property at a path such as `A[].B`, or null.
+    pub fn property_at(&self, path: &str) -> &'a Node {
+        let mut schema = self.document;
+        for step in path.split('.') {
+            schema = self.entry(&self.resolve(schema)["properties"], step.trim_end_matches("[]"));
+            if step.ends_with("[]") {
+                schema = &self.resolve(schema)["items"];
             }
-            let Some(pointer) = schema["$ref"].text().filter(|pointer| self.budget.allows(1, pointer.len())) else {
-                break;
-            };
-            schema = pointer
-                .split('/')
-                .fold(self.document, |node, step| if step == "#" { node } else { self.entry(node, step) });
         }
         schema
     }
 
-    /// The schema, and its alternatives.
-    fn variants(&self, schema: &'a Node) -> impl Iterator<Item = &'a Node> {
-        let others = ["allOf", "oneOf", "anyOf"].into_iter().flat_map(|key| self.paid(&schema[key]));
-        [schema].into_iter().chain(others.map(|variant| self.resolved(variant)))
+    fn read_object(&mut self, schema: &'a Node) -> Object {
+        let required: BTreeSet<&str> = self.items(&schema["required"]).filter_map(Node::text).collect();
+        let entries: Vec<&(Str, Node)> = self
+            .variants(schema)
+            .flat_map(|variant| variant["properties"].entries())
+            .take_while(|(name, _)| self.budget.spend(1, name.len()))
+            .collect();
+        let mut properties = Vec::new();
+        for (name, property) in entries {
+            let resolved = self.resolve(property);
+            let values = resolved.get("enum").unwrap_or(&self.resolve(&resolved["items"])["enum"]);
+            let has_default = self.dialect == Dialect::Kubernetes && !resolved["default"].is_null();
+            properties.push(Property {
+                name: name.clone(),
+                kind: self.type_of(property),
+                required: required.contains(name.as_str()) && !has_default,
+                update: None,
+                allowed: allowed_values(values.items(), self.budget),
+            });
+        }
+        Object::new(properties, self.is_open(schema))
     }
 
-    pub fn kind(&mut self, schema: &'a Node, depth: usize) -> Type {
-        let schema = self.resolved(schema);
+    /// Whether an object takes properties that it does not list.
+    fn is_open(&self, schema: &Node) -> bool {
+        if !schema["patternProperties"].is_null() {
+            return true;
+        }
+        let additional = &schema["additionalProperties"];
+        let stated = schema["x-kubernetes-preserve-unknown-fields"].flag().or(additional.flag());
+        stated.unwrap_or(self.dialect == Dialect::JsonSchema || !additional.is_null())
+    }
+
+    fn type_at_depth(&mut self, schema: &'a Node, depth: usize) -> Type {
+        let schema = self.resolve(schema);
         let variants: Vec<&Node> = self.variants(schema).collect();
-        let names = variants.iter().flat_map(|variant| self.paid(&variant["type"]).chain([&variant["type"]]));
-        let names = names.filter_map(Node::text).filter(|name| self.budget.allows(0, name.len()));
-        let names: BTreeSet<&str> = names.filter(|name| *name != "null").collect();
-        let first = |key| variants.iter().find_map(|variant| variant.get(key));
-        match Vec::from_iter(names)[..] {
-            _ if depth > DEEPEST || !self.budget.allows(1, 0) => ANYTHING,
-            [] | ["object"] if variants.iter().any(|variant| !variant["properties"].entries().is_empty()) => {
-                Type::Object(Str::default(), Some(self.object(schema)))
+        let names = self.type_names(&variants);
+        if depth > DEEPEST || !self.budget.spend(1, 0) {
+            return ANYTHING;
+        }
+        let may_be_object = matches!(names[..], [] | ["object"]);
+        let may_be_list = matches!(names[..], [] | ["array"]);
+        if may_be_object && variants.iter().any(|variant| !variant["properties"].entries().is_empty()) {
+            return Type::unnamed_object(self.reserve_object(schema));
+        }
+        if may_be_list && let Some(item) = first_with(&variants, "items") {
+            return Type::List(self.type_at_depth(item, depth + 1).into());
+        }
+        if may_be_object {
+            return match map_item(&variants) {
+                Some(item) => Type::Map(self.type_at_depth(item, depth + 1).into()),
+                None => ANYTHING,
+            };
+        }
+        if may_be_list {
+            return Type::List(ANYTHING.into());
+        }
+        let name = Vec::from_iter(names.into_iter().map(primitive_name)).join(" or ");
+        if name.len() > LONGEST_TYPE { ANYTHING } else { Type::Primitive(name.into()) }
+    }
+
+    /// The sorted names under `type`, which is a name or a list of them.
+    fn type_names(&self, variants: &[&'a Node]) -> Vec<&'a str> {
+        let names: BTreeSet<&str> = variants
+            .iter()
+            .flat_map(|variant| self.items(&variant["type"]).chain([&variant["type"]]))
+            .filter_map(Node::text)
+            .filter(|name| self.budget.spend(0, name.len()) && *name != "null")
+            .collect();
+        Vec::from_iter(names)
+    }
+
+    /// The schema, and its alternatives.
+    fn variants(&self, schema: &'a Node) -> impl Iterator<Item = &'a Node> {
+        let alternatives = ["allOf", "oneOf", "anyOf"].into_iter().flat_map(|key| self.items(&schema[key]));
+        [schema].into_iter().chain(alternatives.map(|alternative| self.resolve(alternative)))
+    }
+
+    /// Follows `$ref`. A reference that dangles, or leads out of the document, gives null.
+    fn resolve(&self, mut schema: &'a Node) -> &'a Node {
+        for _ in 0..DEEPEST {
+            // The caller goes on to search the schema's keys, which takes time in their number.
+            if !self.budget.spend(schema.entries().len() / FEW_KEYS, 0) {
+                return &NULL;
             }
-            [] | ["array"] if first("items").is_some() => {
-                Type::List(first("items").map_or(ANYTHING, |item| self.kind(item, depth + 1)).into())
+            let Some(pointer) = schema["$ref"].text() else { break };
+            if !self.budget.spend(1, pointer.len()) {
+                break;
             }
-            ["array"] => Type::List(ANYTHING.into()),
-            [] | ["object"] => {
-                let patterned =
-                    first("patternProperties").and_then(|patterns| patterns.entries().first()).map(|(_, item)| item);
-                let item = patterned.or(first("additionalProperties").filter(|item| !item.entries().is_empty()));
-                item.map_or(ANYTHING, |item| Type::Map(self.kind(item, depth + 1).into()))
-            }
-            ref several => {
-                let name = Vec::from_iter(several.iter().map(|name| primitive_name(name))).join(" or ");
-                if name.len() > LONGEST_TYPE { ANYTHING } else { Type::Primitive(name.into()) }
+            schema = self.document;
+            for step in pointer.split('/').filter(|step| *step != "#") {
+                schema = self.entry(schema, step);
             }
         }
+        schema
     }
+
+    /// As `map[key]`, for a map that may be large and searched often.
+    fn entry(&self, map: &'a Node, key: &str) -> &'a Node {
+        if map.entries().len() <= FEW_KEYS {
+            return &map[key];
+        }
+        let mut indexes = self.key_indexes.borrow_mut();
+        let index = indexes.entry(map).or_insert_with(|| by_key(map));
+        index.get(key).copied().unwrap_or(&NULL)
+    }
+
+    fn items(&self, list: &'a Node) -> impl Iterator<Item = &'a Node> {
+        within_budget(list.items(), self.budget)
+    }
+}
+
+fn first_with<'a>(variants: &[&'a Node], key: &str) -> Option<&'a Node> {
+    variants.iter().find_map(|variant| variant.get(key))
+}
+
+/// The schema of a map's values.
+fn map_item<'a>(variants: &[&'a Node]) -> Option<&'a Node> {
+    if let Some((_, item)) = first_with(variants, "patternProperties").and_then(|patterns| patterns.entries().first()) {
+        return Some(item);
+    }
+    first_with(variants, "additionalProperties").filter(|item| !item.entries().is_empty())
 }

@@ -1,41 +1,26 @@
-//! The formats that are JSON Schema inside: CloudFormation's registry schemas, and Kubernetes CRDs.
+//! CloudFormation's registry schemas, on their own or within an answer of DescribeType.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use compact_str::format_compact;
 
-use super::budget::Budget;
-use super::json_schema::Builder;
-use crate::document::{Node, SyntaxError};
+use super::json_schema::{Dialect, SchemaReader};
+use crate::document::{ExpansionBudget, Node, SyntaxError};
 use crate::model::Str;
-use crate::spec::{Family, ResourceType, Spec, Type, Update};
+use crate::spec::{Family, Object, ResourceType, Spec, Type, Update};
 
 /// `None` if the document is of some other kind.
-pub fn read(document: &Node, budget: &Budget) -> Result<Option<Spec>, String> {
-    let spec = |family, date: Option<&str>, types| {
-        Some(Spec {
-            family,
-            version: String::new(),
-            date: date.and_then(|date| date.get(..10)).map(str::to_owned),
-            complete: false,
-            types,
-        })
-    };
-    if let Some(inner) = document["Schema"].text().filter(|_| !document["TypeName"].is_null()) {
-        let inner: Node = serde_json::from_str(inner)
-            .map_err(|error| format!("its Schema is not JSON: {}", SyntaxError::from(error).message))?;
-        Ok(schema(&inner, budget).and_then(|types| spec(Family::CloudFormation, document["TimeCreated"].text(), types)))
-    } else if document["kind"].text() == Some("CustomResourceDefinition") {
-        Ok(spec(
-            Family::Crd,
-            None,
-            crd(&document["spec"], budget)
-                .ok_or("this CRD lacks its group, its kind, or the schema of a served version")?,
-        ))
-    } else {
-        Ok(schema(document, budget).and_then(|types| spec(Family::CloudFormation, None, types)))
+pub fn read(document: &Node, budget: &ExpansionBudget) -> Result<Option<Spec>, SyntaxError> {
+    let is_api_answer = !document["TypeName"].is_null();
+    if is_api_answer && let Some(schema) = document["Schema"].text() {
+        let schema: Node = serde_json::from_str(schema).map_err(|error| {
+            SyntaxError::new(document.line, format!("its Schema is not JSON: {}", SyntaxError::from(error).message))
+        })?;
+        let date = document["TimeCreated"].text().and_then(|time| time.get(.."2000-01-01".len()));
+        return Ok(read_schema(&schema, budget).map(|spec| Spec { date: date.map(str::to_owned), ..spec }));
     }
+    Ok(read_schema(document, budget))
 }
 
 pub fn cloudformation_docs(type_name: &str) -> Option<String> {
@@ -43,92 +28,60 @@ pub fn cloudformation_docs(type_name: &str) -> Option<String> {
     Some(format!("https://docs.aws.amazon.com/AWSCloudFormation/latest/UserGuide/aws-resource-{page}.html"))
 }
 
-fn schema(document: &Node, budget: &Budget) -> Option<BTreeMap<Str, ResourceType>> {
-    let name = document["typeName"].word().filter(|_| !document["properties"].is_null())?;
-    let paths = |key| {
-        let pointers = document[key].items().iter().filter_map(|pointer| pointer.text()?.strip_prefix("/properties/"));
-        pointers.map(|pointer| pointer.trim_end_matches("/*").replace("/*", "[]").replace('/', "."))
-    };
-    let mut builder = Builder::new(document, true, budget);
-    let root = builder.object(document);
+fn read_schema(schema: &Node, budget: &ExpansionBudget) -> Option<Spec> {
+    let name = schema["typeName"].word()?;
+    if schema["properties"].is_null() {
+        return None;
+    }
+    let mut reader = SchemaReader::new(schema, Dialect::JsonSchema, budget);
+    let root = reader.reserve_object(schema);
     let mut attributes = BTreeMap::new();
-    for path in paths("readOnlyProperties") {
-        let schema = path.split('.').fold(document, |parent, name| {
-            let holder = builder.entry(&builder.resolved(parent)["properties"], name.trim_end_matches("[]"));
-            if name.ends_with("[]") { &builder.resolved(holder)["items"] } else { holder }
-        });
-        attributes.insert(Str::from(path), builder.kind(schema, 0));
+    for path in paths(&schema["readOnlyProperties"]) {
+        let kind = reader.type_of(reader.property_at(&path));
+        attributes.insert(Str::from(path), kind);
     }
-    let mut objects = builder.finish();
-    // `GetAtt` reaches into a block, as in `State.Name`.
-    for (name, kind) in attributes.clone() {
-        if let Type::Object(_, Some(object)) = kind {
-            attributes.extend(
-                objects[object]
-                    .properties
-                    .iter()
-                    .take_while(|inner| budget.allows(1, name.len() + inner.name.len()))
-                    .map(|inner| (format_compact!("{name}.{}", inner.name), inner.kind.clone())),
-            );
-        }
-    }
+    let mut objects = reader.finish();
+    add_nested_attributes(&mut attributes, &objects, budget);
     objects[root].properties.retain(|property| !attributes.contains_key(&property.name));
-    let conditional = paths("conditionalCreateOnlyProperties").map(|path| (path, Update::Conditional));
+
+    let own_docs = schema["documentationUrl"].word().filter(|url| url.starts_with("http"));
     let resource = ResourceType {
-        docs: document["documentationUrl"]
-            .word()
-            .filter(|url| url.starts_with("http"))
-            .map(str::to_owned)
-            .or_else(|| cloudformation_docs(name)),
+        docs: own_docs.map(str::to_owned).or_else(|| cloudformation_docs(name)),
         root,
         objects: Arc::new(objects),
         attributes,
-        marks: Some(conditional.chain(paths("createOnlyProperties").map(|path| (path, Update::Replacement))).collect()),
-        silent_on_conditional: document["handlers"].is_null() && document["conditionalCreateOnlyProperties"].is_null(),
+        updates_by_path: Some(updates_by_path(schema)),
+        silent_on_conditional: schema["handlers"].is_null() && schema["conditionalCreateOnlyProperties"].is_null(),
         lists_values: true,
     };
-    Some([(name.into(), resource)].into())
+    let types = BTreeMap::from([(name.into(), resource)]);
+    Some(Spec { family: Family::CloudFormation, version: String::new(), date: None, complete: false, types })
 }
 
-/// Each served version is a type of its own, named as a manifest names it. Its `status` gives the attributes.
-fn crd(spec: &Node, budget: &Budget) -> Option<BTreeMap<Str, ResourceType>> {
-    let (group, kind) = (spec["group"].word()?, spec["names"]["kind"].word()?);
-    let served = spec["versions"].items().iter().filter(|version| version["served"].flag() != Some(false));
-    let shared = spec["validation"].get("openAPIV3Schema");
-    let version = |version: &Node| {
-        let schema = version["schema"].get("openAPIV3Schema").or(shared)?;
-        budget.allows(schema.entries().len(), group.len() + kind.len()).then_some(())?;
-        let mut builder = Builder::new(schema, false, budget);
-        let root = builder.object(schema);
-        let (mut objects, mut attributes) = (builder.finish(), BTreeMap::new());
-        let mut waiting =
-            Vec::from_iter(objects[root].get("status").map(|status| (String::from("status"), &status.kind)));
-        while let Some((mut path, kind)) = waiting.pop() {
-            match kind.object().filter(|_| path.len() < 1000) {
-                Some(object) => {
-                    kind.push_steps(&mut path);
-                    waiting.extend(
-                        objects[object]
-                            .properties
-                            .iter()
-                            .take_while(|property| budget.allows(1, path.len() + property.name.len()))
-                            .map(|property| (format!("{path}.{}", property.name), &property.kind)),
-                    );
-                }
-                None => drop(attributes.insert(Str::from(path), Type::clone(kind))),
+/// A list of JSON pointers as paths: `/properties/A/*/B` is `A[].B`.
+fn paths(pointers: &Node) -> impl Iterator<Item = String> {
+    pointers
+        .items()
+        .iter()
+        .filter_map(|pointer| pointer.text()?.strip_prefix("/properties/"))
+        .map(|pointer| pointer.trim_end_matches("/*").replace("/*", "[]").replace('/', "."))
+}
+
+fn updates_by_path(schema: &Node) -> BTreeMap<String, Update> {
+    let conditional = paths(&schema["conditionalCreateOnlyProperties"]).map(|path| (path, Update::Conditional));
+    let replacing = paths(&schema["createOnlyProperties"]).map(|path| (path, Update::Replacement));
+    conditional.chain(replacing).collect()
+}
+
+/// `GetAtt` reaches into a block, as in `State.Name`.
+fn add_nested_attributes(attributes: &mut BTreeMap<Str, Type>, objects: &[Object], budget: &ExpansionBudget) {
+    for (name, kind) in attributes.clone() {
+        let Type::Object { index: Some(index), .. } = kind else { continue };
+        for property in &objects[index].properties {
+            if !budget.spend(1, name.len() + property.name.len()) {
+                return;
             }
+            attributes.insert(format_compact!("{name}.{}", property.name), property.kind.clone());
         }
-        objects[root]
-            .properties
-            .retain(|property| !["apiVersion", "kind", "metadata", "status"].contains(&property.name.as_str()));
-        let resource = ResourceType {
-            root,
-            objects: Arc::new(objects),
-            attributes,
-            lists_values: true,
-            ..ResourceType::default()
-        };
-        Some((format_compact!("{group}/{} {kind}", version["name"].word()?), resource))
-    };
-    served.map(version).collect::<Option<BTreeMap<_, _>>>().filter(|types| !types.is_empty())
+    }
 }
