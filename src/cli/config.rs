@@ -11,6 +11,7 @@ use super::ignore_rules::IgnoreRule;
 use super::options::is_url;
 use super::targets::ParsedTarget;
 use super::values::{AccountId, Address, Parsed, Share};
+use crate::clouds::AlibabaSettings;
 use crate::daemon::Schedule;
 use crate::document;
 use crate::exclude::Exclusion;
@@ -45,7 +46,7 @@ pub struct Config {
     pub scan: ScanTable,
     pub metrics: MetricsTable,
     pub crossplane: CrossplaneTable,
-    pub alibaba: AlibabaTable,
+    pub alibaba: AlibabaSettings,
     pub cloudtrail: CloudTrailTable,
     #[serde(rename = "source")]
     pub sources: Vec<SourceTable>,
@@ -78,16 +79,6 @@ pub struct MetricsTable {
 #[schemars(rename = "Crossplane")]
 pub struct CrossplaneTable {
     pub provider_configs: BTreeMap<Str, AccountId>,
-}
-
-#[derive(Default, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(rename = "Alibaba")]
-pub struct AlibabaTable {
-    pub profile: Option<String>,
-    pub ecs_endpoint: Option<String>,
-    pub ros_endpoint: Option<String>,
-    pub sts_endpoint: Option<String>,
 }
 
 #[derive(Deserialize, schemars::JsonSchema)]

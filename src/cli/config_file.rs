@@ -1,10 +1,11 @@
 //! Which config file is read, and what one that nobody named may set.
 
+use crate::clouds::AlibabaSettings;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::config::{AlibabaTable, Config};
+use super::config::Config;
 use super::options::is_url;
 
 const USUAL_NAME: &str = "fleetdrift.toml";
@@ -56,7 +57,7 @@ fn settings_that_need_trust(config: &Config) -> Vec<&'static str> {
         specs,
         profile,
         targets,
-        alibaba: AlibabaTable { profile: alibaba_profile, ecs_endpoint, ros_endpoint, sts_endpoint },
+        alibaba: AlibabaSettings { profile: alibaba_profile, ecs_endpoint, ros_endpoint, sts_endpoint },
         sources,
         schedule: _,
         spec_schedule: _,

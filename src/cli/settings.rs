@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::config::{AlibabaTable, CloudTrailTable, Config, ScanTable};
+use super::config::{CloudTrailTable, Config, ScanTable};
 use super::ignore_rules::IgnoreRule;
 use super::options::{self, ScanArgs};
 use super::sources;
 use super::targets::ParsedTarget;
 use super::values::Parsed;
-use crate::clouds::alibaba::Endpoints;
+use crate::clouds::CloudSettings;
 use crate::compare::Rule;
 use crate::scan::{Settings, Target};
 
@@ -35,9 +35,7 @@ impl ScanArgs {
             regions: flags_or_file(self.cloud.regions, Parsed::all(config.regions)),
             targets,
             shard: self.cloud.shard.or(config.shard.map(Parsed::into_inner)).unwrap_or(defaults.shard),
-            profile: self.cloud.profile.or(config.profile),
-            alibaba_endpoints: alibaba_endpoints(&config.alibaba),
-            alibaba_profile: config.alibaba.profile,
+            clouds: CloudSettings { profile: self.cloud.profile.or(config.profile), alibaba: config.alibaba },
             provider_configs: provider_configs.map(|(name, account)| (name, account.id)).collect(),
             specs: specs.iter().map(|spec| options::spec_source(spec)).collect::<Result<_>>()?,
             ignore: numbered(config.ignore),
@@ -85,14 +83,4 @@ fn flags_or_file<T>(flags: Vec<T>, file: Vec<T>) -> Vec<T> {
 /// Messages name a rule by its place in the file, counting from 1.
 fn numbered(rules: Vec<IgnoreRule>) -> Vec<Rule> {
     rules.into_iter().zip(1..).map(|(IgnoreRule(rule), number)| Rule { number, ..rule }).collect()
-}
-
-fn alibaba_endpoints(table: &AlibabaTable) -> Endpoints {
-    let for_every_service = std::env::var("ALIBABA_CLOUD_ENDPOINT").ok().filter(|url| !url.is_empty());
-    let endpoint = |in_file: &Option<String>| for_every_service.clone().or(in_file.clone());
-    Endpoints {
-        ecs: endpoint(&table.ecs_endpoint),
-        ros: endpoint(&table.ros_endpoint),
-        sts: endpoint(&table.sts_endpoint),
-    }
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::values::{AccountId, Parsed};
-use crate::clouds::aws::Role;
+use crate::clouds::Role;
 use crate::model::{Place, Provider, Str, is_account};
 use crate::scan::{Accounts, Region, Target};
 
@@ -64,7 +64,7 @@ impl TargetTable {
     /// The provider that the table names, or else the one that its regions are of.
     fn provider(&self) -> Result<Provider, String> {
         let of_regions = self.regions.iter().find_map(|Parsed(region)| region.provider);
-        let provider = self.provider.or(of_regions).unwrap_or(Provider::Aws);
+        let provider = self.provider.or(of_regions).unwrap_or_default();
         for Parsed(region) in &self.regions {
             if region.provider.is_some_and(|its_own| its_own != provider) {
                 let name = &region.name;
@@ -81,8 +81,8 @@ impl TargetTable {
             }
             return Ok(Accounts::Own);
         };
-        if provider == Provider::Alibaba {
-            return Err("on Alibaba Cloud, name a `profile` that assumes the role".into());
+        if !provider.cloud().assumes_roles() {
+            return Err(format!("on {}, name a `profile` that assumes the role", provider.cloud().title()));
         }
         let (name, account_in_arn) = role_name_and_account(role.trim())?;
         let role = Role { name: name.into(), external_id: self.external_id.clone() };

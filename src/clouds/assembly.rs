@@ -4,71 +4,104 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::normalise::{Item, hinted_template};
-use crate::kinds::aws::instance::VOLUME_ID;
-use crate::model::{Entry, Estate, Fields, Path, Pool, ResourceKind, Str};
+use super::{Item, stacks};
+use crate::model::{Entry, Estate, FieldId, Fields, Path, Pool, Provider, ResourceKind, Str};
 
-/// Adds items to an estate, and keeps the volumes that no instance has for those that come later.
+/// Fewer resources than this are not worth a thread.
+const RESOURCES_A_THREAD: usize = 500;
+
+/// Adds items to an estate. It keeps the parts that no resource has, for the resources that come later.
 #[derive(Default)]
 pub struct Assembly {
-    volumes: HashMap<Str, Fields>,
+    parts: HashMap<Str, Fields>,
 }
 
 impl Assembly {
     pub fn add(&mut self, estate: &mut Estate, mut items: Vec<Item>) {
-        // A second look is for what the first lacked. The rest have their volumes already.
-        items.retain(|item| !matches!(item, Item::Resource(kind @ ResourceKind::Instance, id, _) if estate.get(*kind, id).is_some()));
-        let volumes = items.extract_if(.., |item| matches!(item, Item::Volume(..)));
-        self.volumes.extend(
-            volumes.filter_map(|item| if let Item::Volume(id, fields) = item { Some((id, fields)) } else { None }),
-        );
-        items.par_iter_mut().with_min_len(500).for_each_init(Pool::default, |pool, item| {
-            if let Item::Resource(_, _, fields) = item {
-                self.attach_volumes(fields, pool);
-            }
-        });
-        let rest: Vec<Item> = items.extract_if(.., |item| !matches!(item, Item::Resource(..))).collect();
+        // An instance that is listed again keeps its fields, which include what other calls have added.
+        items.retain(|item| !is_known_instance(estate, item));
+        self.attach_parts(estate.scope.provider, &mut items);
+
+        // Resources go first, since details are added to them.
+        let others: Vec<Item> = items.extract_if(.., |item| !matches!(item, Item::Resource { .. })).collect();
         let mut of_stacks = Vec::new();
-        for item in items.into_iter().chain(rest) {
+        for item in items.into_iter().chain(others) {
             match item {
-                Item::Resource(kind, id, fields) => {
-                    for volume in fields.each(VOLUME_ID).iter().filter_map(|device| device.value.text()) {
-                        self.volumes.remove(volume);
-                    }
+                Item::Resource { kind, id, fields } => {
+                    self.forget_parts_of(part_ids(estate.scope.provider, kind), &fields);
                     estate.all_mut(kind).insert(id, fields);
                 }
-                Item::Detail(kind, id, entries) => {
+                Item::Detail { kind, id, entries } => {
                     if let Some(fields) = estate.all_mut(kind).get_mut(&id) {
                         fields.extend(entries);
                     }
                 }
-                Item::TemplateHint(id, name, number, is_default)
-                    if estate.recorded && estate.unlisted(ResourceKind::Template).is_some() =>
-                {
-                    let fields = hinted_template(estate.get(ResourceKind::Template, &id), name, number, is_default);
-                    estate.all_mut(ResourceKind::Template).insert(id, fields);
+                Item::TemplateHint(hint) => {
+                    if estate.recorded && estate.unlisted(ResourceKind::Template).is_some() {
+                        let template = estate.all_mut(ResourceKind::Template).entry(hint.id.clone()).or_default();
+                        hint.add_to(template);
+                    }
                 }
-                Item::TemplateHint(..) | Item::Volume(..) | Item::Nothing => {}
                 Item::Stack(item) => of_stacks.push(item),
-                Item::Resolved(name, value) => drop(estate.resolved.insert(name, value)),
-                Item::Rollout(group, rollout) => drop(estate.rollouts.insert(group, rollout)),
+                Item::Resolved { name, value } => {
+                    estate.resolved.insert(name, value);
+                }
+                Item::Rollout { group, rollout } => {
+                    estate.rollouts.insert(group, rollout);
+                }
+                Item::Part { .. } | Item::Unidentified { .. } | Item::Nothing => {}
             }
         }
-        self.volumes.shrink_to_fit();
+        self.parts.shrink_to_fit();
         if !of_stacks.is_empty() {
-            super::stacks::add(estate, of_stacks, None);
+            stacks::add(estate, of_stacks, None);
         }
     }
 
-    fn attach_volumes(&self, instance: &mut Fields, pool: &mut Pool) {
+    /// Takes the parts out of `items`, and gives each resource among them the fields of its own.
+    fn attach_parts(&mut self, provider: Provider, items: &mut Vec<Item>) {
+        for item in items.extract_if(.., |item| matches!(item, Item::Part { .. })) {
+            if let Item::Part { id, fields } = item {
+                self.parts.insert(id, fields);
+            }
+        }
+        items.par_iter_mut().with_min_len(RESOURCES_A_THREAD).for_each_init(Pool::default, |pool, item| {
+            if let Item::Resource { kind, fields, .. } = item
+                && let Some(ids) = part_ids(provider, *kind)
+            {
+                self.attach(ids, fields, pool);
+            }
+        });
+    }
+
+    /// Each part's fields go under the key that its id is under, as a volume's go under its device.
+    fn attach(&self, ids: FieldId, resource: &mut Fields, pool: &mut Pool) {
         let mut entries = Vec::new();
-        for device in instance.each(VOLUME_ID) {
-            let volume = device.value.text().and_then(|id| self.volumes.get(id)).into_iter().flat_map(Fields::entries);
-            let keyed = |path: &Path| Path { field: path.field, key: device.path.key.clone() + &path.key };
-            entries.extend(volume.map(|entry| pool.share(Entry::new(keyed(&entry.path), entry.value.clone()).into())));
+        for slot in resource.each(ids) {
+            let Some(part) = slot.value.text().and_then(|id| self.parts.get(id)) else { continue };
+            for entry in part.entries() {
+                let path = Path { field: entry.path.field, key: slot.path.key.clone() + &entry.path.key };
+                entries.push(pool.share(Entry::new(path, entry.value.clone()).into()));
+            }
         }
         if !entries.is_empty() {
-            instance.extend(entries);
+            resource.extend(entries);
         }
     }
+
+    fn forget_parts_of(&mut self, ids: Option<FieldId>, resource: &Fields) {
+        let Some(ids) = ids else { return };
+        for id in resource.each(ids).iter().filter_map(|slot| slot.value.text()) {
+            self.parts.remove(id);
+        }
+    }
+}
+
+fn part_ids(provider: Provider, kind: ResourceKind) -> Option<FieldId> {
+    kind.in_cloud(provider)?.part_ids()
+}
+
+fn is_known_instance(estate: &Estate, item: &Item) -> bool {
+    let Item::Resource { kind: ResourceKind::Instance, id, .. } = item else { return false };
+    estate.get(ResourceKind::Instance, id).is_some()
 }

@@ -1,21 +1,42 @@
 //! What earlier scans read and need not, or cannot, be read again.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::kinds::aws::fleet;
-use crate::kinds::aws::instance;
 use crate::kinds::template;
-use crate::model::{Entry, Estate, FieldId, Fields, ResourceKind, Stack, Str, Time, Value, split_version_id};
+use crate::model::{Entry, Estate, FieldId, Fields, ResourceKind, Stack, Str, Time, Value};
+
+/// The resources of one kind as the last scan had them, with their ids.
+pub type Remembered = Vec<(Str, Fields)>;
 
 #[derive(Default)]
 pub struct Memory {
-    pub versions: Vec<(Str, Fields)>,
-    pub fleets: Vec<(Str, Fields)>,
-    /// With their resources and templates. These are remembered only in memory.
+    /// Of the kinds that [`Memory::kinds`] names.
+    pub resources: BTreeMap<ResourceKind, Remembered>,
+    /// With their resources and templates. These can hold secrets, so they are never stored.
     pub stacks: BTreeMap<Str, Stack>,
     pub readings: HashMap<(Str, FieldId), Reading>,
+}
+
+impl Memory {
+    /// The kinds whose resources are carried from one scan to the next.
+    pub fn kinds() -> impl Iterator<Item = ResourceKind> {
+        let is_remembered = |kind: &ResourceKind| kind.in_clouds().iter().any(|listed| listed.recall().is_some());
+        ResourceKind::ALL.iter().copied().filter(is_remembered)
+    }
+
+    /// Adds the remembered resources that the listings lack, as far as each kind wants them.
+    pub fn recall(&mut self, estate: &mut Estate) {
+        for (kind, remembered) in std::mem::take(&mut self.resources) {
+            let Some(recall) = kind.in_cloud(estate.scope.provider).and_then(|listed| listed.recall()) else {
+                continue;
+            };
+            for (id, fields) in recall(remembered, estate) {
+                estate.all_mut(kind).entry(id).or_insert(fields);
+            }
+        }
+    }
 }
 
 /// A per-instance attribute, as it was last read.
@@ -28,61 +49,18 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn new(value: Value, instance: &Fields, seen_at: Time) -> Self {
-        let launch_time = instance.text(instance::LAUNCH_TIME).map(Str::from);
-        Self { value, seen_at, launch_time, running: instance.text(instance::STATE) == Some("running") }
+    /// `unchanged_since` is what [`super::Listed::unchanged_since`] says of the instance.
+    pub fn new(value: Value, unchanged_since: Option<Str>, seen_at: Time) -> Self {
+        Self { value, seen_at, running: unchanged_since.is_some(), launch_time: unchanged_since }
     }
 
-    /// User data changes only while an instance is stopped, and starting it again resets its launch time.
-    pub fn still_holds(&self, field: FieldId, instance: &Fields) -> bool {
-        let now = Self::new(Value::None, instance, self.seen_at);
-        field == instance::USER_DATA
-            && self.running
-            && now.running
-            && now.launch_time.is_some()
-            && now.launch_time == self.launch_time
+    /// Whether the instance has run without a stop since this was read, so that the value cannot have changed.
+    pub fn still_holds(&self, unchanged_since: Option<Str>) -> bool {
+        self.running && unchanged_since.is_some() && unchanged_since == self.launch_time
     }
 }
 
-impl Memory {
-    /// Adds the template versions and instant fleets that the listings lack, while anything can refer to them.
-    pub fn recall(&mut self, estate: &mut Estate) {
-        let tagged = |key| {
-            let values =
-                estate.all(ResourceKind::Instance).values().filter_map(|fields| fields.keyed_text(instance::TAGS, key));
-            values.collect::<HashSet<_>>()
-        };
-        let (launched_from, in_fleets) = (tagged("aws:ec2launchtemplate:id"), tagged("aws:ec2:fleet-id"));
-        let blind =
-            [ResourceKind::Instance, ResourceKind::Template].iter().any(|kind| estate.unlisted(*kind).is_some());
-        let versions_whole = estate.recorded && estate.unlisted(ResourceKind::Version).is_none();
-        let mut recalled = Vec::new();
-        for (id, mut fields) in self.versions.drain(..) {
-            let template = split_version_id(&id).map_or("", |(template, _)| template);
-            let exists = estate.get(ResourceKind::Template, template).is_some();
-            if versions_whole || (!exists && !blind) {
-                mark_deleted(&mut fields);
-            }
-            if exists || blind || launched_from.contains(template) {
-                recalled.push((ResourceKind::Version, id, fields));
-            }
-        }
-        let is_unlisted =
-            |fields: &Fields| fields.text(fleet::TYPE) == Some("instant") || fields.is_true(template::LOST);
-        let fleets =
-            self.fleets.drain(..).filter(|(id, fields)| is_unlisted(fields) && in_fleets.contains(id.as_str()));
-        recalled.extend(fleets.map(|(id, fields)| (ResourceKind::Fleet, id, fields)));
-        for (kind, id, fields) in recalled {
-            estate.all_mut(kind).entry(id).or_insert(fields);
-        }
-    }
-}
-
-pub fn mark_deleted(version: &mut Fields) {
-    version.insert(Entry::new(template::DELETED, Value::Flag(true)));
-}
-
-/// Stands for a version or fleet that was gone when it was first asked for, so that it is not asked for again.
+/// Stands for a resource that was gone when it was first asked for, so that it is not asked for again.
 pub fn lost() -> Fields {
-    [template::DELETED, template::LOST].map(|field| Entry::new(field, Value::Flag(true))).to_vec().into()
+    vec![Entry::new(template::DELETED, Value::Flag(true)), Entry::new(template::LOST, Value::Flag(true))].into()
 }

@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::clouds::legacy::Call;
-use crate::model::{Scope, words};
+use crate::model::{Call, Purpose, Scope, words};
 
 words! {
     Outcome {
@@ -28,19 +27,6 @@ pub struct Meter {
     counts: Mutex<BTreeMap<(Scope, Call, Outcome), u64>>,
 }
 
-/// Burst, and refill a second. EC2, SSM and CloudTrail document theirs; the others get a cautious guess.
-fn limit(call: Call) -> (f64, f64) {
-    match call {
-        Call::Parameters => (40.0, 40.0),
-        Call::Events => (1.0, 2.0),
-        Call::Accounts => (40.0, 4.0),
-        Call::Groups | Call::Refreshes | Call::Stacks | Call::StackResources | Call::StackTemplate | Call::Exports => {
-            (60.0, 10.0)
-        }
-        _ => (100.0, 20.0),
-    }
-}
-
 impl Meter {
     pub fn set_share(&self, share: f64) {
         *self.share.lock().expect("no holder panics") = share;
@@ -48,23 +34,31 @@ impl Meter {
 
     /// Waits until one more such call is within our share of the rate.
     pub async fn admit(&self, scope: &Scope, call: Call) {
-        let share = *self.share.lock().expect("no holder panics");
-        // CloudTrail has so few calls to give that they are always paced.
-        let share = if call == Call::Events && !(0.01..1.0).contains(&share) { 1.0 } else { share };
-        if share <= 0.0 {
-            return;
-        }
-        let (burst, refill) = limit(call);
-        let (each, now) = (Duration::from_secs_f64(1.0 / (refill * share)), Instant::now());
-        let wait = {
-            let mut buckets = self.full_at.lock().expect("no holder panics");
-            let full_at = buckets.entry((scope.clone(), call)).or_insert(now);
-            *full_at = now.max(*full_at) + each;
-            (*full_at - now).saturating_sub(each.mul_f64((burst * share).max(1.0)))
-        };
+        let wait = self.take_token(scope, call);
         if !wait.is_zero() {
             tokio::time::sleep(wait).await;
         }
+    }
+
+    /// Returns how long it is until the token may be used.
+    fn take_token(&self, scope: &Scope, call: Call) -> Duration {
+        let mut share = *self.share.lock().expect("no holder panics");
+        // An audit log has so few calls to give that they are always paced.
+        if call.purpose == Purpose::AuditLog && !(0.01..1.0).contains(&share) {
+            share = 1.0;
+        }
+        if share <= 0.0 {
+            return Duration::ZERO;
+        }
+        let rate = call.service.rate;
+        let refill_time = Duration::from_secs_f64(1.0 / (f64::from(rate.per_second) * share));
+        let capacity = (f64::from(rate.burst) * share).max(1.0);
+
+        let now = Instant::now();
+        let mut buckets = self.full_at.lock().expect("no holder panics");
+        let full_at = buckets.entry((scope.clone(), call)).or_insert(now);
+        *full_at = now.max(*full_at) + refill_time;
+        (*full_at - now).saturating_sub(refill_time.mul_f64(capacity))
     }
 
     pub fn count(&self, scope: &Scope, call: Call, outcome: Outcome) {
@@ -80,11 +74,7 @@ impl Meter {
         }
     }
 
-    pub fn counts(&self) -> BTreeMap<(Scope, crate::model::Call, Outcome), u64> {
-        let counts = self.counts.lock().expect("no holder panics");
-        counts
-            .iter()
-            .map(|((scope, call, outcome), n)| ((scope.clone(), call.of(scope.provider), *outcome), *n))
-            .collect()
+    pub fn counts(&self) -> BTreeMap<(Scope, Call, Outcome), u64> {
+        self.counts.lock().expect("no holder panics").clone()
     }
 }

@@ -1,24 +1,39 @@
-//! Live state, from AWS, Alibaba Cloud or recorded answers, into the model. It knows nothing of declared formats.
+//! Live state, from a cloud's API or from recorded answers, into the model. It knows nothing of declared formats.
+//!
+//! A cloud implements [`Cloud`], and each of its kinds [`Listed`]. Both describe their calls as [`Operation`]s, which
+//! is all that a [`Session`], the [`recorded`] answers and [`probe`] go by.
 
 pub mod alibaba;
 mod api;
 mod assembly;
 pub mod aws;
+mod caller;
+mod failure;
+mod item;
 mod kind;
-pub mod legacy;
+mod list;
 mod memory;
 mod meter;
-mod normalise;
+mod operation;
 mod probe;
+mod reach;
 pub mod recorded;
 mod session;
 mod stacks;
+pub mod versions;
 
-pub use api::{Account, Failure};
-pub use kind::Listed;
-pub use memory::{Memory, Reading};
+pub use alibaba::AlibabaSettings;
+pub use api::{Account, Answer, Api, Question};
+pub use failure::Failure;
+pub use item::Item;
+pub use kind::{Listed, Recall, SecondLook};
+pub use list::{Cloud, CloudSettings, Provider};
+pub use memory::{Memory, Reading, Remembered};
 pub use meter::{Meter, Outcome};
+pub use operation::{Operation, Trial, as_list, as_single, unplaced};
 pub use probe::{Tried, probe};
+pub use reach::{Access, Accounts, Reached, Role, WantedRegions};
+pub use recorded::Page;
 pub use session::Session;
 
 /// Goes up whenever the same answer would give other fields, so that an upgrade is not taken for a change.

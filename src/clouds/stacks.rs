@@ -1,133 +1,88 @@
-//! Stacks: CloudFormation's answers, and how the parts of either cloud's come together.
+//! How the answers about stacks come together, in any cloud.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::Item;
 use crate::document::{self, Node};
-use crate::kinds::alibaba::instance as ecs;
-use crate::model::{Entry, Estate, Parameter, ResourceKind, Stack, StackResource, Str, Time, Value};
+use crate::kinds;
+use crate::model::{Estate, Stack, StackResource, Str};
+use crate::reader::Reader;
 
-/// One thing that an answer says of a stack. Some answers do not name theirs.
+/// What `doctor` says is lost without the listing of stacks, or that of their resources.
+pub const NO_STACK: &str = "no template is checked, as its stack cannot be found";
+/// What `doctor` says is lost without deployed templates.
+pub const NO_DEPLOYED_TEMPLATE: &str = "stacks that are given with no template are not checked";
+
+/// One thing that an answer says of a stack.
 #[derive(Clone)]
 pub enum StackItem {
     Stack(Box<Stack>),
-    /// The stack's name and id, the logical id, and the resource.
-    Resource(Option<(Str, Str)>, Str, StackResource),
+    Resource {
+        /// Some answers do not name their stack.
+        stack: Option<StackName>,
+        logical_id: Str,
+        resource: StackResource,
+    },
+    /// The deployed template, or why it does not parse.
     Template(Result<Arc<Node>, String>),
-    Export(Str, Str),
+    Export {
+        name: Str,
+        value: Str,
+    },
 }
 
-fn text(node: &Node) -> Option<Str> {
-    node.word().map(Str::from)
+#[derive(Clone)]
+pub struct StackName {
+    pub name: Str,
+    pub id: Str,
 }
 
-fn time(node: &Node, keys: [&str; 2]) -> Option<Time> {
-    keys.iter().find_map(|key| node[key].text()?.parse().ok())
+/// As the items of an answer. `None` is an entry that says nothing of use.
+pub fn items(item: Option<StackItem>) -> Vec<Item> {
+    item.into_iter().map(Item::Stack).collect()
 }
 
-pub fn stack(node: &Node) -> Option<StackItem> {
-    let pairs = |list: &str, key: &'static str, value: &'static str| {
-        node[list]
-            .items()
-            .iter()
-            .filter_map(move |pair| Some((text(&pair[key])?, text(&pair[value]).unwrap_or_default())))
+/// Reads an answer of GetTemplate. The API returns a template as text, and the AWS CLI prints a JSON one as a tree.
+pub fn read_template(answer: &Node, _: &mut Reader) -> Vec<Item> {
+    let body = &answer["TemplateBody"];
+    let template = match body.text() {
+        Some(text) => {
+            let first = document::parse(text).find_first(|_| true).unwrap_or(Ok(Node::default()));
+            first.map_err(|error| format!("line {}: {}", error.line, error.message))
+        }
+        None => Ok(body.clone()),
     };
-    let parameter = |one: &Node| {
-        let parameter = Parameter {
-            value: text(&one["ParameterValue"]).unwrap_or_default(),
-            resolved: one["ResolvedValue"].text().map(Str::from),
-        };
-        Some((text(&one["ParameterKey"])?, parameter))
-    };
-    Some(StackItem::Stack(Box::new(Stack {
-        name: text(&node["StackName"])?,
-        id: text(&node["StackId"]).unwrap_or_default(),
-        status: text(&node["StackStatus"]).filter(|status| status != "DELETE_COMPLETE")?,
-        parent: text(&node["ParentId"]),
-        changed_at: time(node, ["LastUpdatedTime", "CreationTime"]),
-        parameters: node["Parameters"].items().iter().filter_map(parameter).collect(),
-        tags: Some(pairs("Tags", "Key", "Value").collect()),
-        outputs: pairs("Outputs", "OutputKey", "OutputValue").collect(),
-        resources: None,
-        template: None,
-    })))
-}
-
-pub fn resource(node: &Node) -> Option<StackItem> {
-    let physical_id =
-        text(&node["PhysicalResourceId"]).filter(|_| node["ResourceStatus"].text() != Some("DELETE_COMPLETE"));
-    let resource = StackResource {
-        type_name: text(&node["ResourceType"])?,
-        physical_id,
-        members: None,
-        alone: false,
-        changed_at: time(node, ["LastUpdatedTimestamp", "Timestamp"]),
-    };
-    let stack = text(&node["StackName"]).map(|name| (name, text(&node["StackId"]).unwrap_or_default()));
-    Some(StackItem::Resource(stack, text(&node["LogicalResourceId"])?, resource))
-}
-
-pub fn export(node: &Node) -> Option<StackItem> {
-    Some(StackItem::Export(text(&node["Name"])?, node["Value"].text()?.into()))
-}
-
-/// The API returns a template as text, and the CLI prints a JSON one as a tree.
-pub fn template(body: &Node) -> StackItem {
-    let parsed = |text| {
-        document::parse(text)
-            .find_first(|_| true)
-            .unwrap_or(Ok(Node::default()))
-            .map_err(|error| format!("line {}: {}", error.line, error.message))
-    };
-    StackItem::Template(body.text().map_or_else(|| Ok(body.clone()), parsed).map(Arc::new))
+    vec![Item::Stack(StackItem::Template(template.map(Arc::new)))]
 }
 
 /// Items that do not name their stack are of `about`, or else of the only stack that there is.
 pub fn add(estate: &mut Estate, mut items: Vec<StackItem>, about: Option<&Str>) {
-    items.sort_by_key(|item| !matches!(item, StackItem::Stack(_) | StackItem::Resource(Some(_), ..)));
-    for item in &items {
-        match item {
-            // ROS lists a stack without its parameters, and gives them in another answer.
-            StackItem::Stack(stack) => match estate.stacks.get_mut(&stack.name) {
-                Some(known) if !known.parameters.is_empty() && stack.parameters.is_empty() => {}
-                Some(known) => {
-                    *known = Stack {
-                        resources: known.resources.take(),
-                        template: known.template.take(),
-                        changed_at: known.changed_at.or(stack.changed_at),
-                        ..Stack::clone(stack)
-                    }
-                }
-                None => drop(estate.stacks.insert(stack.name.clone(), Stack::clone(stack))),
-            },
-            StackItem::Resource(Some((name, id)), ..) if !estate.stacks.contains_key(name) => {
-                estate.stacks.insert(name.clone(), Stack { name: name.clone(), id: id.clone(), ..Stack::default() });
-            }
-            _ => {}
-        }
-    }
-    let about = about.or(estate.stacks.keys().next().filter(|_| estate.stacks.len() == 1)).cloned();
+    // What names its stack goes first, so that the rest is merged over it.
+    items.sort_by_key(|item| !matches!(item, StackItem::Stack(_) | StackItem::Resource { stack: Some(_), .. }));
+    add_named_stacks(&mut estate.stacks, &items);
+    let only_stack = if estate.stacks.len() == 1 { estate.stacks.keys().next() } else { None };
+    let about = about.or(only_stack).cloned();
+
     let mut resources: BTreeMap<Str, BTreeMap<Str, StackResource>> = BTreeMap::new();
     for item in items {
-        match (item, &about) {
-            (StackItem::Resource(Some((ref stack, _)), logical_id, resource), _)
-            | (StackItem::Resource(None, logical_id, resource), &Some(ref stack)) => {
-                let of_stack = resources.entry(stack.clone()).or_default();
-                let (members, alone) = of_stack
-                    .remove(&logical_id)
-                    .map_or((None, true), |known| (known.members.filter(|_| known.alone), known.alone));
-                of_stack.insert(
-                    logical_id,
-                    StackResource { members: members.or(resource.members), alone: alone && resource.alone, ..resource },
-                );
+        match item {
+            StackItem::Stack(_) => {}
+            StackItem::Resource { stack, logical_id, resource } => {
+                if let Some(name) = stack.map(|stack| stack.name).or_else(|| about.clone()) {
+                    merge_resource(resources.entry(name).or_default(), logical_id, resource);
+                }
             }
-            (StackItem::Template(template), Some(stack)) => {
-                estate.stacks.get_mut(stack).into_iter().for_each(|stack| stack.template = Some(template.clone()))
+            StackItem::Template(template) => {
+                if let Some(stack) = about.as_ref().and_then(|name| estate.stacks.get_mut(name)) {
+                    stack.template = Some(template);
+                }
             }
-            (StackItem::Export(name, value), _) => drop(estate.exports.insert(name, value)),
-            _ => {}
+            StackItem::Export { name, value } => {
+                estate.exports.insert(name, value);
+            }
         }
     }
     for (name, resources) in resources {
@@ -135,21 +90,49 @@ pub fn add(estate: &mut Estate, mut items: Vec<StackItem>, about: Option<&Str>) 
             stack.resources = Some(Arc::new(resources));
         }
     }
-    index_groups(estate);
+    index_resources(estate);
 }
 
-/// Makes a resource of each ROS group whose members are known.
-pub fn index_groups(estate: &mut Estate) {
-    let resources = estate.stacks.values().flat_map(|stack| {
-        stack.resources.iter().flat_map(|all| all.iter()).map(move |(name, resource)| (&stack.name, name, resource))
-    });
-    let group = |(stack, name, resource): (&Str, &Str, &StackResource)| {
-        let members = Value::set(resource.members.clone()?);
-        let fields = vec![
-            Entry::new(ecs::AMOUNT, Value::Number(members.members().len() as f64)),
-            Entry::new(ecs::MEMBERS, members),
-        ];
-        Some((compact_str::format_compact!("{stack}/{name}"), fields.into()))
+fn add_named_stacks(stacks: &mut BTreeMap<Str, Stack>, items: &[StackItem]) {
+    for item in items {
+        if let StackItem::Stack(stack) = item {
+            merge_stack(stacks.entry(stack.name.clone()).or_default(), stack);
+        } else if let StackItem::Resource { stack: Some(StackName { name, id }), .. } = item {
+            let bare = || Stack { name: name.clone(), id: id.clone(), ..Stack::default() };
+            stacks.entry(name.clone()).or_insert_with(bare);
+        }
+    }
+}
+
+fn merge_stack(known: &mut Stack, new: &Stack) {
+    // ROS lists a stack without its parameters, and gives them in another answer.
+    if !known.parameters.is_empty() && new.parameters.is_empty() {
+        return;
+    }
+    *known = Stack {
+        resources: known.resources.take(),
+        template: known.template.take(),
+        changed_at: known.changed_at.or(new.changed_at),
+        ..new.clone()
     };
-    *estate.all_mut(ResourceKind::InstanceGroup) = resources.filter_map(group).collect();
+}
+
+/// An answer about one resource alone is surer of its members than a listing is.
+fn merge_resource(resources: &mut BTreeMap<Str, StackResource>, logical_id: Str, mut new: StackResource) {
+    if let Some(known) = resources.remove(&logical_id) {
+        if known.alone && known.members.is_some() {
+            new.members = known.members;
+        }
+        new.alone &= known.alone;
+    }
+    resources.insert(logical_id, new);
+}
+
+/// Lists afresh the kinds that exist only within stacks.
+pub fn index_resources(estate: &mut Estate) {
+    for (kind, listed) in kinds::of_cloud(estate.scope.provider) {
+        if let Some(resources) = listed.found_in_stacks(&estate.stacks) {
+            *estate.all_mut(kind) = resources;
+        }
+    }
 }

@@ -47,8 +47,8 @@ pub struct Rate {
     pub per_second: u32,
 }
 
-/// What a call is for, which decides when it is made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a call is for, which decides when it is made. `doctor` reports calls in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
     /// Lists a kind at the start of every scan.
     Listing,
@@ -56,10 +56,13 @@ pub enum Purpose {
     ListingOnDemand,
     /// Lists parts of another listing's resources, such as instances' disks, at the start of every scan.
     Parts,
-    /// Reads more fields of many resources, by their ids.
-    Batch,
     /// Reads one field of one instance.
     Attribute,
+    Stacks,
+    StackResources,
+    StackTemplate,
+    /// Reads more fields of many resources, by their ids.
+    Batch,
     /// Lists the versions of one launch template, where no call lists those of all.
     History,
     /// Tells whether a group is replacing its instances.
@@ -68,9 +71,6 @@ pub enum Purpose {
     Parameters,
     /// Resolves the aliases of keys.
     Aliases,
-    Stacks,
-    StackResources,
-    StackTemplate,
     Exports,
     /// Finds who changed a resource.
     AuditLog,
@@ -79,6 +79,16 @@ pub enum Purpose {
 }
 
 impl Service {
+    pub const fn new(prefix: &'static str, rate: Rate) -> Self {
+        Self { prefix, rate }
+    }
+
+    /// A call for [`Purpose::Support`]. `doctor` does not try these, so it has no loss to tell of.
+    pub const fn support(self, action: &'static str) -> CallFacts {
+        self.call(action, Purpose::Support, "")
+    }
+
+    /// `loss` is what `doctor` says is lost when the call is not allowed.
     pub const fn call(self, action: &'static str, purpose: Purpose, loss: &'static str) -> CallFacts {
         CallFacts {
             action,
@@ -98,6 +108,10 @@ impl CallFacts {
         Self { batch, ..self }
     }
 
+    pub const fn at_rate(self, rate: Rate) -> Self {
+        Self { service: Service { rate, ..self.service }, ..self }
+    }
+
     pub const fn optional(self) -> Self {
         Self { is_optional: true, ..self }
     }
@@ -114,6 +128,11 @@ impl CallFacts {
     /// The IAM or RAM action that allows it.
     pub fn permission(&self) -> String {
         format!("{}:{}", self.service.prefix, self.policy_action)
+    }
+
+    /// Whether it lists a whole scope's resources of one kind, or their parts.
+    pub fn is_listing(&self) -> bool {
+        self.starts_scan() || self.purpose == Purpose::ListingOnDemand
     }
 
     /// Whether every scan starts with it.

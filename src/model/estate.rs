@@ -15,15 +15,15 @@ pub struct Estate {
     resources: [BTreeMap<Str, Fields>; ResourceKind::ALL.len()],
     /// Why each call's answer is not here, or not all here. Each listing has an entry until it has been read whole.
     pub unseen: BTreeMap<Call, Arc<str>>,
-    /// Recordings: there is no one to ask again, so what a listing lacks is gone.
+    /// It was read from whole recordings. There is no one to ask again, so what a listing lacks is gone.
     pub recorded: bool,
     /// What was asked for after the listings, and answered.
     pub answered: BTreeSet<Need>,
     /// SSM parameters and KMS aliases, by name. One that cannot be resolved is unknown, with the reason.
     pub resolved: HashMap<Str, Value>,
-    /// By group name.
+    /// The instance refreshes that are under way, by group name.
     pub rollouts: HashMap<Str, Rollout>,
-    /// By name. Read only when some template needs them.
+    /// The stacks by name. They are read only when some template needs them.
     pub stacks: BTreeMap<Str, Stack>,
     /// The last snapshots of instances that are gone.
     pub former: HashMap<Str, Fields>,
@@ -97,7 +97,7 @@ impl Estate {
     pub fn new(scope: Scope) -> Self {
         let mut unseen = BTreeMap::new();
         for call in scope.provider.calls() {
-            if call.starts_scan() || call.purpose == Purpose::ListingOnDemand {
+            if call.is_listing() {
                 unseen.insert(*call, format!("{call} was not called").into());
             }
         }
@@ -156,11 +156,16 @@ impl Estate {
 
     /// The versions of a template that are known to exist, oldest first.
     pub fn versions(&self, template: &str) -> Vec<(u64, &Fields)> {
-        let range =
-            self.all(ResourceKind::Version).range(format_compact!("{template}:")..format_compact!("{template};"));
-        let existing = range.filter(|(_, fields)| !fields.is_true(template::DELETED));
-        let mut versions: Vec<_> =
-            existing.filter_map(|(id, fields)| Some((split_version_id(id)?.1, fields))).collect();
+        // `;` is the character after `:`, so these are all the ids that start with the template's.
+        let ids = format_compact!("{template}:")..format_compact!("{template};");
+        let mut versions = Vec::new();
+        for (id, fields) in self.all(ResourceKind::Version).range(ids) {
+            if let Some((_, number)) = split_version_id(id)
+                && !fields.is_true(template::DELETED)
+            {
+                versions.push((number, fields));
+            }
+        }
         versions.sort_by_key(|(number, _)| *number);
         versions
     }

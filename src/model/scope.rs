@@ -31,6 +31,7 @@ impl fmt::Display for Scope {
 }
 
 impl Scope {
+    /// Whether its account or its region is not known.
     pub fn is_vague(&self) -> bool {
         self.account == UNKNOWN || self.region == UNKNOWN
     }
@@ -44,24 +45,13 @@ impl Scope {
 
 impl Default for Place {
     fn default() -> Self {
-        Self::region(Provider::Aws, None)
+        Self::region(Provider::default(), None)
     }
 }
 
 impl Place {
     pub fn region(provider: Provider, region: Option<Str>) -> Self {
         Self { provider, account: None, region }
-    }
-
-    pub fn of_arn(arn: &str) -> Self {
-        let part = |at| arn.strip_prefix("arn:")?.split(':').nth(at).filter(|part| !part.is_empty()).map(Str::from);
-        Self { provider: Provider::Aws, region: part(2), account: part(3) }
-    }
-
-    /// `us-east-1` from `us-east-1a`, and `us-west-2` from the Local Zone `us-west-2-lax-1a`.
-    pub fn of_zone(zone: &str) -> Self {
-        let end = zone.find(|c: char| c.is_ascii_digit());
-        Self::region(Provider::Aws, end.map(|end| zone[..=end].into()))
     }
 
     /// Fills what this leaves open from `other`.
@@ -73,6 +63,7 @@ impl Place {
         }
     }
 
+    /// Whether nothing that is known of either says that they differ.
     pub fn admits(&self, scope: &Scope) -> bool {
         let fits = |part: &Option<Str>, known: &Str| known == UNKNOWN || part.as_ref().is_none_or(|part| part == known);
         self.provider == scope.provider && fits(&self.account, &scope.account) && fits(&self.region, &scope.region)
@@ -93,16 +84,8 @@ pub fn is_region(name: &str) -> bool {
     })
 }
 
-/// Whether only Alibaba names a region so: `cn-hangzhou`, or `cn-beijing-finance-1`.
-pub fn is_alibaba_region(name: &str) -> bool {
-    name.strip_prefix("cn-").is_some_and(|rest| {
-        !rest.is_empty()
-            && !rest.starts_with("north")
-            && rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-    })
-}
-
-/// AWS's have 12 digits, and Alibaba's 16.
+/// Whether this has the form of an account's id in some cloud.
 pub fn is_account(id: &str) -> bool {
-    [12, 16].contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_digit())
+    let has_its_length = |provider: &Provider| provider.cloud().account_id_digits() == id.len();
+    Provider::ALL.iter().any(has_its_length) && id.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -39,7 +39,7 @@ pub struct StackResource {
     pub physical_id: Option<Str>,
     /// A ROS group's instances.
     pub members: Option<Vec<Str>>,
-    /// It was not seen in a listing of the stack's resources.
+    /// It is known only from an answer about itself, and not from a listing of the stack's resources.
     pub alone: bool,
     pub changed_at: Option<Time>,
 }
@@ -50,7 +50,7 @@ pub fn has_members(type_name: &str) -> bool {
 }
 
 impl Stack {
-    /// Only some of its resources are known.
+    /// Whether its resources were never listed, so that only some of them are known.
     pub fn is_partial(&self) -> bool {
         self.resources.as_ref().is_some_and(|all| !all.is_empty() && all.values().all(|resource| resource.alone))
     }

@@ -38,13 +38,6 @@ macro_rules! words {
 pub(crate) use words;
 
 words! {
-    Provider {
-        Aws = "aws",
-        Alibaba = "alibaba",
-    }
-}
-
-words! {
     /// Most urgent first.
     FindingKind {
         Missing = "missing",

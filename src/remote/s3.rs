@@ -6,22 +6,22 @@ use std::sync::Arc;
 
 use aws_config::{Region, SdkConfig};
 use aws_sdk_s3::Client;
-use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
+use aws_sdk_s3::error::SdkError;
 use futures::{StreamExt, stream};
 
-use crate::clouds::aws::{self, failure};
-use crate::clouds::legacy::Call;
+use crate::clouds::CloudSettings;
+use crate::clouds::aws::{self, S3};
 use crate::exclude::{Exclusion, is_key_excluded};
 use crate::files::{File, check_size, unreadable};
-use crate::model::{Glob, Problem, Provider};
+use crate::model::{Call, Glob, Problem, Provider};
 
 /// The cloud whose regions a bucket can be in.
 pub const PROVIDER: Provider = Provider::Aws;
 
-/// The usual credentials, with this profile first, for [`Objects::fetch`].
-pub async fn config(profile: Option<String>, region: Option<&str>) -> SdkConfig {
-    aws::settings(profile.map(aws::Profile::First), region).await
-}
+pub const LIST_OBJECTS: Call = Call(&S3.support("ListObjectsV2").allowed_by("ListBucket"));
+pub const GET_OBJECT: Call = Call(&S3.support("GetObject"));
+
+const DOWNLOADS_AT_ONCE: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Objects {
@@ -36,130 +36,136 @@ impl std::fmt::Display for Objects {
     }
 }
 
+struct ListedObject {
+    key: String,
+    etag: Option<String>,
+}
+
+impl Objects {
+    /// `region` is where to ask first, and `known` has the ETag of each object that need not be sent again.
+    pub async fn fetch(
+        &self,
+        settings: &CloudSettings,
+        region: Option<&str>,
+        known: &HashMap<Arc<str>, String>,
+        exclusions: &[Exclusion],
+    ) -> Vec<Result<File, Problem>> {
+        let config = aws::settings(settings.profile.clone().map(aws::Profile::First), region).await;
+        let mut bucket = Bucket { name: &self.bucket, client: client(&config, None), config, known };
+        let is_one_key = !self.pattern.contains('*') && !self.pattern.is_empty() && !self.pattern.ends_with('/');
+        if is_one_key {
+            return vec![bucket.get(&self.pattern).await.map(|file| File { named: true, ..file })];
+        }
+        let listed = match bucket.list(self.prefix()).await {
+            Ok(listed) => self.wanted(listed, exclusions),
+            Err(message) => return vec![Err(Problem::at(&self.to_string().into(), 0, message))],
+        };
+        stream::iter(listed).map(|object| bucket.get_if_changed(object)).buffered(DOWNLOADS_AT_ONCE).collect().await
+    }
+
+    /// What every matching key starts with.
+    fn prefix(&self) -> &str {
+        self.pattern.split('*').next().unwrap_or_default()
+    }
+
+    fn wanted(&self, mut listed: Vec<ListedObject>, exclusions: &[Exclusion]) -> Vec<ListedObject> {
+        let pattern = if self.pattern.contains('*') { self.pattern.clone() } else { format!("{}*", self.pattern) };
+        let glob = Glob::new(&pattern);
+        let prefix = self.prefix();
+        let folder = &prefix[..prefix.rfind('/').map_or(0, |slash| slash + 1)];
+        listed.retain(|ListedObject { key, .. }| {
+            glob.matches(key)
+                && can_hold_declarations(key)
+                && !is_key_excluded(exclusions, Path::new(folder), Path::new(&key[folder.len()..]))
+        });
+        listed
+    }
+}
+
+fn can_hold_declarations(key: &str) -> bool {
+    let extension = Path::new(key).extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    !key.ends_with('/') && (extension == "state" || crate::formats::EXTENSIONS.contains(&extension.as_str()))
+}
+
+struct Bucket<'a> {
+    name: &'a str,
+    config: SdkConfig,
+    client: Client,
+    /// ETags by file name.
+    known: &'a HashMap<Arc<str>, String>,
+}
+
+impl Bucket<'_> {
+    fn file_name(&self, key: &str) -> Arc<str> {
+        format!("s3://{}/{key}", self.name).into()
+    }
+
+    /// If the bucket is in another region, this and all later requests go there.
+    async fn list(&mut self, prefix: &str) -> Result<Vec<ListedObject>, String> {
+        let list = |client: &Client| {
+            client.list_objects_v2().bucket(self.name).prefix(prefix).into_paginator().send().try_collect()
+        };
+        let mut pages = list(&self.client).await;
+        if let Some(region) = redirection(&pages) {
+            self.client = client(&self.config, Some(region));
+            pages = list(&self.client).await;
+        }
+        let pages = pages.map_err(|error| aws::failure(LIST_OBJECTS, &error).message)?;
+        let objects = pages.into_iter().flat_map(|page| page.contents.unwrap_or_default());
+        Ok(objects.filter_map(|object| Some(ListedObject { key: object.key?, etag: object.e_tag })).collect())
+    }
+
+    async fn get_if_changed(&self, object: ListedObject) -> Result<File, Problem> {
+        let name = self.file_name(&object.key);
+        if object.etag.is_some() && self.known.get(&name) == object.etag.as_ref() {
+            return Ok(File::fetched(name, Arc::default(), object.etag));
+        }
+        Ok(File { named: false, ..self.get(&object.key).await? })
+    }
+
+    /// An object that has not changed comes with its ETag and no content.
+    async fn get(&self, key: &str) -> Result<File, Problem> {
+        let name = self.file_name(key);
+        let known_etag = self.known.get(&name).cloned();
+        let get = |client: &Client| {
+            client.get_object().bucket(self.name).key(key).set_if_none_match(known_etag.clone()).send()
+        };
+        let mut answer = get(&self.client).await;
+        if let Some(region) = redirection(&answer) {
+            answer = get(&client(&self.config, Some(region))).await;
+        }
+        let object = match answer {
+            Ok(object) => object,
+            Err(error) if status(&error) == Some(304) => return Ok(File::fetched(name, Arc::default(), known_etag)),
+            Err(error) => return Err(Problem::at(&name, 0, aws::failure(GET_OBJECT, &error).message)),
+        };
+        check_size(object.content_length.unwrap_or(0) as u64).map_err(|error| unreadable(&name, &error))?;
+        match object.body.collect().await {
+            Ok(body) => Ok(File::fetched(name, body.to_vec().into(), object.e_tag)),
+            Err(error) => Err(Problem::at(&name, 0, format!("was cut short: {error}"))),
+        }
+    }
+}
+
 fn client(config: &SdkConfig, region: Option<&str>) -> Client {
-    let region = region
-        .map(|region| Region::new(region.to_owned()))
-        .or(config.region().cloned())
-        .unwrap_or(Region::from_static("us-east-1"));
+    let region = match region {
+        Some(region) => Region::new(region.to_owned()),
+        None => config.region().cloned().unwrap_or(Region::from_static("us-east-1")),
+    };
     let builder =
         aws_sdk_s3::config::Builder::from(config).region(region).force_path_style(config.endpoint_url().is_some());
     Client::from_conf(builder.build())
 }
 
+fn status<E>(error: &SdkError<E>) -> Option<u16> {
+    Some(error.raw_response()?.status().as_u16())
+}
+
 /// The bucket's region, if the request went to another.
-fn elsewhere<T, E>(result: &Result<T, SdkError<E>>) -> Option<&str> {
-    let response =
-        result.as_ref().err()?.raw_response().filter(|response| [301, 400].contains(&response.status().as_u16()))?;
-    response.headers().get("x-amz-bucket-region")
-}
-
-fn failed<E: ProvideErrorMetadata + std::error::Error + 'static>(
-    name: &Arc<str>,
-    call: Call,
-    error: &SdkError<E>,
-) -> Problem {
-    Problem::at(name, 0, failure(call, error).message)
-}
-
-impl Objects {
-    /// `known` has the ETag of each object that need not be sent again.
-    pub async fn fetch(
-        &self,
-        config: &SdkConfig,
-        known: &HashMap<Arc<str>, String>,
-        exclusions: &[Exclusion],
-    ) -> Vec<Result<File, Problem>> {
-        let mut s3 = client(config, None);
-        let is_pattern = self.pattern.contains('*') || self.pattern.is_empty() || self.pattern.ends_with('/');
-        if !is_pattern {
-            return vec![self.get(config, s3, self.pattern.clone(), true, known).await];
-        }
-        let mut listed = match self.list(config, &mut s3).await {
-            Ok(listed) => listed,
-            Err(problem) => return vec![Err(problem)],
-        };
-        let prefix = self.pattern.split('*').next().unwrap_or_default();
-        let folder = &prefix[..prefix.rfind('/').map_or(0, |at| at + 1)];
-        listed.retain(|(key, _)| !is_key_excluded(exclusions, Path::new(folder), Path::new(&key[folder.len()..])));
-        let fetch = |(key, etag): (String, Option<String>)| {
-            let (name, s3) = (self.name(&key), s3.clone());
-            async move {
-                match etag.filter(|etag| known.get(&name) == Some(etag)) {
-                    Some(etag) => Ok(File::fetched(name, Arc::default(), Some(etag))),
-                    None => self.get(config, s3, key, false, known).await,
-                }
-            }
-        };
-        stream::iter(listed).map(fetch).buffered(8).collect().await
-    }
-
-    fn name(&self, key: &str) -> Arc<str> {
-        format!("s3://{}/{key}", self.bucket).into()
-    }
-
-    /// Keys and ETags.
-    async fn list(&self, config: &SdkConfig, s3: &mut Client) -> Result<Vec<(String, Option<String>)>, Problem> {
-        let (prefix, whole) = self
-            .pattern
-            .split_once('*')
-            .map_or((self.pattern.as_str(), format!("{}*", self.pattern)), |(prefix, _)| {
-                (prefix, self.pattern.clone())
-            });
-        let list = |s3: &Client| {
-            s3.list_objects_v2().bucket(&self.bucket).prefix(prefix).into_paginator().send().try_collect()
-        };
-        let mut pages = list(s3).await;
-        if let Some(region) = elsewhere(&pages) {
-            *s3 = client(config, Some(region));
-            pages = list(s3).await;
-        }
-        let (glob, pages) =
-            (Glob::new(&whole), pages.map_err(|error| failed(&self.to_string().into(), Call::ListObjects, &error))?);
-        let is_wanted = |key: &str| {
-            let extension = Path::new(key)
-                .extension()
-                .map_or(String::new(), |extension| extension.to_string_lossy().to_lowercase());
-            glob.matches(key)
-                && !key.ends_with('/')
-                && (extension == "state" || crate::formats::EXTENSIONS.contains(&&*extension))
-        };
-        let objects = pages.iter().flat_map(|page| page.contents());
-        Ok(objects
-            .filter_map(|object| Some((object.key.clone().filter(|key| is_wanted(key))?, object.e_tag.clone())))
-            .collect())
-    }
-
-    async fn get(
-        &self,
-        config: &SdkConfig,
-        s3: Client,
-        key: String,
-        named: bool,
-        known: &HashMap<Arc<str>, String>,
-    ) -> Result<File, Problem> {
-        let name = self.name(&key);
-        let get = |s3: Client| {
-            s3.get_object().bucket(&self.bucket).key(&key).set_if_none_match(known.get(&name).cloned()).send()
-        };
-        let mut answer = get(s3).await;
-        if let Some(region) = elsewhere(&answer) {
-            answer = get(client(config, Some(region))).await;
-        }
-        let (bytes, etag) = match answer {
-            Err(error) if error.raw_response().is_some_and(|response| response.status().as_u16() == 304) => {
-                (Arc::default(), known.get(&name).cloned())
-            }
-            Err(error) => return Err(failed(&name, Call::GetObject, &error)),
-            Ok(object) => {
-                check_size(object.content_length.unwrap_or(0) as u64).map_err(|error| unreadable(&name, &error))?;
-                let body = object
-                    .body
-                    .collect()
-                    .await
-                    .map_err(|error| Problem::at(&name, 0, format!("was cut short: {error}")))?;
-                (body.to_vec().into(), object.e_tag)
-            }
-        };
-        Ok(File { named, ..File::fetched(name, bytes, etag) })
+fn redirection<T, E>(result: &Result<T, SdkError<E>>) -> Option<&str> {
+    let error = result.as_ref().err()?;
+    match status(error)? {
+        301 | 400 => error.raw_response()?.headers().get("x-amz-bucket-region"),
+        _ => None,
     }
 }

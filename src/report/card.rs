@@ -4,10 +4,8 @@ use super::advice::Advice;
 use super::entries::Entry;
 use super::names::{file_and_line, id_suffix, title};
 use super::row::Row;
-use super::style::{TO_THE_MINUTE, in_url};
-use crate::model::{
-    Cause, Finding, FindingKind, Lineage, Provider, Replacement, Report, Scope, Subject, UNKNOWN, some_of,
-};
+use super::style::TO_THE_MINUTE;
+use crate::model::{Cause, Finding, FindingKind, Lineage, Replacement, Report, Scope, Subject, UNKNOWN, some_of};
 
 const MOST_CAUSES: usize = 3;
 
@@ -144,12 +142,10 @@ fn rollout(entry: &Entry) -> Option<String> {
 fn trail(finding: &Finding) -> Option<String> {
     let scope = &finding.subject.resource.scope;
     let id = finding.subject.resource.id.as_deref()?;
-    if !finding.has_a_cause() || scope.provider != Provider::Aws || scope.region == UNKNOWN {
+    if !finding.has_a_cause() || scope.region == UNKNOWN {
         return None;
     }
-    let host = crate::model::Partition::of(&scope.region).console?;
-    let (region, id) = (in_url(&scope.region), in_url(id.split(':').next()?));
-    Some(format!("https://{host}/cloudtrailv2/home?region={region}#/events?ResourceName={id}"))
+    scope.provider.cloud().audit_log_url(&scope.region, id.split(':').next()?)
 }
 
 fn context(entry: &Entry, report: &Report) -> String {

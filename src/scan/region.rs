@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::ALL_REGIONS;
-use crate::model::{Provider, Str, is_alibaba_region, is_region};
+use crate::model::{Provider, Str, is_region};
 
 /// `us-east-1`, `all`, or with its provider, `alibaba/us-east-1`.
 #[derive(Clone)]
@@ -16,15 +16,11 @@ impl FromStr for Region {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let mut name = text.trim();
-        let mut provider = None;
-        if let Some((prefix, rest)) = name.split_once('/') {
-            provider = Some(prefix.parse()?);
-            name = rest;
-        } else if is_alibaba_region(name) {
-            provider = Some(Provider::Alibaba);
-        }
-        if name == ALL_REGIONS || is_region(name) || is_alibaba_region(name) {
+        let (provider, name) = match text.trim().split_once('/') {
+            Some((prefix, name)) => (Some(prefix.parse()?), name),
+            None => (Provider::of_region(text.trim()), text.trim()),
+        };
+        if name == ALL_REGIONS || is_region(name) || Provider::of_region(name).is_some() {
             return Ok(Self { provider, name: name.into() });
         }
         let examples = "us-east-1, cn-hangzhou, alibaba/ap-southeast-1 or all";

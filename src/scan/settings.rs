@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::sources::Connectivity;
 use super::{Region, Shard, Source, SpecSource, Target};
-use crate::clouds::alibaba;
+use crate::clouds::CloudSettings;
 use crate::compare::Rule;
 use crate::files::Input;
 use crate::formats::Loaded;
@@ -27,9 +27,7 @@ pub struct Settings {
     pub concurrency: usize,
     /// How long a plan waits for the last few targets, once the others have answered; `None` until the deadline.
     pub patience: Option<Duration>,
-    pub profile: Option<String>,
-    pub alibaba_profile: Option<String>,
-    pub alibaba_endpoints: alibaba::Endpoints,
+    pub clouds: CloudSettings,
     pub provider_configs: BTreeMap<Str, Str>,
     pub specs: Vec<SpecSource>,
     pub ignore: Vec<Rule>,
@@ -59,9 +57,7 @@ impl Default for Settings {
             shard: Shard::ONLY,
             concurrency: 32,
             patience: None,
-            profile: None,
-            alibaba_profile: None,
-            alibaba_endpoints: alibaba::Endpoints::default(),
+            clouds: CloudSettings::default(),
             provider_configs: BTreeMap::new(),
             specs: Vec::new(),
             ignore: Vec::new(),

@@ -109,8 +109,7 @@ impl Sources {
             Origin::Cluster(cluster) => cluster.fetch().await,
             Origin::S3(objects) => {
                 let region = source.info.place.region.as_deref().or(bucket_region(&self.settings.regions));
-                let config = s3::config(self.settings.profile.clone(), region).await;
-                let mut files = objects.fetch(&config, known, &source.exclusions).await;
+                let mut files = objects.fetch(&self.settings.clouds, region, known, &source.exclusions).await;
                 if files.is_empty() {
                     files.push(Err(Problem::at(&source.origin.name(), 0, "matches no object")));
                 }

@@ -13,7 +13,7 @@ use super::records::{self, KeyedBody};
 use super::retention::forgotten;
 use super::scopes::{self, SHARED};
 use super::{NOW, Store, millis_or_now, unplaced};
-use crate::clouds::{Memory, NORMALISER};
+use crate::clouds::{Memory, NORMALISER, Remembered};
 use crate::compare::Claim;
 use crate::kinds::template;
 use crate::model::{
@@ -181,14 +181,18 @@ async fn last_scan(db: &mut SqliteConnection, scope: i64, at: i64) -> Result<Opt
 }
 
 async fn memory(db: &mut SqliteConnection, scope: i64, normaliser: i64) -> Result<Memory> {
-    let versions = records::read(db, scope, ResourceKind::Version.as_str(), NOW).await?;
-    let mut memory = Memory { versions, ..Memory::default() };
+    let mut memory = Memory::default();
+    for kind in Memory::kinds() {
+        let mut remembered: Remembered = records::read(db, scope, kind.as_str(), NOW).await?;
+        if normaliser != NORMALISER {
+            // The snapshots are in an older form, so only those that cannot be read again are kept.
+            remembered.retain(|(_, fields)| kind == ResourceKind::Version && fields.is_true(template::DELETED));
+        }
+        memory.resources.insert(kind, remembered);
+    }
     if normaliser != NORMALISER {
-        // The snapshots are in an older form, so only those that cannot be read again are kept.
-        memory.versions.retain(|(_, fields)| fields.is_true(template::DELETED));
         return Ok(memory);
     }
-    memory.fleets = records::read(db, scope, ResourceKind::Fleet.as_str(), NOW).await?;
     for KeyedBody { key, body } in stored_readings(db, scope).await? {
         memory.readings.insert(serde_json::from_str(&key)?, serde_json::from_str(&body)?);
     }

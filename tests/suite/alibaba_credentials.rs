@@ -121,7 +121,8 @@ fn the_instance_role_is_read_with_a_metadata_token() {
         let role = Provided::InstanceRole { metadata: cloud.url.clone(), name: name.map(String::from) };
         let [ecs, ros, sts] = [(); 3].map(|()| Some(cloud.url.clone()));
         let (region, meter) = (REGION.into(), Arc::new(Meter::default()));
-        let account = alibaba::Account::identify(role, Endpoints { ecs, ros, sts }, &region, meter, Digester::random());
+        let account =
+            alibaba::AlibabaAccount::identify(role, Endpoints { ecs, ros, sts }, &region, meter, Digester::random());
         RUNTIME.block_on(account).map(|account| account.scope(&region).account).map_err(|failure| failure.message)
     };
     assert_eq!([identify(None), identify(Some("reader"))], [Ok(ACCOUNT.into()), Ok(ACCOUNT.into())]);

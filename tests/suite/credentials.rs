@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use fleetdrift::clouds::alibaba::credentials::Provided;
-use fleetdrift::clouds::{Account, alibaba, aws};
+use fleetdrift::clouds::{Account, Question, alibaba, aws};
+use fleetdrift::kinds::alibaba::instance::DESCRIBE_INTERFACES;
+use fleetdrift::kinds::aws::fleet::DESCRIBE_FLEETS;
 use fleetdrift::model::Digester;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -15,7 +17,6 @@ use crate::support::alibaba::Alibaba;
 use crate::support::binary::{Run, findings, manifest, unverified};
 use crate::support::cloud::{ALWAYS, Fault, RUNTIME};
 use crate::support::estate::REGION;
-use fleetdrift::clouds::legacy::Call;
 
 fn regions_that_failed(report: &Value) -> Vec<&str> {
     let failed = report["scopes"].as_array().unwrap().iter().filter(|scope| scope["success"] == false);
@@ -131,11 +132,12 @@ fn a_call_that_a_cloud_does_not_have_is_a_failure_and_not_an_empty_listing() {
     RUNTIME.block_on(async {
         let region = REGION.into();
         let keys = Provided::InstanceRole { metadata: url, name: None };
-        let alibaba = alibaba::Account::identify(keys, endpoints, &region, Arc::default(), digester).await.unwrap();
-        assert!(alibaba.api(&region).ask(Call::Fleets, None, &[]).await.is_err());
+        let alibaba =
+            alibaba::AlibabaAccount::identify(keys, endpoints, &region, Arc::default(), digester).await.unwrap();
+        assert!(alibaba.api(&region).ask(DESCRIBE_FLEETS, Question::default()).await.is_err());
 
         let config = aws_config::SdkConfig::builder().behavior_version(aws_config::BehaviorVersion::latest()).build();
-        let aws = aws::Account::new(config, Arc::default(), digester);
-        assert!(aws.api(&region).ask(Call::Interfaces, None, &[]).await.is_err());
+        let aws = aws::AwsAccount::new(config, Arc::default(), digester);
+        assert!(aws.api(&region).ask(DESCRIBE_INTERFACES, Question::default()).await.is_err());
     });
 }

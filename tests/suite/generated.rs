@@ -3,13 +3,13 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use fleetdrift::model::{FieldId, Format, Kind, Provider, Seen, Table, spelling};
+use fleetdrift::model::{Call, FieldId, Format, Kind, Provider, Seen, Table, spelling};
 use fleetdrift::reader::{Dialect, Part};
+use fleetdrift::remote::s3;
 use serde_json::Value;
 
 use crate::support::binary::Sandbox;
 use crate::support::estate::Estate;
-use fleetdrift::clouds::legacy::Call;
 
 fn read(name: &str) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap_or_default()
@@ -166,38 +166,44 @@ fn allowed_by(file: &str) -> Vec<String> {
     allowed
 }
 
-/// The permissions for the calls that the code in these folders names.
-fn needed_by(folders: &[&str], provider: Provider) -> Vec<String> {
-    let files = folders.iter().flat_map(|folder| walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap));
-    let code = String::from_iter(
-        files.filter(|file| file.file_type().is_file()).map(|file| read(file.path().to_str().unwrap())),
-    );
-    let named =
-        Vec::from_iter(code.split("Call::").skip(1).filter_map(|rest| rest.split(|c: char| !c.is_alphabetic()).next()));
+/// The calls that are sent to a cloud, by its list of kinds.
+fn sent_to(provider: Provider) -> Vec<Call> {
+    let is_only_recorded = |call: &Call| provider.operation(*call).is_some_and(|operation| operation.send.is_none());
+    provider.calls().iter().copied().filter(|call| !is_only_recorded(call)).collect()
+}
+
+fn permissions(calls: &[Call]) -> Vec<String> {
+    let mut permissions: Vec<String> = calls.iter().map(|call| call.permission()).collect();
     // Anyone may ask who they are.
-    let made =
-        Call::ALL.iter().filter(|call| **call != Call::Identity && named.contains(&format!("{call:?}").as_str()));
-    let mut made = Vec::from_iter(made.map(|call| call.permission(provider)));
-    made.sort();
-    made
+    permissions.retain(|permission| permission != "sts:GetCallerIdentity");
+    permissions.sort();
+    permissions
 }
 
 #[test]
-fn the_ram_policy_allows_exactly_the_calls_in_the_code() {
-    assert_eq!(allowed_by("config/ram-policy.json"), needed_by(&["src/clouds/alibaba/calls.rs"], Provider::Alibaba));
+fn the_ram_policy_allows_exactly_the_calls_that_are_sent() {
+    assert_eq!(allowed_by("config/ram-policy.json"), permissions(&sent_to(Provider::Alibaba)));
 }
 
 #[test]
-fn the_iam_policy_allows_exactly_the_calls_in_the_code_and_they_only_read() {
-    let mut made = needed_by(&["src/clouds/aws", "src/remote"], Provider::Aws);
+fn the_iam_policy_allows_exactly_the_calls_that_are_sent() {
+    let mut calls = sent_to(Provider::Aws);
+    calls.extend([s3::LIST_OBJECTS, s3::GET_OBJECT]);
+    let mut needed = permissions(&calls);
     // DescribeStacks with no name takes this one as well.
-    made.push("cloudformation:ListStacks".into());
+    needed.push("cloudformation:ListStacks".into());
     // AssumeRole takes this one as well, from a caller whose session has transitive tags.
-    made.push("sts:TagSession".into());
-    made.sort();
-    assert_eq!(allowed_by("config/iam-policy.json"), made);
-    for call in Call::ALL.iter().filter(|call| **call != Call::Role) {
-        assert!(["Describe", "Get", "List", "Lookup"].iter().any(|verb| call.as_str().starts_with(verb)), "{call}");
+    needed.push("sts:TagSession".into());
+    needed.sort();
+    assert_eq!(allowed_by("config/iam-policy.json"), needed);
+}
+
+#[test]
+fn every_call_only_reads() {
+    let calls = Provider::ALL.iter().flat_map(|provider| provider.calls());
+    for call in calls.chain(&[s3::LIST_OBJECTS, s3::GET_OBJECT]) {
+        let only_reads = ["Describe", "Get", "List", "Lookup"].iter().any(|verb| call.action.starts_with(verb));
+        assert!(only_reads || call.action == "AssumeRole", "{call}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! One signed request, and what its failure means.
+//! One signed request.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -7,36 +7,54 @@ use reqwest::Url;
 use tokio::sync::Mutex;
 
 use super::credentials::{Keys, Provided};
+use super::failure::{no_answer, refusal};
+use super::services::{ECS, ROS, STS};
 use super::signature::{authorization, canonical_query, sha256};
-use crate::clouds::Outcome;
-use crate::clouds::api::Failure;
-use crate::clouds::legacy::Call;
+use super::{Endpoints, Parameters};
+use crate::clouds::{Failure, Outcome};
 use crate::document::Node;
-use crate::model::{Provider, Str};
-
-/// How the codes start that say that a resource is not found, rather than a region, an action or a key.
-const RESOURCES: [&str; 4] = ["InvalidInstance", "InvalidLaunchTemplate", "Stack", "Resource"];
+use crate::model::{Call, Service};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Service {
+pub enum Endpoint {
     Ecs,
     Ros,
     Sts,
 }
 
-/// Each is a URL in which `{region}` is filled in. One that is not given is Alibaba's public one.
-#[derive(Clone, Default)]
-pub struct Endpoints {
-    pub ecs: Option<String>,
-    pub ros: Option<String>,
-    pub sts: Option<String>,
+impl Endpoint {
+    fn service(self) -> Service {
+        match self {
+            Self::Ecs => ECS,
+            Self::Ros => ROS,
+            Self::Sts => STS,
+        }
+    }
+
+    fn api_version(self) -> &'static str {
+        match self {
+            Self::Ecs => "2014-05-26",
+            Self::Ros => "2019-09-10",
+            Self::Sts => "2015-04-01",
+        }
+    }
+
+    fn url(self, given: &Endpoints, region: &str) -> Result<Url, Failure> {
+        let pattern = match self {
+            Self::Ecs => given.ecs.as_deref().unwrap_or("https://ecs.{region}.aliyuncs.com"),
+            Self::Ros => given.ros.as_deref().unwrap_or("https://ros.aliyuncs.com"),
+            Self::Sts => given.sts.as_deref().unwrap_or("https://sts.aliyuncs.com"),
+        };
+        let mut url = pattern.replace("{region}", region);
+        if !url.contains("://") {
+            url.insert_str(0, "https://");
+        }
+        let service = self.service().prefix;
+        Url::parse(&url).map_err(|error| Failure::lasting(format!("the {service} endpoint is not a URL: {error}")))
+    }
 }
 
-pub struct Transport {
-    http: reqwest::Client,
-    endpoints: Endpoints,
-}
-
+/// Sends with one account's keys, and renews them.
 pub struct Client {
     transport: Transport,
     provided: Provided,
@@ -53,133 +71,103 @@ impl Client {
 
     pub async fn send(
         &self,
-        service: Service,
-        region: &Str,
+        endpoint: Endpoint,
+        region: &str,
         call: Call,
-        parameters: &[(&str, &str)],
+        parameters: Parameters<'_>,
     ) -> Result<Node, Failure> {
-        let keys = {
-            let mut known = self.keys.lock().await;
-            match known.as_ref().filter(|keys| keys.is_fresh()) {
-                Some(keys) => keys.clone(),
-                None => {
-                    // A role that STS cannot find must not pass for the call's own resource being gone.
-                    let issued = self.provided.keys(&self.transport).await.map_err(|failure| match failure.outcome {
-                        Outcome::NotFound => Failure::lasting(failure.message),
-                        _ => failure,
-                    });
-                    known.insert(issued?).clone()
-                }
-            }
-        };
-        self.transport.send(service, region, call.action(Provider::Alibaba), parameters, Some(&keys)).await
+        let keys = self.fresh_keys().await?;
+        self.transport.send(endpoint, region, call.action, parameters, Some(&keys)).await
+    }
+
+    async fn fresh_keys(&self) -> Result<Keys, Failure> {
+        let mut known = self.keys.lock().await;
+        if let Some(keys) = known.as_ref()
+            && keys.is_fresh()
+        {
+            return Ok(keys.clone());
+        }
+        match self.provided.keys(&self.transport).await {
+            Ok(keys) => Ok(known.insert(keys).clone()),
+            // A role that STS cannot find must not pass for the call's own resource being gone.
+            Err(failure) if failure.outcome == Outcome::NotFound => Err(Failure::lasting(failure.message)),
+            Err(failure) => Err(failure),
+        }
     }
 }
 
+pub struct Transport {
+    http: reqwest::Client,
+    endpoints: Endpoints,
+}
+
 impl Transport {
-    /// Unsigned without `keys`.
+    /// Without `keys`, the request is not signed.
     pub async fn send(
         &self,
-        service: Service,
+        endpoint: Endpoint,
         region: &str,
         action: &str,
-        parameters: &[(&str, &str)],
+        parameters: Parameters<'_>,
         keys: Option<&Keys>,
     ) -> Result<Node, Failure> {
-        let (given, public, version, prefix) = match service {
-            Service::Ecs => (&self.endpoints.ecs, "https://ecs.{region}.aliyuncs.com", "2014-05-26", "ecs"),
-            Service::Ros => (&self.endpoints.ros, "https://ros.aliyuncs.com", "2019-09-10", "ros"),
-            Service::Sts => (&self.endpoints.sts, "https://sts.aliyuncs.com", "2015-04-01", "sts"),
-        };
-        let endpoint = given.as_deref().unwrap_or(public).replace("{region}", region);
-        let mut url =
-            Url::parse(&if endpoint.contains("://") { endpoint.clone() } else { format!("https://{endpoint}") })
-                .map_err(|error| Failure::lasting(format!("the {prefix} endpoint is not a URL: {error}")))?;
         let mut parameters = parameters.to_vec();
-        if service != Service::Sts {
+        if endpoint != Endpoint::Sts {
             parameters.push(("RegionId", region));
         }
         if keys.is_none() {
             // Headers name the action as part of a signature. Alibaba's SDKs name an unsigned one in the query.
-            parameters.extend([("Action", action), ("Version", version)]);
+            parameters.extend([("Action", action), ("Version", endpoint.api_version())]);
         }
         let query = canonical_query(&parameters);
+        let mut url = endpoint.url(&self.endpoints, region)?;
         url.set_query(Some(&query));
-        let mut headers = BTreeMap::from([
-            (
-                "host",
-                format!(
-                    "{}{}",
-                    url.host_str().unwrap_or_default(),
-                    url.port().map_or(String::new(), |port| format!(":{port}"))
-                ),
-            ),
-            ("x-acs-action", action.to_owned()),
-            ("x-acs-version", version.to_owned()),
-            ("x-acs-date", chrono::Utc::now().format("%FT%TZ").to_string()),
-            ("x-acs-signature-nonce", format!("{:032x}", fastrand::u128(..))),
-            ("x-acs-content-sha256", sha256("")),
-        ]);
+
+        let mut headers = headers(&url, action, endpoint.api_version());
         if let Some(keys) = keys {
-            headers.extend(keys.token.clone().map(|token| ("x-acs-security-token", token)));
+            if let Some(token) = &keys.token {
+                headers.insert("x-acs-security-token", token.clone());
+            }
             headers.insert("authorization", authorization(&keys.id, &keys.secret, &query, &headers));
         }
-        let request =
-            headers.iter().fold(self.http.post(url).header("accept", "application/json"), |request, (name, value)| {
-                request.header(*name, value)
-            });
-        let lost = |why: String| Failure {
-            outcome: Outcome::Error,
-            transient: true,
-            message: format!(
-                "{action} got no whole answer: {why}; check the network, the region's name and the endpoint"
-            ),
-        };
-        // The URL can hold an OIDC token.
-        let root = |error: reqwest::Error| lost(anyhow::Error::from(error.without_url()).root_cause().to_string());
-        let response = request.send().await.map_err(root)?;
-        let status = response.status();
-        match serde_json::from_slice::<Node>(&response.bytes().await.map_err(root)?) {
-            Ok(body) if status.is_success() => Ok(body),
-            Ok(body) => Err(refusal(&format!("{prefix}:{action}"), status.as_u16(), &body)),
-            Err(_) => {
-                Err(Failure { transient: !status.is_client_error(), ..lost(format!("HTTP {status}, and not JSON")) })
-            }
+        let mut request = self.http.post(url).header("accept", "application/json");
+        for (name, value) in headers {
+            request = request.header(name, value);
         }
+        answer_to(request, endpoint, action).await
     }
 }
 
-/// The code decides: throttling comes with several statuses, and a 404 can be a bad key.
-fn refusal(permission: &str, status: u16, body: &Node) -> Failure {
-    let text = |upper, lower| body[upper].text().or(body[lower].text()).unwrap_or_default();
-    let (code, action) = (text("Code", "code"), permission.rsplit(':').next().unwrap_or(permission));
-    // A signature error quotes the request, token and all.
-    let said = if code.contains("Signature") {
-        "the signature was not accepted"
-    } else {
-        text("Message", "message").trim_end_matches('.')
+fn headers(url: &Url, action: &str, api_version: &str) -> BTreeMap<&'static str, String> {
+    let mut host = url.host_str().unwrap_or_default().to_owned();
+    if let Some(port) = url.port() {
+        host = format!("{host}:{port}");
+    }
+    BTreeMap::from([
+        ("host", host),
+        ("x-acs-action", action.to_owned()),
+        ("x-acs-version", api_version.to_owned()),
+        ("x-acs-date", chrono::Utc::now().format("%FT%TZ").to_string()),
+        ("x-acs-signature-nonce", format!("{:032x}", fastrand::u128(..))),
+        ("x-acs-content-sha256", sha256("")),
+    ])
+}
+
+async fn answer_to(request: reqwest::RequestBuilder, endpoint: Endpoint, action: &str) -> Result<Node, Failure> {
+    let unanswered = |error: reqwest::Error| {
+        // The URL can hold an OIDC token.
+        let error = anyhow::Error::from(error.without_url());
+        no_answer(action, &error.root_cause().to_string())
     };
-    let (outcome, transient, cure) = match code {
-        _ if code.starts_with("Throttling") => {
-            (Outcome::Throttled, true, "; scan less often, or lower scan.rate_share".to_owned())
+    let response = request.send().await.map_err(unanswered)?;
+    let status = response.status();
+    let bytes = response.bytes().await.map_err(unanswered)?;
+    match serde_json::from_slice::<Node>(&bytes) {
+        Ok(body) if status.is_success() => Ok(body),
+        Ok(body) => Err(refusal(endpoint.service().prefix, action, status.as_u16(), &body)),
+        Err(_) => {
+            let failure = no_answer(action, &format!("HTTP {status}, and not JSON"));
+            Err(Failure { transient: !status.is_client_error(), ..failure })
         }
-        _ if code.starts_with("Forbidden") || code == "NoPermission" => {
-            (Outcome::Denied, false, format!("; allow {permission} in the RAM policy"))
-        }
-        _ if code.ends_with(".Expired") => {
-            (Outcome::Error, false, "; the credentials have expired, or this machine's clock is wrong".to_owned())
-        }
-        _ if code.starts_with("InvalidAccessKey") || code == "SignatureDoesNotMatch" => {
-            (Outcome::Error, false, "; check the credentials".to_owned())
-        }
-        _ if code.contains("NotFound") && RESOURCES.iter().any(|resource| code.starts_with(resource)) => {
-            (Outcome::NotFound, false, String::new())
-        }
-        // A classic-network instance, which can have no role.
-        "InvalidNetworkType.MismatchRamRole" => (Outcome::NotFound, false, String::new()),
-        // What a dry run answers when the call is allowed.
-        "DryRunOperation" => (Outcome::Ok, false, String::new()),
-        _ => (Outcome::Error, status >= 500 || code == "SignatureNonceUsed", String::new()),
-    };
-    Failure { outcome, transient, message: format!("{action} failed with {code}: {said}{cure}") }
+    }
 }

@@ -1,72 +1,79 @@
 //! Alibaba Cloud's ECS and ROS, over their signed HTTP API. Only read calls are made.
 
-mod calls;
+mod account;
+mod answers;
+mod api;
 mod client;
 pub mod credentials;
-pub(super) mod normalise;
+mod failure;
+mod profiles;
 mod services;
+mod settings;
 pub mod signature;
+mod stacks;
 
-use std::sync::Arc;
-
+use futures::FutureExt;
 use futures::future::BoxFuture;
 
-use super::Meter;
-use super::api::{self, Caller, Failure};
-use crate::clouds::legacy::Call;
-use crate::model::{Digester, Place, Provider, Scope, Str, UNKNOWN};
-pub use client::Endpoints;
-use client::{Client, Service};
-use credentials::Provided;
-pub use services::*;
+use super::{Access, Cloud, Operation, Reached};
+use crate::model::Call;
+pub use account::AlibabaAccount;
+pub use answers::{place_of_region, unwrapped};
+pub use api::{AlibabaApi, Parameters, hidden, ids_and_names};
+pub use services::ECS;
+pub use settings::{AlibabaSettings, Endpoints};
+pub use stacks::{GET_STACK_RESOURCE, LIST_STACKS};
 
-pub struct Account {
-    id: Str,
-    client: Arc<Client>,
-    meter: Arc<Meter>,
-    digester: Digester,
-}
+pub struct Alibaba;
 
-impl Account {
-    /// Asks STS whose credentials these are.
-    pub async fn identify(
-        credentials: Provided,
-        endpoints: Endpoints,
-        region: &Str,
-        meter: Arc<Meter>,
-        digester: Digester,
-    ) -> Result<Self, Failure> {
-        use api::Account;
-        let mut account =
-            Self { id: UNKNOWN.into(), client: Arc::new(Client::new(credentials, endpoints)?), meter, digester };
-        let unknown = account.scope(region);
-        let caller = Caller::new(unknown.clone(), account.meter.clone(), digester);
-        let identity =
-            caller.call(Call::Identity, || account.client.send(Service::Sts, region, Call::Identity, &[])).await?;
-        account.id = identity["AccountId"]
-            .word()
-            .ok_or_else(|| Failure::lasting("GetCallerIdentity named no account".into()))?
-            .into();
-        account.meter.rename(&unknown, &account.scope(region));
-        Ok(account)
+impl Cloud for Alibaba {
+    fn title(&self) -> &'static str {
+        "Alibaba Cloud"
     }
 
-    fn calls(&self, region: &Str) -> calls::Api {
-        let caller = Caller::new(api::Account::scope(self, region), self.meter.clone(), self.digester);
-        calls::Api { client: self.client.clone(), caller }
-    }
-}
-
-impl api::Account for Account {
-    fn scope(&self, region: &Str) -> Scope {
-        Place { provider: Provider::Alibaba, account: Some(self.id.clone()), region: Some(region.clone()) }.scope()
+    fn reach(&self, access: Access) -> BoxFuture<'static, Result<Reached, String>> {
+        account::reach(access).boxed()
     }
 
-    fn api(&self, region: &Str) -> Arc<dyn api::Api> {
-        Arc::new(self.calls(region))
+    fn assumes_roles(&self) -> bool {
+        false
     }
 
-    fn regions<'a>(&'a self, home: &'a Str) -> BoxFuture<'a, Result<Vec<Str>, Failure>> {
-        Box::pin(async move { self.calls(home).regions().await })
+    fn operations(&self) -> &'static [Operation] {
+        stacks::OPERATIONS
+    }
+
+    fn other_calls(&self) -> &'static [Call] {
+        &[account::GET_IDENTITY, account::DESCRIBE_REGIONS, stacks::GET_STACK]
+    }
+
+    /// Its limits are by the minute, so the waits of one call must add up to about a minute.
+    fn throttling_patience(&self) -> u32 {
+        20
+    }
+
+    fn audit_log_url(&self, _region: &str, _resource_id: &str) -> Option<String> {
+        None
+    }
+
+    /// Such as `cn-hangzhou` or `cn-beijing-finance-1`. AWS has `cn-north-1` and `cn-northwest-1`.
+    fn owns_region(&self, name: &str) -> bool {
+        name.strip_prefix("cn-").is_some_and(|rest| {
+            !rest.is_empty()
+                && !rest.starts_with("north")
+                && rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        })
+    }
+
+    fn account_id_digits(&self) -> usize {
+        16
+    }
+
+    fn answers_name_account(&self) -> bool {
+        false
+    }
+
+    fn recording_command(&self, call: Call) -> String {
+        format!("aliyun {} {call}", call.service.prefix)
     }
 }

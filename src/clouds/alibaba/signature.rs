@@ -6,13 +6,11 @@ use hmac::{Hmac, KeyInit, Mac};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use sha2::{Digest, Sha256};
 
-use crate::model::hex;
-
 const ALGORITHM: &str = "ACS3-HMAC-SHA256";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 pub fn sha256(text: &str) -> String {
-    hex(&Sha256::digest(text))
+    hex::encode(Sha256::digest(text))
 }
 
 /// Sorted and percent-encoded. Form encoding would be wrong.
@@ -29,7 +27,8 @@ pub fn authorization(key_id: &str, secret: &str, query: &str, headers: &BTreeMap
     let request = format!("POST\n/\n{query}\n{block}\n{names}\n{}", sha256(""));
     let mut mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).expect("HMAC takes a key of any length");
     mac.update(format!("{ALGORITHM}\n{}", sha256(&request)).as_bytes());
-    format!("{ALGORITHM} Credential={key_id},SignedHeaders={names},Signature={}", hex(&mac.finalize().into_bytes()))
+    let signature = hex::encode(mac.finalize().into_bytes());
+    format!("{ALGORITHM} Credential={key_id},SignedHeaders={names},Signature={signature}")
 }
 
 #[cfg(test)]

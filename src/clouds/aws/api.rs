@@ -1,4 +1,4 @@
-//! The SDK's clients.
+//! The SDK's clients for one scope.
 
 use aws_config::SdkConfig;
 use aws_sdk_ec2::config::interceptors::AfterDeserializationInterceptorContextRef;
@@ -6,18 +6,53 @@ use aws_sdk_ec2::config::{ConfigBag, Intercept, RuntimeComponents};
 use aws_sdk_ec2::error::BoxError;
 use futures::TryFutureExt;
 
-use super::failure::failure;
-use super::listing::Sent;
-use super::shapes::ToNode;
-use crate::clouds::api::{Caller, Failure};
-use crate::clouds::legacy::Call;
-use crate::clouds::normalise::{self, Item};
+use super::failure;
+use super::paging::Sent;
+use super::sdk::ToNode;
+use crate::clouds::caller::Caller;
+use crate::clouds::{Answer, Api, Failure};
+use crate::model::{Call, Str};
 
-pub struct Api {
+pub struct AwsApi {
+    /// For the clients of the services that are seldom called.
     pub config: SdkConfig,
     pub ec2: aws_sdk_ec2::Client,
     pub autoscaling: aws_sdk_autoscaling::Client,
-    pub caller: Caller,
+    pub(super) caller: Caller,
+}
+
+impl Api for AwsApi {
+    fn caller(&self) -> &Caller {
+        &self.caller
+    }
+}
+
+impl AwsApi {
+    pub(super) fn new(config: SdkConfig, caller: Caller) -> Self {
+        let ec2 = aws_sdk_ec2::config::Builder::from(&config).interceptor(WholeXml).build();
+        let autoscaling = aws_sdk_autoscaling::config::Builder::from(&config).interceptor(WholeXml).build();
+        Self {
+            config,
+            ec2: aws_sdk_ec2::Client::from_conf(ec2),
+            autoscaling: aws_sdk_autoscaling::Client::from_conf(autoscaling),
+            caller,
+        }
+    }
+
+    pub(super) async fn call<T, F: Sent<T>>(&self, call: Call, send: impl Fn() -> F) -> Result<T, Failure> {
+        self.caller.call(call, || send().map_err(move |error| failure(call, &error))).await
+    }
+
+    /// A call that has no pages.
+    pub async fn single<T: ToNode, F: Sent<T>>(&self, call: Call, send: impl Fn() -> F) -> Answer {
+        let body = self.call(call, send).await?.to_node();
+        Ok(self.caller.operation(call)?.items([body], &self.caller.digester))
+    }
+}
+
+/// As a request takes a list, which must be left out if it is empty.
+pub fn strings(values: &[Str]) -> Option<Vec<String>> {
+    if values.is_empty() { None } else { Some(values.iter().map(Str::to_string).collect()) }
 }
 
 /// The SDK's XML reader takes the end of its input for the end of a list, so an answer that was cut short would
@@ -45,24 +80,5 @@ impl Intercept for WholeXml {
             }
             _ => Ok(()),
         }
-    }
-}
-
-impl Api {
-    pub fn new(config: SdkConfig, caller: Caller) -> Self {
-        let ec2 =
-            aws_sdk_ec2::Client::from_conf(aws_sdk_ec2::config::Builder::from(&config).interceptor(WholeXml).build());
-        let autoscaling = aws_sdk_autoscaling::Client::from_conf(
-            aws_sdk_autoscaling::config::Builder::from(&config).interceptor(WholeXml).build(),
-        );
-        Self { config, ec2, autoscaling, caller }
-    }
-
-    pub async fn call<T, F: Sent<T>>(&self, call: Call, send: impl Fn() -> F) -> Result<T, Failure> {
-        self.caller.call(call, || send().map_err(move |error| failure(call, &error))).await
-    }
-
-    pub fn items(&self, answer: &impl ToNode) -> Vec<Item> {
-        normalise::items([answer.to_node()], &self.caller.digester)
     }
 }

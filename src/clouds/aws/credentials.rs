@@ -12,21 +12,21 @@ use crate::clouds::Failure;
 
 /// Profiles can name each other; a longer chain is a loop.
 const LONGEST_CHAIN: usize = 16;
-const USUAL_CURE: &str = "set AWS_PROFILE or --profile, sign in with `aws login` or `aws sso login`, \
-                          or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
+const USUAL_ADVICE: &str = "set AWS_PROFILE or --profile, sign in with `aws login` or `aws sso login`, \
+                            or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
 
 /// A provider whose every error is a [`Failure`] that is safe to show and to store.
 #[derive(Debug)]
 pub struct Explained {
     provider: SharedCredentialsProvider,
-    cure: String,
+    advice: String,
 }
 
 impl Explained {
     /// `profile` is the one in force, whether or not it exists.
     pub fn new(provider: SharedCredentialsProvider, profiles: Option<&ProfileSet>, profile: &str) -> Self {
-        let cure = profiles.and_then(|profiles| cure(profiles, profile));
-        Self { provider, cure: cure.unwrap_or(USUAL_CURE.into()) }
+        let advice = profiles.and_then(|profiles| advice(profiles, profile));
+        Self { provider, advice: advice.unwrap_or(USUAL_ADVICE.into()) }
     }
 
     fn explain(&self, error: &CredentialsError) -> Failure {
@@ -34,8 +34,10 @@ impl Explained {
         if let Some(ours) = causes.iter().find_map(|cause| cause.downcast_ref::<Failure>()) {
             return ours.clone();
         }
+        if matches!(error, CredentialsError::CredentialsNotLoaded(_)) {
+            return self.failure("none were found");
+        }
         let why = match &causes[..] {
-            _ if matches!(error, CredentialsError::CredentialsNotLoaded(_)) => "none were found".to_owned(),
             [.., root] if root.is::<std::io::Error>() => root.to_string(),
             // The SDK puts a process's output in a bare message under this variant, with no type to tell it by.
             [.., parent, _] if matches!(parent.downcast_ref(), Some(CredentialsError::ProviderError(_))) => {
@@ -44,7 +46,11 @@ impl Explained {
             [.., root] => root.to_string(),
             [] => String::new(),
         };
-        Failure::lasting(format!("AWS credentials could not be loaded: {why}; {}", self.cure))
+        self.failure(&why)
+    }
+
+    fn failure(&self, why: &str) -> Failure {
+        Failure::lasting(format!("AWS credentials could not be loaded: {why}; {}", self.advice))
     }
 }
 
@@ -65,7 +71,7 @@ impl ProvideCredentials for Explained {
 }
 
 /// What to do for a profile that signs in or runs a program, itself or through its `source_profile`.
-fn cure(profiles: &ProfileSet, name: &str) -> Option<String> {
+fn advice(profiles: &ProfileSet, name: &str) -> Option<String> {
     let chain = successors(profiles.get_profile(name), |profile| profiles.get_profile(profile.get("source_profile")?));
     let source = chain.take(LONGEST_CHAIN).last()?;
     let quoted = shlex::try_quote(source.name()).ok()?;

@@ -1,6 +1,7 @@
 //! Chooses the region for the calls that are about a whole account: STS, DescribeRegions and Organizations.
 
-use crate::model::{Partition, Str};
+use super::partition::Partition;
+use crate::model::Str;
 
 /// A region that needs no opt-in, since STS elsewhere refuses every account that has not opted in. One of `scanned`
 /// comes first, as a private network or a service control policy may allow no other. `configured` is the region of

@@ -1,98 +1,98 @@
-//! AWS, through its SDK. Only read calls are made, and SDK types go no further than this module.
+//! AWS, through its SDK. Only read calls are made, and SDK types go no further than this folder and AWS's kinds.
 
+mod account;
 mod api;
-mod calls;
 mod credentials;
 mod entry;
 mod failure;
-mod listing;
+mod paging;
+mod partition;
+mod place;
+mod reach;
 mod role;
+pub mod sdk;
 mod services;
 mod settings;
-mod shapes;
+mod stacks;
 mod trail;
 
-use std::sync::Arc;
-
-use aws_config::identity::IdentityCache;
-use aws_config::retry::RetryConfig;
-use aws_config::{Region, SdkConfig};
-use aws_credential_types::provider::SharedCredentialsProvider;
+use futures::FutureExt;
 use futures::future::BoxFuture;
 
-use super::Meter;
-use super::api::{Account as _, Caller, Failure};
-use crate::model::{Cause, Digester, Place, Provider, Scope, Str, Time};
-pub use entry::entry_region;
+use super::{Access, Cloud, Operation, Reached};
+use crate::model::{Call, Provider, ResourceKind};
+pub use account::AwsAccount;
+pub use api::{AwsApi, strings};
 pub use failure::failure;
-pub use role::Role;
+pub use place::{place_of_arn, place_of_zone};
 pub use services::*;
-pub use settings::{Profile, configured_region, settings};
+pub use settings::{Profile, settings};
 
-/// Credentials, and the account that they are for.
-#[derive(Clone)]
-pub struct Account {
-    pub id: Str,
-    config: SdkConfig,
-    meter: Arc<Meter>,
-    digester: Digester,
+pub struct Aws;
+
+impl Cloud for Aws {
+    fn title(&self) -> &'static str {
+        "AWS"
+    }
+
+    fn reach(&self, access: Access) -> BoxFuture<'static, Result<Reached, String>> {
+        reach::reach(access).boxed()
+    }
+
+    fn assumes_roles(&self) -> bool {
+        true
+    }
+
+    fn operations(&self) -> &'static [Operation] {
+        stacks::OPERATIONS
+    }
+
+    fn other_calls(&self) -> &'static [Call] {
+        &[
+            account::GET_IDENTITY,
+            account::LIST_ACCOUNTS,
+            account::DESCRIBE_REGIONS,
+            role::ASSUME_ROLE,
+            trail::LOOKUP_EVENTS,
+        ]
+    }
+
+    fn throttling_patience(&self) -> u32 {
+        3
+    }
+
+    fn audit_log_url(&self, region: &str, resource_id: &str) -> Option<String> {
+        trail::console_url(region, resource_id)
+    }
+
+    /// Alibaba Cloud has names of the same form, such as `us-east-1`.
+    fn owns_region(&self, _name: &str) -> bool {
+        false
+    }
+
+    fn account_id_digits(&self) -> usize {
+        12
+    }
+
+    fn answers_name_account(&self) -> bool {
+        true
+    }
+
+    fn recording_command(&self, call: Call) -> String {
+        let lists_versions = Some(call) == ResourceKind::Version.listing(Provider::Aws);
+        let arguments = if lists_versions { " --launch-template-name NAME" } else { "" };
+        format!("aws {} {}{arguments} --output json", call.service.prefix, subcommand(call.action))
+    }
 }
 
-impl Account {
-    /// Whichever account these credentials are of.
-    pub fn new(config: SdkConfig, meter: Arc<Meter>, digester: Digester) -> Self {
-        Self { id: crate::model::UNKNOWN.into(), config, meter, digester }
+/// `describe-instances` for `DescribeInstances`.
+fn subcommand(action: &str) -> String {
+    let mut name = String::new();
+    for letter in action.chars() {
+        if letter.is_ascii_uppercase() && !name.is_empty() {
+            name.push('-');
+        }
+        name.push(letter.to_ascii_lowercase());
     }
-
-    /// Asks STS in `region` whose credentials these are.
-    pub async fn identify(&self, region: &Str) -> Result<Self, Failure> {
-        let known = Self { id: self.clients(region).identity().await?, ..self.clone() };
-        self.meter.rename(&self.scope(region), &known.scope(region));
-        Ok(known)
-    }
-
-    /// Another account, through a role of its own. STS in `region` is asked at the first call.
-    pub fn assume(&self, role: &Role, id: &Str, region: &Str) -> Self {
-        let other = Self { id: id.clone(), ..self.clone() };
-        let credentials = SharedCredentialsProvider::new(role::Assumed::new(other.clients(region), role));
-        // The SDK's cache would cut our retries short.
-        let config =
-            self.config.to_builder().credentials_provider(credentials).identity_cache(IdentityCache::no_cache());
-        Self { config: config.build(), ..other }
-    }
-
-    /// The active accounts of its organization.
-    pub async fn organization(&self, region: &Str) -> Result<Vec<Str>, Failure> {
-        self.clients(region).accounts().await
-    }
-
-    fn clients(&self, region: &Str) -> api::Api {
-        // Retries are ours, so that they are paced and counted too.
-        let config =
-            self.config.to_builder().region(Region::new(region.to_string())).retry_config(RetryConfig::disabled());
-        api::Api::new(config.build(), Caller::new(self.scope(region), self.meter.clone(), self.digester))
-    }
-}
-
-impl super::api::Account for Account {
-    fn scope(&self, region: &Str) -> Scope {
-        Place { provider: Provider::Aws, account: Some(self.id.clone()), region: Some(region.clone()) }.scope()
-    }
-
-    fn api(&self, region: &Str) -> Arc<dyn super::api::Api> {
-        Arc::new(self.clients(region))
-    }
-
-    fn regions<'a>(&'a self, home: &'a Str) -> BoxFuture<'a, Result<Vec<Str>, Failure>> {
-        Box::pin(async move { self.clients(home).regions().await })
-    }
-
-    fn writes<'a>(
-        &'a self,
-        region: &'a Str,
-        resource: &'a str,
-        until: Time,
-    ) -> BoxFuture<'a, Result<Vec<Cause>, Failure>> {
-        Box::pin(async move { self.clients(region).writes(resource, until).await })
-    }
+    name
 }

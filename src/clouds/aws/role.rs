@@ -8,24 +8,22 @@ use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, future};
 use tokio::sync::Mutex;
 
-use super::api::Api;
-use crate::clouds::Failure;
-use crate::clouds::legacy::Call;
-use crate::model::Partition;
+use super::partition::Partition;
+use super::{AwsApi, STS};
+use crate::clouds::{Failure, Role};
+use crate::model::Call;
+
+pub const ASSUME_ROLE: Call = Call(&STS.support("AssumeRole").when_denied(
+    " and sts:TagSession to the caller, and check that the role exists, trusts the caller with both, \
+     and has the same external id",
+));
 
 /// Well below the shortest session that STS gives, so that credentials are not asked for at every call.
 const MARGIN: Duration = Duration::from_mins(2);
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Role {
-    /// With its path, if it has one.
-    pub name: String,
-    pub external_id: Option<String>,
-}
-
 pub struct Assumed {
-    /// With the credentials that assume it.
-    api: Api,
+    /// It has the credentials that assume the role.
+    api: AwsApi,
     arn: String,
     external_id: Option<String>,
     /// A refusal is kept too: it would be the same for every call of the scan.
@@ -34,7 +32,7 @@ pub struct Assumed {
 
 impl Assumed {
     /// In the account and partition of `api`'s scope.
-    pub fn new(api: Api, role: &Role) -> Self {
+    pub fn new(api: AwsApi, role: &Role) -> Self {
         let scope = &api.caller.scope;
         let partition = Partition::of(&scope.region).name;
         let arn = format!("arn:{partition}:iam::{}:role/{}", scope.account, role.name);
@@ -54,7 +52,7 @@ impl Assumed {
         let request = aws_sdk_sts::Client::new(&self.api.config).assume_role().role_arn(&self.arn);
         let request = request.role_session_name("fleetdrift").set_external_id(self.external_id.clone());
         let refuse = |why: String| Failure::lasting(format!("the role {} could not be assumed: {why}", self.arn));
-        let answer = self.api.call(Call::Role, || request.clone().send()).await;
+        let answer = self.api.call(ASSUME_ROLE, || request.clone().send()).await;
         let keys = answer.map_err(|failure| refuse(failure.message))?.credentials;
         let keys = keys.ok_or_else(|| refuse("the answer has no credentials".into()))?;
         let end = keys.expiration.try_into().ok();

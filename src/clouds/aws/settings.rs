@@ -14,15 +14,17 @@ use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_credential_types::provider::error::CredentialsError;
 
 use super::credentials::Explained;
-use super::entry_region;
+use super::entry::entry_region;
+use super::partition::Partition;
 use crate::clouds::Failure;
-use crate::model::{Partition, Str};
+use crate::model::Str;
 
 /// A profile comes before keys in the environment, as in the AWS CLI. The SDK has it the other way round, and passes
 /// over one that does not exist, so that some other account would be scanned in its name.
 pub enum Profile {
     /// If it has no credentials, the usual ones are used.
     First(String),
+    /// If it has no credentials, that is an error.
     Only(String),
 }
 
@@ -43,7 +45,7 @@ pub async fn configured_region(profile: Option<&Profile>) -> Option<Str> {
     chain.region().await.map(|region| region.as_ref().into())
 }
 
-/// Loads them afresh, so that rotated credential files are picked up. `region` saves it a search.
+/// Loads them afresh, so that rotated credential files are picked up. Without `region`, the SDK looks for one.
 pub async fn settings(profile: Option<Profile>, region: Option<&str>) -> SdkConfig {
     let timeouts = TimeoutConfig::builder()
         .connect_timeout(Duration::from_secs(5))
@@ -56,7 +58,14 @@ pub async fn settings(profile: Option<Profile>, region: Option<&str>) -> SdkConf
         loader = loader.profile_name(profile.name());
     }
     let config = loader.load().await;
+    let mut builder = config.to_builder().credentials_provider(credentials(&config, profile).await);
+    if let Some(region) = region {
+        builder = builder.region(Region::new(region.to_owned()));
+    }
+    builder.build()
+}
 
+async fn credentials(config: &SdkConfig, profile: Option<Profile>) -> SharedCredentialsProvider {
     let profiles = profile::load(&Default::default(), &Default::default(), &Default::default(), None).await.ok();
     let selected = profiles.as_ref().map_or("default", |profiles| profiles.selected_profile());
     let name = profile.as_ref().map_or(selected, Profile::name);
@@ -66,21 +75,16 @@ pub async fn settings(profile: Option<Profile>, region: Option<&str>) -> SdkConf
         None => usual,
         Some(_) if !exists => {
             let why = format!("no AWS profile is named {name}; check the name, ~/.aws/config and ~/.aws/credentials");
-            profile_or(&config, name, refusal(why))
+            profile_or(config, name, refusal(why))
         }
-        Some(Profile::First(_)) => profile_or(&config, name, usual),
+        Some(Profile::First(_)) => profile_or(config, name, usual),
         Some(Profile::Only(_)) => {
             let why = "it has no credentials; give it keys, a role_arn or a credential_process, \
                        or sign in with `aws login` or `aws configure sso`";
-            profile_or(&config, name, refusal(why.into()))
+            profile_or(config, name, refusal(why.into()))
         }
     };
-    let provider = SharedCredentialsProvider::new(Explained::new(provider, profiles.as_ref(), name));
-    let mut builder = config.to_builder().credentials_provider(provider);
-    if let Some(region) = region {
-        builder = builder.region(Region::new(region.to_owned()));
-    }
-    builder.build()
+    SharedCredentialsProvider::new(Explained::new(provider, profiles.as_ref(), name))
 }
 
 /// Where the SDK assumes a profile's role, trades a web identity's token or renews a sign-in, for calls to `region`.

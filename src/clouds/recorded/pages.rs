@@ -2,59 +2,45 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::clouds::alibaba;
-use crate::clouds::legacy::Call;
 use crate::document::Node;
-use crate::model::{Provider, Str};
+use crate::model::Str;
 
 /// What one answer says of the listing that it is a page of.
 #[derive(Clone, Default)]
 pub struct Page {
-    /// The launch template or fleet that it lists for, where each has a listing of its own.
+    /// The resource that it lists for, where each has a listing of its own.
     about: Option<Str>,
     /// It names a next page.
     has_more: bool,
-    /// How many items the listing has in all. Only Alibaba Cloud says.
+    /// How many entries the listing has in all, where the answer says.
     total: usize,
-    /// Of its items, if there is a total to hold them to.
+    /// Of its entries, if there is a total to hold them to.
     ids: Vec<String>,
 }
 
 impl Page {
-    pub fn of(provider: Provider, call: Call, body: &Node) -> Self {
-        let has_token = body["NextToken"].word().is_some() || body["NextMarker"].word().is_some();
-        if provider == Provider::Aws {
-            let about = match call {
-                Call::Versions => only_template(body["LaunchTemplateVersions"].items()),
-                Call::FleetMembers => body["FleetId"].word().map(Str::from),
-                _ => None,
-            };
-            // Refreshes come newest first, and only the newest can be under way.
-            return Self { about, has_more: has_token && call != Call::Refreshes, ..Self::default() };
-        }
-        let Some(items) = alibaba::normalise::listed(call, body) else { return Self::default() };
-        let total = body["TotalCount"].text().and_then(|total| total.parse().ok()).unwrap_or(0);
-        let id_key = match call {
-            Call::Volumes => "DiskId",
-            Call::Interfaces => "NetworkInterfaceId",
-            Call::Templates => "LaunchTemplateId",
-            Call::Versions => "VersionNumber",
-            Call::Stacks => "StackId",
-            _ => "InstanceId",
-        };
-        let id = |item: &Node| item[id_key].text().map_or_else(|| format!("{item:?}"), str::to_owned);
-        Self {
-            about: if call == Call::Versions { only_template(items) } else { None },
-            has_more: has_token,
-            total,
-            ids: items.iter().map(id).collect(),
-        }
+    /// An answer that needs no other page.
+    pub fn only(_body: &Node, _entries: &[Node]) -> Self {
+        Self::default()
     }
-}
 
-fn only_template(versions: &[Node]) -> Option<Str> {
-    let first = versions.first()?["LaunchTemplateId"].word()?;
-    versions.iter().all(|version| version["LaunchTemplateId"].word() == Some(first)).then(|| first.into())
+    /// A page that is the last unless it has a token for the next.
+    pub fn by_token(body: &Node, _entries: &[Node]) -> Self {
+        let has_more = body["NextToken"].word().is_some() || body["NextMarker"].word().is_some();
+        Self { has_more, ..Self::default() }
+    }
+
+    /// A page that can also give the listing's `TotalCount`. Each entry's id is under `id_key`.
+    pub fn counted(body: &Node, entries: &[Node], id_key: &str) -> Self {
+        let total = body["TotalCount"].text().and_then(|total| total.parse().ok()).unwrap_or(0);
+        let id = |entry: &Node| entry[id_key].text().map_or_else(|| format!("{entry:?}"), str::to_owned);
+        Self { total, ids: entries.iter().map(id).collect(), ..Self::by_token(body, entries) }
+    }
+
+    /// For a call that has a listing for each resource that it is asked about.
+    pub fn about(self, resource: Option<Str>) -> Self {
+        Self { about: resource, ..self }
+    }
 }
 
 /// How these pages of one call in one scope fall short, if they do.
@@ -67,12 +53,12 @@ pub fn shortfall(pages: &[&Page]) -> Option<String> {
     let mut spare_ends = pages.iter().filter(|page| page.about.is_none() && !page.has_more).count();
     for (about, listing) in listings {
         let total = listing.iter().map(|page| page.total).max().unwrap_or(0);
-        let recorded = listing.iter().flat_map(|page| &page.ids).collect::<HashSet<_>>().len();
-        if recorded < total {
-            return Some(format!("has {recorded} of the {total} items of its TotalCount"));
+        let recorded: HashSet<&String> = listing.iter().flat_map(|page| &page.ids).collect();
+        if recorded.len() < total {
+            return Some(format!("has {} of the {total} items of its TotalCount", recorded.len()));
         }
-        let ending = if about.is_some() { &listing[..] } else { pages };
-        if ending.iter().all(|page| page.has_more) {
+        let could_end_it = if about.is_some() { &listing[..] } else { pages };
+        if could_end_it.iter().all(|page| page.has_more) {
             if spare_ends == 0 {
                 return Some("stops at a NextToken".into());
             }

@@ -1,28 +1,26 @@
 //! One scan of one scope: the listings, and then whatever the comparison turns out to need.
 
 mod attributes;
+mod batches;
 mod parameters;
+mod rollouts;
+mod second_look;
 mod stacks;
+mod versions;
+mod wanted;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use compact_str::ToCompactString;
-use futures::{StreamExt, stream};
+use tokio::task::{JoinSet, block_in_place};
 
-use super::api::{Account, Answer, Api, Failure};
-use crate::clouds::assembly::Assembly;
-use crate::clouds::legacy::Call;
-use crate::clouds::memory::{lost, mark_deleted};
-use crate::clouds::normalise::Item;
-use crate::clouds::{Memory, Outcome, Reading};
-use crate::model::{Estate, FieldId, Need, Problem, Problems, ResourceKind, Str, Time, split_version_id, version_id};
+use super::assembly::Assembly;
+use super::{Account, Answer, Api, Failure, Memory, Question, Reading};
+use crate::model::{Call, Estate, FieldId, Need, Problem, Problems, Provider, Purpose, ResourceKind, Str, Time};
+use wanted::Wanted;
 
+/// Calls at once, where each is about one resource.
 const IN_FLIGHT: usize = 12;
-/// Instance refreshes take a call a group, so a scan asks for the likeliest this many.
-const ROLLOUTS_A_SCAN: usize = 30;
-/// Finding the ids that spoil a batch takes further calls; past this many, the rest wait for the next scan.
-const CALLS_A_BATCH: usize = 40;
 
 pub struct Session {
     pub estate: Estate,
@@ -33,46 +31,17 @@ pub struct Session {
     assembly: Assembly,
     memory: Memory,
     asked: BTreeSet<Need>,
+    /// The calls whose failure is among `problems`.
+    failed: BTreeSet<Call>,
     /// Per-instance calls that may still be made; `None` for no limit.
     budget: Option<usize>,
     now: Time,
 }
 
-/// Asks for ids in bulk. One that does not exist fails the whole call, so a failed batch is halved until it is found.
-/// Returns the items, and the ids that were settled, whether found or not.
-async fn by_ids(
-    api: &dyn Api,
-    call: Call,
-    about: Option<&str>,
-    ids: Vec<Str>,
-) -> Result<(Vec<Item>, Vec<Str>), Failure> {
-    let (mut items, mut settled, mut batches): (_, _, Vec<&[Str]>) =
-        (Vec::new(), Vec::new(), ids.chunks(api.batch(call)).collect());
-    for _ in 0..batches.len() + CALLS_A_BATCH {
-        let Some(batch) = batches.pop() else { break };
-        match api.ask(call, about, batch).await {
-            Ok(more) => items.extend(more),
-            Err(failure) if failure.outcome != Outcome::NotFound => return Err(failure),
-            Err(_) if batch.len() > 1 => {
-                batches.extend(batch.chunks(batch.len().div_ceil(2)));
-                continue;
-            }
-            Err(_) => {}
-        }
-        settled.extend_from_slice(batch);
-    }
-    Ok((items, settled))
-}
-
 impl Session {
-    /// Reads the listings, side by side.
+    /// Reads the listings that every scan starts with.
     pub async fn open(account: &dyn Account, region: &Str, memory: Memory, budget: Option<usize>, now: Time) -> Self {
         let api = account.api(region);
-        let mut listings = tokio::task::JoinSet::new();
-        for call in api.listings() {
-            let api = api.clone();
-            listings.spawn(async move { (*call, api.ask(*call, None, &[]).await) });
-        }
         let mut session = Self {
             estate: Estate::new(api.caller().scope.clone()),
             problems: Problems::default(),
@@ -81,47 +50,19 @@ impl Session {
             assembly: Assembly::default(),
             memory,
             asked: BTreeSet::new(),
+            failed: BTreeSet::new(),
             budget,
             now,
         };
-        let mut items = Vec::new();
-        session.estate.unseen.clear();
-        for (call, answer) in listings.join_all().await {
-            answer.map_or_else(|failure| session.fail(call, failure), |more| items.extend(more));
-        }
-        tokio::task::block_in_place(|| session.assembly.add(&mut session.estate, items));
+        let listings = session.provider().calls().iter().copied().filter(|call| call.starts_scan());
+        session.list(listings.collect()).await;
         session.memory.recall(&mut session.estate);
         session
     }
 
+    /// How many requests it has sent.
     pub fn calls(&self) -> u64 {
         self.api.caller().calls()
-    }
-
-    /// A failed look-up that only resolves a value is a warning. Any other failure leaves the scan incomplete.
-    fn fail(&mut self, call: Call, failure: Failure) {
-        let problems = if call.is_optional() { &mut self.problems.warnings } else { &mut self.problems.errors };
-        if self.estate.unseen.insert(call.of(self.estate.scope.provider), failure.message.as_str().into()).is_none() {
-            problems.push(Problem::of(&self.estate.scope, failure.message));
-        }
-    }
-
-    /// Returns whether there was an answer.
-    async fn ask(&mut self, call: Call, about: Option<&str>, values: &[Str]) -> bool {
-        let answer = self.api.ask(call, about, values).await;
-        self.take(call, answer)
-    }
-
-    /// Takes an answer in. Returns whether there was one.
-    fn take(&mut self, call: Call, answer: Answer) -> bool {
-        match answer {
-            Ok(items) => self.assembly.add(&mut self.estate, items),
-            Err(failure) => {
-                self.fail(call, failure);
-                return false;
-            }
-        }
-        true
     }
 
     pub fn is_new(&self, need: &Need) -> bool {
@@ -131,156 +72,101 @@ impl Session {
     /// Fetches what has not been asked for yet. Returns whether there was any such need.
     pub async fn fetch(&mut self, needs: BTreeSet<Need>) -> bool {
         let mut needs: Vec<Need> = needs.into_iter().filter(|need| self.is_new(need)).collect();
-        // Other answers can bring more needs, so those with a budget wait until all are known.
-        if needs.iter().any(|need| !matches!(need, Need::Attribute(..) | Need::Rollout { .. } | Need::Batch(..))) {
-            needs.retain(|need| !matches!(need, Need::Attribute(..) | Need::Rollout { .. }));
+        // A budget is best spent once all the needs for it are known.
+        if needs.iter().any(wanted::can_bring_more) {
+            needs.retain(|need| !wanted::has_budget(need));
+        }
+        if needs.is_empty() {
+            return false;
         }
         self.asked.extend(needs.iter().cloned());
-        let pick = |part: &dyn Fn(&Need) -> Option<&Str>| needs.iter().filter_map(part).cloned().collect::<Vec<Str>>();
-        let again =
-            |kind| pick(&|need| if let Need::Again(of, id) = need { (*of == kind).then_some(id) } else { None });
-        let (instances, templates, fleets, groups) = (
-            again(ResourceKind::Instance),
-            again(ResourceKind::Template),
-            again(ResourceKind::Fleet),
-            again(ResourceKind::Group),
-        );
-        let names = pick(&|need| if let Need::Named(name) = need { Some(name) } else { None });
-        let batch = |call: Call| {
-            (
-                call,
-                pick(&|need| {
-                    if let Need::Batch(of, id) = need { (of.action == call.as_str()).then_some(id) } else { None }
-                }),
-            )
-        };
-        let batches = [batch(Call::Credits), batch(Call::Roles)];
-        let parameters = pick(&|need| if let Need::Parameter(name) = need { Some(name) } else { None });
-        let rollouts = pick(&|need| if let Need::Rollout { group, .. } = need { Some(group) } else { None });
 
-        self.instances_again("instance-id", instances, |id| Need::Again(ResourceKind::Instance, id)).await;
-        self.instances_again("tag:Name", names, Need::Named).await;
-        self.list_again(ResourceKind::Template, templates).await;
-        self.list_again(ResourceKind::Group, groups).await;
-        self.fleets(fleets).await;
-        self.stacks(&needs).await;
-        self.versions(&needs).await;
-        for (call, ids) in batches {
-            self.in_batches(call, ids).await;
+        let wanted = Wanted::from(needs);
+        self.list_on_demand(&wanted.listings).await;
+        for (kind, ids) in &wanted.again {
+            self.look_again(*kind, ids).await;
         }
-        self.parameters(&parameters).await;
-        if needs.iter().any(|need| matches!(need, Need::Alias(_))) {
-            self.ask(Call::Aliases, None, &[]).await;
+        self.look_for_name_tags(&wanted.name_tags).await;
+        self.read_stacks(wanted.stacks).await;
+        self.read_versions(wanted.versions).await;
+        for (call, ids) in &wanted.batches {
+            self.read_in_batches(*call, ids).await;
         }
-        self.rollouts(rollouts).await;
-        self.attributes(&needs).await;
-        !needs.is_empty()
+        self.resolve_parameters(&wanted.parameters).await;
+        if wanted.aliases {
+            self.ask_for(Purpose::Aliases).await;
+        }
+        self.read_rollouts(wanted.rollouts).await;
+        self.read_attributes(wanted.attributes).await;
+        true
     }
 
-    async fn instances_again(&mut self, filter: &str, values: Vec<Str>, need: fn(Str) -> Need) {
-        for values in values.chunks(self.api.batch(Call::Instances)) {
-            if self.estate.unlisted(ResourceKind::Instance).is_none()
-                && self.ask(Call::Instances, Some(filter), values).await
-            {
-                self.estate.answered.extend(values.iter().cloned().map(need));
-            }
-        }
+    fn provider(&self) -> Provider {
+        self.estate.scope.provider
     }
 
-    async fn list_again(&mut self, kind: ResourceKind, ids: Vec<Str>) {
-        if ids.is_empty() || self.estate.unlisted(kind).is_some() {
-            return;
+    /// Reads these listings side by side. Only here does a listing stop being unread.
+    async fn list(&mut self, calls: Vec<Call>) {
+        let mut listings = JoinSet::new();
+        for call in calls {
+            let api = self.api.clone();
+            listings.spawn(async move { (call, api.ask(call, Question::default()).await) });
         }
-        if self.ask(if kind == ResourceKind::Group { Call::Groups } else { Call::Templates }, None, &ids).await {
-            self.estate.answered.extend(ids.into_iter().map(|id| Need::Again(kind, id)));
-        }
-    }
-
-    async fn fleets(&mut self, ids: Vec<Str>) {
-        if self.estate.unlisted(ResourceKind::Fleet).is_some() {
-            return;
-        }
-        let api = &self.api;
-        match by_ids(&**api, Call::Fleets, None, ids).await {
-            Err(failure) => self.fail(Call::Fleets, failure),
-            Ok((items, settled)) => {
-                self.take(Call::Fleets, Ok(items));
-                for id in settled {
-                    self.estate.all_mut(ResourceKind::Fleet).entry(id.clone()).or_insert_with(lost);
-                    self.estate.answered.insert(Need::Again(ResourceKind::Fleet, id));
+        let mut items = Vec::new();
+        for (call, answer) in listings.join_all().await {
+            match answer {
+                Ok(listed) => {
+                    items.extend(listed);
+                    self.estate.unseen.remove(&call);
                 }
+                Err(failure) => self.fail(call, failure),
+            }
+        }
+        block_in_place(|| self.assembly.add(&mut self.estate, items));
+    }
+
+    async fn list_on_demand(&mut self, kinds: &[ResourceKind]) {
+        let mut calls: Vec<Call> = kinds.iter().filter_map(|kind| kind.listing(self.provider())).collect();
+        calls.retain(|call| call.purpose == Purpose::ListingOnDemand);
+        if !calls.is_empty() {
+            self.list(calls).await;
+        }
+    }
+
+    /// Sends the cloud's call for this purpose, with nothing to narrow it. Returns whether there was an answer.
+    async fn ask_for(&mut self, purpose: Purpose) -> bool {
+        match self.provider().call_for(purpose) {
+            Some(call) => self.ask(call, Question::default()).await,
+            None => false,
+        }
+    }
+
+    /// Returns whether there was an answer.
+    async fn ask(&mut self, call: Call, question: Question<'_>) -> bool {
+        let answer = self.api.ask(call, question).await;
+        self.take(call, answer)
+    }
+
+    /// Adds an answer to the estate, or notes its failure. Returns whether there was an answer.
+    fn take(&mut self, call: Call, answer: Answer) -> bool {
+        match answer {
+            Ok(items) => {
+                self.assembly.add(&mut self.estate, items);
+                true
+            }
+            Err(failure) => {
+                self.fail(call, failure);
+                false
             }
         }
     }
 
-    async fn versions(&mut self, needs: &[Need]) {
-        // No numbers stands for the whole history.
-        let mut wanted: BTreeMap<Str, Vec<Str>> = BTreeMap::new();
-        for need in needs.iter().filter(|_| self.estate.unlisted(ResourceKind::Version).is_none()) {
-            match need {
-                Need::Version(template, number) => {
-                    wanted.entry(template.clone()).or_default().push(number.to_compact_string())
-                }
-                Need::History(template) => wanted.entry(template.clone()).or_default().clear(),
-                _ => {}
-            }
-        }
-        let api = self.api.clone();
-        let ask = |(template, numbers): (Str, Vec<Str>)| {
-            let api = api.clone();
-            async move {
-                let (api, id) = (&api, template.as_str());
-                let answer = match numbers.is_empty() {
-                    true => api.ask(Call::Versions, Some(id), &[]).await.map(|items| (items, None)),
-                    false => by_ids(&**api, Call::Versions, Some(id), numbers)
-                        .await
-                        .map(|(items, settled)| (items, Some(settled))),
-                };
-                (template, answer)
-            }
-        };
-        let mut answers = stream::iter(wanted).map(ask).buffer_unordered(IN_FLIGHT);
-        while let Some((template, answer)) = answers.next().await {
-            let (items, settled) = match answer {
-                Ok(answer) => answer,
-                // The template went between two calls.
-                Err(failure) if failure.outcome == Outcome::NotFound => continue,
-                Err(failure) => return self.fail(Call::Versions, failure),
-            };
-            let versions = self.estate.all_mut(ResourceKind::Version);
-            if let Some(numbers) = settled {
-                versions.extend(
-                    numbers.iter().filter_map(|number| Some((version_id(&template, number.parse().ok()?), lost()))),
-                );
-            } else {
-                let remembered =
-                    versions.iter_mut().filter(|(id, _)| split_version_id(id).is_some_and(|(of, _)| of == template));
-                remembered.for_each(|(_, fields)| mark_deleted(fields));
-                self.estate.answered.insert(Need::History(template));
-            }
-            self.take(Call::Versions, Ok(items));
-        }
-    }
-
-    async fn in_batches(&mut self, call: Call, instances: Vec<Str>) {
-        let answer = by_ids(&*self.api, call, None, instances).await;
-        self.take(call, answer.map(|(items, _)| items));
-    }
-
-    async fn rollouts(&mut self, groups: Vec<Str>) {
-        let (api, most) = (self.api.clone(), if self.budget.is_some() { ROLLOUTS_A_SCAN } else { usize::MAX });
-        let ask = |group: Str| {
-            let api = api.clone();
-            async move { api.ask(Call::Refreshes, Some(&group), &[]).await }
-        };
-        let mut groups = groups.into_iter().take(most);
-        // One goes first, so that a denial costs one call.
-        let Some(first) = groups.next() else { return };
-        if self.take(Call::Refreshes, ask(first).await) {
-            let mut answers = stream::iter(groups).map(ask).buffer_unordered(IN_FLIGHT);
-            while let Some(answer) = answers.next().await {
-                self.take(Call::Refreshes, answer);
-            }
+    /// The failure of an optional call is a warning. Any other leaves the scan incomplete.
+    fn fail(&mut self, call: Call, failure: Failure) {
+        self.estate.unseen.insert(call, failure.message.as_str().into());
+        if self.failed.insert(call) {
+            let problems = if call.is_optional { &mut self.problems.warnings } else { &mut self.problems.errors };
+            problems.push(Problem::of(&self.estate.scope, failure.message));
         }
     }
 }

@@ -12,7 +12,7 @@ pub fn wanted(settings: &Settings, loaded: &Loaded, stored: &[Scope]) -> BTreeSe
     let mut providers: BTreeSet<Provider> = places.iter().map(|place| place.provider).collect();
     providers.extend(settings.targets.iter().map(|target| target.provider));
     if providers.is_empty() {
-        providers.insert(Place::default().provider);
+        providers.insert(Provider::default());
     }
 
     // For recordings, `all` means whichever regions were recorded, as no region at all does.

@@ -1,5 +1,6 @@
 //! An ECS instance.
 
+mod answers;
 mod compared;
 mod declared;
 mod fields;

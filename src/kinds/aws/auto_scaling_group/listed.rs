@@ -1,16 +1,21 @@
-//! The calls that read it, and their answers.
+//! The calls that read Auto Scaling groups and their instance refreshes.
+
+use futures::FutureExt;
 
 use super::AutoScalingGroup;
-use crate::clouds::Listed;
-use crate::clouds::aws::AUTO_SCALING;
-use crate::model::{Call, Purpose};
+use super::parts::GROUP;
+use crate::clouds::aws::{AUTO_SCALING, AwsApi, place_of_arn};
+use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, unplaced};
+use crate::document::Node;
+use crate::model::{Call, Purpose, ResourceKind, Rollout};
+use crate::reader::Reader;
 
 pub const DESCRIBE_GROUPS: Call = Call(&AUTO_SCALING.call(
     "DescribeAutoScalingGroups",
     Purpose::Listing,
     "Auto Scaling groups and their members are not checked",
 ));
-pub const DESCRIBE_REFRESHES: Call = Call(
+const DESCRIBE_REFRESHES: Call = Call(
     &AUTO_SCALING
         .call(
             "DescribeInstanceRefreshes",
@@ -20,8 +25,80 @@ pub const DESCRIBE_REFRESHES: Call = Call(
         .optional(),
 );
 
+const OPERATIONS: &[Operation] = &[
+    Operation {
+        call: DESCRIBE_GROUPS,
+        send: Some(|api, _| list_groups(api.clients()).boxed()),
+        entries: |body| as_list(&body["AutoScalingGroups"]),
+        read: read_group,
+        place: |group| place_of_arn(&group["AutoScalingGroupARN"]),
+        page: Page::by_token,
+        trial: Trial::Whole,
+    },
+    Operation {
+        call: DESCRIBE_REFRESHES,
+        send: Some(|api, question| newest_refresh(api.clients(), question).boxed()),
+        entries: |body| as_list(&body["InstanceRefreshes"]),
+        read: read_refresh,
+        place: unplaced,
+        // Refreshes come newest first, and only the newest can be under way.
+        page: Page::only,
+        trial: Trial::About(ResourceKind::Group),
+    },
+];
+
 impl Listed for AutoScalingGroup {
     fn listing(&self) -> Call {
         DESCRIBE_GROUPS
     }
+
+    fn operations(&self) -> &'static [Operation] {
+        OPERATIONS
+    }
+
+    fn second_look(&self) -> SecondLook {
+        SecondLook::ListAgain
+    }
+
+    fn recall(&self) -> Option<Recall> {
+        None
+    }
+
+    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
+        &[ResourceKind::Instance, ResourceKind::Group]
+    }
+}
+
+async fn list_groups(api: &AwsApi) -> Answer {
+    let request = api.autoscaling.describe_auto_scaling_groups().max_records(100);
+    api.pages(DESCRIBE_GROUPS, |token| request.clone().set_next_token(token).send()).await
+}
+
+async fn newest_refresh(api: &AwsApi, question: Question<'_>) -> Answer {
+    let group = question.subject(DESCRIBE_REFRESHES)?;
+    let request = api.autoscaling.describe_instance_refreshes().auto_scaling_group_name(group).max_records(1);
+    api.single(DESCRIBE_REFRESHES, || request.clone().send()).await
+}
+
+fn read_group(group: &Node, reader: &mut Reader) -> Vec<Item> {
+    let fields = reader.read(&GROUP, group).take_entries();
+    vec![Item::resource(ResourceKind::Group, group, "AutoScalingGroupName", fields)]
+}
+
+/// Nothing, unless the refresh is under way.
+fn read_refresh(refresh: &Node, reader: &mut Reader) -> Vec<Item> {
+    let Some(group) = refresh["AutoScalingGroupName"].word() else { return Vec::new() };
+    let status = refresh["Status"].text().unwrap_or_default();
+    let desired = match status {
+        "Pending" | "InProgress" | "Baking" => {
+            // The desired configuration is spelled as a group is in its listing.
+            let mut as_group = Reader::answer(DESCRIBE_GROUPS, reader.digester);
+            as_group.read(&GROUP, &refresh["DesiredConfiguration"]).take_entries()
+        }
+        "RollbackInProgress" => Vec::new(),
+        _ => return Vec::new(),
+    };
+    let percent = refresh["PercentageComplete"].text().and_then(|percent| percent.parse().ok());
+    let rollout = Rollout { status: status.into(), percent, desired: desired.into() };
+    vec![Item::Rollout { group: group.into(), rollout }]
 }

@@ -5,6 +5,7 @@ mod declared;
 mod fields;
 mod listed;
 pub mod parts;
+mod sdk;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};

@@ -1,10 +1,16 @@
-//! The calls that read it, and their answers.
+//! The calls that read instances and their volumes, and that resolve the images and keys which they are declared with.
 
-use super::Instance;
-use crate::clouds::Listed;
-use crate::clouds::aws::{EC2, KMS, SSM};
-use crate::model::{Call, Purpose};
+use aws_sdk_ec2::types::{Filter, InstanceAttributeName};
+use futures::FutureExt;
 
+use super::{Instance, LAUNCH_TIME, STATE, USER_DATA, VOLUME_ID, answers};
+use crate::clouds::aws::{AwsApi, EC2, KMS, SSM, place_of_arn, place_of_zone, strings};
+use crate::clouds::{
+    Answer, Failure, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, as_single, unplaced,
+};
+use crate::model::{Call, FieldId, Fields, Purpose, ResourceKind, Str};
+
+/// A filter takes 200 values.
 pub const DESCRIBE_INSTANCES: Call =
     Call(&EC2.call("DescribeInstances", Purpose::Listing, "no instance is checked").in_batches_of(200));
 pub const DESCRIBE_VOLUMES: Call =
@@ -27,8 +33,151 @@ pub const GET_PARAMETERS: Call = Call(
 pub const LIST_ALIASES: Call =
     Call(&KMS.call("ListAliases", Purpose::Aliases, "a KMS key that is named by its alias is unverified").optional());
 
+/// Every account can read it, in every region.
+const PUBLIC_PARAMETER: &str = "/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-x86_64";
+
+const OPERATIONS: &[Operation] = &[
+    Operation {
+        call: DESCRIBE_INSTANCES,
+        send: Some(|api, question| list_instances(api.clients(), question).boxed()),
+        entries: |body| as_list(&body["Reservations"]),
+        read: answers::reservation,
+        place: answers::place_of_reservation,
+        page: Page::by_token,
+        trial: Trial::Whole,
+    },
+    Operation {
+        call: DESCRIBE_VOLUMES,
+        send: Some(|api, _| list_volumes(api.clients()).boxed()),
+        entries: |body| as_list(&body["Volumes"]),
+        read: answers::volume,
+        place: |volume| place_of_zone(&volume["AvailabilityZone"]),
+        page: Page::by_token,
+        trial: Trial::Whole,
+    },
+    Operation {
+        call: DESCRIBE_ATTRIBUTE,
+        send: Some(|api, question| describe_attribute(api.clients(), question).boxed()),
+        // ECS's DescribeUserData has the same keys, but gives the user data as text, and not as a map.
+        entries: |body| {
+            as_single(body, |body| body["InstanceId"].word().is_some() && body["UserData"].text().is_none())
+        },
+        read: answers::attributes,
+        place: unplaced,
+        page: Page::only,
+        trial: Trial::Field(USER_DATA),
+    },
+    Operation {
+        call: DESCRIBE_CREDITS,
+        send: Some(|api, question| describe_credits(api.clients(), question).boxed()),
+        entries: |body| as_list(&body["InstanceCreditSpecifications"]),
+        read: answers::credits,
+        place: unplaced,
+        page: Page::by_token,
+        trial: Trial::WithIdOf(ResourceKind::Instance),
+    },
+    Operation {
+        call: GET_PARAMETERS,
+        send: Some(|api, question| get_parameters(api.clients(), question).boxed()),
+        // A ROS stack has a list of `Parameters` too.
+        entries: |body| if body.get("StackId").is_some() { None } else { as_list(&body["Parameters"]) },
+        read: answers::parameter,
+        place: unplaced,
+        page: Page::by_token,
+        trial: Trial::WithName(PUBLIC_PARAMETER),
+    },
+    Operation {
+        call: LIST_ALIASES,
+        send: Some(|api, _| list_aliases(api.clients()).boxed()),
+        entries: |body| as_list(&body["Aliases"]),
+        read: answers::alias,
+        place: |alias| place_of_arn(&alias["AliasArn"]),
+        page: Page::by_token,
+        trial: Trial::Whole,
+    },
+];
+
 impl Listed for Instance {
     fn listing(&self) -> Call {
         DESCRIBE_INSTANCES
     }
+
+    fn operations(&self) -> &'static [Operation] {
+        OPERATIONS
+    }
+
+    fn second_look(&self) -> SecondLook {
+        SecondLook::Filter
+    }
+
+    fn recall(&self) -> Option<Recall> {
+        None
+    }
+
+    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
+        &[ResourceKind::Instance]
+    }
+
+    fn part_ids(&self) -> Option<FieldId> {
+        Some(VOLUME_ID)
+    }
+
+    /// User data changes only while an instance is stopped, and starting it again resets its launch time.
+    fn unchanged_since(&self, field: FieldId, instance: &Fields) -> Option<Str> {
+        if field != USER_DATA || instance.text(STATE) != Some("running") {
+            return None;
+        }
+        instance.text(LAUNCH_TIME).map(Str::from)
+    }
+}
+
+/// A second look uses a filter, which unlike a list of ids does not fail on an id that is gone.
+async fn list_instances(api: &AwsApi, question: Question<'_>) -> Answer {
+    let request = api.ec2.describe_instances().max_results(1000).include_managed_resources(true);
+    let send = |filters, token| request.clone().set_filters(filters).set_next_token(token).send();
+    let filter = if !question.ids.is_empty() {
+        exact_filter("instance-id", question.ids)
+    } else if !question.name_tags.is_empty() {
+        exact_filter("tag:Name", question.name_tags)
+    } else {
+        return api.long_listing(DESCRIBE_INSTANCES, "instance-id", send).await;
+    };
+    api.pages(DESCRIBE_INSTANCES, |token| send(Some(vec![filter.clone()]), token)).await
+}
+
+/// A filter in whose values nothing is a wildcard.
+fn exact_filter(name: &str, values: &[Str]) -> Filter {
+    let escaped = |value: &Str| value.replace('\\', r"\\").replace('*', r"\*").replace('?', r"\?");
+    Filter::builder().name(name).set_values(Some(values.iter().map(escaped).collect())).build()
+}
+
+async fn list_volumes(api: &AwsApi) -> Answer {
+    let request = api.ec2.describe_volumes().max_results(500).include_managed_resources(true);
+    let send = |filters, token| request.clone().set_filters(filters).set_next_token(token).send();
+    api.long_listing(DESCRIBE_VOLUMES, "volume-id", send).await
+}
+
+async fn describe_attribute(api: &AwsApi, question: Question<'_>) -> Answer {
+    let instance = question.subject(DESCRIBE_ATTRIBUTE)?;
+    let field = question.field.ok_or_else(|| Failure::unsupported(DESCRIBE_ATTRIBUTE))?;
+    let in_camel_case = field.name[..1].to_lowercase() + &field.name[1..];
+    let attribute = InstanceAttributeName::from(in_camel_case.as_str());
+    let request = api.ec2.describe_instance_attribute().instance_id(instance).attribute(attribute);
+    api.single(DESCRIBE_ATTRIBUTE, || request.clone().send()).await
+}
+
+/// Without ids, only `unlimited` instances would come back.
+async fn describe_credits(api: &AwsApi, question: Question<'_>) -> Answer {
+    let request = api.ec2.describe_instance_credit_specifications().set_instance_ids(strings(question.ids));
+    api.pages(DESCRIBE_CREDITS, |token| request.clone().set_next_token(token).send()).await
+}
+
+async fn get_parameters(api: &AwsApi, question: Question<'_>) -> Answer {
+    let request = aws_sdk_ssm::Client::new(&api.config).get_parameters().set_names(strings(question.ids));
+    api.single(GET_PARAMETERS, || request.clone().send()).await
+}
+
+async fn list_aliases(api: &AwsApi) -> Answer {
+    let request = aws_sdk_kms::Client::new(&api.config).list_aliases().limit(100);
+    api.pages(LIST_ALIASES, |token| request.clone().set_marker(token).send()).await
 }

@@ -1,11 +1,13 @@
 //! An EC2 instance.
 
+mod answers;
 mod compared;
 mod declared;
 mod fields;
 mod listed;
 pub mod parts;
 mod requirements;
+mod sdk;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};

@@ -4,6 +4,7 @@ mod compared;
 mod declared;
 mod listed;
 pub mod parts;
+mod sdk;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};

@@ -3,6 +3,7 @@
 mod compared;
 mod declared;
 mod listed;
+mod sdk;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};

@@ -2,5 +2,6 @@
 
 mod fields;
 pub mod parts;
+mod sdk;
 
 pub use fields::*;
