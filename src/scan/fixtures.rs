@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde_json::json;
+
 use crate::files::File;
 use crate::formats::{self, Cache, Listing, Loaded, Options, SourceInfo};
 use crate::model::{Digester, Entry, Estate, FieldId, Fields, Path, Place, ResourceKind, Scope, Str, Value};
@@ -36,28 +38,31 @@ pub enum Content {
 
 impl Content {
     fn text(self) -> String {
-        let manifest = |id: &str, properties: &str| {
-            format!(
-                "apiVersion: ec2.aws.crossplane.io/v1alpha1\nkind: Instance\n\
-                 metadata: {{name: web, annotations: {{crossplane.io/external-name: '{id}'}}}}\n\
-                 spec: {{forProvider: {{keyName: ops, {properties}}}}}\n"
-            )
-        };
-        let state = |resources: serde_json::Value| serde_json::json!({"version": 4, "terraform_version": "1.9.0", "lineage": "x", "resources": resources});
         match self {
             Self::Manifest(id) => manifest(id, ""),
             Self::Named(name) => manifest("", &format!("tags: [{{key: Name, value: {name}}}]")),
             Self::State(id) => {
-                let instances = serde_json::json!([{"attributes": {"id": id}}]);
-                let resource = serde_json::json!({"mode": "managed", "type": "aws_instance", "name": "web", "instances": instances});
-                state(serde_json::json!([resource])).to_string()
+                let instances = json!([{"attributes": {"id": id}}]);
+                state(&[json!({"mode": "managed", "type": "aws_instance", "name": "web", "instances": instances})])
             }
-            Self::EmptyState => state(serde_json::json!([])).to_string(),
+            Self::EmptyState => state(&[]),
             Self::Template => "Resources: {Web: {Type: AWS::EC2::Instance, Properties: {KeyName: ops}}}\n".into(),
             Self::Comment => "# nothing\n".into(),
             Self::Broken => "apiVersion: ec2.aws.crossplane.io/v1alpha1\nkind: [".into(),
         }
     }
+}
+
+fn manifest(id: &str, properties: &str) -> String {
+    format!(
+        "apiVersion: ec2.aws.crossplane.io/v1alpha1\nkind: Instance\n\
+         metadata: {{name: web, annotations: {{crossplane.io/external-name: '{id}'}}}}\n\
+         spec: {{forProvider: {{keyName: ops, {properties}}}}}\n"
+    )
+}
+
+fn state(resources: &[serde_json::Value]) -> String {
+    json!({"version": 4, "terraform_version": "1.9.0", "lineage": "x", "resources": resources}).to_string()
 }
 
 /// Each file is named `source/file`.

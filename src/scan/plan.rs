@@ -1,9 +1,9 @@
 //! Plans a scan: reads the declarations, finds the scopes, and makes a job for each.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::placement::{Assignment, Placement};
+use super::placement::{Assignment, Placement, Search};
 use super::scopes::{Cloud, FoundScopes};
 use super::{Scanner, cannot_write, now};
 use crate::formats::Loaded;
@@ -36,7 +36,7 @@ pub(super) struct PlanContext {
     pub planned_at: Time,
     /// The scopes of this shard.
     pub scopes: HashSet<Scope>,
-    /// The way to each scope that may have to be scanned again. A recording is too large to keep for no reason.
+    /// The way to each scope that may have to be scanned again.
     for_second_scans: HashMap<Scope, Cloud>,
 }
 
@@ -45,6 +45,18 @@ impl PlanContext {
         let cloud = self.for_second_scans.get(scope)?.clone();
         Some(Job { scope: scope.clone(), cloud, context: self.clone(), assignment: Some(assignment) })
     }
+}
+
+/// A recording holds its whole estate, so only the clouds that the census could ask for again are kept.
+fn for_second_scans(clouds: &BTreeMap<Scope, Cloud>, search: &Search) -> HashMap<Scope, Cloud> {
+    let mut kept = HashMap::new();
+    for (scope, cloud) in clouds {
+        let may_need_confirming = matches!(cloud, Cloud::Live(_)) && !search.makes_second_looks();
+        if search.has_names() || may_need_confirming {
+            kept.insert(scope.clone(), cloud.clone());
+        }
+    }
+    kept
 }
 
 impl Scanner {
@@ -82,16 +94,14 @@ impl Scanner {
             offline: false,
         };
 
-        let mut for_second_scans = HashMap::new();
-        for (scope, cloud) in &clouds {
-            if placement.search.may_rescan(matches!(cloud, Cloud::Recorded(_))) {
-                for_second_scans.insert(scope.clone(), cloud.clone());
-            }
-        }
-        let scopes = clouds.keys().cloned().collect();
-        let catalog = specs.catalog;
-        let context = Arc::new(PlanContext { loaded, catalog, placement, planned_at, scopes, for_second_scans });
-
+        let context = Arc::new(PlanContext {
+            scopes: clouds.keys().cloned().collect(),
+            for_second_scans: for_second_scans(&clouds, &placement.search),
+            catalog: specs.catalog,
+            loaded,
+            placement,
+            planned_at,
+        });
         let closed = match store {
             Some(store) => self.store_plan(store, &mut overview, &context).await,
             None => Vec::new(),

@@ -70,7 +70,7 @@ impl ScopeScan<'_> {
 
         // 4. Note what was found of the declarations that name no scope.
         let open_before: HashSet<Str> = previous.findings.iter().map(|finding| finding.id.clone()).collect();
-        let mut search_result = self.plan.placement.search.result(&read.estate, &claims, &deployed, self.assignment);
+        let mut search_result = self.plan.placement.search.result(&read.estate, &claims, &deployed);
         search_result.defer_unmanaged(&mut verdicts, &open_before, self.assignment);
 
         // 5. Open, keep and resolve findings.

@@ -1,10 +1,11 @@
 //! Gathers each scope's search result, and draws the conclusions once every scope has reported.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::decide::{Evidence, decide};
-use super::{Assignment, SearchResult, findings};
+use super::findings::{self, Settled};
+use super::{Assignment, Index, SearchResult};
 use crate::compare::Rule;
 use crate::model::{Finding, Problem, Resolution, Scope, Time, Unplaced};
 use crate::scan::plan::{Job, Plan, PlanContext};
@@ -20,6 +21,9 @@ pub struct Census {
     awaited: HashSet<Scope>,
     /// Each scope is scanned again at most once a plan.
     rescanned: HashSet<Scope>,
+    /// The instances that the last round found nowhere. Any later scan of a scope is a second look for them, even one
+    /// of a newer plan, which takes the place of a second scan when the schedule is quicker than the scans.
+    absent: Arc<BTreeSet<Index>>,
 }
 
 /// What came of a census.
@@ -37,6 +41,7 @@ impl Census {
         let digest = plan.context.placement.search.digest();
         if self.plan.as_ref().is_none_or(|old| old.placement.search.digest() != digest) {
             self.results.clear();
+            self.absent = Arc::default();
         }
         let scopes = &plan.context.scopes;
         self.results.retain(|scope, _| scopes.contains(scope));
@@ -54,7 +59,7 @@ impl Census {
         let Some(plan) = &self.plan else { return };
         let is_outdated = result.digest.is_some_and(|digest| digest != plan.placement.search.digest());
         if plan.scopes.contains(scope) && !is_outdated {
-            self.results.insert(scope.clone(), result);
+            self.results.insert(scope.clone(), SearchResult { absent_before: self.absent.clone(), ..result });
             self.awaited.remove(scope);
         }
     }
@@ -79,6 +84,7 @@ impl Census {
             unbound_before: findings::unbound_before(&plan.placement.search, before),
         });
         let mut outcome = findings::settle(&plan.placement, &plan.loaded, &decisions, before, ignore, at);
+        self.absent = Arc::new(decisions.absent);
         let jobs = self.second_scans(&plan, decisions.rescans);
 
         if let Err(error) = stored {
@@ -86,7 +92,7 @@ impl Census {
         } else if let Some(store) = store {
             commit(store, &mut outcome, at).await;
         }
-        let findings::Settled { unplaced, opened, resolved } = outcome;
+        let Settled { unplaced, opened, resolved } = outcome;
         Some(Concluded { unplaced: Arc::new(unplaced), jobs, opened, resolved })
     }
 
@@ -105,7 +111,7 @@ impl Census {
     }
 }
 
-async fn commit(store: &Store, outcome: &mut findings::Settled, at: Time) {
+async fn commit(store: &Store, outcome: &mut Settled, at: Time) {
     if let Err(error) = store.commit_unplaced(&outcome.unplaced, &outcome.opened, &outcome.resolved, at).await {
         outcome.fail(cannot_write(&error));
     }

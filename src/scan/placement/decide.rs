@@ -1,7 +1,6 @@
 //! Decides where each sought declaration is, from what every scope's scan found.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::sync::Arc;
 
 use super::search::{SearchKey, Sought};
 use super::{Assignment, Index, Placement, SearchResult};
@@ -29,6 +28,8 @@ pub struct Decisions {
     pub all: Vec<Decision>,
     /// The scopes that must be scanned again, and what each is to be told.
     pub rescans: BTreeMap<Scope, Assignment>,
+    /// The instances that were found nowhere, and have no finding yet.
+    pub absent: BTreeSet<Index>,
     /// The scopes that lack a listing that a decision needed, and have no error of their own to say so.
     pub unreported: BTreeSet<Scope>,
 }
@@ -52,7 +53,8 @@ pub fn decide(evidence: &Evidence) -> Decisions {
         all.push(decider.decide(index, sought, candidates));
     }
     let rescans = decider.rescans();
-    Decisions { all, rescans, unreported: decider.pending.unreported }
+    let Pending { absent, unreported, .. } = decider.pending;
+    Decisions { all, rescans, absent, unreported }
 }
 
 struct Decider<'a> {
@@ -68,7 +70,6 @@ struct Pending<'a> {
     assigned: HashMap<&'a Scope, BTreeSet<Index>>,
     /// The declarations that could not be looked for everywhere.
     blocked: HashSet<Index>,
-    /// The instances that were found nowhere.
     absent: BTreeSet<Index>,
     /// The scopes whose one listing is all that says that some instance is not there.
     to_list_again: HashSet<&'a Scope>,
@@ -155,8 +156,7 @@ impl<'a> Decider<'a> {
     /// The scopes whose last scan does not agree with the decisions, or is not enough for them.
     fn rescans(&mut self) -> BTreeMap<Scope, Assignment> {
         let search = &self.evidence.placement.search;
-        let Pending { assigned, blocked, absent, to_list_again, .. } = &mut self.pending;
-        let absent = Arc::new(std::mem::take(absent));
+        let Pending { assigned, blocked, to_list_again, .. } = &mut self.pending;
         let mut rescans = BTreeMap::new();
         for (scope, result) in self.evidence.results {
             let mut claimed = result.claimed.clone();
@@ -167,7 +167,7 @@ impl<'a> Decider<'a> {
             let can_judge_deferred = result.deferred.iter().any(|index| !blocked.contains(index));
             if own != claimed || can_judge_deferred || to_list_again.contains(scope) {
                 let undecided = result.named.keys().copied().filter(|index| blocked.contains(index)).collect();
-                rescans.insert(scope.clone(), Assignment { own, undecided, absent: absent.clone() });
+                rescans.insert(scope.clone(), Assignment { own, undecided });
             }
         }
         rescans

@@ -95,7 +95,7 @@ pub struct SearchResult {
     pub(super) stacks_listed: bool,
     /// Every sought instance that the listing lacked was asked for again, or it is a recording, which cannot be asked.
     pub(super) is_confirmed: bool,
-    /// The instances that the scope's scan before this one did not find either.
+    /// The instances that the round before this one found nowhere. The census fills it in.
     pub(super) absent_before: Arc<BTreeSet<Index>>,
     /// The scan has errors of its own.
     pub failed: bool,
@@ -107,8 +107,6 @@ pub struct Assignment {
     pub own: BTreeSet<Index>,
     /// The declarations sought by name that some unread scope may hold as well.
     pub(super) undecided: BTreeSet<Index>,
-    /// The instances that no scope's first scan found.
-    pub(super) absent: Arc<BTreeSet<Index>>,
 }
 
 impl Search {
@@ -137,17 +135,13 @@ impl Search {
         self.all.is_empty()
     }
 
-    fn has_names(&self) -> bool {
+    pub fn has_names(&self) -> bool {
         !self.by_name.is_empty()
     }
 
-    fn makes_second_looks(&self) -> bool {
+    /// Whether each scope asks by id or name for the instances that its listing lacks.
+    pub fn makes_second_looks(&self) -> bool {
         self.instance_count <= MOST_SECOND_LOOKS
-    }
-
-    /// Whether the census may want a scope scanned again.
-    pub fn may_rescan(&self, is_recorded: bool) -> bool {
-        self.has_names() || (!self.makes_second_looks() && !is_recorded)
     }
 
     /// Two plans with the same digest seek the same things, so the results of one hold for the other.
@@ -263,13 +257,7 @@ impl Search {
         named
     }
 
-    pub fn result(
-        &self,
-        estate: &Estate,
-        claims: &[Claim],
-        deployed: &Deployed,
-        assignment: Option<&Assignment>,
-    ) -> SearchResult {
+    pub fn result(&self, estate: &Estate, claims: &[Claim], deployed: &Deployed) -> SearchResult {
         let mut claimed = BTreeSet::new();
         for Claim { declaration, .. } in claims.iter().filter(|claim| claim.found) {
             match declaration.identity.id() {
@@ -287,7 +275,7 @@ impl Search {
             listed: ResourceKind::ALL.iter().copied().filter(|kind| estate.unlisted(*kind).is_none()).collect(),
             stacks_listed: deployed.unread.is_none(),
             is_confirmed: self.makes_second_looks() || estate.recorded,
-            absent_before: assignment.map(|assignment| assignment.absent.clone()).unwrap_or_default(),
+            absent_before: Arc::default(),
             failed: false,
         }
     }

@@ -4,7 +4,7 @@ use super::decide::{Decision, Decisions, Evidence, decide};
 use super::search::MOST_SECOND_LOOKS;
 use super::*;
 use crate::formats::stacks::Deployed;
-use crate::model::{Estate, Removal};
+use crate::model::{Estate, Identity, Removal};
 use crate::scan::fixtures::Content::{Broken, Manifest, Named, Template};
 use crate::scan::fixtures::{Files, estate, load, place, scope};
 
@@ -17,28 +17,30 @@ fn scope_map(scopes: &[&str]) -> ScopeMap {
     ScopeMap { scopes, ..map }
 }
 
+/// Places one declaration, whose source gives the account and region in `declared`.
+#[track_caller]
+fn check_placement(declared: &str, scanned: &[&str], expected: &str) {
+    let loaded = load(&[("git/a.yaml", Manifest("i-a"))], &place(declared));
+    let placement = Placement::new(&loaded, scope_map(scanned), Shard::ONLY);
+    let mut outcomes = Vec::from_iter(placement.claims.keys().map(|scope| format!("claimed by {scope}")));
+    outcomes.extend(placement.search.all.iter().map(|_| "sought".to_owned()));
+    outcomes.extend(placement.not_compared().into_iter().map(|passed_over| passed_over.reason));
+    assert_eq!(outcomes, [expected]);
+    assert_eq!(placement.mismatch.is_some(), !placement.unscanned.is_empty());
+}
+
 #[test]
 fn a_declaration_is_claimed_sought_or_unscanned() {
-    for (declared, scanned, expected) in [
-        ("a/east", &["a/east", "a/west", "b/east"][..], "claimed by aws/a/east"),
-        ("*/*", &["a/east"], "claimed by aws/a/east"),
-        ("*/west", &["a/east", "a/west"], "claimed by aws/a/west"),
-        ("b/*", &["a/east", "b/east"], "claimed by aws/b/east"),
-        ("a/*", &["a/east", "a/west"], "sought"),
-        ("*/east", &["a/east", "b/east"], "sought"),
-        // One scope fits, but it may as well be in the other account, in a region that is not scanned.
-        ("*/west", &["a/west", "b/east"], "sought"),
-        ("*/north", &["a/east"], "it is in aws/*/north, which is not scanned"),
-        ("c/east", &["a/east", "b/east"], "it is in aws/c/east, which is not scanned"),
-    ] {
-        let loaded = load(&[("git/a.yaml", Manifest("i-a"))], &place(declared));
-        let placement = Placement::new(&loaded, scope_map(scanned), Shard::ONLY);
-        let mut outcomes = Vec::from_iter(placement.claims.keys().map(|scope| format!("claimed by {scope}")));
-        outcomes.extend(placement.search.all.iter().map(|_| "sought".to_owned()));
-        outcomes.extend(placement.not_compared().into_iter().map(|passed_over| passed_over.reason));
-        assert_eq!(outcomes, [expected], "{declared} in {scanned:?}");
-        assert_eq!(placement.mismatch.is_some(), !placement.unscanned.is_empty(), "{declared} in {scanned:?}");
-    }
+    check_placement("a/east", &["a/east", "a/west", "b/east"], "claimed by aws/a/east");
+    check_placement("*/*", &["a/east"], "claimed by aws/a/east");
+    check_placement("*/west", &["a/east", "a/west"], "claimed by aws/a/west");
+    check_placement("b/*", &["a/east", "b/east"], "claimed by aws/b/east");
+    check_placement("a/*", &["a/east", "a/west"], "sought");
+    check_placement("*/east", &["a/east", "b/east"], "sought");
+    // One scope fits, but the resource may as well be in the other account, in a region that is not scanned.
+    check_placement("*/west", &["a/west", "b/east"], "sought");
+    check_placement("*/north", &["a/east"], "it is in aws/*/north, which is not scanned");
+    check_placement("c/east", &["a/east", "b/east"], "it is in aws/c/east, which is not scanned");
 }
 
 /// What a scope's scan sees.
@@ -96,7 +98,7 @@ impl Case {
         for id in self.other_ids() {
             let mut other = Declaration::clone(&loaded.declarations[0]);
             other.at.address = id.as_str().into();
-            other.identity = crate::model::Identity::Id(id.into());
+            other.identity = Identity::Id(id.into());
             loaded.declarations.push(Arc::new(other));
         }
         loaded
@@ -118,7 +120,7 @@ impl Case {
 fn search_in(search: &Search, estate: &Estate, assignment: Option<&Assignment>) -> SearchResult {
     let own = assignment.map(|assignment| assignment.own.clone()).unwrap_or_default();
     let claims = search.claims(estate, &[], &[], &own);
-    search.result(estate, &claims, &Deployed::default(), assignment)
+    search.result(estate, &claims, &Deployed::default())
 }
 
 fn describe(decisions: &Decisions) -> String {
@@ -157,7 +159,9 @@ fn check(cases: &[Case]) {
         for (name, sees) in SCOPES.into_iter().zip(case.second_scan.unwrap_or(case.first_scan)) {
             if let Some(assignment) = first.rescans.get(&scope(name)) {
                 let estate = case.estate(name, sees).unwrap();
-                results.insert(scope(name), search_in(&placement.search, &estate, Some(assignment)));
+                let mut result = search_in(&placement.search, &estate, Some(assignment));
+                result.absent_before = Arc::new(first.absent.clone());
+                results.insert(scope(name), result);
             }
         }
         if !first.rescans.is_empty() {
