@@ -1,22 +1,39 @@
-//! Tells one file's format by its content, and hands it to that format's adapter.
+//! Offers one file to each format, and decides whether a file that none takes is an error.
 
-use std::sync::Arc;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
+use super::definition::{Content, Recognised, Signs, in_reading_order};
 use super::signs::{self, Foreign};
-use super::{Context, Found, crossplane, helm, kustomize, stacks, terraform};
+use super::{Context, Found};
 use crate::document::{self, Node, SyntaxError};
 use crate::files::File;
 use crate::model::{NotCompared, Problem};
 
-/// In a folder, other files are not opened.
-pub const EXTENSIONS: &[&str] = &["yaml", "yml", "json", "tfstate", "template", "cfn", "txt", "tf", ""];
+const ONLY_NAMES_RESOURCES: &str =
+    "it names resources, but is not itself a manifest or a template; give what your tool makes of it";
+
+/// In a folder, files with other extensions are not opened.
+pub fn extensions() -> &'static [&'static str] {
+    static ALL: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let of_formats = in_reading_order().flat_map(|format| format.signs().extensions);
+        ["yaml", "yml", "json", "txt", ""].iter().chain(of_formats).copied().collect()
+    });
+    &ALL
+}
+
+/// What one version of a file holds.
+#[derive(Clone)]
+pub struct Parsed {
+    pub version: String,
+    pub found: Found,
+}
 
 /// How likely a file is to be meant for us, going by its name alone.
 #[derive(Clone, Copy, PartialEq)]
 enum Expectation {
-    /// The user named it, or it is named as a state is.
+    /// The user named it, or it has an extension that only our formats use.
     Ours,
     /// YAML or JSON, which may be any tool's.
     Data,
@@ -26,13 +43,43 @@ enum Expectation {
 
 impl Expectation {
     fn of(file: &File) -> Self {
-        match file.extension().as_str() {
-            _ if file.named => Self::Ours,
-            "tfstate" | "state" => Self::Ours,
-            "" | "txt" => Self::Anything,
-            _ => Self::Data,
+        let extension = file.extension();
+        if file.named || any_format(|signs| signs.own_extensions.contains(&extension.as_str())) {
+            Self::Ours
+        } else if extension.is_empty() || extension == "txt" {
+            Self::Anything
+        } else {
+            Self::Data
         }
     }
+}
+
+fn any_format(shows: impl Fn(&Signs) -> bool) -> bool {
+    in_reading_order().any(|format| shows(format.signs()))
+}
+
+pub fn read_unless_known(file: &File, previous: Option<&Parsed>, context: &Context) -> Result<Parsed, Problem> {
+    let unchanged = |version: &String| previous.filter(|parsed| parsed.version == *version).cloned();
+    if let Some(parsed) = file.version.as_ref().and_then(unchanged) {
+        return Ok(parsed);
+    }
+    let reading = FileReading { file, context, expectation: Expectation::of(file) };
+    if let Some(found) = reading.pass_over_unread()? {
+        return Ok(Parsed { version: String::new(), found });
+    }
+    let bytes = file.read()?;
+    let mut version = file.version.clone().unwrap_or_else(|| blake3::hash(&bytes).to_string());
+    // The same bytes can mean something else in another setting.
+    for format in in_reading_order() {
+        version += (format.signs().setting)(file);
+    }
+    Ok(unchanged(&version).unwrap_or_else(|| Parsed { version, found: reading.read(&bytes) }))
+}
+
+struct FileReading<'a> {
+    file: &'a File,
+    context: &'a Context,
+    expectation: Expectation,
 }
 
 /// The documents of one file.
@@ -41,7 +88,7 @@ struct Documents {
     found: Found,
     syntax_errors: Vec<SyntaxError>,
     has_recognised: bool,
-    /// What the first one that was not recognised is.
+    /// What the first document that no format took is.
     foreign: Option<Foreign>,
 }
 
@@ -53,111 +100,86 @@ impl Documents {
         self.foreign = self.foreign.or(other.foreign);
         self
     }
-}
 
-impl Context {
-    /// The file's version, and what it holds.
-    pub(super) fn read_unless_known(
-        &self,
-        file: &File,
-        known: Option<&(String, Found)>,
-    ) -> Result<(String, Found), Problem> {
-        let is_known = |version: &String| known.filter(|(other, _)| other == version).cloned();
-        if let Some(known) = file.version.as_ref().and_then(is_known) {
-            return Ok(known);
+    fn add(&mut self, mut document: Node, context: &Context) {
+        if !document.items().is_empty() {
+            return self.add_each(document.into_items(), context);
         }
-        if let Some(found) = self.pass_over_unread(file)? {
-            return Ok((String::new(), found));
+        for format in in_reading_order() {
+            match format.read_document(&mut document, context, &mut self.found) {
+                Recognised::No => continue,
+                Recognised::Yes => {}
+                Recognised::List(documents) => self.add_each(documents, context),
+            }
+            self.has_recognised = true;
+            return;
         }
-        let bytes = file.read()?;
-        let mut version = file.version.clone().unwrap_or_else(|| blake3::hash(&bytes).to_string());
-        if helm::is_in_a_chart(file) {
-            version += " in a chart";
-        }
-        Ok(is_known(&version).unwrap_or_else(|| (version, self.read(&bytes, file))))
+        self.foreign.get_or_insert(Foreign::of_document(&document));
     }
 
+    fn add_each(&mut self, documents: Vec<Node>, context: &Context) {
+        for document in documents {
+            self.add(document, context);
+        }
+    }
+}
+
+impl FileReading<'_> {
     /// A program or a data set in a folder is told by its start, so that its size does not matter.
-    fn pass_over_unread(&self, file: &File) -> Result<Option<Found>, Problem> {
-        let expectation = Expectation::of(file);
-        if expectation == Expectation::Ours || file.bytes.is_some() {
+    fn pass_over_unread(&self) -> Result<Option<Found>, Problem> {
+        if self.expectation == Expectation::Ours || self.file.bytes.is_some() {
             return Ok(None);
         }
-        let is_too_large = file.is_too_large();
-        if expectation == Expectation::Data && !is_too_large {
+        let is_too_large = self.file.is_too_large();
+        if self.expectation == Expectation::Data && !is_too_large {
             return Ok(None);
         }
-        let head = file.head()?;
+        let head = self.file.head()?;
         let head = document::decode(&head);
         if head.contains('\0') {
-            return Ok(Some(self.foreign(Foreign::Binary, expectation)));
+            return Ok(Some(self.foreign(Foreign::Binary)));
         }
-        if is_too_large && !terraform::recognise(&head) && !announces_itself(&head, expectation) {
-            let problem = self.problem(0, "is too large to read, and does not start as a declaration does");
-            return Ok(Some(passed_over(problem, expectation)));
+        if is_too_large && !any_format(|signs| (signs.starts_as_its_own)(&head)) && !self.announces_itself(&head) {
+            let problem = self.context.problem(0, "is too large to read, and does not start as a declaration does");
+            return Ok(Some(self.passed_over(problem)));
         }
         Ok(None)
     }
 
-    fn read(&self, bytes: &[u8], file: &File) -> Found {
+    fn read(&self, bytes: &[u8]) -> Found {
         let text = document::decode(bytes);
-        let expectation = Expectation::of(file);
-        if is_terraform_code(file, bytes) {
-            return Found { terraform_code_files: 1, ..Found::default() };
-        }
-        if file.extension() == "backup" {
-            let mut found = Found::default();
-            found.problems.warnings.push(self.problem(0, "passed over: a backup declares nothing"));
-            return found;
-        }
-        if let Some(found) = helm::recognise(&text, file, self) {
-            return found;
-        }
-        if let Some(found) = kustomize::recognise(&text, file, self) {
+        let is_meant_for_us = self.expectation == Expectation::Ours;
+        let content = Content { file: self.file, bytes, text: &text, is_meant_for_us };
+        if let Some(found) = in_reading_order().find_map(|format| format.read_by_name(&content, self.context)) {
             return found;
         }
         if let Some(foreign) = Foreign::recognise(&text) {
-            return self.foreign(foreign, expectation);
+            return self.foreign(foreign);
         }
         if signs::is_only_comments(&text) {
             return Found::default();
         }
-        if let Some(found) = self.terraform(&text, expectation) {
+        if let Some(found) = in_reading_order().find_map(|format| format.read_text(&content, self.context)) {
             return found;
         }
-        self.settle(self.parse(&text, file), &text, expectation)
+        self.judge_unread(self.parse(&text), &text)
     }
 
-    fn terraform(&self, text: &str, expectation: Expectation) -> Option<Found> {
-        // Other tools' JSON also has words such as "managed" and "lineage".
-        let has_its_own_words = || ["terraform", "root_module", "\"aws_"].iter().any(|word| text.contains(word));
-        if !terraform::recognise(text) || (expectation != Expectation::Ours && !has_its_own_words()) {
-            return None;
-        }
-        let mut found = Found { has_terraform_state: true, ..Found::default() };
-        let contents = terraform::read(text, self, &mut found.problems)?;
-        found.declarations = contents.declarations;
-        found.additions = contents.additions;
-        found.has_ours = !found.declarations.is_empty();
-        Some(found)
-    }
-
-    fn parse(&self, text: &str, file: &File) -> Documents {
-        let add = |mut documents: Documents, document: Result<Node, SyntaxError>| {
-            match document {
-                Ok(node) => self.document(node, &mut documents),
+    fn parse(&self, text: &str) -> Documents {
+        let add = |mut documents: Documents, parsed: Result<Node, SyntaxError>| {
+            match parsed {
+                Ok(document) => documents.add(document, self.context),
                 Err(error) => documents.syntax_errors.push(error),
             }
             documents
         };
-        if file.generated {
+        if self.file.generated {
             return add(Documents::default(), serde_json::from_str(text).map_err(SyntaxError::from));
         }
-        let extension = file.extension();
-        if Expectation::of(file) == Expectation::Ours
+        let extension = self.file.extension();
+        if self.expectation == Expectation::Ours
             || ["yaml", "yml"].contains(&extension.as_str())
-            || crossplane::is_mentioned(text)
-            || stacks::is_mentioned(text)
+            || any_format(|signs| (signs.is_mentioned)(text))
         {
             return document::parse(text).fold(Documents::default, add).reduce(Documents::default, Documents::joined);
         }
@@ -170,115 +192,62 @@ impl Context {
         documents
     }
 
-    fn document(&self, mut node: Node, documents: &mut Documents) {
-        let found = &mut documents.found;
-        if node["kind"].text().is_some_and(|kind| kind.ends_with("List")) && node.get("items").is_some() {
-            documents.has_recognised = true;
-            node.take("items").into_items().into_iter().for_each(|item| self.document(item, documents));
-            return;
-        }
-        if !node.items().is_empty() {
-            node.into_items().into_iter().for_each(|item| self.document(item, documents));
-            return;
-        }
-        if let Some(template) = stacks::Template::recognise(&mut node, self) {
-            let declarations = stacks::offline(&template, &mut found.problems);
-            // One whose resources could not be listed may still have some of ours.
-            if !declarations.is_empty() || !found.problems.warnings.is_empty() || template.may_own() {
-                found.has_ours = true;
-                found.templates.push(template);
-            }
-            found.undeployed.extend(declarations.into_iter().map(Arc::new));
-        } else if let Some(assemblies) = stacks::Assembly::recognise(&node, &self.file) {
-            found.assemblies.extend(assemblies);
-        } else if is_empty_state(&node) {
-            found.has_terraform_state = true;
-        } else if crossplane::recognise(&node) {
-            crossplane::collect(node, self, found);
-        } else {
-            documents.foreign.get_or_insert(Foreign::of_document(&node));
-            return;
-        }
-        documents.has_recognised = true;
-    }
-
     /// Decides whether what could not be read is an error, or someone else's business.
-    fn settle(&self, documents: Documents, text: &str, expectation: Expectation) -> Found {
+    fn judge_unread(&self, documents: Documents, text: &str) -> Found {
         let Documents { mut found, syntax_errors, has_recognised, foreign } = documents;
-        if let Some(first) = syntax_errors.first() {
-            let first = self.syntax_error(first, text);
-            if expectation == Expectation::Ours || found.has_ours || announces_itself(text, expectation) {
+        if let Some((first, others)) = syntax_errors.split_first() {
+            let first = self.syntax_error(first, signs::rendering_hint(text, first.line));
+            if self.expectation == Expectation::Ours || found.has_ours || self.announces_itself(text) {
                 found.problems.errors.push(first);
-                found.problems.errors.extend(syntax_errors[1..].iter().map(|error| self.syntax_error(error, "")));
+                found.problems.errors.extend(others.iter().map(|error| self.syntax_error(error, "")));
             } else {
-                found.append(passed_over(first, expectation));
+                found.append(self.passed_over(first));
             }
         } else if !has_recognised {
-            found.append(self.foreign(foreign.unwrap_or(Foreign::Other), expectation));
-            if expectation != Expectation::Ours && announces_itself(text, expectation) {
+            found.append(self.foreign(foreign.unwrap_or(Foreign::Other)));
+            if self.expectation != Expectation::Ours && self.announces_itself(text) {
                 found.problems.not_compared.push(NotCompared {
-                    source: self.source.name.clone(),
-                    what: self.file.to_string(),
+                    source: self.context.source.name.clone(),
+                    what: self.context.file.to_string(),
                     count: 1,
                     can_be_rendered: false,
-                    reason: "it names resources, but is not itself a manifest or a template; \
-                        give what your tool makes of it"
-                        .into(),
+                    reason: ONLY_NAMES_RESOURCES.into(),
                 });
             }
         }
         found
     }
 
-    fn syntax_error(&self, SyntaxError { line, message }: &SyntaxError, text: &str) -> Problem {
-        let is_templated = text.lines().nth(line.saturating_sub(1) as usize).is_some_and(|line| line.contains("{{"));
-        let cure = if is_templated {
-            "; if this is a template, render it first: helm template … | fleetdrift check -"
-        } else {
-            ""
-        };
-        self.problem(*line, format!("cannot be parsed: {message}{cure}"))
+    fn syntax_error(&self, error: &SyntaxError, hint: &str) -> Problem {
+        self.context.problem(error.line, format!("cannot be parsed: {}{hint}", error.message))
     }
 
-    fn foreign(&self, foreign: Foreign, expectation: Expectation) -> Found {
-        let problem = self.problem(0, foreign.cause_and_cure());
+    fn foreign(&self, foreign: Foreign) -> Found {
+        let problem = self.context.problem(0, foreign.message());
         let mut found = Found::default();
-        match (expectation, foreign) {
+        match (self.expectation, foreign) {
             // Nothing shows whose an empty file was, and a redirect leaves one whenever its command fails.
             (Expectation::Ours, _) | (Expectation::Data, Foreign::Empty) => found.problems.errors.push(problem),
             (_, Foreign::Other | Foreign::ErrorBody) => found.unrecognised.push(problem),
-            _ => return passed_over(problem, expectation),
+            _ => return self.passed_over(problem),
         }
         found
     }
-}
 
-/// For a file that cannot be read, and shows no sign of being ours.
-fn passed_over(problem: Problem, expectation: Expectation) -> Found {
-    let mut found = Found::default();
-    if expectation == Expectation::Data {
-        let message = format!("passed over; it {}", problem.message);
-        found.problems.warnings.push(Problem { message, ..problem.clone() });
+    /// For a file that cannot be read, and shows no sign of being ours.
+    fn passed_over(&self, problem: Problem) -> Found {
+        let mut found = Found::default();
+        if self.expectation == Expectation::Data {
+            let message = format!("passed over; it {}", problem.message);
+            found.problems.warnings.push(Problem { message, ..problem.clone() });
+        }
+        found.unrecognised.push(problem);
+        found
     }
-    found.unrecognised.push(problem);
-    found
-}
 
-/// Whether the text is written as a declaration, as opposed to mentioning one.
-fn announces_itself(text: &str, expectation: Expectation) -> bool {
-    let has_the_form = expectation != Expectation::Anything || signs::opens_as_a_declaration(text);
-    has_the_form && (crossplane::is_announced(text) || stacks::is_announced(text))
-}
-
-/// Configuration, or a saved plan, which is a zip file.
-fn is_terraform_code(file: &File, bytes: &[u8]) -> bool {
-    file.extension() == "tf" || file.name.ends_with(".tf.json") || (file.named && bytes.starts_with(b"PK"))
-}
-
-/// A state with no resources, or all that `terraform show -json` prints of one.
-fn is_empty_state(document: &Node) -> bool {
-    let is_state = document["version"].text() == Some("4") && document.get("resources").is_some();
-    let is_header = |key: &str| ["format_version", "terraform_version"].contains(&key);
-    let is_shown = document.get("format_version").is_some() && document.entries().iter().all(|(key, _)| is_header(key));
-    is_shown || (is_state && document["resources"].items().is_empty())
+    /// Whether the text is written as a declaration, as opposed to mentioning one.
+    fn announces_itself(&self, text: &str) -> bool {
+        let has_the_form = self.expectation != Expectation::Anything || signs::opens_as_a_declaration(text);
+        has_the_form && any_format(|signs| (signs.is_announced)(text))
+    }
 }

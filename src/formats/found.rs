@@ -1,75 +1,51 @@
-//! What files hold, before references between them are followed.
+//! What files hold, before the references between them are followed.
 
+use std::any::Any;
 use std::sync::Arc;
 
-use super::{SourceInfo, crossplane, kustomize, stacks};
-use crate::model::{Declaration, NotCompared, Problem, Problems};
-
-const NOT_STATE: &str = "fleetdrift reads Terraform's state or plan, not its configuration; \
-    give terraform.tfstate, or the output of `terraform show -json [PLAN]`";
+use super::{FileKey, stacks};
+use crate::model::{Declaration, Problem, Problems};
 
 #[derive(Clone, Default)]
-pub(super) struct Found {
+pub struct Found {
     pub declarations: Vec<Arc<Declaration>>,
-    pub objects: Vec<Arc<crossplane::Object>>,
-    pub additions: Vec<super::terraform::Addition>,
+    /// These need their stacks to become declarations.
     pub templates: Vec<stacks::Template>,
-    pub assemblies: Vec<stacks::Assembly>,
-    pub kustomizations: Vec<Arc<kustomize::Kustomization>>,
+    /// What the templates declare, as far as it can be worked out with no stack.
     pub undeployed: Vec<Arc<Declaration>>,
     pub problems: Problems,
     /// Files that were taken to be someone else's, each with the error that it is if it once declared something.
     pub unrecognised: Vec<Problem>,
-    /// The folder of each Helm template that has one of our kinds.
-    pub charts: Vec<NotCompared>,
+    /// Files whose declarations cannot be known, because of an error in another file.
+    pub hidden_files: Vec<FileKey>,
     /// There is a resource of a kind that we compare.
     pub has_ours: bool,
-    /// A Helm template makes instances.
+    /// Something that was not rendered makes instances, and nothing says which.
     pub has_unrendered_instances: bool,
-    pub has_terraform_state: bool,
-    pub terraform_code_files: usize,
+    /// Each format's own intermediate forms, told apart by their types.
+    kept: Vec<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Found {
+    /// Keeps something until the format sums up the source, or links.
+    pub fn keep<T: Any + Send + Sync>(&mut self, item: T) {
+        self.kept.push(Arc::new(item));
+    }
+
+    /// Removes and returns all that was kept of one type, in order.
+    pub fn take<T: Any + Send + Sync>(&mut self) -> Vec<Arc<T>> {
+        self.kept.extract_if(.., |item| item.is::<T>()).filter_map(|item| item.downcast().ok()).collect()
+    }
+
     pub fn append(&mut self, mut other: Self) {
         self.declarations.append(&mut other.declarations);
-        self.objects.append(&mut other.objects);
-        self.additions.append(&mut other.additions);
         self.templates.append(&mut other.templates);
-        self.assemblies.append(&mut other.assemblies);
-        self.kustomizations.append(&mut other.kustomizations);
         self.undeployed.append(&mut other.undeployed);
         self.problems.append(other.problems);
         self.unrecognised.append(&mut other.unrecognised);
-        self.charts.append(&mut other.charts);
+        self.hidden_files.append(&mut other.hidden_files);
         self.has_ours |= other.has_ours;
         self.has_unrendered_instances |= other.has_unrendered_instances;
-        self.has_terraform_state |= other.has_terraform_state;
-        self.terraform_code_files += other.terraform_code_files;
-    }
-
-    /// Says what can be said only of all that a source holds.
-    pub fn sum_up(&mut self, source: &SourceInfo, path: &Arc<str>) {
-        let problem = |message| Problem { source: Some(source.name.clone()), ..Problem::at(path, 0, message) };
-        let has_code = self.terraform_code_files > 0;
-        if !self.has_ours && self.problems.errors.is_empty() {
-            if has_code && !self.has_terraform_state {
-                self.problems.errors.push(problem(NOT_STATE));
-                return;
-            }
-            let nothing = "declares no instance, launch template, fleet or group that fleetdrift reads";
-            self.problems.warnings.push(problem(nothing));
-        }
-        if has_code {
-            self.problems.not_compared.push(NotCompared {
-                source: source.name.clone(),
-                what: ".tf files".into(),
-                count: self.terraform_code_files,
-                can_be_rendered: true,
-                reason: "Terraform's code is not read; to compare what it asks for, give a plan: \
-                    terraform plan -out PLAN && terraform show -json PLAN | fleetdrift check -"
-                    .into(),
-            });
-        }
+        self.kept.append(&mut other.kept);
     }
 }

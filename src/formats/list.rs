@@ -1,33 +1,19 @@
 //! The formats. A format is a folder and a line in the list below.
 
-use super::{cloudformation, crossplane, ros, terraform};
-use crate::compare::Applies;
-use crate::model::spelling::Syntax;
+use super::{Definition, cloudformation, crossplane, ros, terraform};
 use crate::model::words;
 
-/// One way to declare resources, and the tool that applies it.
-pub trait Definition: Applies + Sync {
-    fn syntax(&self) -> &'static Syntax;
-
-    fn medium(&self) -> Medium;
-}
-
-/// What a format's declarations are kept in. It tells a scan what may have become of one that it cannot find.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Medium {
-    /// People write it, and a cluster's copy, which may be in another source, can give it its resource's id.
-    Manifest,
-    /// People write it, and only its stack gives the ids.
-    StackTemplate,
-    /// Only its tool writes it.
-    State,
-}
-
-/// Each line is a format's word in reports, the tool that applies it, and its definition.
+/// Each line is a format's word in reports, the tool that applies it, its definition, and what a kind says of a type
+/// that it has in that format.
 macro_rules! formats {
-    ($($variant:ident = $word:literal, $tool:literal: $definition:expr;)+) => {
+    ($($variant:ident = $word:literal, $tool:literal: $definition:expr, $type:ty;)+) => {
         words! {
             Format { $($variant = $word,)+ }
+        }
+
+        /// One type that declares a kind, in one format.
+        pub enum DeclaredAs {
+            $($variant($type),)+
         }
 
         impl Format {
@@ -47,11 +33,11 @@ macro_rules! formats {
 }
 
 formats! {
-    Crossplane = "crossplane", "Crossplane": crossplane::ProviderAws;
-    Upjet = "upjet", "Crossplane": crossplane::Upjet;
-    CloudFormation = "cloudformation", "CloudFormation": cloudformation::CloudFormation;
-    Terraform = "terraform", "Terraform": terraform::Terraform;
-    Ros = "ros", "ROS": ros::Ros;
+    Crossplane = "crossplane", "Crossplane": crossplane::ProviderAws, crossplane::Type;
+    Upjet = "upjet", "Crossplane": crossplane::Upjet, crossplane::Type;
+    CloudFormation = "cloudformation", "CloudFormation": cloudformation::CloudFormation, cloudformation::Type;
+    Terraform = "terraform", "Terraform": terraform::Terraform, terraform::Type;
+    Ros = "ros", "ROS": ros::Ros, ros::Type;
 }
 
 impl Format {

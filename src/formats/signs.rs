@@ -1,5 +1,6 @@
 //! What can be told from a file's text alone, for when it does not parse or is in no format of ours.
 
+use super::definition::in_reading_order;
 use crate::document::Node;
 
 /// Whether `key` stands anywhere as a key of YAML or JSON.
@@ -30,21 +31,19 @@ pub(super) fn is_only_comments(text: &str) -> bool {
 
 /// Whether it starts as a manifest or a template does, which a script or a Makefile that quotes one does not.
 pub(super) fn opens_as_a_declaration(text: &str) -> bool {
-    const FIRST_KEYS: &[&str] = &[
-        "apiVersion",
-        "kind",
-        "AWSTemplateFormatVersion",
-        "ROSTemplateFormatVersion",
-        "Description",
-        "Transform",
-        "Metadata",
-        "Parameters",
-        "Mappings",
-        "Conditions",
-        "Resources",
-    ];
+    let is_first_key = |key| in_reading_order().any(|format| format.signs().first_keys.contains(&key));
     let first = content_lines(text).next().unwrap_or_default();
-    first.starts_with('{') || first.split_once(':').is_some_and(|(key, _)| FIRST_KEYS.contains(&key))
+    first.starts_with('{') || first.split_once(':').is_some_and(|(key, _)| is_first_key(key))
+}
+
+/// What to add to a syntax error on this line.
+pub(super) fn rendering_hint(text: &str, line: u32) -> &'static str {
+    let line = text.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();
+    if line.contains("{{") {
+        "; if this is a template, render it first: helm template … | fleetdrift check -"
+    } else {
+        ""
+    }
 }
 
 /// What a file holds in place of declarations. Its text is never quoted, since another program printed it.
@@ -81,7 +80,7 @@ impl Foreign {
         if document.entries().iter().any(|(key, _)| is_error_key(key)) { Self::ErrorBody } else { Self::Other }
     }
 
-    pub fn cause_and_cure(self) -> &'static str {
+    pub fn message(self) -> &'static str {
         match self {
             Self::Empty => {
                 "is empty, as after a command that failed; if it declares nothing, leave a comment in it, delete it \

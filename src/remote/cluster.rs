@@ -14,16 +14,6 @@ use serde::Deserialize;
 use crate::files::File;
 use crate::model::Problem;
 
-/// Each API group, and what is listed in it. A ProviderConfig can tell the account.
-pub const RESOURCES: [(&str, &[&str]); 6] = [
-    ("ec2.aws.crossplane.io", &["instances", "launchtemplates", "launchtemplateversions"]),
-    ("ec2.aws.upbound.io", &["instances", "launchtemplates", "fleets"]),
-    ("ec2.aws.m.upbound.io", &["instances", "launchtemplates", "fleets"]),
-    ("aws.crossplane.io", &["providerconfigs"]),
-    ("aws.upbound.io", &["providerconfigs"]),
-    ("aws.m.upbound.io", &["providerconfigs", "clusterproviderconfigs"]),
-];
-
 #[derive(Clone, Debug)]
 pub struct Cluster {
     /// Empty for the kubeconfig's current context, or else the cluster that we run in.
@@ -79,15 +69,18 @@ impl Cluster {
         })?;
         let served = client.list_api_groups().await.map_err(|error| explain("its API groups", &error))?.groups;
         let mut files = Vec::new();
-        for (group, plurals) in
-            served.iter().filter_map(|group| Some((group, RESOURCES.iter().find(|(name, _)| *name == group.name)?.1)))
-        {
-            for plural in plurals {
+        let resources = crate::formats::cluster_resources();
+        for group in &served {
+            for resource in resources.iter().filter(|resource| resource.group == group.name) {
+                let plural = resource.plural;
                 let name = format!("{plural}.{}", group.name);
                 // Versions come best first, and not each kind is served in each.
                 for version in &group.versions {
                     match list(&client, &format!("/apis/{}/{plural}", version.group_version)).await {
                         Err(kube::Error::Api(status)) if status.code == 404 => continue,
+                        Err(kube::Error::Api(status)) if status.code == 403 && resource.is_optional => {
+                            files.push(self.file(&name, 0, resource.forbidden_status()));
+                        }
                         Err(error) => return Err(explain(&name, &error)),
                         Ok(pages) => files
                             .extend(pages.into_iter().enumerate().map(|(number, page)| self.file(&name, number, page))),

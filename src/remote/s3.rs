@@ -84,7 +84,7 @@ impl Objects {
 
 fn can_hold_declarations(key: &str) -> bool {
     let extension = Path::new(key).extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    !key.ends_with('/') && (extension == "state" || crate::formats::EXTENSIONS.contains(&extension.as_str()))
+    !key.ends_with('/') && (extension == "state" || crate::formats::extensions().contains(&extension.as_str()))
 }
 
 struct Bucket<'a> {

@@ -127,7 +127,8 @@ fn bucket_region(regions: &[Region]) -> Option<&str> {
 
 fn files_of(input: &Input, exclusions: &[Exclusion]) -> Vec<Result<File, Problem>> {
     let folder = input.name();
-    input.files_except(formats::EXTENSIONS, &|within, kind| is_excluded(exclusions, Path::new(&*folder), within, kind))
+    input
+        .files_except(formats::extensions(), &|within, kind| is_excluded(exclusions, Path::new(&*folder), within, kind))
 }
 
 /// A file that is not recognised is someone else's, unless it declared something at the last scan.

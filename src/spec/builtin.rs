@@ -8,27 +8,15 @@ use crate::model::within;
 
 struct BuiltinRules {
     text: &'static str,
-    /// The types that the rules cover.
-    types: [&'static str; 4],
     mildest: Update,
 }
 
 fn of(family: Family) -> Option<BuiltinRules> {
-    const CLOUDFORMATION: [&str; 4] =
-        ["AWS::AutoScaling::AutoScalingGroup", "AWS::EC2::EC2Fleet", "AWS::EC2::Instance", "AWS::EC2::LaunchTemplate"];
-    const ROS: [&str; 4] = [
-        "ALIYUN::ECS::Instance",
-        "ALIYUN::ECS::InstanceGroup",
-        "ALIYUN::ECS::InstanceGroupClone",
-        "ALIYUN::ECS::LaunchTemplate",
-    ];
     match family {
-        Family::CloudFormation => Some(BuiltinRules {
-            text: include_str!("cloudformation.tsv"),
-            types: CLOUDFORMATION,
-            mildest: Update::NoInterruption,
-        }),
-        Family::Ros => Some(BuiltinRules { text: include_str!("ros.tsv"), types: ROS, mildest: Update::Allowed }),
+        Family::CloudFormation => {
+            Some(BuiltinRules { text: include_str!("cloudformation.tsv"), mildest: Update::NoInterruption })
+        }
+        Family::Ros => Some(BuiltinRules { text: include_str!("ros.tsv"), mildest: Update::Allowed }),
         Family::Crd => None,
     }
 }
@@ -55,7 +43,8 @@ pub fn update(type_name: &str, path: &str) -> (Update, &'static str) {
 pub fn extract(spec: &Spec, name: &str) -> Result<String, String> {
     let rules = of(spec.family).ok_or("CRDs say nothing of updates")?;
     let mut text = format!("{name}\n");
-    for type_name in rules.types {
+    let compared = crate::formats::stacks::type_names();
+    for type_name in compared.into_iter().filter(|name| Family::of_template_type(name) == spec.family) {
         let resource =
             spec.types.get(type_name).ok_or_else(|| format!("{} does not have {type_name}", spec.version))?;
         // A diff walks the same paths as the writer, and refuses a type that has too many.

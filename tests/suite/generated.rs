@@ -246,13 +246,9 @@ fn the_rbac_role_allows_listing_all_that_is_read_and_no_other_verb() {
     let documents: Vec<_> = fleetdrift::document::parse(&read("config/rbac.yaml")).map(Result::unwrap).collect();
     let rules = documents.iter().flat_map(|document| document["rules"].items());
     let has = |list: &fleetdrift::document::Node, word: &str| list.items().iter().any(|item| item.text() == Some(word));
-    for (group, plurals) in fleetdrift::remote::cluster::RESOURCES {
-        assert!(
-            plurals.iter().all(|plural| rules
-                .clone()
-                .any(|rule| has(&rule["apiGroups"], group) && has(&rule["resources"], plural))),
-            "{group}"
-        );
+    for fleetdrift::formats::ClusterResource { group, plural, .. } in fleetdrift::formats::cluster_resources() {
+        let is_allowed = rules.clone().any(|rule| has(&rule["apiGroups"], &group) && has(&rule["resources"], plural));
+        assert!(is_allowed, "{plural}.{group}");
     }
     assert!(rules.clone().all(|rule| rule["verbs"].items().len() == 1 && has(&rule["verbs"], "list")));
 }

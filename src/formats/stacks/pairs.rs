@@ -6,10 +6,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::cloudformation::instantiate;
-use super::cloudformation_names::Deployment;
-use super::{Template, offline, ros};
-use crate::model::{Declaration, Estate, Identity, Need, Problems, Provider, Stack, Str};
+use super::{Expanded, Live, Template, TemplateOrigin};
+use crate::model::{Declaration, Estate, Identity, Need, Problems, Stack, Str};
 
 /// What the stacks of one scope declare.
 #[derive(Default)]
@@ -29,47 +27,52 @@ pub struct Deployed {
 
 pub struct Pairs<'a> {
     pub(super) estate: &'a Estate,
-    /// Each template and its stack, or what its resources are to say for want of one. A template that is owned came
-    /// from the API.
-    pub(super) all: Vec<(Cow<'a, Template>, Result<&'a Stack, Identity>)>,
+    pub(super) all: Vec<Pair<'a>>,
     /// All but what the templates hold.
     pub found: Deployed,
+}
+
+pub(super) struct Pair<'a> {
+    pub template: Cow<'a, Template>,
+    /// Its stack, or the identity that its resources have for want of one.
+    pub stack: Result<&'a Stack, Identity>,
+}
+
+impl Pair<'_> {
+    fn declare(&self, estate: &Estate) -> Expanded {
+        let format = self.template.format;
+        match &self.stack {
+            Ok(stack) => {
+                let mut expanded = format.declare(&self.template, Some(Live { estate, stack }));
+                // A file's other types were counted when it was read, and a deployed template's from its stack.
+                expanded.problems.not_compared.clear();
+                expanded
+            }
+            Err(identity) => {
+                let mut declarations = format.declare(&self.template, None).declarations;
+                for declaration in &mut declarations {
+                    declaration.identity = identity.clone();
+                }
+                Expanded { declarations, ..Expanded::default() }
+            }
+        }
+    }
 }
 
 impl Pairs<'_> {
     pub fn declare(self) -> Deployed {
         let Self { estate, all, mut found } = self;
-        let declare = |(template, stack): &(Cow<Template>, Result<&Stack, Identity>)| {
-            let (mut problems, mut wants_exports) = (Problems::default(), false);
-            let declarations = match stack {
-                Err(identity) => {
-                    let declarations = offline(template, &mut Problems::default()).into_iter();
-                    declarations.map(|declaration| Declaration { identity: identity.clone(), ..declaration }).collect()
-                }
-                Ok(stack) if estate.scope.provider == Provider::Alibaba => {
-                    ros::instantiate(template, Some((estate, stack)), &mut problems)
-                }
-                Ok(stack) => {
-                    let deployment =
-                        Deployment::new(&template.body, Some((estate, stack)), matches!(template, Cow::Owned(_)));
-                    let declarations = instantiate(template, &deployment, &mut problems);
-                    wants_exports = deployment.wants_exports.get();
-                    declarations
-                }
-            };
-            // A file's other types were counted when it was read, and a deployed template's from its stack.
-            problems.not_compared.clear();
-            (Vec::from_iter(declarations.into_iter().map(Arc::new)), problems, wants_exports)
-        };
-        let declared: Vec<_> = all.par_iter().map(declare).collect();
-        for ((template, stack), (declarations, problems, wants_exports)) in all.iter().zip(declared) {
-            if let (Cow::Owned(_), Ok(stack)) = (template, stack) {
-                found.sources.insert(stack.name.clone(), problems.errors.is_empty());
+        let all_expanded: Vec<Expanded> = all.par_iter().map(|pair| pair.declare(estate)).collect();
+        for (Pair { template, stack }, expanded) in all.iter().zip(all_expanded) {
+            if let (TemplateOrigin::Api, Ok(stack)) = (template.origin, stack) {
+                found.sources.insert(stack.name.clone(), expanded.problems.errors.is_empty());
+            }
+            if expanded.wants_exports {
+                found.needs.insert(Need::Exports);
             }
             found.templates.insert((template.context.source.name.clone(), template.context.file.clone()));
-            found.declarations.extend(declarations);
-            found.problems.append(problems);
-            found.needs.extend(wants_exports.then_some(Need::Exports));
+            found.declarations.extend(expanded.declarations.into_iter().map(Arc::new));
+            found.problems.append(expanded.problems);
         }
         found
     }

@@ -3,9 +3,9 @@
 use std::cell::{Cell, OnceCell};
 
 use super::Unknown;
-use crate::document::{BYTES_PER_VALUE, Data, ExpansionBudget, Node};
+use crate::document::{BYTES_PER_VALUE, Data, ExpansionBudget};
 
-/// Real templates make some thousands.
+/// Real templates expand to some thousands of values.
 const MOST_VALUES: usize = 2_000_000;
 /// A declaration or a message takes as much memory as so many values.
 pub const RECORD: usize = 20;
@@ -36,8 +36,8 @@ impl Budget {
     /// Whatever can be far larger than its arguments is paid for before it is made.
     pub fn spend(&self, values: usize, bytes: usize) -> Result<(), Unknown> {
         if !self.values.spend(values, bytes) && self.exhausted().is_none() {
-            let mib = (MOST_VALUES * BYTES_PER_VALUE) / 1_000_000;
-            self.refuse(format!("the template expands to more than {MOST_VALUES} values, or {mib} MB of text"));
+            let megabytes = (MOST_VALUES * BYTES_PER_VALUE) / 1_000_000;
+            self.refuse(format!("the template expands to more than {MOST_VALUES} values, or {megabytes} MB of text"));
         }
         self.exhausted().cloned().map_or(Ok(()), Err)
     }
@@ -49,12 +49,18 @@ impl Budget {
             Data::Scalar { text, .. } => self.spend(1, text.len()),
             Data::Unknown(unknown) => self.spend(1, unknown.reason.len()),
             Data::List(items) => {
-                self.spend(1, 0).and(items.iter().try_for_each(|Node { data, .. }| self.spend_on(data)))
+                for item in items {
+                    self.spend_on(&item.data)?;
+                }
+                self.spend(1, 0)
             }
-            Data::Map(entries) => self.spend(1, 0).and(entries.iter().try_for_each(|(key, value)| {
-                self.spend(0, key.len())?;
-                self.spend_on(&value.data)
-            })),
+            Data::Map(entries) => {
+                for (key, value) in entries {
+                    self.spend(0, key.len())?;
+                    self.spend_on(&value.data)?;
+                }
+                self.spend(1, 0)
+            }
         }
     }
 

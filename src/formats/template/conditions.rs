@@ -16,43 +16,60 @@ impl Evaluator<'_> {
     }
 
     fn truth(&self, node: &Node) -> Result<bool, Unknown> {
-        // ROS also names a condition by itself, and gives Fn::Not just one.
-        let bare = node.text().filter(|name| self.is_ros && self.conditions.contains_key(*name));
-        let named = node["Condition"].text().or(node["!Condition"].text()).or(bare);
-        self.budget.deeper(|| match (named, call(node).map(|(name, argument)| (name, argument.items()))) {
-            (Some(name), _) => self.condition(name),
-            (_, Some(("Not", [inner]))) => Ok(!self.truth(inner)?),
-            (_, Some(("Not", []))) => Ok(!self.truth(&node.entries()[0].1)?),
-            (_, Some(("Equals", [a, b]))) => Ok(self.comparable(a)? == self.comparable(b)?),
-            // One false settles And, and one true settles Or, whatever the others are.
-            (_, Some((name @ ("And" | "Or"), operands))) => {
-                let (decisive, all) =
-                    (name == "Or", Vec::from_iter(operands.iter().map(|operand| self.truth(operand))));
-                if all.contains(&Ok(decisive)) {
-                    Ok(decisive)
-                } else {
-                    all.into_iter().try_fold(!decisive, |_, one| one)
-                }
+        self.budget.deeper(|| {
+            if let Some(name) = self.condition_named_by(node) {
+                return self.condition(name);
             }
-            _ => Node::new(0, self.data(node)?).flag().ok_or_else(|| "a condition is neither true nor false".into()),
+            let Some((function, argument)) = call(node) else { return self.flag(node) };
+            match (function, argument.items()) {
+                ("Not", [inner]) => Ok(!self.truth(inner)?),
+                // ROS also gives Fn::Not its operand without a list.
+                ("Not", []) => Ok(!self.truth(argument)?),
+                ("Equals", [one, other]) => Ok(self.comparable(one)? == self.comparable(other)?),
+                ("And", operands) => Ok(!any_true(operands.iter().map(|operand| Ok(!self.truth(operand)?)))?),
+                ("Or", operands) => any_true(operands.iter().map(|operand| self.truth(operand))),
+                _ => self.flag(node),
+            }
         })
+    }
+
+    fn condition_named_by<'n>(&self, node: &'n Node) -> Option<&'n str> {
+        match node.text() {
+            Some(name) if self.environment.has_loose_conditions() && self.conditions.contains_key(name) => Some(name),
+            _ => node["Condition"].text().or(node["!Condition"].text()),
+        }
+    }
+
+    fn flag(&self, node: &Node) -> Result<bool, Unknown> {
+        Node::new(0, self.data(node)?).flag().ok_or_else(|| "a condition is neither true nor false".into())
     }
 
     /// Values are compared as text, and YAML's booleans as `true` and `false`.
     fn comparable(&self, node: &Node) -> Result<Vec<String>, Unknown> {
-        let one = |node: &Node| match (&node.data, node.flag()) {
-            (Data::Scalar { quoted, text }, Some(flag))
-                if !quoted || (self.is_ros && text.eq_ignore_ascii_case(&flag.to_string())) =>
-            {
-                Ok(flag.to_string())
-            }
-            (data, _) => super::as_string(data.clone()).map(String::from),
-        };
         let value = Node::new(0, self.data(node)?);
         if matches!(value.data, Data::List(_)) {
-            value.items().iter().map(one).collect()
+            value.items().iter().map(|item| self.comparable_text(item)).collect()
         } else {
-            Ok(vec![one(&value)?])
+            Ok(vec![self.comparable_text(&value)?])
         }
     }
+
+    fn comparable_text(&self, value: &Node) -> Result<String, Unknown> {
+        if let (Data::Scalar { quoted, text }, Some(flag)) = (&value.data, value.flag()) {
+            let flag = flag.to_string();
+            if !quoted || (self.environment.has_loose_conditions() && text.eq_ignore_ascii_case(&flag)) {
+                return Ok(flag);
+            }
+        }
+        super::as_string(value.data.clone()).map(String::from)
+    }
+}
+
+/// One operand that is true settles it, even if others are not known.
+fn any_true(operands: impl Iterator<Item = Result<bool, Unknown>>) -> Result<bool, Unknown> {
+    let all: Vec<_> = operands.collect();
+    if all.contains(&Ok(true)) {
+        return Ok(true);
+    }
+    all.into_iter().find(Result::is_err).unwrap_or(Ok(false))
 }

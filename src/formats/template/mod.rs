@@ -5,7 +5,6 @@ mod budget;
 mod conditions;
 mod for_each;
 mod functions;
-mod ros;
 mod secrecy;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -14,9 +13,11 @@ use std::collections::HashMap;
 use crate::document::{Data, Node, Str};
 use crate::model::spelling::{Habits, Syntax};
 pub use budget::{Budget, RECORD};
+pub use for_each::Unrolled;
+pub use functions::merged;
 
 pub use crate::document::Unknown;
-/// The value with the data that it stands for; `Data::Null` for "no value".
+/// What an expression comes to. `Data::Null` stands for "no value".
 pub type Evaluated = Result<Data, Unknown>;
 
 pub const SYNTAX: Syntax = Syntax {
@@ -34,23 +35,29 @@ pub trait Environment {
     /// Whether this name is a parameter that holds a secret.
     fn is_secret(&self, name: &str) -> bool;
     /// Whether this text may have lost characters on its way here.
-    fn is_garbled(&self, text: &str) -> bool;
-    fn is_ros(&self) -> bool {
+    fn is_garbled(&self, _text: &str) -> bool {
+        false
+    }
+    /// Evaluates a function that only this format has, or that behaves differently in it.
+    fn own_function(&self, _evaluator: &Evaluator, _name: &str, _argument: &Node) -> Option<Evaluated> {
+        None
+    }
+    /// Whether a condition can be named by bare text, and `"True"` equals `true`.
+    fn has_loose_conditions(&self) -> bool {
         false
     }
 }
 
 pub struct Evaluator<'a> {
     environment: &'a dyn Environment,
-    is_ros: bool,
     mappings: &'a Node,
-    /// Of each map among the mappings that has been looked into, by its address.
+    /// The entries of each map among the mappings that has been looked into, by the map's address.
     indexes: RefCell<HashMap<*const Node, HashMap<&'a str, &'a Node>>>,
     mappings_hold_secret: OnceCell<bool>,
     conditions: HashMap<Str, Node>,
     decided: RefCell<HashMap<Str, Result<bool, Unknown>>>,
     /// Where a condition cannot be decided, take both branches: for finding what a template uses.
-    pub both_branches: Cell<Option<Branch>>,
+    both_branches: Cell<Option<Branch>>,
     /// Some text that may be garbled went into `Fn::Base64`.
     pub encoded_garbled: Cell<bool>,
     pub budget: Budget,
@@ -59,8 +66,16 @@ pub struct Evaluator<'a> {
 /// A function's name without `Fn::` or `!`, and its argument.
 pub fn call(node: &Node) -> Option<(&str, &Node)> {
     let [(key, argument)] = node.entries() else { return None };
-    let name = key.strip_prefix("Fn::").or(key.strip_prefix('!')).or((key == "Ref").then_some("Ref"))?;
-    (!name.starts_with("ForEach::")).then_some((name, argument))
+    if key == "Ref" {
+        return Some((key, argument));
+    }
+    let name = key.strip_prefix("Fn::").or(key.strip_prefix('!'))?;
+    if name.starts_with("ForEach::") { None } else { Some((name, argument)) }
+}
+
+/// The names between `${` and `}` in a pattern of `Fn::Sub`.
+pub fn variables_in(pattern: &str) -> impl Iterator<Item = &str> {
+    pattern.split("${").skip(1).filter_map(|rest| rest.split_once('}')).map(|(name, _)| name.trim())
 }
 
 pub fn text(text: impl Into<Str>) -> Data {
@@ -71,7 +86,6 @@ impl<'a> Evaluator<'a> {
     pub fn new(template: &'a Node, environment: &'a dyn Environment) -> Self {
         let mut evaluator = Self {
             environment,
-            is_ros: environment.is_ros(),
             mappings: &template["Mappings"],
             indexes: RefCell::default(),
             mappings_hold_secret: OnceCell::new(),
@@ -81,7 +95,7 @@ impl<'a> Evaluator<'a> {
             encoded_garbled: Cell::new(false),
             budget: Budget::default(),
         };
-        let conditions = evaluator.unrolled(&template["Conditions"]).0;
+        let conditions = evaluator.unrolled(&template["Conditions"]).entries;
         evaluator.conditions = conditions.into_iter().map(|(name, node)| (name, node.into_owned())).collect();
         evaluator
     }
@@ -91,31 +105,26 @@ impl<'a> Evaluator<'a> {
         Node::new(node.line, self.data(node).unwrap_or_else(Data::Unknown))
     }
 
-    fn data(&self, node: &Node) -> Evaluated {
+    /// The same, but with all that either branch of an undecided `Fn::If` holds.
+    pub fn evaluate_both_branches(&self, node: &Node, preferred: Branch) -> Node {
+        self.both_branches.set(Some(preferred));
+        let evaluated = self.evaluate(node);
+        self.both_branches.set(None);
+        evaluated
+    }
+
+    pub fn data(&self, node: &Node) -> Evaluated {
         let data = self.budget.deeper(|| match (call(node), &node.data) {
-            (Some((name, argument)), _) => match self.function(name, argument) {
-                Ok(data) => self.budget.spend_on(&data).map(|()| data),
-                Err(unknown) => {
-                    self.budget.spend(0, unknown.reason.len())?;
-                    Err(self.marked(unknown, node))
-                }
-            },
-            (_, Data::List(items)) => {
+            (Some((name, argument)), _) => self.call_result(node, name, argument),
+            (None, Data::List(items)) => {
                 Ok(Data::List(items.iter().map(|item| self.evaluate(item)).filter(|item| !item.is_null()).collect()))
             }
-            (_, Data::Map(_)) => {
-                let (entries, failure) = self.unrolled(node);
-                self.budget.spend(0, entries.iter().map(|(key, _)| key.len()).sum())?;
-                let evaluated = entries.into_iter().map(|(key, value)| match key.as_str() {
-                    "Fn::Transform" => (key, Node::unknown(value.line, functions::MACRO)),
-                    _ => (key, self.evaluate(&value)),
-                });
-                let failure =
-                    failure.map(|why| ("Fn::ForEach".into(), Node::unknown(node.line, self.marked(why, node))));
-                Ok(Data::Map(evaluated.filter(|(_, value)| !value.is_null()).chain(failure).collect()))
+            (None, Data::Map(_)) => self.map(node),
+            (None, Data::Unknown(reason)) => Err(reason.clone()),
+            (None, data) => {
+                self.budget.spend(0, node.text().map_or(0, str::len))?;
+                Ok(data.clone())
             }
-            (_, Data::Unknown(reason)) => Err(reason.clone()),
-            (_, data) => self.budget.spend(0, node.text().map_or(0, str::len)).map(|()| data.clone()),
         })?;
         match &data {
             Data::Scalar { text, .. } if text.contains(secrecy::DYNAMIC_REFERENCE) => {
@@ -123,6 +132,38 @@ impl<'a> Evaluator<'a> {
             }
             _ => Ok(data),
         }
+    }
+
+    fn call_result(&self, expression: &Node, name: &str, argument: &Node) -> Evaluated {
+        match self.function(name, argument) {
+            Ok(data) => {
+                self.budget.spend_on(&data)?;
+                Ok(data)
+            }
+            Err(unknown) => {
+                self.budget.spend(0, unknown.reason.len())?;
+                Err(self.marked(unknown, expression))
+            }
+        }
+    }
+
+    fn map(&self, node: &Node) -> Evaluated {
+        let Unrolled { entries, failure } = self.unrolled(node);
+        self.budget.spend(0, entries.iter().map(|(key, _)| key.len()).sum())?;
+        let mut evaluated = Vec::with_capacity(entries.len());
+        for (key, value) in entries {
+            let value = match key.as_str() {
+                "Fn::Transform" => Node::unknown(value.line, functions::MACRO),
+                _ => self.evaluate(&value),
+            };
+            if !value.is_null() {
+                evaluated.push((key, value));
+            }
+        }
+        if let Some(why) = failure {
+            evaluated.push(("Fn::ForEach".into(), Node::unknown(node.line, self.marked(why, node))));
+        }
+        Ok(Data::Map(evaluated))
     }
 
     fn string(&self, node: &Node) -> Result<Str, Unknown> {

@@ -2,7 +2,7 @@
 //!
 //! Evaluation stops at the first part that is unknown, so the rest of the expression is searched here.
 
-use super::{Evaluator, Unknown, call};
+use super::{Evaluator, Unknown, call, variables_in};
 use crate::document::Node;
 
 pub const DYNAMIC_REFERENCE: &str = "{{resolve:";
@@ -38,10 +38,7 @@ impl Evaluator<'_> {
                 [_, attribute, ..] => attribute.text().is_some_and(is_secret_attribute),
                 _ => self.is_secret_variable(first),
             },
-            "Sub" => {
-                let mut variables = first.split("${").skip(1).filter_map(|rest| rest.split_once('}'));
-                variables.any(|(name, _)| self.is_secret_variable(name.trim()))
-            }
+            "Sub" => variables_in(first).any(|name| self.is_secret_variable(name)),
             "FindInMap" => *self.mappings_hold_secret.get_or_init(|| has_dynamic_reference(self.mappings)),
             _ => false,
         }

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use crate::document::{Node, Str};
+use super::Type;
+use crate::document::{Data, Node, Str, SyntaxError};
 use crate::model::{Removal, some_of};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +21,7 @@ pub enum Role {
     Unplanned,
 }
 
+/// One instance of a managed resource, such as `aws_instance.web[0]`.
 pub struct Instance<'a> {
     pub type_name: Str,
     pub address: Str,
@@ -27,13 +29,13 @@ pub struct Instance<'a> {
     pub line: u32,
     is_tainted: bool,
     values: &'a RawValue,
-    change: Change<'a>,
+    change: PlannedChange<'a>,
     sensitive: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct File<'a> {
+struct Document<'a> {
     version: Option<u32>,
     format_version: Option<IgnoredAny>,
     encrypted_data: Option<IgnoredAny>,
@@ -42,7 +44,7 @@ struct File<'a> {
     resources: Vec<Block<'a>>,
     values: Option<Values<'a>>,
     planned_values: Option<Values<'a>>,
-    prior_state: Option<Box<File<'a>>>,
+    prior_state: Option<Box<Document<'a>>>,
     resource_changes: Vec<Planned<'a>>,
     resource_drift: Vec<Planned<'a>>,
 }
@@ -104,11 +106,11 @@ struct Planned<'a> {
     address: Str,
     deposed: Option<IgnoredAny>,
     #[serde(borrow)]
-    change: Change<'a>,
+    change: PlannedChange<'a>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
-struct Change<'a> {
+struct PlannedChange<'a> {
     #[serde(borrow)]
     before: Option<&'a RawValue>,
     after_unknown: Option<&'a RawValue>,
@@ -117,7 +119,7 @@ struct Change<'a> {
 }
 
 fn tree(raw: Option<&RawValue>) -> Node {
-    // It has been parsed once, with no limit on its depth.
+    // The text is known to be JSON, so only its depth can fail.
     let too_deep = |_| Node::unknown(0, "it is nested more than 127 levels deep");
     raw.map(|raw| serde_json::from_str(raw.get()).unwrap_or_else(too_deep)).unwrap_or_default()
 }
@@ -131,10 +133,8 @@ impl<'a> Instance<'a> {
         values: &'a RawValue,
         role: Role,
     ) -> Self {
-        let (dot, index) = (
-            if module.is_empty() { "" } else { "." },
-            index.map_or(String::new(), |index| format!("[{}]", index.get())),
-        );
+        let dot = if module.is_empty() { "" } else { "." };
+        let index = index.map_or(String::new(), |index| format!("[{}]", index.get()));
         Self {
             type_name: type_name.clone(),
             address: format_compact!("{module}{dot}{type_name}.{name}{index}"),
@@ -142,14 +142,14 @@ impl<'a> Instance<'a> {
             line: 0,
             is_tainted: false,
             values,
-            change: Change::default(),
+            change: PlannedChange::default(),
             sensitive: None,
         }
     }
 
     pub fn attributes(&self) -> Node {
         let mut attributes = tree(Some(self.values));
-        super::mark_unknown(&mut attributes, &tree(self.change.after_unknown));
+        mark_unknown(&mut attributes, &tree(self.change.after_unknown));
         super::sensitive::withhold(&mut attributes, &tree(self.sensitive));
         attributes
     }
@@ -179,90 +179,141 @@ impl<'a> Instance<'a> {
     }
 }
 
-impl<'a> Module<'a> {
-    fn collect(&self, role: Role, into: &mut Vec<Instance<'a>>) {
-        let current = self.resources.iter().filter(|one| one.mode == "managed" && one.deposed_key.is_none());
-        into.extend(current.filter_map(|one| {
-            let instance = Instance::new(&self.address, &one.r#type, &one.name, one.index, one.values?, role);
-            Some(Instance { sensitive: one.sensitive_values, is_tainted: one.tainted, ..instance })
-        }));
-        self.child_modules.iter().for_each(|child| child.collect(role, into));
+/// Marks what a plan cannot know until it is applied.
+fn mark_unknown(values: &mut Node, marks: &Node) {
+    if marks.flag() == Some(true) {
+        *values = Node::unknown(0, "the plan does not know it until it is applied");
+        return;
+    }
+    match (&mut values.data, &marks.data) {
+        (Data::List(items), Data::List(marks)) => {
+            for (item, mark) in items.iter_mut().zip(marks) {
+                mark_unknown(item, mark);
+            }
+        }
+        (Data::Map(_), Data::Map(marks)) => {
+            for (key, mark) in marks {
+                let mut value = values.take(key);
+                mark_unknown(&mut value, mark);
+                values.set(key, value);
+            }
+        }
+        _ => {}
     }
 }
 
-/// `None` if the JSON is not Terraform's. The error is a line and a message.
-pub fn instances(text: &str) -> Result<Option<Vec<Instance<'_>>>, (u32, String)> {
-    // serde's own message can quote a value, which may be a secret.
-    let file: File = match serde_json::from_str(text) {
-        Ok(file) => file,
-        Err(error) if !error.is_data() => return Err((error.line() as u32, format!("cannot be parsed: {error}"))),
-        Err(error) if text.contains("\"terraform_version\"") => {
-            return Err((error.line() as u32, "is not laid out as Terraform's state or plan is".into()));
+impl<'a> Module<'a> {
+    fn instances(&self, role: Role) -> Vec<Instance<'a>> {
+        let mut all = Vec::new();
+        for shown in self.resources.iter().filter(|shown| shown.mode == "managed" && shown.deposed_key.is_none()) {
+            let Some(values) = shown.values else { continue };
+            let instance = Instance::new(&self.address, &shown.r#type, &shown.name, shown.index, values, role);
+            all.push(Instance { sensitive: shown.sensitive_values, is_tainted: shown.tainted, ..instance });
         }
-        Err(_) => return Ok(None),
-    };
-    let (mut all, refuse) = (Vec::new(), |message: &str| Err((0, message.to_owned())));
-    match (file.version, &file.planned_values, &file.values) {
-        _ if file.encrypted_data.is_some() => {
-            return refuse("is encrypted; give the output of `tofu show -json` instead");
+        for child in &self.child_modules {
+            all.append(&mut child.instances(role));
         }
-        (Some(4), ..) => {
-            for block in file.resources.iter().filter(|block| block.mode == "managed") {
-                if block.instances.iter().any(|one| one.attributes_flat.is_some())
-                    && super::TYPES.iter().any(|(name, ..)| *name == block.r#type)
-                {
-                    return refuse(
-                        "has attributes in the flat form of Terraform 0.11; run `terraform apply -refresh-only` with a later version",
-                    );
-                }
-                let (module, current) = (
-                    block.module.as_deref().unwrap_or_default(),
-                    block.instances.iter().filter(|one| one.deposed.is_none()),
-                );
-                all.extend(current.filter_map(|one| {
-                    let instance =
-                        Instance::new(module, &block.r#type, &block.name, one.index_key, one.attributes?, Role::State);
-                    let is_tainted = one.status.as_deref() == Some("tainted");
-                    Some(Instance { sensitive: one.sensitive_attributes, is_tainted, ..instance })
-                }));
-            }
+        all
+    }
+}
+
+/// `None` if the JSON is not Terraform's.
+pub fn instances(text: &str) -> Result<Option<Vec<Instance<'_>>>, SyntaxError> {
+    let Some(document) = parse(text)? else { return Ok(None) };
+    if document.encrypted_data.is_some() {
+        return Err(refusal("is encrypted; give the output of `tofu show -json` instead"));
+    }
+    let mut all = match (document.version, &document.planned_values, &document.values) {
+        (Some(4), ..) => document.stored_instances()?,
+        (Some(version), ..) if document.modules.is_some() || !document.resources.is_empty() => {
+            return Err(refusal(&format!(
+                "is state of version {version}, and only version 4 is read; \
+                give the output of `terraform show -json` instead"
+            )));
         }
-        (Some(version), ..) if file.modules.is_some() || !file.resources.is_empty() => {
-            return refuse(&format!(
-                "is state of version {version}, and only version 4 is read; give the output of `terraform show -json` instead"
-            ));
-        }
-        (_, Some(planned), _) => {
-            planned.root_module.collect(Role::Planned, &mut all);
-            let mut changes: HashMap<&Str, Change> = file
-                .resource_changes
-                .iter()
-                .filter(|one| one.deposed.is_none())
-                .map(|one| (&one.address, one.change))
-                .collect();
-            // What was deleted behind Terraform's back is planned as new, and has its old id only here.
-            for drifted in file.resource_drift.iter().filter(|one| one.deposed.is_none()) {
-                let change = changes.entry(&drifted.address).or_default();
-                change.before = change.before.or(drifted.change.before);
-            }
-            let (planned, mut prior): (HashSet<Str>, _) =
-                (all.iter().map(|one| one.address.clone()).collect(), Vec::new());
-            file.prior_state
-                .iter()
-                .flat_map(|state| &state.values)
-                .for_each(|values| values.root_module.collect(Role::Unplanned, &mut prior));
-            all.extend(prior.into_iter().filter(|one| !planned.contains(&one.address)));
-            all.iter_mut().for_each(|one| one.change = changes.get(&one.address).copied().unwrap_or_default());
-        }
-        (_, _, Some(values)) if file.format_version.is_some() => values.root_module.collect(Role::State, &mut all),
+        (_, Some(planned), _) => document.planned_instances(planned),
+        (_, _, Some(values)) if document.format_version.is_some() => values.root_module.instances(Role::State),
         _ => return Ok(None),
-    }
-    all.sort_by_key(|one| one.values.get().as_ptr());
-    let (mut offset, mut line) = (0, 1);
-    for one in &mut all {
-        let start = one.values.get().as_ptr().addr() - text.as_ptr().addr();
-        line += text.as_bytes()[offset..start].iter().filter(|byte| **byte == b'\n').count() as u32;
-        (offset, one.line) = (start, line);
-    }
+    };
+    number_lines(&mut all, text);
     Ok(Some(all))
+}
+
+fn parse(text: &str) -> Result<Option<Document<'_>>, SyntaxError> {
+    let error = match serde_json::from_str(text) {
+        Ok(document) => return Ok(Some(document)),
+        Err(error) => error,
+    };
+    let line = error.line() as u32;
+    if !error.is_data() {
+        Err(SyntaxError { line, message: format!("cannot be parsed: {error}") })
+    } else if text.contains("\"terraform_version\"") {
+        // serde's own message can quote a value, which may be a secret.
+        Err(SyntaxError { line, message: "is not laid out as Terraform's state or plan is".into() })
+    } else {
+        Ok(None)
+    }
+}
+
+fn refusal(message: &str) -> SyntaxError {
+    SyntaxError { line: 0, message: message.to_owned() }
+}
+
+impl<'a> Document<'a> {
+    fn stored_instances(&self) -> Result<Vec<Instance<'a>>, SyntaxError> {
+        let mut all = Vec::new();
+        for block in self.resources.iter().filter(|block| block.mode == "managed") {
+            let is_flat = block.instances.iter().any(|stored| stored.attributes_flat.is_some());
+            if is_flat && Type::named(&block.r#type).is_some() {
+                return Err(refusal(
+                    "has attributes in the flat form of Terraform 0.11; \
+                    run `terraform apply -refresh-only` with a later version",
+                ));
+            }
+            let module = block.module.as_deref().unwrap_or_default();
+            for stored in block.instances.iter().filter(|stored| stored.deposed.is_none()) {
+                let Some(values) = stored.attributes else { continue };
+                let instance = Instance::new(module, &block.r#type, &block.name, stored.index_key, values, Role::State);
+                let is_tainted = stored.status.as_deref() == Some("tainted");
+                all.push(Instance { sensitive: stored.sensitive_attributes, is_tainted, ..instance });
+            }
+        }
+        Ok(all)
+    }
+
+    fn planned_instances(&self, planned: &Values<'a>) -> Vec<Instance<'a>> {
+        let mut all = planned.root_module.instances(Role::Planned);
+        if let Some(prior) = self.prior_state.as_ref().and_then(|state| state.values.as_ref()) {
+            let addresses: HashSet<Str> = all.iter().map(|instance| instance.address.clone()).collect();
+            let prior = prior.root_module.instances(Role::Unplanned);
+            all.extend(prior.into_iter().filter(|instance| !addresses.contains(&instance.address)));
+        }
+
+        let mut changes: HashMap<&Str, PlannedChange> = HashMap::new();
+        for changed in self.resource_changes.iter().filter(|changed| changed.deposed.is_none()) {
+            changes.insert(&changed.address, changed.change);
+        }
+        // What was deleted behind Terraform's back is planned as new, and has its old id only here.
+        for drifted in self.resource_drift.iter().filter(|drifted| drifted.deposed.is_none()) {
+            let change = changes.entry(&drifted.address).or_default();
+            change.before = change.before.or(drifted.change.before);
+        }
+        for instance in &mut all {
+            instance.change = changes.get(&instance.address).copied().unwrap_or_default();
+        }
+        all
+    }
+}
+
+/// Puts the instances in the order of the text, and gives each the line on which its values start.
+fn number_lines(instances: &mut [Instance], text: &str) {
+    instances.sort_by_key(|instance| instance.values.get().as_ptr());
+    let mut offset = 0;
+    let mut line = 1;
+    for instance in instances {
+        let start = instance.values.get().as_ptr().addr() - text.as_ptr().addr();
+        line += text.as_bytes()[offset..start].iter().filter(|byte| **byte == b'\n').count() as u32;
+        instance.line = line;
+        offset = start;
+    }
 }

@@ -3,192 +3,132 @@
 
 mod additions;
 mod apply;
-mod attributes;
+mod declare;
 mod layout;
 mod sensitive;
 mod siblings;
 mod spelling;
+mod types;
 
-use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
-
-use rayon::prelude::*;
-
-use super::Context;
-use crate::document::{Data, Node};
-use crate::model::{Declaration, Format, Identity, NotCompared, Place, Problems, Removal, ResourceKind, Str};
-use crate::reader::{Part, Reader};
-pub(super) use additions::{Addition, link};
-use layout::{Instance, Role};
-use siblings::Siblings;
+use super::definition::{Content, Paths, Recognised, Signs};
+use super::{Context, Definition, Found, Medium};
+use crate::document::Node;
+use crate::model::NotCompared;
+use crate::model::spelling::Syntax;
+use additions::Addition;
 pub(super) use spelling::SYNTAX;
+pub use types::{Attributes, OwnerType, Sibling, Type, use_all_tags};
 
-static TYPES: [(&str, ResourceKind, &Part); 4] = [
-    ("aws_instance", ResourceKind::Instance, &crate::kinds::aws::instance::parts::INSTANCE),
-    ("aws_launch_template", ResourceKind::Template, &crate::kinds::aws::launch_template::parts::TEMPLATE_WITH_DATA),
-    ("aws_ec2_fleet", ResourceKind::Fleet, &crate::kinds::aws::fleet::parts::FLEET),
-    ("aws_autoscaling_group", ResourceKind::Group, &crate::kinds::aws::auto_scaling_group::parts::GROUP),
-];
+const NOT_STATE: &str = "fleetdrift reads Terraform's state or plan, not its configuration; \
+    give terraform.tfstate, or the output of `terraform show -json [PLAN]`";
+const CODE_IS_NOT_READ: &str = "Terraform's code is not read; to compare what it asks for, give a plan: \
+    terraform plan -out PLAN && terraform show -json PLAN | fleetdrift check -";
 
-/// Types that own an instance and are not compared with it, and the attribute that has the instance's id.
-const OWNERS: [(&str, &str); 2] = [(SPOT_REQUEST, "spot_instance_id"), ("awscc_ec2_instance", "id")];
-const SPOT_REQUEST: &str = "aws_spot_instance_request";
-/// An instance's attributes that a CNI changes too.
-const ADDRESSES: [&str; 3] = ["secondary_private_ips", "ipv6_addresses", "ipv6_address_count"];
+pub(super) struct Terraform;
 
-/// What one state or plan holds.
-#[derive(Default)]
-pub(super) struct Contents {
-    pub declarations: Vec<Arc<Declaration>>,
-    pub additions: Vec<Addition>,
+/// Kept for each file of configuration.
+struct CodeFile;
+
+/// Kept for each state or plan, even one that is empty or broken.
+struct StateFile;
+
+impl Definition for Terraform {
+    fn syntax(&self) -> &'static Syntax {
+        &SYNTAX
+    }
+
+    fn medium(&self) -> Medium {
+        Medium::State
+    }
+
+    fn signs(&self) -> &'static Signs {
+        &Signs {
+            extensions: &["tfstate", "tf"],
+            own_extensions: &["tfstate", "state"],
+            starts_as_its_own: looks_like_state,
+            ..Signs::NONE
+        }
+    }
+
+    fn read_by_name(&self, content: &Content, context: &Context) -> Option<Found> {
+        let mut found = Found::default();
+        if is_code(content) {
+            found.keep(CodeFile);
+        } else if content.file.extension() == "backup" {
+            found.problems.warnings.push(context.problem(0, "passed over: a backup declares nothing"));
+        } else {
+            return None;
+        }
+        Some(found)
+    }
+
+    fn read_text(&self, content: &Content, context: &Context) -> Option<Found> {
+        // Other tools' JSON also has words such as "managed" and "lineage".
+        let has_own_words = || ["terraform", "root_module", "\"aws_"].iter().any(|word| content.text.contains(word));
+        if !looks_like_state(content.text) || !(content.is_meant_for_us || has_own_words()) {
+            return None;
+        }
+        let mut found = Found::default();
+        found.keep(StateFile);
+        match layout::instances(content.text).transpose()? {
+            Ok(instances) => {
+                found.declarations = declare::all(&instances, context, &mut found.problems);
+                found.has_ours = !found.declarations.is_empty();
+                found.keep(Vec::from_iter(instances.iter().filter_map(Addition::of)));
+            }
+            Err(error) => found.problems.errors.push(context.problem(error.line, error.message)),
+        }
+        Some(found)
+    }
+
+    fn read_document(&self, document: &mut Node, _: &Context, found: &mut Found) -> Recognised {
+        if !is_empty_state(document) {
+            return Recognised::No;
+        }
+        found.keep(StateFile);
+        Recognised::Yes
+    }
+
+    fn sum_up_source(&self, found: &mut Found, context: &Context) {
+        let count = found.take::<CodeFile>().len();
+        let has_state = !found.take::<StateFile>().is_empty();
+        if count == 0 {
+            return;
+        }
+        if !has_state && !found.has_ours && found.problems.errors.is_empty() {
+            found.problems.errors.push(context.problem(0, NOT_STATE));
+        } else {
+            let code = context.not_rendered(".tf files".into(), CODE_IS_NOT_READ.into());
+            found.problems.not_compared.push(NotCompared { count, ..code });
+        }
+    }
+
+    fn link(&self, found: &mut Found, _: &Paths) {
+        let of_files = found.take::<Vec<Addition>>();
+        let all: Vec<Addition> = of_files.iter().flat_map(|of_file| of_file.iter().cloned()).collect();
+        additions::link(&all, &mut found.declarations);
+    }
+
+    /// What a plan destroys or leaves out is no part of what it asks for.
+    fn shows_owners_offline(&self) -> bool {
+        false
+    }
 }
 
-pub(super) fn recognise(text: &str) -> bool {
+fn looks_like_state(text: &str) -> bool {
     let keys = ["\"terraform_version\"", "\"lineage\"", "\"planned_values\"", "\"root_module\"", "\"managed\""];
     text.trim_start().starts_with('{') && keys.iter().any(|key| text.contains(key))
 }
 
-/// `None` if it turns out to be some other JSON.
-pub(super) fn read(text: &str, context: &Context, problems: &mut Problems) -> Option<Contents> {
-    let instances = match layout::instances(text) {
-        Ok(instances) => instances?,
-        Err((line, message)) => {
-            problems.errors.push(context.problem(line, message));
-            return Some(Contents::default());
-        }
-    };
-    let siblings = Siblings::new(&instances);
-    let read = instances.par_iter().filter_map(|instance| {
-        let (mut problems, &(_, kind, part)) =
-            (Problems::default(), TYPES.iter().find(|(name, ..)| *name == instance.type_name)?);
-        let declaration = declaration(instance, kind, part, &siblings, context, &mut problems);
-        Some((Arc::new(declaration), problems))
-    });
-    let (mut declarations, all): (Vec<_>, Vec<_>) = read.unzip();
-    declarations.extend(instances.iter().filter_map(|instance| owner(instance, context)).map(Arc::new));
-    problems.not_compared.extend(passed_over(&instances, context));
-    // A newer provider's attribute is on every resource, and worth saying once.
-    let mut said = HashSet::new();
-    for mut more in all {
-        more.warnings.retain(|warning| said.insert(warning.message.rsplit(": ").next().map(str::to_owned)));
-        problems.append(more);
-    }
-    Some(Contents { declarations, additions: instances.iter().filter_map(Addition::of).collect() })
+/// Configuration, or a saved plan, which is a zip file.
+fn is_code(Content { file, bytes, .. }: &Content) -> bool {
+    file.extension() == "tf" || file.name.ends_with(".tf.json") || (file.named && bytes.starts_with(b"PK"))
 }
 
-fn passed_over(instances: &[Instance], context: &Context) -> Vec<NotCompared> {
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for instance in instances {
-        if !TYPES.iter().any(|(name, ..)| *name == instance.type_name) {
-            *counts.entry(&instance.type_name).or_default() += 1;
-        }
-    }
-    counts.into_iter().map(|(type_name, count)| NotCompared { count, ..context.not_compared(type_name) }).collect()
-}
-
-/// The account and region that a resource's attributes give away.
-fn place<'a>(attribute: impl Fn(&'static str) -> Option<&'a str>) -> Place {
-    let zone = Place::of_zone(attribute("availability_zone").unwrap_or_default());
-    let region = Place { region: attribute("region").map(Str::from), ..Place::default() };
-    Place::of_arn(attribute("arn").unwrap_or_default()).or(&region).or(&zone)
-}
-
-/// A declaration that only says whose an instance is.
-fn owner(instance: &Instance, context: &Context) -> Option<Declaration> {
-    let (type_name, id_attribute) = OWNERS.iter().find(|(name, _)| *name == instance.type_name)?;
-    let attributes = instance.attributes();
-    let before = instance.before();
-    let known = |key| attributes[key].word().or(before[key].word());
-    let mut declaration = context.declaration(
-        Format::Terraform,
-        ResourceKind::Instance,
-        instance.type_name.clone(),
-        instance.address.clone(),
-        instance.line,
-    );
-    declaration.place = place(known).or(&declaration.place);
-    declaration.policy.owns_only = Some(format!("fleetdrift does not compare {type_name}"));
-    declaration.policy.removal = instance.removal();
-    if *type_name == SPOT_REQUEST {
-        declaration.policy.spot_request = known("id").map(Str::from);
-    }
-    // A request that Terraform did not wait for has no instance in the state, and is found by its own id.
-    declaration.identity = Identity::Id(known(id_attribute).or(known("id"))?.into());
-    Some(declaration)
-}
-
-fn declaration(
-    instance: &Instance,
-    kind: ResourceKind,
-    part: &'static Part,
-    siblings: &Siblings,
-    context: &Context,
-    problems: &mut Problems,
-) -> Declaration {
-    let mut declaration = context.declaration(
-        Format::Terraform,
-        kind,
-        instance.type_name.clone(),
-        instance.address.clone(),
-        instance.line,
-    );
-    let (mut attributes, before) = (instance.attributes(), instance.before());
-    if let Data::Unknown(why) = &attributes.data {
-        problems.errors.push(context.problem(instance.line, format!("{}: {why}", instance.address)));
-    }
-    let known = |key| attributes[key].word().or(before[key].word());
-    declaration.place = place(known).or(&declaration.place);
-    declaration.identity = known("id").map_or(Identity::None("it has no id".into()), |id| Identity::Id(id.into()));
-    let (policy, has_id) = (&mut declaration.policy, known("id").is_some());
-    policy.user_data_replaces = attributes["user_data_replace_on_change"].flag() == Some(true);
-    policy.last_seen = instance.role == Role::State;
-    policy.busy = (instance.role == Role::Planned && !has_id).then(|| "the plan is yet to create it".to_owned());
-    policy.removal = instance.removal();
-    if instance.role == Role::Unplanned {
-        let fate = if policy.removal == Some(Removal::Destroy) { "destroys it" } else { "leaves it out" };
-        policy.owns_only = Some(format!("the plan {fate}"));
-        return declaration;
-    }
-    let is_unchanged = |key| attributes[key].to_json() == before[key].to_json();
-    policy.echoes_addresses =
-        kind == ResourceKind::Instance && (policy.last_seen || ADDRESSES.into_iter().all(is_unchanged));
-    policy.extra_tags_drift = ["tags", "tags_all", "tag"].iter().any(|key| attributes.get(key).is_some());
-    siblings.apply(&mut attributes);
-    attributes::normalise(&mut attributes, kind);
-    let mut reader = Reader::declared(Format::Terraform, attributes::passed_over(kind), &context.options.digester);
-    reader.read(part, &attributes);
-    context.fill(&mut declaration, reader, problems);
-    declaration
-}
-
-/// Marks what a plan cannot know until it is applied.
-fn mark_unknown(values: &mut Node, unknown: &Node) {
-    match (&mut values.data, &unknown.data) {
-        _ if unknown.flag() == Some(true) => {
-            *values = Node::unknown(0, "the plan does not know it until it is applied")
-        }
-        (Data::List(items), Data::List(marks)) => {
-            items.iter_mut().zip(marks).for_each(|(item, mark)| mark_unknown(item, mark))
-        }
-        (Data::Map(_), Data::Map(marks)) => {
-            for (key, mark) in marks {
-                let mut value = values.take(key);
-                mark_unknown(&mut value, mark);
-                values.set(key, value);
-            }
-        }
-        _ => {}
-    }
-}
-
-pub(super) struct Terraform;
-
-impl super::Definition for Terraform {
-    fn medium(&self) -> super::Medium {
-        super::Medium::State
-    }
-
-    fn syntax(&self) -> &'static crate::model::spelling::Syntax {
-        &SYNTAX
-    }
+/// A state with no resources, or all that `terraform show -json` prints of one.
+fn is_empty_state(document: &Node) -> bool {
+    let is_state = document["version"].text() == Some("4") && document.get("resources").is_some();
+    let is_header = |key: &str| ["format_version", "terraform_version"].contains(&key);
+    let is_shown = document.get("format_version").is_some() && document.entries().iter().all(|(key, _)| is_header(key));
+    is_shown || (is_state && document["resources"].items().is_empty())
 }

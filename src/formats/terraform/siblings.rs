@@ -1,56 +1,35 @@
-//! What resources of their own do to the ones that we compare, which is no drift.
+//! Finds the resources of one state that change those that we compare.
 
 use std::collections::HashMap;
 
 use super::layout::Instance;
+use super::{Sibling, Type};
 use crate::document::{Node, Str};
-use crate::model::SCHEDULED;
 
-/// Each is by the id of what it acts on.
-#[derive(Default)]
-pub struct Siblings {
-    groups: HashMap<Str, Vec<Node>>,
-    scheduled: HashMap<Str, Vec<&'static str>>,
-}
+/// Their attributes, by their type and the id of what they act on.
+pub struct Siblings(HashMap<(&'static str, Str), Vec<Node>>);
 
 impl Siblings {
     pub fn new(instances: &[Instance]) -> Self {
-        let mut siblings = Self::default();
-        instances.iter().for_each(|instance| _ = siblings.add(instance));
-        siblings
+        let mut index: HashMap<_, Vec<Node>> = HashMap::new();
+        let types: Vec<&Sibling> = Type::all().flat_map(|(_, of_type)| of_type.siblings).collect();
+        for instance in instances {
+            let Some(sibling) = types.iter().find(|sibling| sibling.name == instance.type_name) else { continue };
+            let attributes = instance.attributes();
+            if let Some(target) = attributes[sibling.its_attribute].word().map(Str::from) {
+                index.entry((sibling.name, target)).or_default().push(attributes);
+            }
+        }
+        Self(index)
     }
 
-    fn add(&mut self, instance: &Instance) -> Option<()> {
-        match instance.type_name.as_str() {
-            "aws_network_interface_sg_attachment" => {
-                let mut one = instance.attributes();
-                self.groups
-                    .entry(one["network_interface_id"].word()?.into())
-                    .or_default()
-                    .push(one.take("security_group_id"));
+    pub fn apply(&self, of_type: &Type, attributes: &mut Node) {
+        for sibling in of_type.siblings {
+            if let Some(id) = attributes[sibling.our_attribute].word()
+                && let Some(all) = self.0.get(&(sibling.name, id.into()))
+            {
+                (sibling.apply)(attributes, all);
             }
-            "aws_autoscaling_schedule" => {
-                let one = instance.attributes();
-                let moved = ["min_size", "max_size"].into_iter().filter(|size| one[size].text() != Some("-1"));
-                self.scheduled.entry(one["autoscaling_group_name"].word()?.into()).or_default().extend(moved);
-            }
-            _ => {}
-        }
-        Some(())
-    }
-
-    pub fn apply(&self, attributes: &mut Node) {
-        let more = attributes["primary_network_interface_id"].word().and_then(|id| self.groups.get(id));
-        if let Some(more) = more.filter(|_| !attributes["vpc_security_group_ids"].items().is_empty()) {
-            let groups = [attributes["vpc_security_group_ids"].items(), more].concat();
-            attributes.set("vpc_security_group_ids", Node::list(0, groups));
-        }
-        let moved = attributes["id"]
-            .word()
-            .filter(|_| attributes.get("min_size").is_some())
-            .and_then(|id| self.scheduled.get(id));
-        for size in moved.into_iter().flatten() {
-            attributes.set(size, Node::unknown(0, SCHEDULED));
         }
     }
 }

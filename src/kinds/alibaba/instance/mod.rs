@@ -9,6 +9,7 @@ pub mod parts;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
+pub use declared::{ROS_SETTINGS, normalise_ros_properties, prepare_ros_instance};
 pub use fields::*;
 pub use listed::*;
 

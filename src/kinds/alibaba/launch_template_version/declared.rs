@@ -1,6 +1,10 @@
-//! Its names in each format.
+//! No format declares a version of an ECS launch template apart from its template.
 
 use super::LaunchTemplateVersion;
-use crate::formats::Declarable;
+use crate::formats::{Declarable, DeclaredAs};
 
-impl Declarable for LaunchTemplateVersion {}
+impl Declarable for LaunchTemplateVersion {
+    fn declared_as(&self) -> &'static [DeclaredAs] {
+        &[]
+    }
+}

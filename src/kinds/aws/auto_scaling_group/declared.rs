@@ -1,6 +1,89 @@
-//! Its names in each format.
+//! An Auto Scaling group's type in each format. Scaling moves the desired capacity, so each passes over it.
 
 use super::AutoScalingGroup;
-use crate::formats::Declarable;
+use super::parts::GROUP;
+use crate::document::{Data, Node};
+use crate::formats::cloudformation::{self, Mover};
+use crate::formats::terraform::{self, Sibling};
+use crate::formats::{Declarable, DeclaredAs, Schema};
+use crate::model::{Action, Policy, SCHEDULED};
 
-impl Declarable for AutoScalingGroup {}
+impl Declarable for AutoScalingGroup {
+    fn declared_as(&self) -> &'static [DeclaredAs] {
+        &TYPES
+    }
+}
+
+static TYPES: [DeclaredAs; 2] = [
+    DeclaredAs::CloudFormation(cloudformation::Type {
+        movers: &[Mover {
+            name: "AWS::AutoScaling::ScheduledAction",
+            refers_by: "AutoScalingGroupName",
+            properties: &["MinSize", "MaxSize"],
+            reason: SCHEDULED,
+        }],
+        read_update_policy: Some(read_update_policy),
+        ..cloudformation::Type::new(
+            "AWS::AutoScaling::AutoScalingGroup",
+            Schema::new(&GROUP, &["DesiredCapacity", "MetricsCollection.Granularity", "TrafficSources.Type"]),
+        )
+    }),
+    DeclaredAs::Terraform(terraform::Type {
+        siblings: &[Sibling {
+            name: "aws_autoscaling_schedule",
+            its_attribute: "autoscaling_group_name",
+            our_attribute: "id",
+            apply: forget_scheduled_sizes,
+        }],
+        normalise: normalise_terraform,
+        ..terraform::Type::new("aws_autoscaling_group", Schema::new(&GROUP, TERRAFORM_PASSES_OVER))
+    }),
+];
+
+const TERRAFORM_PASSES_OVER: &[&str] = &[
+    "id",
+    "arn",
+    "region",
+    "timeouts",
+    "name_prefix",
+    "desired_capacity",
+    "predicted_capacity",
+    "warm_pool_size",
+    "force_delete",
+    "force_delete_warm_pool",
+    "ignore_failed_scaling_activities",
+    "instance_refresh",
+    "metrics_granularity",
+    "min_elb_capacity",
+    "wait_for_capacity_timeout",
+    "wait_for_elb_capacity",
+    "traffic_source.type",
+];
+
+/// Notes what CloudFormation does to the members when what the group launches changes.
+fn read_update_policy(update_policy: &Node, policy: &mut Policy) {
+    let will_replace = &update_policy["AutoScalingReplacingUpdate"]["WillReplace"];
+    let is_known =
+        matches!(update_policy.data, Data::Null | Data::Map(_)) && !matches!(will_replace.data, Data::Unknown(_));
+    if will_replace.flag() == Some(true) {
+        policy.on_launch_change = Some(Action::Replace);
+    } else if !is_known || !update_policy["AutoScalingRollingUpdate"].is_null() {
+        policy.on_launch_change = Some(Action::MayReplace);
+    }
+}
+
+/// A schedule leaves a size alone by setting it to -1.
+fn forget_scheduled_sizes(attributes: &mut Node, schedules: &[Node]) {
+    for size in ["min_size", "max_size"] {
+        if attributes.get(size).is_some() && schedules.iter().any(|schedule| schedule[size].text() != Some("-1")) {
+            attributes.set(size, Node::unknown(0, SCHEDULED));
+        }
+    }
+}
+
+/// Terraform writes the default termination policy as none.
+fn normalise_terraform(attributes: &mut Node) {
+    if matches!(&attributes["termination_policies"].data, Data::List(policies) if policies.is_empty()) {
+        attributes.set("termination_policies", Node::list(0, vec![Node::string(0, "Default")]));
+    }
+}

@@ -4,31 +4,30 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use crate::document::{Node, Str, by_key};
-use crate::formats::template::call;
+use crate::formats::template::{call, variables_in};
 
 /// Each attribute with the line that reads it.
 type Reads = Vec<(Str, u32)>;
 
-pub struct Outline<'a> {
+pub struct TemplateIndex<'a> {
     body: &'a Node,
-    pub parameters: HashMap<&'a str, Definition<'a>>,
+    pub parameters: HashMap<&'a str, ParameterDefinition<'a>>,
     pub resources: HashMap<&'a str, &'a Node>,
     /// A macro or a loop may add resources.
     pub may_grow: bool,
     reads: OnceCell<HashMap<&'a str, Reads>>,
 }
 
-/// Of a parameter.
-pub struct Definition<'a> {
-    pub kind: &'a str,
+pub struct ParameterDefinition<'a> {
+    pub type_name: &'a str,
     pub no_echo: bool,
     pub default: &'a Node,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> TemplateIndex<'a> {
     pub fn of(body: &'a Node) -> Self {
-        let definition = |node: &'a Node| Definition {
-            kind: node["Type"].text().unwrap_or_default(),
+        let definition = |node: &'a Node| ParameterDefinition {
+            type_name: node["Type"].text().unwrap_or_default(),
             no_echo: node["NoEcho"].flag() == Some(true),
             default: &node["Default"],
         };
@@ -54,19 +53,26 @@ impl<'a> Outline<'a> {
 }
 
 fn find_reads<'a>(node: &'a Node, found: &mut HashMap<&'a str, Reads>) {
-    let dotted = |name: &'a str| name.trim().split_once('.');
-    let add = |(resource, name): (&'a str, &str)| found.entry(resource).or_default().push((name.into(), node.line));
-    match call(node).map(|(name, argument)| {
-        (name, argument.text().or(argument.items().first().and_then(Node::text)), argument.items())
-    }) {
-        Some(("GetAtt", Some(first), [_, attribute])) => {
-            attribute.text().map(|name| (first, name)).into_iter().for_each(add)
+    if let Some((function, argument)) = call(node) {
+        for (resource, attribute) in read_by(function, argument) {
+            found.entry(resource).or_default().push((attribute.into(), node.line));
         }
-        Some(("GetAtt", Some(whole), _)) => dotted(whole).into_iter().for_each(add),
-        Some(("Sub", Some(pattern), _)) => {
-            pattern.split("${").skip(1).filter_map(|rest| dotted(rest.split_once('}')?.0)).for_each(add)
-        }
-        _ => {}
     }
-    node.items().iter().chain(node.entries().iter().map(|(_, value)| value)).for_each(|child| find_reads(child, found));
+    for item in node.items() {
+        find_reads(item, found);
+    }
+    for (_, value) in node.entries() {
+        find_reads(value, found);
+    }
+}
+
+/// Each resource and attribute that one call names.
+fn read_by<'a>(function: &str, argument: &'a Node) -> Vec<(&'a str, &'a str)> {
+    let Some(first) = argument.items().first().unwrap_or(argument).text() else { return Vec::new() };
+    match (function, argument.items()) {
+        ("GetAtt", [_, attribute]) => Vec::from_iter(attribute.text().map(|attribute| (first, attribute))),
+        ("GetAtt", _) => Vec::from_iter(first.trim().split_once('.')),
+        ("Sub", _) => variables_in(first).filter_map(|name| name.split_once('.')).collect(),
+        _ => Vec::new(),
+    }
 }

@@ -1,0 +1,132 @@
+//! One Crossplane object into a declaration.
+
+use std::sync::Arc;
+
+use super::Naming;
+use super::object::{Object, ObjectRead};
+use super::types::ServedType;
+use crate::document::Node;
+use crate::formats::context::HAS_ERRORS;
+use crate::model::{Body, Declaration, Format, Gap, Place, Policy, Problem, Problems, is_region, is_typo_of, nearest};
+
+const SPEC_KEYS: &[&str] = &[
+    "forProvider",
+    "initProvider",
+    "deletionPolicy",
+    "managementPolicies",
+    "managementPolicy",
+    "providerConfigRef",
+    "providerRef",
+    "publishConnectionDetailsTo",
+    "writeConnectionSecretToRef",
+];
+const MANAGEMENT_ACTIONS: [&str; 6] = ["*", "Observe", "Create", "Update", "Delete", "LateInitialize"];
+
+/// `for_provider` is the object's own, with its references followed.
+pub fn read(object: &Object, served: &ServedType, for_provider: &Node, external_name: Option<&str>) -> ObjectRead {
+    let context = &object.context;
+    let format = object.family.format;
+    let of_type = served.of_type;
+    let mut problems = Problems::default();
+    let mut declaration =
+        context.declaration(format, served.resource_kind, object.type_name(), object.address(), object.line);
+    check_spec_keys(object, &mut declaration, &mut problems);
+    check_required_keys(object, &mut problems);
+
+    let place = Place { account: object.account().cloned(), region: object.region.clone(), ..Place::default() };
+    declaration.place = place.or(&declaration.place);
+    declaration.policy = policy(object, &mut problems);
+    if context.options.keep_bodies {
+        let properties = Node::map(object.line, vec![("spec".into(), object.spec.clone())]);
+        declaration.body = Some(Arc::new(Body { properties, otherwise: None, attributes: Vec::new() }));
+    }
+
+    let digester = &context.options.digester;
+    context.fill(&mut declaration, of_type.schema.read(format, for_provider, digester), &mut problems);
+    let initial = of_type.schema.read(format, &object.spec["initProvider"], digester);
+    declaration.policy.seeded = initial.entries.iter().map(|entry| entry.path.to_string()).collect();
+
+    let naming = Naming { object_name: &object.name, external_name, fields: &declaration.fields, for_provider };
+    declaration.identity = (of_type.identity)(&naming);
+    (of_type.amend)(object.for_provider(), &mut declaration);
+    if !problems.errors.is_empty() {
+        declaration.policy.busy = Some(HAS_ERRORS.into());
+    }
+    ObjectRead { declaration: Arc::new(declaration), problems }
+}
+
+fn problem(object: &Object, line: u32, message: &str) -> Problem {
+    object.context.problem(line, format!("{}: {message}", object.address()))
+}
+
+fn check_spec_keys(object: &Object, declaration: &mut Declaration, problems: &mut Problems) {
+    for (key, value) in object.spec.entries().iter().filter(|(key, _)| !SPEC_KEYS.contains(&key.as_str())) {
+        let hint = match nearest(key, SPEC_KEYS.iter().copied()) {
+            Some(guess) => format!("did you mean `{guess}`?"),
+            None => "does it belong under `forProvider`?".into(),
+        };
+        let reason = format!("`spec.{key}` is not a field that fleetdrift knows; {hint}");
+        problems.warnings.push(problem(object, value.line, &reason));
+        declaration.gaps.push(Gap { field: format!("spec.{key}"), reason: reason.into(), meant: None });
+    }
+}
+
+fn check_required_keys(object: &Object, problems: &mut Problems) {
+    let mut fail = |line, message: &str| problems.errors.push(problem(object, line, message));
+    let for_provider = object.for_provider();
+    if object.name.is_empty() {
+        fail(object.line, "metadata.name is missing");
+    }
+    if for_provider.is_null() {
+        fail(object.line, "spec.forProvider is missing");
+    }
+    let region = &for_provider["region"];
+    if region.is_null() {
+        if let Some((key, value)) = for_provider.entries().iter().find(|(key, _)| is_typo_of(key, "region"))
+            && key != "region"
+        {
+            fail(value.line, &format!("it has no region; did you mean `region` for `{key}`?"));
+        }
+    } else if !object.region().is_some_and(is_region) {
+        fail(region.line, "region must be the name of a region, such as us-east-1");
+    }
+}
+
+fn policy(object: &Object, problems: &mut Problems) -> Policy {
+    let allowed = allowed_actions(object, problems);
+    let allows = |action| allowed.contains(&"*") || allowed.contains(&action);
+    let mut policy = Policy { extra_tags_drift: object.family.format == Format::Upjet, ..Policy::default() };
+    let only_observes = allows("Observe") && !allows("Create") && !allows("Update");
+    if only_observes || object.spec["managementPolicy"].text() == Some("ObserveOnly") {
+        policy.owns_only = Some("Crossplane only observes it".into());
+    }
+    if !allows("Update") {
+        policy.frozen = Some("its managementPolicies lack Update".into());
+    }
+    note_pause_and_deletion(object, &mut policy);
+    policy
+}
+
+/// Every action, where `managementPolicies` is absent or invalid.
+fn allowed_actions<'a>(object: &'a Object, problems: &mut Problems) -> Vec<&'a str> {
+    let listed = &object.spec["managementPolicies"];
+    if listed.is_null() {
+        return vec!["*"];
+    }
+    let is_action = |item: &Node| item.text().is_some_and(|action| MANAGEMENT_ACTIONS.contains(&action));
+    if listed.entries().is_empty() && listed.text().is_none() && listed.items().iter().all(is_action) {
+        return listed.items().iter().filter_map(Node::text).collect();
+    }
+    let message = format!("managementPolicies must be a list of {}", MANAGEMENT_ACTIONS.join(", "));
+    problems.errors.push(problem(object, listed.line, &message));
+    vec!["*"]
+}
+
+pub fn note_pause_and_deletion(object: &Object, policy: &mut Policy) {
+    if object.deleting {
+        policy.busy = Some("Crossplane is deleting it".into());
+    }
+    if object.paused {
+        policy.frozen = Some("the object is paused".into());
+    }
+}

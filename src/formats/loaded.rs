@@ -1,0 +1,82 @@
+//! What the sources declare, and where they could not be read.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{FileKey, Options, stacks};
+use crate::model::{Declaration, Problem, Problems, Str};
+
+pub struct Loaded {
+    pub declarations: Vec<Arc<Declaration>>,
+    /// These need their stacks to become declarations.
+    pub templates: Vec<stacks::Template>,
+    /// What the templates declare as far as it can be worked out with no stack.
+    pub undeployed: Vec<Arc<Declaration>>,
+    /// The stacks that were named with a template.
+    pub named_stacks: BTreeSet<Str>,
+    pub problems: Problems,
+    /// By source name.
+    pub blind_spots: BTreeMap<Str, BlindSpots>,
+    /// Files that were taken to be someone else's, each with the error that it is if it once declared something.
+    pub unrecognised: HashMap<FileKey, Problem>,
+    /// Something that was not rendered makes instances, and nothing says which.
+    pub(super) has_unrendered_instances: bool,
+    pub(super) options: Arc<Options>,
+}
+
+/// Where a source may declare more than could be read.
+#[derive(Default)]
+pub struct BlindSpots {
+    /// The source has errors.
+    pub broken: bool,
+    /// The source gave no file at all, as a bucket that cannot be listed or a folder that is being replaced.
+    pub empty: bool,
+    /// Files and folders that have errors.
+    pub files: BTreeSet<Arc<str>>,
+    /// The files that the source has now.
+    pub(super) listed: HashSet<Arc<str>>,
+}
+
+impl BlindSpots {
+    /// Whether what this file declares cannot be known just now.
+    pub fn hides(&self, file: &str) -> bool {
+        if self.empty || self.files.contains(file) {
+            return true;
+        }
+        let mut folders = Path::new(file).ancestors().filter_map(Path::to_str);
+        !self.files.is_empty() && !self.lists(file) && folders.any(|folder| self.files.contains(folder))
+    }
+
+    pub fn lists(&self, file: &str) -> bool {
+        self.listed.contains(file)
+    }
+}
+
+impl Loaded {
+    /// Every declaration, as far as it can be worked out with no cloud.
+    pub fn offline(&self) -> Vec<Arc<Declaration>> {
+        let is_shown = |one: &&Arc<Declaration>| {
+            one.policy.owns_only.is_none() || one.at.format.definition().shows_owners_offline()
+        };
+        self.declarations.iter().filter(is_shown).chain(&self.undeployed).cloned().collect()
+    }
+
+    /// Whether more may be declared than could be read.
+    pub fn is_blind(&self) -> bool {
+        self.blind_spots.values().any(|spots| spots.broken)
+    }
+
+    /// Whether an instance that no declaration names may still have one.
+    pub fn may_own_more(&self) -> bool {
+        self.is_blind() || self.has_unrendered_instances
+    }
+
+    /// Fails the error's source, and hides its file.
+    pub fn add_error(&mut self, error: Problem) {
+        let spots = self.blind_spots.entry(error.source.clone().unwrap_or_default()).or_default();
+        spots.broken = true;
+        spots.files.extend(error.file.clone());
+        self.problems.errors.push(error);
+    }
+}

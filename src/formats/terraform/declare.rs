@@ -1,0 +1,124 @@
+//! The resources of one state or plan into declarations.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::layout::{Instance, Role};
+use super::siblings::Siblings;
+use super::{Attributes, Type, use_all_tags};
+use crate::document::Data;
+use crate::formats::Context;
+use crate::model::{Declaration, Format, Identity, NotCompared, Place, Problems, Removal, ResourceKind, Str};
+use crate::reader::UnknownKey;
+
+/// What one resource declares.
+struct Read {
+    declaration: Arc<Declaration>,
+    problems: Problems,
+    unknown_keys: Vec<UnknownKey>,
+}
+
+pub fn all(instances: &[Instance], context: &Context, problems: &mut Problems) -> Vec<Arc<Declaration>> {
+    let siblings = Siblings::new(instances);
+    let all_read: Vec<Read> = instances.par_iter().filter_map(|instance| read(instance, &siblings, context)).collect();
+
+    let mut declarations = Vec::with_capacity(all_read.len());
+    let mut reported = HashSet::new();
+    for Read { declaration, problems: more, unknown_keys } in all_read {
+        problems.append(more);
+        for key in unknown_keys {
+            // A newer provider's attribute is on every resource, and worth saying once.
+            if reported.insert(key.name) {
+                problems.warnings.push(context.problem_in(&declaration.at, key.line, &key.message));
+            }
+        }
+        declarations.push(declaration);
+    }
+    declarations.extend(instances.iter().filter_map(|instance| owner(instance, context)).map(Arc::new));
+    problems.not_compared.extend(other_types(instances, context));
+    declarations
+}
+
+/// `None` for a type that we do not compare.
+fn read(instance: &Instance, siblings: &Siblings, context: &Context) -> Option<Read> {
+    let (kind, of_type) = Type::named(&instance.type_name)?;
+    let attributes = Attributes { current: instance.attributes(), before: instance.before() };
+    let mut problems = Problems::default();
+    if let Data::Unknown(why) = &attributes.current.data {
+        problems.errors.push(context.problem(instance.line, format!("{}: {why}", instance.address)));
+    }
+    let mut declaration = begin(instance, kind, &attributes, context);
+    declaration.identity = match attributes.known("id") {
+        Some(id) => Identity::Id(id.into()),
+        None => Identity::None("it has no id".into()),
+    };
+    set_policy(instance, of_type, &attributes, &mut declaration);
+
+    let mut unknown_keys = Vec::new();
+    if instance.role != Role::Unplanned {
+        let mut body = attributes.current;
+        siblings.apply(of_type, &mut body);
+        use_all_tags(&mut body);
+        (of_type.normalise)(&mut body);
+        let mut reader = of_type.schema.read(Format::Terraform, &body, &context.options.digester);
+        unknown_keys = std::mem::take(&mut reader.unknown_keys);
+        context.fill(&mut declaration, reader, &mut problems);
+    }
+    Some(Read { declaration: Arc::new(declaration), problems, unknown_keys })
+}
+
+fn set_policy(instance: &Instance, of_type: &Type, attributes: &Attributes, declaration: &mut Declaration) {
+    let policy = &mut declaration.policy;
+    if instance.role == Role::Unplanned {
+        let fate = if policy.removal == Some(Removal::Destroy) { "destroys it" } else { "leaves it out" };
+        policy.owns_only = Some(format!("the plan {fate}"));
+        return;
+    }
+    if instance.role == Role::Planned && attributes.known("id").is_none() {
+        policy.busy = Some("the plan is yet to create it".into());
+    }
+    policy.last_seen = instance.role == Role::State;
+    policy.extra_tags_drift = ["tags", "tags_all", "tag"].iter().any(|key| attributes.current.get(key).is_some());
+    (of_type.set_policy)(attributes, policy);
+}
+
+/// A declaration that only says who owns a resource.
+fn owner(instance: &Instance, context: &Context) -> Option<Declaration> {
+    let (kind, owner_type) = Type::all().find_map(|(kind, of_type)| {
+        Some((kind, of_type.owner_types.iter().find(|owner_type| owner_type.name == instance.type_name)?))
+    })?;
+    let attributes = Attributes { current: instance.attributes(), before: instance.before() };
+    let id = attributes.known(owner_type.id_attribute).or(attributes.known("id"))?;
+    let mut declaration = begin(instance, kind, &attributes, context);
+    declaration.identity = Identity::Id(id.into());
+    declaration.policy.owns_only = Some(format!("fleetdrift does not compare {}", owner_type.name));
+    (owner_type.set_policy)(&attributes, &mut declaration.policy);
+    Some(declaration)
+}
+
+fn begin(instance: &Instance, kind: ResourceKind, attributes: &Attributes, context: &Context) -> Declaration {
+    let type_name = instance.type_name.clone();
+    let address = instance.address.clone();
+    let mut declaration = context.declaration(Format::Terraform, kind, type_name, address, instance.line);
+    declaration.place = place(attributes).or(&declaration.place);
+    declaration.policy.removal = instance.removal();
+    declaration
+}
+
+/// The account and region that a resource's attributes give away.
+fn place(attributes: &Attributes) -> Place {
+    let zone = Place::of_zone(attributes.known("availability_zone").unwrap_or_default());
+    let region = Place { region: attributes.known("region").map(Str::from), ..Place::default() };
+    Place::of_arn(attributes.known("arn").unwrap_or_default()).or(&region).or(&zone)
+}
+
+fn other_types(instances: &[Instance], context: &Context) -> Vec<NotCompared> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for instance in instances {
+        *counts.entry(&instance.type_name).or_default() += 1;
+    }
+    counts.retain(|type_name, _| Type::named(type_name).is_none());
+    counts.into_iter().map(|(type_name, count)| NotCompared { count, ..context.not_compared(type_name) }).collect()
+}
