@@ -1,6 +1,6 @@
 //! The formats. A format is a folder and a line in the list below.
 
-use super::{Definition, cloudformation, crossplane, ros, terraform};
+use super::{Definition, Schema, cloudformation, crossplane, ros, terraform};
 use crate::model::words;
 
 /// Each line is a format's word in reports, the tool that applies it, its definition, and what a kind says of a type
@@ -14,6 +14,20 @@ macro_rules! formats {
         /// One type that declares a kind, in one format.
         pub enum DeclaredAs {
             $($variant($type),)+
+        }
+
+        impl DeclaredAs {
+            pub fn format(&self) -> Format {
+                match self {
+                    $(Self::$variant(_) => Format::$variant,)+
+                }
+            }
+
+            pub fn schema(&self) -> &Schema {
+                match self {
+                    $(Self::$variant(of_type) => &of_type.schema,)+
+                }
+            }
         }
 
         impl Format {

@@ -6,7 +6,7 @@ use fleetdrift::kinds::aws::instance::parts::INSTANCE;
 use fleetdrift::kinds::aws::launch_template::parts::DATA;
 use fleetdrift::kinds::aws::{auto_scaling_group, fleet, instance, launch_template_version};
 use fleetdrift::model::spelling::steps;
-use fleetdrift::model::{FieldId, Format, Kind, Path, Seen, Spelling, Table};
+use fleetdrift::model::{FieldId, Format, Kind, Path, ResourceKind, Seen, Spelling, Table};
 use fleetdrift::reader::{Dialect, Part, SpeltField};
 use serde_json::{Value, json};
 
@@ -65,6 +65,11 @@ pub fn document(dialect: Dialect, part: &Part, changed: Option<FieldId>) -> Valu
     root
 }
 
+fn manifest(kind: &str, metadata: Value, for_provider: Value) -> Value {
+    let spec = json!({"forProvider": for_provider});
+    json!({"apiVersion": "ec2.aws.crossplane.io/v1alpha1", "kind": kind, "metadata": metadata, "spec": spec})
+}
+
 #[test]
 fn the_sdk_and_recordings_give_the_same_snapshots() {
     let mut estate = Estate::default();
@@ -75,11 +80,13 @@ fn the_sdk_and_recordings_give_the_same_snapshots() {
     volume["VolumeId"] = json!("one");
     estate.volumes.insert("one".into(), volume);
     let mut fleet = document(Dialect::Answer(fleet::DESCRIBE_FLEETS), &FLEET, None);
-    let overrides = json!([{"InstanceType": "t3.small", "SubnetId": "one", "MaxPrice": "0.050000", "WeightedCapacity": 2.0, "Priority": 1.5}]);
-    merge(
-        &mut fleet,
-        json!({"FleetId": "fleet-a", "LaunchTemplateConfigs": [{"LaunchTemplateSpecification": {"LaunchTemplateId": "lt-web", "Version": "1"}, "Overrides": overrides}]}),
-    );
+    let overrides = json!([
+        {"InstanceType": "t3.small", "SubnetId": "one", "MaxPrice": "0.050000",
+         "WeightedCapacity": 2.0, "Priority": 1.5}
+    ]);
+    let template = json!({"LaunchTemplateId": "lt-web", "Version": "1"});
+    let configs = json!([{"LaunchTemplateSpecification": template, "Overrides": overrides}]);
+    merge(&mut fleet, json!({"FleetId": "fleet-a", "LaunchTemplateConfigs": configs}));
     estate.fleets.insert("fleet-a".into(), fleet);
     let mut group = document(Dialect::Answer(auto_scaling_group::DESCRIBE_GROUPS), &GROUP, None);
     group["VPCZoneIdentifier"] = json!("one,two");
@@ -108,12 +115,15 @@ fn every_field_of_template_data_is_compared() {
     let fields: std::collections::BTreeSet<_> = fields
         .filter(|field| field.kind != Kind::Marker && !is_key(field) && !field.name.ends_with("CardIndex"))
         .collect();
-    let (mut estate, mut manifests, mut expected) = (Estate::default(), Vec::new(), Vec::new());
+    let mut estate = Estate::default();
+    let mut manifests = Vec::new();
+    let mut expected = Vec::new();
     for (number, changed) in fields.into_iter().map(Some).chain([None]).enumerate() {
         let name = format!("t{number}");
         estate.add_version(&name, document(Dialect::Answer(launch_template_version::DESCRIBE_VERSIONS), &DATA, None));
-        let properties = json!({"launchTemplateName": name, "launchTemplateData": document(Dialect::Declared(Format::Crossplane), &DATA, changed)});
-        manifests.push(json!({"apiVersion": "ec2.aws.crossplane.io/v1alpha1", "kind": "LaunchTemplate", "metadata": {"name": name}, "spec": {"forProvider": properties}}));
+        let data = document(Dialect::Declared(Format::Crossplane), &DATA, changed);
+        let properties = json!({"launchTemplateName": name, "launchTemplateData": data});
+        manifests.push(manifest("LaunchTemplate", json!({"name": name}), properties));
         expected.extend(changed.map(|field| {
             let keys =
                 steps(field.name).filter_map(|step| step.bracket).map(|key| key_of(key).to_string().replace('"', ""));
@@ -141,7 +151,7 @@ fn every_declared_field_of_an_instance_differs_or_is_unverified_when_live_has_an
     properties["blockDeviceMappings"][0]["ebs"]["deleteOnTermination"] = json!(false);
     properties["networkInterfaces"][0]["deleteOnTermination"] = json!(false);
     let metadata = json!({"name": "a", "annotations": {"crossplane.io/external-name": "i-a"}});
-    sandbox.write("a.json", json!({"apiVersion": "ec2.aws.crossplane.io/v1alpha1", "kind": "Instance", "metadata": metadata, "spec": {"forProvider": properties}}).to_string());
+    sandbox.write("a.json", manifest("Instance", metadata, properties).to_string());
     let report = sandbox.json("check a.json", 1);
     let spellings = Vec::from_iter(
         report["findings"][0]["differences"].as_array().unwrap().iter().map(|one| one["field"].as_str().unwrap()),
@@ -162,7 +172,8 @@ fn every_declared_field_of_an_instance_differs_or_is_unverified_when_live_has_an
                 .unwrap(),
         );
         let name = if name == "Groups" { "SecurityGroupIds" } else { &name };
-        let (verified, observable) = (spellings.contains(name), !matches!(field.seen, Seen::Never(_)));
+        let verified = spellings.contains(name);
+        let observable = !matches!(field.seen, Seen::Never(_));
         assert!(
             accounted.contains(name)
                 && (verified
@@ -178,5 +189,23 @@ fn a_name_is_used_once_in_its_table() {
     for table in Table::all() {
         let names: std::collections::BTreeSet<_> = table.ids().map(|field| field.name.to_lowercase()).collect();
         assert_eq!(names.len(), table.ids().count(), "{table}");
+    }
+}
+
+#[test]
+fn each_list_of_records_that_a_format_can_write_has_a_part() {
+    let mut waiting: Vec<(Format, &Part)> = Vec::new();
+    for declared in ResourceKind::ALL.iter().flat_map(|kind| kind.in_clouds()).flat_map(|kind| kind.declared_as()) {
+        let schema = declared.schema();
+        waiting.push((declared.format(), schema.part));
+        waiting.extend(schema.nested.map(|(_, part)| (declared.format(), part)));
+    }
+    while let Some((format, part)) = waiting.pop() {
+        for spelt in part.spellings(Dialect::Declared(format)).iter().filter(|one| one.field.kind == Kind::Records) {
+            let inner = part.records_of(spelt.field).unwrap_or_else(|| panic!("{:?} has no part", spelt.field));
+            if !std::ptr::eq(inner, part) {
+                waiting.push((format, inner));
+            }
+        }
     }
 }

@@ -117,8 +117,8 @@ pub static SERVED_TYPES: LazyLock<Vec<ServedType>> = LazyLock::new(|| {
     let mut all = Vec::new();
     for family in &FAMILIES {
         for (resource_kind, declared) in declared_types() {
-            if let (DeclaredAs::Crossplane(of_type), Format::Crossplane) | (DeclaredAs::Upjet(of_type), Format::Upjet) =
-                (declared, family.format)
+            if let DeclaredAs::Crossplane(of_type) | DeclaredAs::Upjet(of_type) = declared
+                && declared.format() == family.format
             {
                 let group = format!("{}.{}", of_type.service, family.suffix);
                 all.push(ServedType { family, group, resource_kind, of_type });
