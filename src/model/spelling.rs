@@ -11,7 +11,7 @@ pub struct Syntax {
     pub habits: Habits,
 }
 
-/// For a format whose spellings all follow from another's, so that no row lists them.
+/// For a format whose spellings follow from another's, so that rows list only its exceptions.
 #[derive(Clone, Copy)]
 pub struct DerivedSpelling {
     pub from: Format,

@@ -73,8 +73,18 @@ impl Field {
 
     /// Only the spellings that the row lists for `format`.
     pub fn listed_spellings(&self, format: Format, position: Position) -> Vec<Spelling> {
-        let listed = self.listed(Writer::Format(spelling_source(format)), position);
-        listed.flat_map(|one| Spelling::each_of(&self.spell(one.path, format, position), one.on_apply)).collect()
+        let source = spelling_source(format);
+        let mut all = Vec::new();
+        for written in self.listed(Writer::Format(source), position) {
+            all.extend(Spelling::each_of(&self.spell(written.path, format, position), written.on_apply));
+        }
+        if source != format {
+            // A row can add an exception to the spellings that are derived.
+            for written in self.listed(Writer::Format(format), position) {
+                all.extend(Spelling::each_of(written.path, written.on_apply));
+            }
+        }
+        all
     }
 
     /// Where the API's answers have this field in launch template data.
