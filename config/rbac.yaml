@@ -1,4 +1,4 @@
-# What `fleetdrift serve k8s://` needs in a cluster: to list Crossplane's EC2 objects and provider configs.
+# What `fleetdrift serve k8s://` needs in a cluster: to list Crossplane's EC2 objects, groups and provider configs.
 # Change the namespace to the one that fleetdrift runs in.
 apiVersion: v1
 kind: ServiceAccount
@@ -16,6 +16,9 @@ rules:
     verbs: [list]
   - apiGroups: [ec2.aws.upbound.io, ec2.aws.m.upbound.io]
     resources: [instances, launchtemplates, fleets]
+    verbs: [list]
+  - apiGroups: [autoscaling.aws.crossplane.io, autoscaling.aws.upbound.io, autoscaling.aws.m.upbound.io]
+    resources: [autoscalinggroups]
     verbs: [list]
   - apiGroups: [aws.crossplane.io, aws.upbound.io, aws.m.upbound.io]
     resources: [providerconfigs, clusterproviderconfigs]

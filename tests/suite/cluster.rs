@@ -1,6 +1,7 @@
 //! Against a real kube-apiserver. `.ci/run` starts it with the CRDs and `config/rbac.yaml`, and sets `TEST_KUBECONFIG`.
 
 mod chart;
+mod groups;
 
 use crate::support::binary::{Run, Sandbox, findings, manifest};
 use crate::support::cloud::Cloud;

@@ -87,7 +87,7 @@ fn the_fields_page_is_current() {
             "Auto Scaling groups",
             &fleetdrift::kinds::aws::auto_scaling_group::parts::GROUP,
             &[fleetdrift::kinds::aws::auto_scaling_group::TABLE],
-            &[Format::CloudFormation, Format::Terraform],
+            &[Format::Crossplane, Format::CloudFormation, Format::Terraform],
         ),
         (
             "ECS instances, groups and launch templates",

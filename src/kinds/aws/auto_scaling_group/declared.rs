@@ -4,9 +4,11 @@ use super::AutoScalingGroup;
 use super::parts::GROUP;
 use crate::document::{Data, Node};
 use crate::formats::cloudformation::{self, Mover};
+use crate::formats::crossplane::referents::{IdSource, Referent, SUBNET};
+use crate::formats::crossplane::{self, Reference};
 use crate::formats::terraform::{self, Sibling};
 use crate::formats::{Declarable, DeclaredAs, Schema};
-use crate::model::{Action, Policy, SCHEDULED};
+use crate::model::{Action, Identity, Policy, SCHEDULED};
 
 impl Declarable for AutoScalingGroup {
     fn declared_as(&self) -> &'static [DeclaredAs] {
@@ -14,7 +16,22 @@ impl Declarable for AutoScalingGroup {
     }
 }
 
-static TYPES: [DeclaredAs; 2] = [
+static TYPES: [DeclaredAs; 4] = [
+    DeclaredAs::Crossplane(crossplane_type(
+        "AutoScalingGroup",
+        &["region", "desiredCapacity", "tags.resourceID", "tags.resourceType"],
+    )),
+    DeclaredAs::Upjet(crossplane::Type {
+        references: &[
+            Reference::one("id", ITS_TEMPLATE),
+            Reference::one("launchTemplateId", ITS_TEMPLATE),
+            Reference::list("vpcZoneIdentifier", "vpcZoneIdentifier", SUBNET),
+            Reference::one("launchConfiguration", Referent::new("LaunchConfiguration", IdSource::ExternalOrObjectName)),
+            Reference::one("placementGroup", Referent::new("PlacementGroup", IdSource::ExternalOrObjectName)),
+            Reference::one("serviceLinkedRoleArn", Referent::new("Role", IdSource::Status)),
+        ],
+        ..crossplane_type("AutoscalingGroup", UPJET_PASSES_OVER)
+    }),
     DeclaredAs::CloudFormation(cloudformation::Type {
         movers: &[Mover {
             name: "AWS::AutoScaling::ScheduledAction",
@@ -40,6 +57,22 @@ static TYPES: [DeclaredAs; 2] = [
     }),
 ];
 
+const ITS_TEMPLATE: Referent = Referent::new("LaunchTemplate", IdSource::ExternalNameStarting("lt-"));
+
+const UPJET_PASSES_OVER: &[&str] = &[
+    "region",
+    "desiredCapacity",
+    "forceDelete",
+    "forceDeleteWarmPool",
+    "ignoreFailedScalingActivities",
+    "instanceRefresh",
+    "metricsGranularity",
+    "minElbCapacity",
+    "waitForCapacityTimeout",
+    "waitForElbCapacity",
+    "trafficSource.type",
+];
+
 const TERRAFORM_PASSES_OVER: &[&str] = &[
     "id",
     "arn",
@@ -59,6 +92,15 @@ const TERRAFORM_PASSES_OVER: &[&str] = &[
     "wait_for_elb_capacity",
     "traffic_source.type",
 ];
+
+const fn crossplane_type(kind: &'static str, passed_over: &'static [&'static str]) -> crossplane::Type {
+    crossplane::Type {
+        // Both providers name the group after the object, unless its annotation says otherwise.
+        identity: |naming| Identity::Id(naming.external_name.unwrap_or(naming.object_name).into()),
+        is_optional_in_cluster: true,
+        ..crossplane::Type::new("autoscaling", kind, "autoscalinggroups", Schema::new(&GROUP, passed_over))
+    }
+}
 
 /// Notes what CloudFormation does to the members when what the group launches changes.
 fn read_update_policy(update_policy: &Node, policy: &mut Policy) {

@@ -1,10 +1,10 @@
 //! An Auto Scaling group's fields.
 
 use super::DESCRIBE_GROUPS;
-use crate::model::Action::{self, InPlace, Replace};
+use crate::model::Action::{self, Ignore, InPlace, Replace};
 use crate::model::Kind::{self, *};
 use crate::model::Seen::{self, In, Never};
-use crate::model::{Field, Rows, SAME, Table, fact, field, ids};
+use crate::model::{Field, Format, Rows, SAME, Table, fact, field, ids};
 
 pub const TABLE: Table = Table::named("group");
 pub(in crate::kinds) const ROWS: Rows = Rows::new("group", FIELDS);
@@ -55,46 +55,57 @@ const fn row(name: &'static str, kind: Kind) -> Field {
     field(name, kind, LISTED, UPDATE)
 }
 
+/// provider-aws applies a change only if its controller both looks for it and sends it with UpdateAutoScalingGroup.
 const FIELDS: &[Field] = &[
     field("AutoScalingGroupName", Text, LISTED, (Replace, "a group cannot be renamed")).tf("name", Replace),
-    row("MinSize", Number).literal(),
-    row("MaxSize", Number).literal(),
-    row("DesiredCapacityType", Word),
-    row("LaunchConfigurationName", Text).optional().tf("launch_configuration", InPlace),
-    row("LaunchTemplate.LaunchTemplateId", Text).optional().tf("launch_template.id", InPlace),
-    row("LaunchTemplate.LaunchTemplateName", Text).optional().tf("launch_template.name", InPlace),
-    row("LaunchTemplate.Version", Text).optional(),
-    row("MixedInstancesPolicy.LaunchTemplate.LaunchTemplateSpecification.LaunchTemplateId", Text).optional(),
-    row("MixedInstancesPolicy.LaunchTemplate.LaunchTemplateSpecification.LaunchTemplateName", Text).optional(),
-    row("MixedInstancesPolicy.LaunchTemplate.LaunchTemplateSpecification.Version", Text).optional(),
+    row("MinSize", Number).literal().xp(SAME, InPlace),
+    row("MaxSize", Number).literal().xp(SAME, InPlace),
+    row("DesiredCapacityType", Word).xp(SAME, InPlace),
+    row("LaunchConfigurationName", Text).optional().tf("launch_configuration", InPlace).xp(SAME, Ignore),
+    row("LaunchTemplate.LaunchTemplateId", Text)
+        .optional()
+        .tf("launch_template.id", InPlace)
+        .xp("launchTemplate.launchTemplateID", InPlace),
+    row("LaunchTemplate.LaunchTemplateName", Text).optional().tf("launch_template.name", InPlace).xp(SAME, InPlace),
+    row("LaunchTemplate.Version", Text).optional().xp(SAME, InPlace),
+    row("MixedInstancesPolicy.LaunchTemplate.LaunchTemplateSpecification.LaunchTemplateId", Text)
+        .optional()
+        .xp("mixedInstancesPolicy.launchTemplate.launchTemplateSpecification.launchTemplateID", InPlace),
+    row("MixedInstancesPolicy.LaunchTemplate.LaunchTemplateSpecification.LaunchTemplateName", Text)
+        .optional()
+        .xp(SAME, InPlace),
+    row("MixedInstancesPolicy.LaunchTemplate.LaunchTemplateSpecification.Version", Text).optional().xp(SAME, InPlace),
     row("MixedInstancesPolicy.LaunchTemplate.Overrides", Records)
         .enforced()
         .ordered()
-        .tf("mixed_instances_policy.launch_template.override", InPlace),
-    row("MixedInstancesPolicy.InstancesDistribution.OnDemandAllocationStrategy", Word),
-    row("MixedInstancesPolicy.InstancesDistribution.OnDemandBaseCapacity", Number).literal(),
-    row("MixedInstancesPolicy.InstancesDistribution.OnDemandPercentageAboveBaseCapacity", Number).literal(),
-    row("MixedInstancesPolicy.InstancesDistribution.SpotAllocationStrategy", Word),
-    row("MixedInstancesPolicy.InstancesDistribution.SpotInstancePools", Number),
-    row("MixedInstancesPolicy.InstancesDistribution.SpotMaxPrice", Number).optional(),
+        .tf("mixed_instances_policy.launch_template.override", InPlace)
+        .xp(SAME, InPlace),
+    row("MixedInstancesPolicy.InstancesDistribution.OnDemandAllocationStrategy", Word).xp(SAME, InPlace),
+    row("MixedInstancesPolicy.InstancesDistribution.OnDemandBaseCapacity", Number).literal().xp(SAME, InPlace),
+    row("MixedInstancesPolicy.InstancesDistribution.OnDemandPercentageAboveBaseCapacity", Number)
+        .literal()
+        .xp(SAME, InPlace),
+    row("MixedInstancesPolicy.InstancesDistribution.SpotAllocationStrategy", Word).xp(SAME, InPlace),
+    row("MixedInstancesPolicy.InstancesDistribution.SpotInstancePools", Number).xp(SAME, InPlace),
+    row("MixedInstancesPolicy.InstancesDistribution.SpotMaxPrice", Number).optional().xp(SAME, InPlace),
     row("MixedInstancesPolicy.InstancesDistribution.DistributionSegments[].TargetCapacityTypes", Set),
-    row("VPCZoneIdentifier", Set).optional(),
-    row("AvailabilityZones", Set),
+    row("VPCZoneIdentifier", Set).optional().xp("vpcZoneIdentifier", InPlace),
+    row("AvailabilityZones", Set).xp(SAME, InPlace),
     row("AvailabilityZoneIds", Set),
     row("AvailabilityZoneDistribution.CapacityDistributionStrategy", Word),
     row("AvailabilityZoneImpairmentPolicy.ZonalShiftEnabled", Flag),
     row("AvailabilityZoneImpairmentPolicy.ImpairedZoneHealthCheckBehavior", Word),
-    row("PlacementGroup", Text).enforced(),
-    row("DefaultCooldown", Number).literal().cfn("Cooldown"),
-    row("DefaultInstanceWarmup", Number),
-    row("HealthCheckType", Word),
-    row("HealthCheckGracePeriod", Number).literal(),
-    row("MaxInstanceLifetime", Number).enforced(),
-    row("CapacityRebalance", Flag).optional(),
-    row("NewInstancesProtectedFromScaleIn", Flag).tf("protect_from_scale_in", InPlace),
-    row("TerminationPolicies", Sequence),
-    row("ServiceLinkedRoleARN", Text),
-    row("Context", Text).optional(),
+    row("PlacementGroup", Text).enforced().xp(SAME, InPlace),
+    row("DefaultCooldown", Number).literal().cfn("Cooldown").xp(SAME, InPlace),
+    row("DefaultInstanceWarmup", Number).xp(SAME, InPlace),
+    row("HealthCheckType", Word).xp(SAME, InPlace),
+    row("HealthCheckGracePeriod", Number).literal().xp(SAME, InPlace),
+    row("MaxInstanceLifetime", Number).enforced().xp(SAME, InPlace),
+    row("CapacityRebalance", Flag).optional().xp(SAME, InPlace),
+    row("NewInstancesProtectedFromScaleIn", Flag).tf("protect_from_scale_in", InPlace).xp(SAME, InPlace),
+    row("TerminationPolicies", Sequence).xp(SAME, InPlace),
+    row("ServiceLinkedRoleARN", Text).xp(SAME, Ignore),
+    row("Context", Text).optional().xp(SAME, Ignore),
     row("DeletionProtection", Word),
     row("InstanceMaintenancePolicy.MinHealthyPercentage", Number).literal(),
     row("InstanceMaintenancePolicy.MaxHealthyPercentage", Number),
@@ -103,8 +114,8 @@ const FIELDS: &[Field] = &[
     row("CapacityReservationSpecification.CapacityReservationTarget.CapacityReservationIds", Set).optional(),
     row("CapacityReservationSpecification.CapacityReservationTarget.CapacityReservationResourceGroupArns", Set)
         .optional(),
-    field("LoadBalancerNames", Set, LISTED, ATTACH).attachable().tf("load_balancers", InPlace),
-    field("TargetGroupARNs", Set, LISTED, ATTACH).attachable(),
+    field("LoadBalancerNames", Set, LISTED, ATTACH).attachable().tf("load_balancers", InPlace).xp(SAME, Ignore),
+    field("TargetGroupARNs", Set, LISTED, ATTACH).attachable().xp(SAME, Ignore),
     field("TrafficSources[].Identifier", Set, LISTED, ATTACH).attachable().tf("traffic_source[].identifier", InPlace),
     field("EnabledMetrics[].Metric", Set, LISTED, (InPlace, "EnableMetricsCollection changes it"))
         .enforced()
@@ -113,13 +124,22 @@ const FIELDS: &[Field] = &[
     field("SuspendedProcesses[].ProcessName", Set, LISTED, (InPlace, "SuspendProcesses and ResumeProcesses change it"))
         .enforced()
         .tf("suspended_processes", InPlace),
-    field("Tags[Key].Value", Tag, LISTED, TAGGING).optional().tf("tag[key].value|tags[key].value", InPlace),
+    field("Tags[Key].Value", Tag, LISTED, TAGGING)
+        .optional()
+        .tf("tag[key].value|tags[key].value", InPlace)
+        .xp(SAME, Ignore),
     field("Tags[Key].PropagateAtLaunch", Flag, LISTED, TAGGING)
         .optional()
-        .tf("tag[key].propagate_at_launch|tags[key].propagate_at_launch", InPlace),
-    field("InstanceId", Text, Never("it only seeds the group's first launch configuration"), UPDATE),
+        .tf("tag[key].propagate_at_launch|tags[key].propagate_at_launch", InPlace)
+        // In upjet's first version a tag is a free map, which keeps Terraform's keys.
+        .spelt(Format::Upjet, "tags[key].propagate_at_launch", Some(InPlace))
+        .xp(SAME, Ignore),
+    field("InstanceId", Text, Never("it only seeds the group's first launch configuration"), UPDATE)
+        .xp("instanceID", Ignore),
     field("SkipZonalShiftValidation", Flag, Never("it applies to the request, not to the group"), UPDATE),
-    field("LifecycleHookSpecificationList", Marker, OWN_CALL, UPDATE).tf("initial_lifecycle_hook", Replace),
+    field("LifecycleHookSpecificationList", Marker, OWN_CALL, UPDATE)
+        .tf("initial_lifecycle_hook", Replace)
+        .xp(SAME, Ignore),
     field("NotificationConfigurations", Marker, OWN_CALL, UPDATE)
         .cfn("NotificationConfigurations|NotificationConfiguration"),
     field("WarmPoolConfiguration", Marker, LISTED, WARM).enforced().tf("warm_pool", InPlace),
