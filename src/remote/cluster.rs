@@ -12,6 +12,7 @@ use kube::{Client, Config};
 use serde::Deserialize;
 
 use crate::files::File;
+use crate::formats::{ClusterResource, cluster_resources};
 use crate::model::Problem;
 
 #[derive(Clone, Debug)]
@@ -27,13 +28,14 @@ impl std::fmt::Display for Cluster {
 }
 
 #[derive(Deserialize)]
-struct Page {
-    metadata: PageMetadata,
+struct ListPage {
+    metadata: ListMetadata,
 }
 
 #[derive(Deserialize)]
-struct PageMetadata {
-    r#continue: Option<String>,
+struct ListMetadata {
+    #[serde(rename = "continue")]
+    next_token: Option<String>,
 }
 
 impl Cluster {
@@ -46,14 +48,14 @@ impl Cluster {
     }
 
     async fn connect(&self) -> anyhow::Result<Client> {
-        let mut config = match self.context.as_str() {
-            "" => Config::infer().await?,
-            context => {
-                Config::from_kubeconfig(&KubeConfigOptions { context: Some(context.into()), ..Default::default() })
-                    .await?
-            }
+        let mut config = if self.context.is_empty() {
+            Config::infer().await?
+        } else {
+            let options = KubeConfigOptions { context: Some(self.context.clone()), ..Default::default() };
+            Config::from_kubeconfig(&options).await?
         };
-        (config.connect_timeout, config.read_timeout) = (Some(Duration::from_secs(10)), Some(Duration::from_secs(60)));
+        config.connect_timeout = Some(Duration::from_secs(10));
+        config.read_timeout = Some(Duration::from_secs(60));
         // An interactive plugin writes to our standard error, which is a log unless someone is at the terminal.
         let is_attended = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
         if !is_attended && let Some(plugin) = &mut config.auth_info.exec {
@@ -68,55 +70,62 @@ impl Cluster {
             format!("no cluster to connect to: {why}; check KUBECONFIG and the context's name")
         })?;
         let served = client.list_api_groups().await.map_err(|error| explain("its API groups", &error))?.groups;
+        let resources = cluster_resources();
         let mut files = Vec::new();
-        let resources = crate::formats::cluster_resources();
         for group in &served {
+            let versions: Vec<&str> = group.versions.iter().map(|version| version.group_version.as_str()).collect();
             for resource in resources.iter().filter(|resource| resource.group == group.name) {
-                let plural = resource.plural;
-                let name = format!("{plural}.{}", group.name);
-                // Versions come best first, and not each kind is served in each.
-                for version in &group.versions {
-                    match list(&client, &format!("/apis/{}/{plural}", version.group_version)).await {
-                        Err(kube::Error::Api(status)) if status.code == 404 => continue,
-                        Err(kube::Error::Api(status)) if status.code == 403 && resource.is_optional => {
-                            files.push(self.file(&name, 0, resource.forbidden_status()));
-                        }
-                        Err(error) => return Err(explain(&name, &error)),
-                        Ok(pages) => files
-                            .extend(pages.into_iter().enumerate().map(|(number, page)| self.file(&name, number, page))),
-                    }
-                    break;
+                let name = format!("{}.{}", resource.plural, group.name);
+                let pages = list_best_version(&client, resource, &versions).await;
+                for (number, page) in pages.map_err(|error| explain(&name, &error))?.into_iter().enumerate() {
+                    files.push(self.file(&name, number, page));
                 }
             }
         }
         if files.is_empty() {
-            Err("the cluster serves none of Crossplane's EC2 kinds; check the context".into())
-        } else {
-            Ok(files)
+            return Err("the cluster serves none of Crossplane's EC2 kinds; check the context".into());
         }
+        Ok(files)
     }
 
     fn file(&self, resource: &str, page: usize, text: String) -> File {
-        let name = format!("{self}{}{resource}", if self.context.is_empty() { "" } else { "/" });
+        let separator = if self.context.is_empty() { "" } else { "/" };
+        let name = format!("{self}{separator}{resource}");
         let mut file = File::fetched(name.into(), Arc::from(text.into_bytes()), None);
         file.path.push(page.to_string());
         File { generated: true, ..file }
     }
 }
 
+/// The pages of a resource in the first of its group's `versions` that serves it, or no pages if none does.
+async fn list_best_version(
+    client: &Client,
+    resource: &ClusterResource,
+    versions: &[&str],
+) -> Result<Vec<String>, kube::Error> {
+    for version in versions {
+        match list(client, &format!("/apis/{version}/{}", resource.plural)).await {
+            Err(kube::Error::Api(status)) if status.code == 404 => {}
+            Err(kube::Error::Api(status)) if status.code == 403 && resource.is_optional => {
+                return Ok(vec![resource.forbidden_status()]);
+            }
+            result => return result,
+        }
+    }
+    Ok(Vec::new())
+}
+
 async fn list(client: &Client, path: &str) -> Result<Vec<String>, kube::Error> {
-    let (mut pages, mut token) = (Vec::new(), None);
+    let mut pages = Vec::new();
+    let mut token = None;
     loop {
         let parameters = kube::api::ListParams { limit: Some(500), continue_token: token, ..Default::default() };
         let request: Request<Vec<u8>> =
             kube::core::Request::new(path).list(&parameters).map_err(kube::Error::BuildRequest)?;
         let text = client.request_text(request).await?;
-        token = serde_json::from_str::<Page>(&text)
-            .map_err(kube::Error::SerdeError)?
-            .metadata
-            .r#continue
-            .filter(|token| !token.is_empty());
+        let page: ListPage = serde_json::from_str(&text).map_err(kube::Error::SerdeError)?;
         pages.push(text);
+        token = page.metadata.next_token.filter(|token| !token.is_empty());
         if token.is_none() {
             return Ok(pages);
         }
@@ -142,28 +151,25 @@ fn explain(what: &str, error: &kube::Error) -> String {
 
 /// Our own words for the errors that would quote the kubeconfig, a plugin's output or a proxy's URL.
 fn without_secrets(error: &(dyn Error + 'static)) -> Option<String> {
-    const BY_HAND: &str = "to see what it prints, run `kubectl get --raw /api` with the same context";
-    match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
-        (Some(KubeconfigError::Parse(error)), ..) => {
-            let line = error.location().map(|at| format!(" at line {}", at.line()));
-            Some(format!("the kubeconfig cannot be parsed{}", line.unwrap_or_default()))
-        }
-        (_, Some(AuthError::AuthExecRun { out, .. }), _) => {
-            Some(format!("the kubeconfig's credential plugin failed ({}); {BY_HAND}", out.status))
-        }
-        (
-            _,
-            Some(
-                AuthError::AuthExecParse(_)
-                | AuthError::AuthExec(_)
-                | AuthError::MalformedTokenExpirationDate(_)
-                | AuthError::ParseTokenKey(_),
-            ),
-            _,
-        ) => Some(format!("the kubeconfig's credential plugin gave no credentials; {BY_HAND}")),
-        (.., Some(kube::Error::ProxyProtocolDisabled { .. } | kube::Error::ProxyProtocolUnsupported { .. })) => {
-            Some("it cannot be reached through a proxy, which HTTPS_PROXY or the kubeconfig names".into())
-        }
-        _ => None,
+    if let Some(KubeconfigError::Parse(error)) = error.downcast_ref() {
+        let line = error.location().map(|at| format!(" at line {}", at.line())).unwrap_or_default();
+        return Some(format!("the kubeconfig cannot be parsed{line}"));
     }
+    if let Some(kube::Error::ProxyProtocolDisabled { .. } | kube::Error::ProxyProtocolUnsupported { .. }) =
+        error.downcast_ref()
+    {
+        return Some("it cannot be reached through a proxy, which HTTPS_PROXY or the kubeconfig names".into());
+    }
+    let what_happened = match error.downcast_ref()? {
+        AuthError::AuthExecRun { out, .. } => format!("failed ({})", out.status),
+        AuthError::AuthExecParse(_)
+        | AuthError::AuthExec(_)
+        | AuthError::MalformedTokenExpirationDate(_)
+        | AuthError::ParseTokenKey(_) => "gave no credentials".to_owned(),
+        _ => return None,
+    };
+    Some(format!(
+        "the kubeconfig's credential plugin {what_happened}; \
+         to see what it prints, run `kubectl get --raw /api` with the same context"
+    ))
 }

@@ -9,7 +9,7 @@ use futures::future::join_all;
 use tokio::sync::Mutex;
 
 use super::now;
-use super::scopes::Cloud;
+use super::scopes::LiveSource;
 use crate::clouds::Account;
 use crate::model::{Cause, Finding, FindingKind, Purpose, Resource, ResourceKind, Scope, Time, split_version_id};
 use crate::store::Store;
@@ -31,11 +31,11 @@ pub struct AuditLog {
 }
 
 impl AuditLog {
-    pub async fn set_accounts(&self, clouds: &BTreeMap<Scope, Cloud>) {
+    pub async fn set_accounts(&self, clouds: &BTreeMap<Scope, LiveSource>) {
         let mut accounts = self.accounts.lock().await;
         accounts.clear();
         for (scope, cloud) in clouds {
-            if let Cloud::Live(account) = cloud {
+            if let LiveSource::Live(account) = cloud {
                 accounts.insert(scope.clone(), account.clone());
             }
         }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use futures::future::join_all;
 
 use super::plan::{Job, Plan};
-use super::scopes::Cloud;
+use super::scopes::LiveSource;
 use super::{Scanner, now, overdue};
 use crate::clouds::recorded::{self, Recording};
 use crate::clouds::{Account, Tried, probe};
@@ -26,9 +26,9 @@ impl Scanner {
 
     async fn examine(&self, job: &Job) -> ScopeHealth {
         let checks = match &job.cloud {
-            Cloud::Recorded(recording) => check_recording(job, recording),
-            Cloud::Unreachable(why) => vec![unreadable_scope(why.clone())],
-            Cloud::Live(account) => self.try_calls(job, account.as_ref()).await,
+            LiveSource::Recorded(recording) => check_recording(job, recording),
+            LiveSource::Unreachable(why) => vec![unreadable_scope(why.clone())],
+            LiveSource::Live(account) => self.try_calls(job, account.as_ref()).await,
         };
         let worst = checks.iter().map(|check| check.status).filter(|status| *status != Health::Untried).min();
         ScopeHealth { scope: job.scope.clone(), status: worst.unwrap_or(Health::Ok), checks }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::placement::{Assignment, Placement, Search};
-use super::scopes::{Cloud, FoundScopes};
+use super::scopes::{FoundScopes, LiveSource};
 use super::{Scanner, cannot_write, now};
 use crate::formats::Loaded;
 use crate::model::{Finding, Overview, Problem, Resolution, Scope, Time};
@@ -22,7 +22,7 @@ pub struct Plan {
 /// One scope's scan, ready to run.
 pub struct Job {
     pub scope: Scope,
-    pub(super) cloud: Cloud,
+    pub(super) cloud: LiveSource,
     pub(super) context: Arc<PlanContext>,
     /// `None` in the scope's first scan of a plan.
     pub(super) assignment: Option<Assignment>,
@@ -37,7 +37,7 @@ pub(super) struct PlanContext {
     /// The scopes of this shard.
     pub scopes: HashSet<Scope>,
     /// The way to each scope that may have to be scanned again.
-    for_second_scans: HashMap<Scope, Cloud>,
+    for_second_scans: HashMap<Scope, LiveSource>,
 }
 
 impl PlanContext {
@@ -48,10 +48,10 @@ impl PlanContext {
 }
 
 /// A recording holds its whole estate, so only the clouds that the census could ask for again are kept.
-fn for_second_scans(clouds: &BTreeMap<Scope, Cloud>, search: &Search) -> HashMap<Scope, Cloud> {
+fn for_second_scans(clouds: &BTreeMap<Scope, LiveSource>, search: &Search) -> HashMap<Scope, LiveSource> {
     let mut kept = HashMap::new();
     for (scope, cloud) in clouds {
-        let may_need_confirming = matches!(cloud, Cloud::Live(_)) && !search.makes_second_looks();
+        let may_need_confirming = matches!(cloud, LiveSource::Live(_)) && !search.makes_second_looks();
         if search.has_names() || may_need_confirming {
             kept.insert(scope.clone(), cloud.clone());
         }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout};
 
-use super::scopes::Cloud;
+use super::scopes::LiveSource;
 use super::{Settings, overdue};
 use crate::clouds::recorded::Recording;
 use crate::clouds::{Account, Memory, Reading, Session};
@@ -51,12 +51,12 @@ impl ScopeReader {
     }
 
     /// Reads the listings. `memory` is what the database holds from earlier scans.
-    pub async fn open(&self, scope: &Scope, cloud: Cloud, mut memory: Memory, now: Time) -> OpenScope {
+    pub async fn open(&self, scope: &Scope, cloud: LiveSource, mut memory: Memory, now: Time) -> OpenScope {
         memory.stacks = self.stacks.lock().await.get(scope).cloned().unwrap_or_default();
         match cloud {
-            Cloud::Live(account) => self.open_live(scope, account, memory, now).await,
-            Cloud::Recorded(recording) => OpenScope::recorded(*recording, memory),
-            Cloud::Unreachable(reason) => OpenScope::unread(scope, &reason),
+            LiveSource::Live(account) => self.open_live(scope, account, memory, now).await,
+            LiveSource::Recorded(recording) => OpenScope::recorded(*recording, memory),
+            LiveSource::Unreachable(reason) => OpenScope::unread(scope, &reason),
         }
     }
 

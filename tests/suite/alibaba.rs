@@ -95,6 +95,24 @@ fn throttling_under_any_status_and_server_errors_are_retried_with_a_new_nonce() 
 }
 
 #[test]
+fn a_failed_listing_of_disks_or_interfaces_changes_no_snapshot() {
+    let (cloud, sandbox) = clones("EniMappings: [{VSwitchId: vsw-1}]");
+    for id in ["i-one", "i-two"] {
+        cloud.world().ecs.instance(id, json!({"Interfaces": [{"Type": "Secondary", "VSwitchId": "vsw-1"}]}));
+    }
+    let snapshots_after_scan = |code| {
+        sandbox.json("check web.yaml --db fleetdrift.db", code);
+        crate::store::sql(&sandbox, "SELECT count(*) FROM records WHERE series = 'instance'")
+    };
+    assert_eq!(snapshots_after_scan(0), Some(3));
+    for action in ["DescribeDisks", "DescribeNetworkInterfaces"] {
+        cloud.fail(action, Fault::Refused(403, "Forbidden.RAM"), 1);
+        assert_eq!(snapshots_after_scan(2), Some(3), "{action}");
+        assert_eq!(snapshots_after_scan(0), Some(3), "{action}");
+    }
+}
+
+#[test]
 fn a_failed_read_is_an_error_that_says_why_and_raises_no_finding() {
     let (cloud, sandbox) = clones("RamRoleName: web, DiskMappings: [{Size: 100}], EniMappings: [{VSwitchId: vsw-1}]");
     for id in ["i-one", "i-two"] {

@@ -3,9 +3,14 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use fleetdrift::kinds::alibaba::instance as ecs;
+use fleetdrift::kinds::aws::{auto_scaling_group, fleet, instance, launch_template, launcher};
+use fleetdrift::kinds::template;
+use fleetdrift::model::Format::{CloudFormation, Crossplane, Ros, Terraform};
 use fleetdrift::model::{Call, FieldId, Format, Kind, Provider, Seen, Table, spelling};
 use fleetdrift::reader::{Dialect, Part};
 use fleetdrift::remote::s3;
+use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::support::binary::Sandbox;
@@ -44,114 +49,154 @@ fn compared_as(field: FieldId) -> String {
     format!("{kind}{}", if field.floor { ", at least" } else { "" })
 }
 
-#[test]
-fn the_fields_page_is_current() {
-    let mut page = "# Fields\n\nGenerated from the field tables by `BLESS=1 cargo test generated`.\n\n\
-        A *word* is compared whatever its case and hyphens. *At least* means that a live resource may have more than was declared, as \
-        controllers add to it. A field whose *seen by* is a reason is unverified on that resource. The *remedy* is the usual one; \
-        [findings](findings.md) says when the values change it. A format's column has its spelling, and in parentheses what its tool does on a \
-        change, where that is a built-in rule. upjet's spelling is Terraform's in camelCase.\n"
-        .to_owned();
-    let sections: [(&str, &Part, &[Table], &[Format]); 9] = [
-        (
-            "Instances",
-            &fleetdrift::kinds::aws::instance::parts::INSTANCE,
-            &[fleetdrift::kinds::aws::instance::TABLE],
-            &[Format::Crossplane, Format::CloudFormation, Format::Terraform],
-        ),
-        (
-            "Launch template data",
-            &fleetdrift::kinds::aws::launch_template::parts::DATA,
-            &[fleetdrift::kinds::aws::instance::TABLE, fleetdrift::kinds::aws::instance::REQUIREMENTS],
-            &[Format::Crossplane, Format::Terraform],
-        ),
-        (
-            "Launch templates",
-            &fleetdrift::kinds::aws::launch_template::parts::TEMPLATE,
-            &[fleetdrift::kinds::template::TABLE],
-            &[Format::Crossplane, Format::CloudFormation, Format::Terraform],
-        ),
-        (
-            "Fleets",
-            &fleetdrift::kinds::aws::fleet::parts::FLEET,
-            &[fleetdrift::kinds::aws::fleet::TABLE],
-            &[Format::CloudFormation, Format::Terraform],
-        ),
-        (
-            "Launch configurations and overrides",
-            &fleetdrift::kinds::aws::launcher::parts::LAUNCH,
-            &[fleetdrift::kinds::aws::launcher::TABLE],
-            &[Format::Terraform],
-        ),
-        (
-            "Auto Scaling groups",
-            &fleetdrift::kinds::aws::auto_scaling_group::parts::GROUP,
-            &[fleetdrift::kinds::aws::auto_scaling_group::TABLE],
-            &[Format::Crossplane, Format::CloudFormation, Format::Terraform],
-        ),
-        (
-            "ECS instances, groups and launch templates",
-            &fleetdrift::kinds::alibaba::instance::parts::INSTANCE,
-            &[fleetdrift::kinds::alibaba::instance::TABLE],
-            &[Format::Ros],
-        ),
-        (
-            "ECS data disks",
-            &fleetdrift::kinds::alibaba::instance::parts::DISK,
-            &[fleetdrift::kinds::alibaba::instance::DISK_TABLE],
-            &[Format::Ros],
-        ),
-        (
-            "ECS secondary interfaces",
-            &fleetdrift::kinds::alibaba::instance::parts::INTERFACE,
-            &[fleetdrift::kinds::alibaba::instance::INTERFACE_TABLE],
-            &[Format::Ros],
-        ),
-    ];
-    for (title, part, tables, formats) in sections {
-        let whole =
-            [&fleetdrift::kinds::aws::launch_template::parts::DATA, &fleetdrift::kinds::aws::launcher::parts::LAUNCH]
-                .into_iter()
-                .any(|other| std::ptr::eq(other, part));
-        let note = if whole { "Always read whole. CloudFormation spells these as EC2 does.\n\n" } else { "" };
-        let heads = ["Field", "Compared as"]
-            .into_iter()
-            .chain(["Seen by", "Remedy"].into_iter().filter(|_| !whole))
-            .chain(formats.iter().map(|format| format.tool()));
-        let heads: Vec<_> = heads.collect();
-        write!(page, "\n## {title}\n\n{note}| {} |\n|{}\n", heads.join(" | "), "---|".repeat(heads.len())).unwrap();
-        let spellings: Vec<_> = formats.iter().map(|format| part.spellings(Dialect::Declared(*format))).collect();
-        for field in
-            tables.iter().flat_map(|table| table.ids()).filter(|field| !field.fact && (field.in_data || !whole))
-        {
-            let shown = |path: &str| {
-                format!(
-                    "`{}`",
-                    spelling::unkeyed(if field.kind == Kind::Tag { path.rsplit_once('.').unwrap().0 } else { path })
-                )
-            };
-            let mut cells = vec![shown(field.name.split("[].").next().unwrap()), compared_as(field)];
-            if !whole {
-                let seen = match field.seen {
-                    Seen::In(call, _) => call.action,
-                    Seen::Never(reason) => reason,
-                };
-                cells.extend([seen.to_owned(), field.remedy.to_string()]);
+const INTRODUCTION: &str = "# Fields\n\nGenerated from the field tables by `BLESS=1 cargo test generated`.\n\n\
+    A *word* is compared whatever its case and hyphens. *At least* means that a live resource may have more than was \
+    declared, as controllers add to it. A field whose *seen by* is a reason is unverified on that resource. \
+    The *remedy* is the usual one; [findings](findings.md) says when the values change it. A format's column has its \
+    spelling, and in parentheses what its tool does on a change, where that is a built-in rule. upjet's spelling is \
+    Terraform's in camelCase.\n";
+
+/// One table of docs/fields.md.
+struct Section {
+    title: &'static str,
+    part: &'static Part,
+    tables: &'static [Table],
+    formats: &'static [Format],
+    /// One call reads all of it, and no field has a remedy of its own.
+    is_read_whole: bool,
+}
+
+static SECTIONS: &[Section] = &[
+    Section {
+        title: "Instances",
+        part: &instance::parts::INSTANCE,
+        tables: &[instance::TABLE],
+        formats: &[Crossplane, CloudFormation, Terraform],
+        is_read_whole: false,
+    },
+    Section {
+        title: "Launch template data",
+        part: &launch_template::parts::DATA,
+        tables: &[instance::TABLE, instance::REQUIREMENTS],
+        formats: &[Crossplane, Terraform],
+        is_read_whole: true,
+    },
+    Section {
+        title: "Launch templates",
+        part: &launch_template::parts::TEMPLATE,
+        tables: &[template::TABLE],
+        formats: &[Crossplane, CloudFormation, Terraform],
+        is_read_whole: false,
+    },
+    Section {
+        title: "Fleets",
+        part: &fleet::parts::FLEET,
+        tables: &[fleet::TABLE],
+        formats: &[CloudFormation, Terraform],
+        is_read_whole: false,
+    },
+    Section {
+        title: "Launch configurations and overrides",
+        part: &launcher::parts::LAUNCH,
+        tables: &[launcher::TABLE],
+        formats: &[Terraform],
+        is_read_whole: true,
+    },
+    Section {
+        title: "Auto Scaling groups",
+        part: &auto_scaling_group::parts::GROUP,
+        tables: &[auto_scaling_group::TABLE],
+        formats: &[Crossplane, CloudFormation, Terraform],
+        is_read_whole: false,
+    },
+    Section {
+        title: "ECS instances, groups and launch templates",
+        part: &ecs::parts::INSTANCE,
+        tables: &[ecs::TABLE],
+        formats: &[Ros],
+        is_read_whole: false,
+    },
+    Section {
+        title: "ECS data disks",
+        part: &ecs::parts::DISK,
+        tables: &[ecs::DISK_TABLE],
+        formats: &[Ros],
+        is_read_whole: false,
+    },
+    Section {
+        title: "ECS secondary interfaces",
+        part: &ecs::parts::INTERFACE,
+        tables: &[ecs::INTERFACE_TABLE],
+        formats: &[Ros],
+        is_read_whole: false,
+    },
+];
+
+impl Section {
+    fn write_to(&self, page: &mut String) {
+        write!(page, "\n## {}\n\n", self.title).unwrap();
+        let mut headings = vec!["Field", "Compared as"];
+        if self.is_read_whole {
+            page.push_str("Always read whole. CloudFormation spells these as EC2 does.\n\n");
+        } else {
+            headings.extend(["Seen by", "Remedy"]);
+        }
+        headings.extend(self.formats.iter().map(|format| format.tool()));
+        writeln!(page, "| {} |\n|{}", headings.join(" | "), "---|".repeat(headings.len())).unwrap();
+        for field in self.tables.iter().flat_map(|table| table.ids()) {
+            if !field.fact && (field.in_data || !self.is_read_whole) {
+                writeln!(page, "| {} |", self.cells(field).join(" | ")).unwrap();
             }
-            for all in &spellings {
-                let own = all.iter().filter(|spelt| spelt.field == field);
-                cells.push(
-                    Vec::from_iter(own.map(|spelt| {
-                        shown(&spelt.spelling.path)
-                            + &spelt.spelling.on_apply.map_or(String::new(), |action| format!(" ({action})"))
-                    }))
-                    .join(", "),
-                );
-            }
-            writeln!(page, "| {} |", cells.join(" | ")).unwrap();
         }
     }
+
+    fn cells(&self, field: FieldId) -> Vec<String> {
+        let name = field.name.split("[].").next().unwrap();
+        let mut cells = vec![shown_path(field, name), compared_as(field)];
+        if !self.is_read_whole {
+            let seen_by = match field.seen {
+                Seen::In(call, _) => call.action,
+                Seen::Never(reason) => reason,
+            };
+            cells.extend([seen_by.to_owned(), field.remedy.to_string()]);
+        }
+        cells.extend(self.formats.iter().map(|format| self.spellings(field, *format)));
+        cells
+    }
+
+    fn spellings(&self, field: FieldId, format: Format) -> String {
+        let mut shown = Vec::new();
+        for spelt in self.part.spellings(Dialect::Declared(format)).iter().filter(|spelt| spelt.field == field) {
+            let path = shown_path(field, &spelt.spelling.path);
+            shown.push(match spelt.spelling.on_apply {
+                Some(action) => format!("{path} ({action})"),
+                None => path,
+            });
+        }
+        shown.join(", ")
+    }
+}
+
+/// A list of tags is shown without the step to each tag's value.
+fn shown_path(field: FieldId, path: &str) -> String {
+    let path = if field.kind == Kind::Tag { path.rsplit_once('.').unwrap().0 } else { path };
+    format!("`{}`", spelling::unkeyed(path))
+}
+
+#[test]
+fn the_fields_page_is_current() {
+    let mut page = INTRODUCTION.to_owned();
+    for section in SECTIONS {
+        section.write_to(&mut page);
+    }
     assert_current("docs/fields.md", &page);
+}
+
+#[test]
+fn the_fields_page_has_every_table() {
+    for table in Table::all() {
+        assert!(SECTIONS.iter().any(|section| section.tables.contains(&table)), "add {table} to SECTIONS");
+    }
 }
 
 /// The actions that a policy allows, sorted.
@@ -209,7 +254,6 @@ fn every_call_only_reads() {
 
 #[test]
 fn the_stack_set_gives_each_account_the_policy_without_what_only_the_daemon_needs() {
-    use rayon::prelude::*;
     let template: Vec<_> = fleetdrift::document::parse(&read("config/stackset.yaml")).map(Result::unwrap).collect();
     let policy = &template[0]["Resources"]["Role"]["Properties"]["Policies"].items()[0]["PolicyDocument"];
     let given = Vec::from_iter(
@@ -222,7 +266,8 @@ fn the_stack_set_gives_each_account_the_policy_without_what_only_the_daemon_need
 
 #[test]
 fn the_example_config_works_as_it_is_and_with_every_setting_switched_on() {
-    let (sandbox, example) = (Sandbox::offline(), read("config/fleetdrift.toml"));
+    let sandbox = Sandbox::offline();
+    let example = read("config/fleetdrift.toml");
     Estate::default().record(&sandbox.path("recordings"));
     sandbox.write("as-is.toml", &example).json("check --config as-is.toml --live recordings", 0);
     let switched_on =
@@ -230,19 +275,13 @@ fn the_example_config_works_as_it_is_and_with_every_setting_switched_on() {
     let run =
         sandbox.write("on.toml", Vec::from_iter(switched_on).join("\n")).run("validate --config on.toml --format json");
     let validation: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:?}"));
-    assert!(
-        validation["errors"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .all(|error| error["message"].as_str().unwrap().contains("cannot be read")),
-        "{validation}"
-    );
+    for error in validation["errors"].as_array().unwrap() {
+        assert!(error["message"].as_str().unwrap().contains("cannot be read"), "{validation}");
+    }
 }
 
 #[test]
 fn the_rbac_role_allows_listing_all_that_is_read_and_no_other_verb() {
-    use rayon::prelude::*;
     let documents: Vec<_> = fleetdrift::document::parse(&read("config/rbac.yaml")).map(Result::unwrap).collect();
     let rules = documents.iter().flat_map(|document| document["rules"].items());
     let has = |list: &fleetdrift::document::Node, word: &str| list.items().iter().any(|item| item.text() == Some(word));

@@ -43,6 +43,11 @@ fn what_is_in_no_scanned_account_is_unbound_like_any_other_finding() {
     let declared =
         manifest("Instance", "deleted", "i-deleted", "") + &manifest("Instance", "idless", "", "") + &named("lost");
     sandbox.write("all.yaml", declared.clone() + template);
+    let diagnosis = sandbox.run("doctor all.yaml --config c.toml --format json");
+    assert!(
+        diagnosis.stdout.contains("will be looked for in every scope, and unbound if found in none"),
+        "{diagnosis:?}"
+    );
     let first = sandbox.json(CHECK, 1);
     assert_eq!((unbound(&first).len(), &first["complete"]), (4, &json!(true)));
     let counts = &first["summary"]["resources"];

@@ -13,7 +13,7 @@ use tokio::task::block_in_place;
 use super::placement::{Assignment, SearchResult};
 use super::plan::PlanContext;
 use super::reader::{ScopeRead, ScopeReader};
-use super::scopes::Cloud;
+use super::scopes::LiveSource;
 use super::{Settings, audit_log, cannot_write, now};
 use crate::clouds::{Memory, Reading, recorded};
 use crate::compare::{self, Claim, Outcome, Past, SecretTags, Verdict};
@@ -50,7 +50,7 @@ pub struct ScopeScan<'a> {
 
 impl ScopeScan<'_> {
     /// Fails only if the database cannot be read, since then nothing can be said about what was open.
-    pub async fn run(&self, cloud: Cloud) -> Result<Scanned> {
+    pub async fn run(&self, cloud: LiveSource) -> Result<Scanned> {
         // 1. Recall the last scan.
         let (mut previous, memory) = self.recall().await.context(UNREADABLE)?;
 
@@ -94,7 +94,12 @@ impl ScopeScan<'_> {
     }
 
     /// A comparison says what more it needs to know, so the two take turns until it asks for nothing new.
-    async fn read_and_compare(&self, cloud: Cloud, memory: Memory, previous: &Previous) -> (ScopeRead, Comparison) {
+    async fn read_and_compare(
+        &self,
+        cloud: LiveSource,
+        memory: Memory,
+        previous: &Previous,
+    ) -> (ScopeRead, Comparison) {
         let mut scope = self.reader.open(self.scope, cloud, memory, self.started_at).await;
         loop {
             let comparison = self.compare_unless_stacks_are_due(&scope, previous);

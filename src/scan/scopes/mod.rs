@@ -24,7 +24,7 @@ pub use shard::Shard;
 
 /// The way to a scope's live state.
 #[derive(Clone)]
-pub enum Cloud {
+pub enum LiveSource {
     Live(Arc<dyn Account>),
     Recorded(Box<Recording>),
     /// There is none, for this reason.
@@ -34,7 +34,7 @@ pub enum Cloud {
 #[derive(Default)]
 pub struct FoundScopes {
     /// The scopes of this shard.
-    pub clouds: BTreeMap<Scope, Cloud>,
+    pub clouds: BTreeMap<Scope, LiveSource>,
     /// The scopes of other shards.
     pub elsewhere: Vec<Scope>,
     pub map: ScopeMap,
@@ -74,7 +74,7 @@ impl ScopeFinder {
         } else {
             self.find_recorded(&places, &stored, problems)
         };
-        let any_failed = problems.errors.len() > errors_before || found.clouds.values().any(Cloud::is_unreachable);
+        let any_failed = problems.errors.len() > errors_before || found.clouds.values().any(LiveSource::is_unreachable);
         found.map.has_every_scope = !any_failed && !found.map.may_lack_regions;
         found.map.scopes = found.clouds.keys().cloned().collect();
         found.keep_shard(self.settings.shard);
@@ -91,7 +91,7 @@ impl ScopeFinder {
         let discovered = self.discovery.find(places, last_targets, problems).await;
         let mut clouds = BTreeMap::new();
         for (scope, account) in discovered.scopes {
-            clouds.insert(scope, Cloud::Live(account));
+            clouds.insert(scope, LiveSource::Live(account));
         }
         for (place, reason) in discovered.failures {
             let credentials =
@@ -102,7 +102,7 @@ impl ScopeFinder {
                 problems.errors.push(Problem::new(&reason));
             }
             for scope in failed {
-                clouds.insert(scope, Cloud::Unreachable(reason.clone()));
+                clouds.insert(scope, LiveSource::Unreachable(reason.clone()));
             }
         }
         if clouds.is_empty() && problems.errors.is_empty() {
@@ -110,7 +110,7 @@ impl ScopeFinder {
         }
         let map = ScopeMap {
             multi_account: multi_account(&self.settings.targets),
-            may_lack_regions: discovered.is_in_doubt,
+            may_lack_regions: discovered.may_lack_regions,
             ..ScopeMap::default()
         };
         FoundScopes { clouds, map, targets: discovered.targets, elsewhere: Vec::new() }
@@ -129,7 +129,7 @@ fn multi_account(targets: &[Target]) -> BTreeSet<Provider> {
     let mut providers = BTreeSet::new();
     for target in targets {
         let target_count = targets.iter().filter(|other| other.provider == target.provider).count();
-        if target_count > 1 || target.is_of_many() {
+        if target_count > 1 || target.has_several_accounts() {
             providers.insert(target.provider);
         }
     }
@@ -149,7 +149,7 @@ impl FoundScopes {
     }
 }
 
-impl Cloud {
+impl LiveSource {
     fn is_unreachable(&self) -> bool {
         matches!(self, Self::Unreachable(_))
     }

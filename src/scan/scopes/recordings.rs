@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Cloud;
+use super::LiveSource;
 use crate::clouds::recorded::Recordings;
 use crate::model::{Place, Problem, Problems, Provider, Scope, UNKNOWN};
 use crate::scan::{ALL_REGIONS, Region};
@@ -14,7 +14,7 @@ pub fn scopes(
     wanted: &BTreeSet<Place>,
     stored: &[Scope],
     problems: &mut Problems,
-) -> BTreeMap<Scope, Cloud> {
+) -> BTreeMap<Scope, LiveSource> {
     let Recordings { scopes: mut recordings, unplaced: unreadable } = loaded;
     for recording in &mut recordings {
         recall_account(&mut recording.estate.scope, stored);
@@ -39,10 +39,10 @@ pub fn scopes(
 
     let mut clouds = BTreeMap::new();
     for scope in failed {
-        clouds.insert(scope, Cloud::Unreachable("the recordings could not be read".into()));
+        clouds.insert(scope, LiveSource::Unreachable("the recordings could not be read".into()));
     }
     for recording in recordings {
-        clouds.insert(recording.estate.scope.clone(), Cloud::Recorded(Box::new(recording)));
+        clouds.insert(recording.estate.scope.clone(), LiveSource::Recorded(Box::new(recording)));
     }
     clouds
 }

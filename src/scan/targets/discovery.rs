@@ -28,14 +28,15 @@ pub struct Discovery {
 
 /// What could be found out about the targets.
 #[derive(Default)]
-pub struct Found {
+pub struct Discovered {
     pub scopes: Vec<(Scope, Arc<dyn Account>)>,
     /// As much as is known of where something could not be found, and why.
     pub failures: Vec<(Place, String)>,
     /// As far as they are known. The next scan is given these.
     pub targets: AccountsByTarget,
-    /// A target has never named its account, which an organization may have taken for one of its own.
-    pub is_in_doubt: bool,
+    /// A target has failed and has never named its account. An organization may have claimed that account, and scan
+    /// it in fewer regions than the target would.
+    pub may_lack_regions: bool,
 }
 
 /// An account that is to be scanned.
@@ -67,11 +68,11 @@ impl Discovery {
     }
 
     /// `places` are those that the declarations and the settings name, and `last` is what the last scan found.
-    pub async fn find(&self, places: &BTreeSet<Place>, last: &AccountsByTarget, problems: &mut Problems) -> Found {
+    pub async fn find(&self, places: &BTreeSet<Place>, last: &AccountsByTarget, problems: &mut Problems) -> Discovered {
         let targets = self.targets_for(places);
         let answers = self.reach(&targets, places, last).await;
 
-        let mut found = Found::default();
+        let mut found = Discovered::default();
         let mut accounts = Vec::new();
         let mut claimed = HashSet::new();
         for (target, answer) in targets.iter().zip(answers) {
@@ -130,7 +131,7 @@ impl Discovery {
     }
 
     /// `last_ids` are the accounts that the target had when it last answered.
-    fn note_failure(&self, target: &Target, last_ids: BTreeSet<Str>, why: String, found: &mut Found) {
+    fn note_failure(&self, target: &Target, last_ids: BTreeSet<Str>, why: String, found: &mut Discovered) {
         let place = |account| Place { provider: target.provider, account, region: None };
         if !self.has_targets(target.provider) {
             // The usual credentials may be of another account by now.
@@ -139,7 +140,7 @@ impl Discovery {
         }
         let why = format!("{}: {why}", target.name());
         if last_ids.is_empty() {
-            found.is_in_doubt |= self.targets.iter().any(|other| other.is_organization() && other != target);
+            found.may_lack_regions |= self.targets.iter().any(|other| other.is_organization() && other != target);
             found.failures.push((place(None), why.clone()));
         }
         for id in last_ids {
@@ -203,7 +204,11 @@ fn accounts_to_scan<'a>(
 }
 
 /// A scope that two targets have goes to the first.
-fn add_scopes(accounts: Vec<TargetAccount>, enabled: &HashMap<Scope, Result<Vec<Str>, String>>, found: &mut Found) {
+fn add_scopes(
+    accounts: Vec<TargetAccount>,
+    enabled: &HashMap<Scope, Result<Vec<Str>, String>>,
+    found: &mut Discovered,
+) {
     let mut seen = HashSet::new();
     for TargetAccount { target, account, entry, mut regions } in accounts {
         if regions.remove(ALL_REGIONS) {

@@ -29,8 +29,8 @@ impl Target {
         Self { provider, profile: None, accounts: Accounts::Own, regions: Vec::new(), exclude: Vec::new() }
     }
 
-    /// Whether it can have more than one account.
-    pub fn is_of_many(&self) -> bool {
+    /// An organization counts as several, whatever it holds today.
+    pub fn has_several_accounts(&self) -> bool {
         match &self.accounts {
             Accounts::Own => false,
             Accounts::Listed(_, accounts) => accounts.len() > 1,
