@@ -57,6 +57,7 @@ fn each_property_of_the_clone_page_is_compared_or_unverified_with_a_reason() {
         "AutoRenewPeriod",
         "LoadBalancerIdToAttach",
         "BackendServerWeight",
+        "InternetMaxBandwidthIn",
     ];
     assert_eq!(names.len(), 39);
     for name in names.into_iter().filter(|name| !by_other_tests.contains(name)) {
@@ -140,5 +141,9 @@ fn the_pages_own_example_is_in_sync_with_clones_that_have_its_defaults() {
     assert_eq!(findings(&report), NONE);
     let open = unverified(&report);
     let fields = Vec::from_iter(open.iter().filter_map(|line| line.strip_prefix("i-one ")?.split(':').next()));
-    assert_eq!(fields, ["AutoRenew", "AutoRenewPeriod", "BackendServerWeight", "Period", "PeriodUnit"], "{open:?}");
+    assert_eq!(
+        fields,
+        ["AutoRenew", "AutoRenewPeriod", "BackendServerWeight", "InternetMaxBandwidthIn", "Period", "PeriodUnit"],
+        "{open:?}"
+    );
 }

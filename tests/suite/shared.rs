@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use fleetdrift::document::{self, Node};
 use fleetdrift::kinds::aws::instance::parts::INSTANCE;
-use fleetdrift::model::{Format, spelling};
+use fleetdrift::model::{Format, ResourceKind, spelling};
 use fleetdrift::reader::Dialect;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -103,13 +103,15 @@ fn every_real_declaration_validates_with_its_count() {
     let (sandbox, counts) = (sandbox(), std::fs::read_to_string(data("real/COUNTS.tsv")).unwrap());
     let rows: Vec<Vec<_>> = counts.lines().skip(1).map(|row| row.split('\t').collect()).collect();
     assert!(rows.len() >= 66);
+    // The table does not count Crossplane's groups, so a file that it calls empty (`-`) may hold one.
+    let is_counted = |resource: &Value| resource["type"] != "autoscaling.aws.crossplane.io/v1alpha1 AutoScalingGroup";
     for row in rows {
         let validation = sandbox.json(&format!("validate data/real/{}", row[0]), 0);
         let of_type = validation["resources"]
             .as_array()
             .unwrap()
             .iter()
-            .filter(|resource| row[1] == "-" || resource["type"] == row[1]);
+            .filter(|resource| if row[1] == "-" { is_counted(resource) } else { resource["type"] == row[1] });
         assert_eq!(of_type.count().to_string(), row[2], "{row:?}");
     }
 }
@@ -132,10 +134,8 @@ fn every_real_aws_recording_loads_whole() {
                 .map(|key| listed(key).len())
                 .iter()
                 .sum::<usize>();
-        let stored = crate::store::sql(
-            &sandbox,
-            "SELECT count(*) FROM records WHERE series NOT IN ('overview', 'checked', 'finding', 'tags', 'versions')",
-        );
+        let kinds = Vec::from_iter(ResourceKind::ALL.iter().map(|kind| format!("'{}'", kind.as_str()))).join(", ");
+        let stored = crate::store::sql(&sandbox, &format!("SELECT count(*) FROM records WHERE series IN ({kinds})"));
         assert_eq!((stored, &report["complete"]), (Some(resources as i64), &json!(true)), "{name}");
     }
 }
