@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use fleetdrift_fuzz::document::{self, Node};
+use fleetdrift::document::{self, Node};
 use rayon::prelude::*;
 
 libfuzzer_sys::fuzz_target!(init: fleetdrift_fuzz::one_thread(), |bytes: &[u8]| {

@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use fleetdrift_fuzz::spec::{builtin, diff, read};
+use fleetdrift::spec::{builtin, diff, read};
 
 const BETWEEN: &[u8] = b"\n====\n";
 

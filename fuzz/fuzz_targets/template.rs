@@ -5,9 +5,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fleetdrift_fuzz::formats::{self, Cache, Listing, Options, SourceInfo, stacks};
-use fleetdrift_fuzz::document::{self, Node, Str};
-use fleetdrift_fuzz::model::{Digester, Estate, Parameter, Stack, StackResource, has_members};
+use fleetdrift::document::{self, Node, Str};
+use fleetdrift::formats::{self, Cache, Listing, Options, SourceInfo, stacks};
+use fleetdrift::model::{Digester, Estate, Parameter, Stack, StackResource, has_members};
 use rayon::prelude::*;
 
 libfuzzer_sys::fuzz_target!(init: fleetdrift_fuzz::one_thread(), |bytes: &[u8]| {
