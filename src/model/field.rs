@@ -48,7 +48,7 @@ pub enum Seen {
 pub const SAME: &str = "=";
 /// The format has no such field.
 pub const ABSENT: &str = "";
-/// No one path holds it: `live` works it out.
+/// No one path holds it: the kind works it out from the answer.
 pub const DERIVED: &str = "";
 
 /// Something that some rows have in common. The code that asks for it defines it.

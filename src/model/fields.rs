@@ -35,11 +35,13 @@ impl Path {
 
     /// `pattern`, which is the field's name or a spelling of it, with this path's keys filled in.
     pub fn spelt(&self, pattern: &str) -> String {
-        let pattern = if self.field.kind == Kind::Tag {
-            pattern.rsplit_once('.').map_or(pattern, |(list, _)| list)
-        } else {
-            pattern
-        };
+        let mut pattern = pattern;
+        // A tag is shown as `Tags[key]`, without the `.Value` that holds its text.
+        if self.field.kind == Kind::Tag
+            && let Some((list, _)) = pattern.rsplit_once('.')
+        {
+            pattern = list;
+        }
         spelling::fill(pattern, self.key.split(KEY_SEPARATOR))
     }
 }
@@ -52,10 +54,12 @@ impl From<FieldId> for Path {
 
 impl fmt::Display for Path {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self.field.table().list() {
-            Some(list) if !self.key.is_empty() => write!(formatter, "{}[{}].{}", list.name, self.key, self.field.name),
-            _ => formatter.write_str(&self.spelt(self.field.name)),
+        if let Some(list) = self.field.table().list()
+            && !self.key.is_empty()
+        {
+            return write!(formatter, "{}[{}].{}", list.name, self.key, self.field.name);
         }
+        formatter.write_str(&self.spelt(self.field.name))
     }
 }
 
@@ -91,7 +95,7 @@ impl Entry {
 #[serde(transparent)]
 pub struct Fields {
     entries: Vec<Arc<Entry>>,
-    /// Of each entry, so that a search need not visit them.
+    /// The field of each entry, so that a search need not follow a pointer for each.
     #[serde(skip)]
     fields: Vec<FieldId>,
 }
@@ -115,19 +119,26 @@ impl Fields {
         self.entries.into_iter().map(Arc::unwrap_or_clone).collect()
     }
 
+    /// The same values, with the pool's copy of each entry that it already has.
     pub fn shared(self, pool: &mut Pool) -> Self {
-        Self { entries: self.entries.into_iter().map(|entry| pool.share(entry)).collect(), ..self }
+        let entries = self.entries.into_iter().map(|entry| pool.share(entry)).collect();
+        Self { entries, fields: self.fields }
     }
 
     fn range(&self, field: FieldId) -> Range<usize> {
         let start = self.fields.partition_point(|other| *other < field);
-        start..start + self.fields[start..].partition_point(|other| *other == field)
+        let count = self.fields[start..].partition_point(|other| *other == field);
+        start..start + count
     }
 
+    /// Where the entry is, or else where it would be inserted.
     fn position(&self, field: FieldId, key: &str) -> Result<usize, usize> {
         let range = self.range(field);
-        let found = self.entries[range.clone()].binary_search_by(|entry| entry.path.key.as_str().cmp(key));
-        found.map(|at| range.start + at).map_err(|at| range.start + at)
+        let start = range.start;
+        match self.entries[range].binary_search_by(|entry| entry.path.key.as_str().cmp(key)) {
+            Ok(offset) => Ok(start + offset),
+            Err(offset) => Err(start + offset),
+        }
     }
 
     fn index(&mut self) {
@@ -135,7 +146,8 @@ impl Fields {
     }
 
     pub fn entry(&self, field: FieldId, key: &str) -> Option<&Entry> {
-        self.position(field, key).ok().map(|at| &*self.entries[at])
+        let at = self.position(field, key).ok()?;
+        Some(&self.entries[at])
     }
 
     pub fn at(&self, path: &Path) -> Option<&Value> {
@@ -173,12 +185,18 @@ impl Fields {
 
     /// Its tags, whichever kind of resource it is.
     pub fn tags(&self) -> &[Arc<Entry>] {
-        let mut tags = FieldId::of_own_tags().iter().map(|field| self.each(*field));
-        tags.find(|tags| !tags.is_empty()).unwrap_or_default()
+        for field in FieldId::of_own_tags() {
+            let tags = self.each(*field);
+            if !tags.is_empty() {
+                return tags;
+            }
+        }
+        &[]
     }
 
     pub fn tag(&self, key: &str) -> Option<&str> {
-        self.keyed_text(self.tags().first()?.path.field, key)
+        let field = self.tags().first()?.path.field;
+        self.keyed_text(field, key)
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -197,25 +215,18 @@ impl Fields {
 
     /// Of two entries for one path the later wins, except that sets and records are joined.
     pub fn extend(&mut self, more: impl IntoIterator<Item: Into<Arc<Entry>>>) {
-        let (entries, more) = (&mut self.entries, more.into_iter());
-        entries.reserve_exact(more.size_hint().0);
-        entries.extend(more.map(Into::into));
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
-        for run in entries.chunk_by_mut(|a, b| a.path == b.path).filter(|run| run.len() > 1) {
-            let values = || run.iter().map(|entry| &entry.value);
-            if run[0].path.field.kind == Kind::Set {
-                let unknown = values().find(|value| matches!(value, Value::Unknown(_))).cloned();
-                let joined = unknown.unwrap_or_else(|| Value::set(values().flat_map(Value::members).cloned()));
-                Arc::make_mut(&mut run[0]).value = joined;
-            } else if values().all(|value| matches!(value, Value::Records(_))) {
-                let joined = Value::sorted_records(values().flat_map(Value::records).cloned().collect());
-                Arc::make_mut(&mut run[0]).value = joined;
-            } else if let Some(last) = run.iter().rposition(|entry| entry.value != Value::None) {
-                run.swap(0, last);
+        let more = more.into_iter();
+        let (at_least, _) = more.size_hint();
+        self.entries.reserve_exact(at_least);
+        self.entries.extend(more.map(Into::into));
+        self.entries.sort_by(|a, b| a.path.cmp(&b.path));
+        for of_one_path in self.entries.chunk_by_mut(|a, b| a.path == b.path) {
+            if of_one_path.len() > 1 {
+                merge_into_first(of_one_path);
             }
         }
-        entries.dedup_by(|a, b| a.path == b.path);
-        entries.shrink_to_fit();
+        self.entries.dedup_by(|a, b| a.path == b.path);
+        self.entries.shrink_to_fit();
         self.index();
     }
 
@@ -228,6 +239,27 @@ impl Fields {
     pub fn shown(&self) -> serde_json::Value {
         self.entries.iter().map(|entry| (entry.path.to_string(), entry.value.shown())).collect()
     }
+}
+
+/// Gives the first of several entries for one path the value that they come to together.
+fn merge_into_first(entries: &mut [Arc<Entry>]) {
+    if entries[0].path.field.kind == Kind::Set {
+        let joined = joined_sets(entries);
+        Arc::make_mut(&mut entries[0]).value = joined;
+    } else if entries.iter().all(|entry| matches!(entry.value, Value::Records(_))) {
+        let records = entries.iter().flat_map(|entry| entry.value.records()).cloned().collect();
+        Arc::make_mut(&mut entries[0]).value = Value::sorted_records(records);
+    } else if let Some(last_set) = entries.iter().rposition(|entry| entry.value != Value::None) {
+        entries.swap(0, last_set);
+    }
+}
+
+/// If one of the sets is unknown, so is their union.
+fn joined_sets(entries: &[Arc<Entry>]) -> Value {
+    if let Some(unknown) = entries.iter().find(|entry| matches!(entry.value, Value::Unknown(_))) {
+        return unknown.value.clone();
+    }
+    Value::set(entries.iter().flat_map(|entry| entry.value.members()).cloned())
 }
 
 /// Stored as `[field, key, value]`, with the origin after it where there is one.
@@ -244,7 +276,12 @@ impl<'de> Deserialize<'de> for Fields {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
         struct Stored(FieldId, Str, Value, #[serde(default)] Option<Origin>);
-        let entry = |Stored(field, key, value, origin)| Entry { path: Path { field, key }, value, origin };
-        Ok(Vec::deserialize(deserializer)?.into_iter().map(entry).collect::<Vec<_>>().into())
+
+        let stored: Vec<Stored> = Vec::deserialize(deserializer)?;
+        let mut entries = Vec::with_capacity(stored.len());
+        for Stored(field, key, value, origin) in stored {
+            entries.push(Entry { path: Path { field, key }, value, origin });
+        }
+        Ok(entries.into())
     }
 }

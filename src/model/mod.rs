@@ -1,4 +1,4 @@
-//! Resources, fields, values and findings, and the field tables. No I/O and no SDK types.
+//! Resources, fields, values and findings. No I/O and no SDK types.
 
 mod call;
 pub mod controllers;
@@ -55,13 +55,9 @@ pub use crate::document::{Str, Unknown};
 pub use crate::formats::Format;
 pub use crate::kinds::ResourceKind;
 
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 /// `1 instance`, `2 instances`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    if number == 1 { format!("1 {noun}") } else { format!("{number} {noun}s") }
 }
 
 /// `a, b, c and 7 more`.
@@ -74,7 +70,7 @@ pub fn some_of<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, most: u
     }
 }
 
-/// Of the JSON that is printed and served.
+/// The version of the JSON that is printed and served.
 pub const SCHEMA: u32 = 1;
 
 /// A pattern in which `*` stands for any text, and everything else for itself.

@@ -7,18 +7,22 @@ use std::sync::Arc;
 use super::{Entry, Value};
 
 #[derive(Default)]
-pub struct Pool(HashSet<Pooled, foldhash::fast::RandomState>);
+pub struct Pool {
+    entries: HashSet<Pooled, foldhash::fast::RandomState>,
+}
 
 #[derive(PartialEq)]
-struct Pooled(Arc<Entry>);
+struct Pooled {
+    entry: Arc<Entry>,
+}
 
-/// Numbers are finite.
+/// No value is NaN, so every entry equals itself.
 impl Eq for Pooled {}
 
 impl Hash for Pooled {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.0.path.hash(hasher);
-        match &self.0.value {
+        self.entry.path.hash(hasher);
+        match &self.entry.value {
             Value::Text(text) => text.hash(hasher),
             Value::Set(members) => members.hash(hasher),
             Value::Number(number) => number.to_bits().hash(hasher),
@@ -31,14 +35,16 @@ impl Hash for Pooled {
 impl Pool {
     /// An equal entry that is already in use, or else this one.
     pub fn share(&mut self, entry: Arc<Entry>) -> Arc<Entry> {
-        // These are not hashed, so that many of them would cost a search each.
+        // These values are not hashed, so all that have one path would collide and make the pool slow.
         if matches!(entry.value, Value::Secret(_) | Value::Records(_) | Value::Unknown(_)) {
             return entry;
         }
-        let entry = Pooled(entry);
-        self.0.get(&entry).map(|known| known.0.clone()).unwrap_or_else(|| {
-            self.0.insert(Pooled(entry.0.clone()));
-            entry.0
-        })
+        let pooled = Pooled { entry };
+        if let Some(known) = self.entries.get(&pooled) {
+            return known.entry.clone();
+        }
+        let entry = pooled.entry.clone();
+        self.entries.insert(pooled);
+        entry
     }
 }

@@ -14,13 +14,15 @@ use super::Value;
 /// User data is at most 32 KB, and scripts pack to about a fifth. Past either limit it is compared as it is packed.
 const MAX_UNZIPPED: usize = 1 << 20;
 const MAX_RATIO: usize = 100;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+const DIGEST_BYTES: usize = 16;
 const SHA1_OF_NOTHING: &str = "da39a3ee5e6b4b0d3255bfef95601890afd80709";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Secret {
-    /// Of the content, after base64 and gzip are undone.
+    /// The digest of the content, after base64 and gzip are undone.
     digest: String,
-    /// Of the SHA-1 that Terraform's provider keeps in place of the content, before version 6.
+    /// The digest of the SHA-1 that Terraform's provider keeps in place of the content, before version 6.
     sha1: String,
     /// Kept only for `--show-user-data`, and never stored.
     #[serde(skip)]
@@ -46,7 +48,7 @@ pub struct Digester {
 }
 
 impl Digester {
-    /// One with a new key, for digests that do not outlive the process.
+    /// A digester with a new key, for digests that do not outlive the process.
     pub fn random() -> Self {
         let mut key = [0; 32];
         getrandom::fill(&mut key).expect("the system has a random number generator");
@@ -55,31 +57,50 @@ impl Digester {
 
     /// User data in any of its written forms: base64, plain text, or Terraform's SHA-1.
     pub fn user_data(&self, written: &str) -> Value {
-        let raw = BASE64_STANDARD.decode(written.trim().replace(['\r', '\n'], "")).unwrap_or_else(|_| written.into());
+        let raw = decoded(written);
         if raw.is_empty() || written == SHA1_OF_NOTHING {
             return Value::None;
         }
-        let hashed = written.len() == SHA1_OF_NOTHING.len() && written.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let sha1 = match hashed {
-            true => written.to_owned(),
-            false => super::hex(&Sha1::digest(&raw)),
-        };
+        let is_only_a_hash = is_sha1(written);
+        let sha1 = if is_only_a_hash { written.to_owned() } else { hex::encode(Sha1::digest(&raw)) };
         let content = unzipped(&raw).unwrap_or(raw);
-        let keyed = |bytes: &[u8]| blake3::keyed_hash(&self.key, bytes).to_hex()[..32].to_owned();
-        Value::Secret(Arc::new(Secret {
-            digest: keyed(&content),
-            sha1: keyed(sha1.as_bytes()),
-            text: (self.keep_text && !hashed).then(|| String::from_utf8_lossy(&content).into_owned()),
-        }))
+
+        let mut secret = Secret { digest: self.digest(&content), sha1: self.digest(sha1.as_bytes()), text: None };
+        if self.keep_text && !is_only_a_hash {
+            secret.text = Some(String::from_utf8_lossy(&content).into_owned());
+        }
+        Value::Secret(Arc::new(secret))
+    }
+
+    fn digest(&self, bytes: &[u8]) -> String {
+        let hash = blake3::keyed_hash(&self.key, bytes);
+        hex::encode(&hash.as_bytes()[..DIGEST_BYTES])
     }
 }
 
+/// The bytes that base64 stands for. Any other text stands for itself.
+fn decoded(written: &str) -> Vec<u8> {
+    let one_line = written.trim().replace(['\r', '\n'], "");
+    BASE64_STANDARD.decode(one_line).unwrap_or_else(|_| written.into())
+}
+
+fn is_sha1(text: &str) -> bool {
+    text.len() == SHA1_OF_NOTHING.len() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// `None` if it is not gzip, or unpacks to more than the limits.
 fn unzipped(raw: &[u8]) -> Option<Vec<u8>> {
-    let mut content = Vec::new();
-    let zipped = raw.starts_with(&[0x1f, 0x8b]).then_some(raw)?;
+    if !raw.starts_with(&GZIP_MAGIC) {
+        return None;
+    }
     let limit = (MAX_RATIO * raw.len()).min(MAX_UNZIPPED);
-    let size = flate2::bufread::MultiGzDecoder::new(zipped).take(limit as u64 + 1).read_to_end(&mut content).ok()?;
-    (size <= limit).then_some(content)
+    let mut decoder = flate2::bufread::MultiGzDecoder::new(raw).take(limit as u64 + 1);
+    let mut content = Vec::new();
+    decoder.read_to_end(&mut content).ok()?;
+    if content.len() > limit {
+        return None;
+    }
+    Some(content)
 }
 
 #[cfg(test)]
@@ -97,7 +118,9 @@ mod tests {
             digester.user_data(&BASE64_STANDARD.encode(encoder.finish().unwrap()))
         };
         let numbers = |count| String::from_iter((0..count).map(|number| format!("echo {number:010}\n")));
-        let (inside, large, dense) = (numbers(MAX_UNZIPPED / 16), numbers(MAX_UNZIPPED / 16 + 1), "#".repeat(100_000));
+        let inside = numbers(MAX_UNZIPPED / 16);
+        let large = numbers(MAX_UNZIPPED / 16 + 1);
+        let dense = "#".repeat(100_000);
         assert_eq!(packed(&inside), digester.user_data(&inside));
         for past in [large, dense] {
             assert_ne!(packed(&past), digester.user_data(&past));

@@ -36,6 +36,7 @@ pub enum Value {
 }
 
 impl Value {
+    /// A set with no members is the same as an unset value.
     pub fn set(members: impl IntoIterator<Item = Str>) -> Self {
         let mut members: Vec<Str> = members.into_iter().collect();
         members.sort_unstable();
@@ -56,7 +57,7 @@ impl Value {
         Self::Unknown(reason.into())
     }
 
-    /// It is unknown because it is made from a secret.
+    /// Whether it is unknown because it is made from a secret.
     pub fn is_withheld(&self) -> bool {
         matches!(self, Self::Unknown(unknown) if unknown.is_secret)
     }
@@ -84,24 +85,16 @@ impl Value {
 
     /// Whether two known values of a field mean the same, however each is spelt. Only `self` can be a pattern.
     pub fn same(&self, other: &Self, kind: Kind) -> bool {
-        let (Self::Text(a), Self::Text(b)) = (self, other) else { return self == other };
-        let letters = |text: &Str| text.to_lowercase().replace(['-', '_'], "");
-        let key_id = |text| str::rsplit_once(text, ":key/").map_or(text, |(_, id)| id);
-        a == b
-            || match kind {
-                Kind::Word => letters(a) == letters(b),
-                Kind::Profile => a.eq_ignore_ascii_case(b),
-                Kind::NamePattern => fits_name(a, b),
-                Kind::LooseImage => fits_image(a, b),
-                Kind::Key => key_id(a) == key_id(b),
-                _ => false,
-            }
+        match (self, other) {
+            (Self::Text(this), Self::Text(other)) => this == other || is_another_spelling(this, other, kind),
+            _ => self == other,
+        }
     }
 
-    /// The texts of two user data values, if they were kept.
+    /// The texts of two user data values, if they were kept. An unset value has the empty text.
     pub fn secret_texts(a: &Self, b: &Self) -> Option<(String, String)> {
         match (a, b) {
-            (Self::Secret(a), Self::Secret(b)) => a.text.clone().zip(b.text.clone()),
+            (Self::Secret(a), Self::Secret(b)) => Some((a.text.clone()?, b.text.clone()?)),
             (Self::Secret(a), Self::None) => Some((a.text.clone()?, String::new())),
             (Self::None, Self::Secret(b)) => Some((String::new(), b.text.clone()?)),
             _ => None,
@@ -113,12 +106,40 @@ impl Value {
         match self {
             Self::None | Self::Unknown(_) => json!(null),
             Self::Flag(flag) => json!(flag),
-            Self::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => json!(*number as i64),
+            Self::Number(number) if is_whole(*number) => json!(*number as i64),
             Self::Number(number) => json!(number),
             Self::Text(text) => json!(text),
             Self::Set(members) => json!(members),
             Self::Secret(_) => json!(HIDDEN),
             Self::Records(records) => records.iter().map(Fields::shown).collect(),
         }
+    }
+}
+
+/// Whether it can be shown as an integer. Larger numbers than these may have lost digits.
+fn is_whole(number: f64) -> bool {
+    number.fract() == 0.0 && number.abs() < 1e15
+}
+
+fn is_another_spelling(this: &str, other: &str, kind: Kind) -> bool {
+    match kind {
+        Kind::Word => without_case_or_separators(this) == without_case_or_separators(other),
+        Kind::Profile => this.eq_ignore_ascii_case(other),
+        Kind::NamePattern => fits_name(this, other),
+        Kind::LooseImage => fits_image(this, other),
+        Kind::Key => key_id(this) == key_id(other),
+        _ => false,
+    }
+}
+
+fn without_case_or_separators(word: &str) -> String {
+    word.to_lowercase().replace(['-', '_'], "")
+}
+
+/// The id in a KMS key's ARN. Any other text is returned whole.
+fn key_id(key: &str) -> &str {
+    match key.rsplit_once(":key/") {
+        Some((_, id)) => id,
+        None => key,
     }
 }

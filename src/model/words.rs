@@ -1,41 +1,38 @@
 //! The closed sets of words that reports, metrics and options share.
 
-/// An enum whose variants each have one public spelling, ordered as they are listed.
+/// An enum whose variants each have one public spelling, ordered as they are listed. The macro gives serde and strum
+/// the same word, so that JSON, text and options cannot disagree.
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray, strum::VariantNames)]
+        #[strum(const_into_str, parse_err_ty = String, parse_err_fn = crate::model::not_one_of::<Self>)]
         pub enum $name {
-            $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)+
+            $(
+                $(#[$variant_doc])*
+                #[serde(rename = $word)]
+                #[strum(serialize = $word)]
+                $variant,
+            )+
         }
 
         impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant,)+];
+            pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
             pub const fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)+
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-                formatter.pad(self.as_str())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = String;
-
-            fn from_str(text: &str) -> Result<Self, String> {
-                let found = Self::ALL.iter().copied().find(|word| word.as_str() == text);
-                found.ok_or_else(|| format!("{text:?} is not one of {}", [$($word,)+].join(", ")))
+                self.into_str()
             }
         }
     };
 }
 pub(crate) use words;
+
+/// The message for text that is none of an enum's words.
+pub fn not_one_of<T: strum::VariantNames>(text: &str) -> String {
+    format!("{text:?} is not one of {}", T::VARIANTS.join(", "))
+}
 
 words! {
     /// Most urgent first.
@@ -110,5 +107,26 @@ words! {
         Group = "auto_scaling_group",
         Fleet = "fleet",
         Controller = "controller",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_is_the_same_in_text_json_and_options() {
+        for kind in OwnerKind::ALL {
+            assert_eq!(kind.to_string(), kind.as_str());
+            assert_eq!(serde_json::json!(kind), kind.as_str());
+            assert_eq!(kind.as_str().parse(), Ok(*kind));
+        }
+        assert_eq!(format!("{:20}|", OwnerKind::Group), "auto_scaling_group  |");
+    }
+
+    #[test]
+    fn an_unknown_word_is_answered_with_the_known_ones() {
+        let error = "ByTool".parse::<Replacement>().unwrap_err();
+        assert_eq!(error, r#""ByTool" is not one of required, by_tool, possible, none"#);
     }
 }
