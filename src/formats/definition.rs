@@ -85,6 +85,8 @@ pub struct Signs {
     pub extensions: &'static [&'static str],
     /// A file with one of these is meant for us, and it is an error if it cannot be read.
     pub own_extensions: &'static [&'static str],
+    /// A file with one of these between the dots of its name is its own, if it holds what a failed download leaves.
+    pub usual_names: &'static [&'static str],
     /// The keys that one of its documents may start with.
     pub first_keys: &'static [&'static str],
     /// Whether text is worth parsing into documents, whatever its file is called.
@@ -101,6 +103,7 @@ impl Signs {
     pub const NONE: Self = Self {
         extensions: &[],
         own_extensions: &[],
+        usual_names: &[],
         first_keys: &[],
         is_mentioned: |_| false,
         is_announced: |_| false,

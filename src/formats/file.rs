@@ -176,9 +176,15 @@ impl FileReading<'_> {
         if self.file.generated {
             return add(Documents::default(), serde_json::from_str(text).map_err(SyntaxError::from));
         }
+        // A note that quotes a template can be valid YAML.
+        let is_json_list = text.trim_start().starts_with('[');
+        if self.expectation == Expectation::Anything && !is_json_list && !signs::opens_as_a_declaration(text) {
+            return Documents::default();
+        }
         let extension = self.file.extension();
         if self.expectation == Expectation::Ours
             || ["yaml", "yml"].contains(&extension.as_str())
+            || self.has_usual_name()
             || any_format(|signs| (signs.is_mentioned)(text))
         {
             return document::parse(text).fold(Documents::default, add).reduce(Documents::default, Documents::joined);
@@ -228,10 +234,21 @@ impl FileReading<'_> {
         match (self.expectation, foreign) {
             // Nothing shows whose an empty file was, and a redirect leaves one whenever its command fails.
             (Expectation::Ours, _) | (Expectation::Data, Foreign::Empty) => found.problems.errors.push(problem),
+            (Expectation::Data, Foreign::LfsPointer | Foreign::Markup | Foreign::ErrorBody)
+                if self.has_usual_name() =>
+            {
+                found.problems.errors.push(problem);
+            }
             (_, Foreign::Other | Foreign::ErrorBody) => found.unrecognised.push(problem),
             _ => return self.passed_over(problem),
         }
         found
+    }
+
+    /// As `prod.tfstate.json` and `plan.json` do.
+    fn has_usual_name(&self) -> bool {
+        let stem = self.file.path.file_stem().unwrap_or_default().to_string_lossy();
+        stem.split('.').any(|word| any_format(|signs| signs.usual_names.contains(&word)))
     }
 
     /// For a file that cannot be read, and shows no sign of being ours.

@@ -32,8 +32,10 @@ pub(super) fn is_only_comments(text: &str) -> bool {
 /// Whether it starts as a manifest or a template does, which a script or a Makefile that quotes one does not.
 pub(super) fn opens_as_a_declaration(text: &str) -> bool {
     let is_first_key = |key| in_reading_order().any(|format| format.signs().first_keys.contains(&key));
-    let first = content_lines(text).next().unwrap_or_default();
-    first.starts_with('{') || first.split_once(':').is_some_and(|(key, _)| is_first_key(key))
+    let is_header = |line: &str| line.starts_with("%YAML") || line.starts_with("--- #");
+    let first = content_lines(text).find(|line| !is_header(line)).unwrap_or_default();
+    first.starts_with('{')
+        || first.split_once(':').is_some_and(|(key, _)| is_first_key(key.trim_matches(['"', '\'', ' '])))
 }
 
 /// What to add to a syntax error on this line.

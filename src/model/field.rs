@@ -57,6 +57,8 @@ pub struct Column(pub &'static str);
 
 /// No message may quote its value. User data is secret by its kind.
 pub const SECRET: Column = Column("secret");
+/// People choose its text, so it can hold a secret, as a tag can. Other fields hold ids and settings.
+pub const FREE_TEXT: Column = Column("free text");
 /// It names the instance that its resource is cloned from, whose last snapshot is kept while that is declared.
 pub const NAMES_CLONE_SOURCE: Column = Column("names the source of a clone");
 

@@ -84,7 +84,7 @@ fn list(kind: Kind, items: &[Node]) -> Result<Option<Value>, String> {
 pub fn is_enforced_zero(field: FieldId, node: &Node) -> bool {
     let is_zero = match &node.data {
         Data::List(items) => items.is_empty(),
-        Data::Scalar { .. } => is_blank(node),
+        Data::Scalar { .. } => !field.literal && is_blank(node),
         Data::Null | Data::Map(_) | Data::Unknown(_) => false,
     };
     is_zero && field.enforced

@@ -91,6 +91,12 @@ impl<'r, 'a> Walk<'r, 'a> {
                     self.property(tree, name, value);
                 }
             }
+            Data::List(items) if self.habits.zero_for_unset && items.is_empty() => {
+                // With no block, the tool clears those of its fields that it enforces.
+                for (_, target) in tree.targets().filter(|(_, target)| target.field.enforced) {
+                    self.value(target, node);
+                }
+            }
             Data::List(items) if self.habits.blocks_as_lists && items.len() <= 1 => {
                 if let Some(only) = items.first() {
                     self.block(tree, only);

@@ -3,6 +3,7 @@
 mod dotted_names;
 #[cfg(target_os = "linux")]
 mod limits;
+mod near_misses;
 
 use crate::check::one_instance;
 use crate::crossplane::recorded;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::alibaba::clones;
 use crate::crossplane::recorded;
 use crate::support::binary::{Sandbox, findings, manifest, unverified};
-use crate::support::estate::{Estate, REGION};
+use crate::support::estate::{Estate, REGION, stack_id};
 
 /// Holds a check of `web.yaml` to exit 2, a failed scope, no `missing`, and an error with these words.
 #[track_caller]
@@ -110,6 +110,31 @@ fn a_broken_file_fails_the_scope_of_its_folder_and_loses_none() {
     assert!(!successes(2)[1]);
     std::fs::remove_file(sandbox.path("live/west/0.json")).unwrap();
     assert!(!successes(2)[1]);
+}
+
+#[test]
+fn a_template_needs_its_stack_and_the_stacks_resources() {
+    let sandbox = recorded(|_| ());
+    sandbox.write("web.yaml", "Resources:\n  Web: {Type: AWS::EC2::Instance, Properties: {KeyName: other}}\n");
+    let assert_refused = |command: &str| {
+        assert_scope_fails(&sandbox, command);
+        for sources in ["--stack web=web.yaml", "--stack web"] {
+            let report = sandbox.json(&format!("check {sources} --live live"), 2);
+            assert!(report["errors"].to_string().contains(command), "{sources}: {}", report["errors"]);
+        }
+    };
+    assert_refused("aws cloudformation describe-stacks");
+
+    let stack = json!({"StackName": "web", "StackId": stack_id("web"), "StackStatus": "CREATE_COMPLETE"});
+    sandbox.write("live/stacks.json", json!({"Stacks": [stack]}).to_string());
+    assert_refused("aws cloudformation describe-stack-resources --stack-name");
+
+    let resource = json!({
+        "StackName": "web", "StackId": stack_id("web"), "ResourceStatus": "CREATE_COMPLETE",
+        "LogicalResourceId": "Web", "PhysicalResourceId": "i-a", "ResourceType": "AWS::EC2::Instance",
+    });
+    sandbox.write("live/resources.json", json!({"StackResources": [resource]}).to_string());
+    assert_eq!(findings(&sandbox.json("check web.yaml --live live", 1)), ["drift i-a KeyName"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod credentials;
 mod declared;
 mod search;
+mod sensitive;
 
 use serde_json::json;
 

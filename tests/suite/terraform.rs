@@ -269,3 +269,25 @@ fn what_upjet_only_seeds_is_left_alone() {
         .json("check web.yaml --live live", 1);
     assert_eq!(findings(&report), ["drift i-a Tags[stray]"]);
 }
+
+#[test]
+fn a_group_with_no_warmup_or_maintenance_policy_must_have_none() {
+    let check = |live: &Value, policy: Value, code| {
+        let sandbox = recorded(|estate| {
+            estate.add_version("web", json!({}));
+            estate.add_group("web", live.clone());
+        });
+        let group = json!({"id": "web", "default_instance_warmup": 0, "instance_maintenance_policy": policy});
+        sandbox.write("a.tfstate", state(&[("aws_autoscaling_group", group)]));
+        let report = sandbox.json("check a.tfstate --live live", code);
+        assert_eq!(unverified(&report), [""; 0]);
+        findings(&report).concat()
+    };
+    check(&json!({}), json!([]), 0);
+    check(&json!({"DefaultInstanceWarmup": 0}), json!([]), 0);
+    assert!(check(&json!({"DefaultInstanceWarmup": 300}), json!([]), 1).contains("drift web DefaultInstanceWarmup"));
+
+    let live = json!({"InstanceMaintenancePolicy": {"MinHealthyPercentage": 0, "MaxHealthyPercentage": 100}});
+    assert!(check(&live, json!([]), 1).contains("InstanceMaintenancePolicy.MaxHealthyPercentage"));
+    check(&live, json!([{"min_healthy_percentage": 0, "max_healthy_percentage": 100}]), 0);
+}

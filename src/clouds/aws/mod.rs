@@ -80,6 +80,10 @@ impl Cloud for Aws {
 
     fn recording_command(&self, call: Call) -> String {
         let lists_versions = Some(call) == ResourceKind::Version.listing(Provider::Aws);
+        if call.purpose == crate::model::Purpose::StackResources {
+            // Unlike the listing, this answer names its stack.
+            return "aws cloudformation describe-stack-resources --stack-name NAME --output json".into();
+        }
         let arguments = if lists_versions { " --launch-template-name NAME" } else { "" };
         format!("aws {} {}{arguments} --output json", call.service.prefix, subcommand(call.action))
     }

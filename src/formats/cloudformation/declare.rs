@@ -8,7 +8,7 @@ use crate::document::{Data, Node, Str, Unknown};
 use crate::formats::stacks::expansion::{Expansion, not_deployed};
 use crate::formats::stacks::{Expanded, Live, LogicalId, Template, TemplateOrigin};
 use crate::formats::template::{Evaluator, RECORD, Unrolled, call};
-use crate::model::{Declaration, EVERY_FIELD, Entry, Format, Gap, Identity, Path, Stack, Value, nearest};
+use crate::model::{Declaration, Entry, Format, Gap, Identity, Path, Stack, Value};
 
 pub fn logical_ids(template: &Template) -> Vec<LogicalId> {
     let names = Names::new(template, None);
@@ -96,8 +96,10 @@ impl Declarer<'_> {
                 "the macro {name:.100} may rewrite any of it; \
                 give --stack NAME alone, to use the template as it was deployed"
             ));
+        } else {
+            self.expansion.check_keys(resource, &mut declaration);
         }
-        self.warn_of_typos(resource, &mut declaration)?;
+        self.warn_of_undefined_names(resource, &declaration)?;
         declaration.body = self.expansion.body(name, resource)?;
         // The body evaluates branches that are not taken, whose undefined names do not matter.
         self.names.undefined.take();
@@ -154,18 +156,11 @@ impl Declarer<'_> {
         entries
     }
 
-    /// Warns of a misspelt `Properties`, and of the names that the resource uses and the template does not define.
-    fn warn_of_typos(&mut self, resource: &Node, declaration: &mut Declaration) -> Result<(), Unknown> {
+    /// Warns of the names that the resource uses and the template does not define.
+    fn warn_of_undefined_names(&mut self, resource: &Node, declaration: &Declaration) -> Result<(), Unknown> {
         let context = &self.expansion.template.context;
         let warnings = &mut self.expansion.problems.warnings;
         let name = &declaration.at.address;
-        for (key, value) in resource.entries() {
-            if key != "Properties" && nearest(key, ["Properties"]).is_some() {
-                let message = format!("`{key}` is not a key of a resource; did you mean `Properties`?");
-                warnings.push(context.problem(value.line, format!("{name}: {message}")));
-                declaration.gaps.push(Gap { field: EVERY_FIELD.into(), reason: message.into(), meant: None });
-            }
-        }
         for undefined in self.names.undefined.take() {
             self.expansion.evaluator.budget.spend(RECORD, 0)?;
             warnings.push(context.problem(resource.line, format!("{name}: the template defines no {undefined}")));

@@ -20,6 +20,8 @@ const SPEC_KEYS: &[&str] = &[
     "publishConnectionDetailsTo",
     "writeConnectionSecretToRef",
 ];
+const DIRECTIONS: [&str; 9] =
+    ["central", "east", "north", "northeast", "northwest", "south", "southeast", "southwest", "west"];
 const MANAGEMENT_ACTIONS: [&str; 6] = ["*", "Observe", "Create", "Update", "Delete", "LateInitialize"];
 
 /// `for_provider` is the object's own, with its references followed.
@@ -87,9 +89,14 @@ fn check_required_keys(object: &Object, problems: &mut Problems) {
         {
             fail(value.line, &format!("it has no region; did you mean `region` for `{key}`?"));
         }
-    } else if !object.region().is_some_and(is_region) {
+    } else if !object.region().is_some_and(is_aws_region) {
         fail(region.line, "region must be the name of a region, such as us-east-1");
     }
+}
+
+/// The last word of every region's name is a direction, which shows most typos with no list of regions.
+fn is_aws_region(name: &str) -> bool {
+    is_region(name) && name.rsplit('-').nth(1).is_some_and(|word| DIRECTIONS.contains(&word))
 }
 
 fn policy(object: &Object, problems: &mut Problems) -> Policy {

@@ -39,7 +39,7 @@ impl Definition for ProviderAws {
 
     fn signs(&self) -> &'static Signs {
         &Signs {
-            first_keys: &["apiVersion", "kind"],
+            first_keys: &["apiVersion", "kind", "metadata", "spec", "items"],
             is_mentioned: manifest::is_mentioned,
             is_announced: manifest::is_announced,
             setting: |file| if helm::is_in_a_chart(file) { " in a chart" } else { "" },

@@ -47,6 +47,7 @@ fn add(expansion: &mut Expansion, names: &Names, name: &Str, resource: &Node) ->
         (of_type.prepare)(&mut properties, &mut declaration.policy);
         let reader = of_type.schema.read(Format::Ros, &properties, &expansion.template.context.options.digester);
         expansion.fill(&mut declaration, reader)?;
+        expansion.check_keys(resource, &mut declaration);
 
         if let Some(live) = expansion.live {
             declaration.identity = identity(live.stack, &declaration.at.address);

@@ -32,7 +32,16 @@ impl Definition for Ros {
 
     fn signs(&self) -> &'static Signs {
         &Signs {
-            first_keys: &[VERSION_KEY, "Description", "Metadata", "Parameters", "Mappings", "Conditions", "Resources"],
+            first_keys: &[
+                VERSION_KEY,
+                "Description",
+                "Metadata",
+                "Parameters",
+                "Mappings",
+                "Conditions",
+                "Locals",
+                "Resources",
+            ],
             is_mentioned: |text| text.contains("ALIYUN::") || text.contains(VERSION_KEY),
             is_announced,
             ..Signs::NONE

@@ -5,12 +5,32 @@ use std::sync::Arc;
 use super::index::TemplateIndex;
 use super::{Expanded, Live, Template};
 use crate::document::{Node, Str, Unknown};
+use crate::formats::context::HAS_ERRORS;
 use crate::formats::template::{Branch, Evaluator, RECORD};
-use crate::model::{Body, Declaration, Format, Identity, Problems, ResourceKind, Stack, StackResource, is_typo_of};
+use crate::model::{
+    Body, Declaration, EVERY_FIELD, Format, Gap, Identity, Problems, ResourceKind, Stack, StackResource, is_typo_of,
+    name_in, nearest,
+};
 use crate::reader::Reader;
 
 /// CloudFormation takes 255 bytes. Every message about a resource repeats its name.
 const LONGEST_NAME: usize = 1024;
+
+/// The keys that a resource may have, in any format of stacks.
+const RESOURCE_KEYS: &[&str] = &[
+    "Type",
+    "Properties",
+    "Condition",
+    "Count",
+    "CreationPolicy",
+    "DeletionPolicy",
+    "DependsOn",
+    "Description",
+    "Metadata",
+    "UpdatePolicy",
+    "UpdateReplacePolicy",
+    "Version",
+];
 
 /// One template on its way to declarations. A step fails once the template has passed one of its limits.
 pub struct Expansion<'a> {
@@ -88,6 +108,26 @@ impl<'a> Expansion<'a> {
             declaration.belong_to(live.stack);
         }
         declaration
+    }
+
+    /// Properties under a misspelt key, or under none, would not be compared, so they are an error.
+    pub fn check_keys(&mut self, resource: &Node, declaration: &mut Declaration) {
+        let has_properties = !resource["Properties"].is_null();
+        for (key, value) in resource.entries() {
+            if RESOURCE_KEYS.contains(&key.as_str()) || key.starts_with("Fn::") {
+                continue;
+            }
+            let hint = match nearest(key, ["Properties"]) {
+                Some(_) => "did you mean `Properties`?",
+                None if has_properties => continue,
+                None => "does it belong under `Properties`?",
+            };
+            let message = format!("`{}` is not a key of a resource; {hint}", name_in(key));
+            self.problems.errors.push(self.template.context.problem_in(&declaration.at, value.line, &message));
+            declaration.gaps.push(Gap { field: EVERY_FIELD.into(), reason: message.into(), meant: None });
+            declaration.policy.busy = Some(HAS_ERRORS.into());
+            return;
+        }
     }
 
     /// Pays for a reader's errors and warnings, and moves what it found into the declaration.

@@ -54,8 +54,11 @@ pub fn pair<'a>(
     let (named, unnamed): (Vec<_>, Vec<_>) = templates.into_iter().partition(|template| template.stack.is_some());
     if let Some(reason) = pairing.lacks_stacks() {
         pairing.found.matched.extend(patterns.iter().chain(&loaded.named_stacks).cloned());
+        for pattern in patterns {
+            pairing.require_recording(&format!("stack {pattern}"), Purpose::Stacks);
+        }
         for template in named.into_iter().chain(unnamed) {
-            pairing.add_if_only_scope(template, Identity::Unseen(reason.clone()));
+            pairing.add_unseen(template, reason.clone(), Purpose::Stacks);
         }
         return pairing.finish();
     }
@@ -185,7 +188,7 @@ impl<'a, 'f> Pairing<'a, 'f> {
     fn add_with_fits(&mut self, template: &'a Template, stacks: &[&'a Stack], unread: Option<Arc<str>>) {
         match (stacks, unread) {
             ([only], _) => self.add_with_stack(Cow::Borrowed(template), only),
-            ([], Some(reason)) => self.add_if_only_scope(template, Identity::Unseen(reason)),
+            ([], Some(reason)) => self.add_unseen(template, reason, Purpose::StackResources),
             ([], None) => {
                 let reason = format!("no stack has its template's logical ids; if it is deployed, {NAME_THE_STACK}");
                 self.add_if_only_scope(template, Identity::None(reason));
@@ -206,13 +209,37 @@ impl<'a, 'f> Pairing<'a, 'f> {
         }
     }
 
+    /// For a template whose stack cannot be found without the answer that has this purpose.
+    fn add_unseen(&mut self, template: &'a Template, reason: Arc<str>, purpose: Purpose) {
+        if (self.is_only_scope)(template) {
+            self.require_recording(&format!("the stack of {}", template.context.file), purpose);
+        }
+        self.add_if_only_scope(template, Identity::Unseen(reason));
+    }
+
+    /// Fails a recorded scope that lacks an answer about `stack`. In a live scope, the failed call is the error.
+    fn require_recording(&mut self, stack: &str, purpose: Purpose) {
+        let scope = &self.estate.scope;
+        if self.estate.recorded
+            && let Some(call) = scope.provider.call_for(purpose)
+        {
+            let command = scope.provider.cloud().recording_command(call);
+            let message =
+                format!("no answer of {} was recorded for {stack}; add what `{command}` prints", call.permission());
+            self.found.problems.errors.push(Problem::of(scope, message));
+        }
+    }
+
     fn add_with_stack(&mut self, template: Cow<'a, Template>, stack: &'a Stack) {
         if template.stack.is_some() {
             self.taken.insert(&stack.name);
         }
         self.paired.insert(&stack.name);
         let stack = match self.lacks_resources(stack) {
-            Some(reason) => Err(Identity::Unseen(reason)),
+            Some(reason) => {
+                self.require_recording(&format!("stack {}", stack.name), Purpose::StackResources);
+                Err(Identity::Unseen(reason))
+            }
             None => Ok(stack),
         };
         self.pairs.push(Pair { template, stack });
@@ -227,6 +254,7 @@ impl<'a, 'f> Pairing<'a, 'f> {
         }
         self.found.sources.insert(stack.name.clone(), false);
         if self.lacks_resources(stack).is_some() {
+            self.require_recording(&format!("stack {}", stack.name), Purpose::StackResources);
             return;
         }
         let context = Context {

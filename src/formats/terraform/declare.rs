@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::layout::{Instance, Role};
 use super::siblings::Siblings;
-use super::{Attributes, Type, use_all_tags};
+use super::{Attributes, Type, sensitive, use_all_tags};
 use crate::document::Data;
 use crate::formats::Context;
 use crate::model::{Declaration, Format, Identity, NotCompared, Place, Problems, Removal, ResourceKind, Str};
@@ -63,6 +63,7 @@ fn read(instance: &Instance, siblings: &Siblings, context: &Context) -> Option<R
         use_all_tags(&mut body);
         (of_type.normalise)(&mut body);
         let mut reader = of_type.schema.read(Format::Terraform, &body, &context.options.digester);
+        sensitive::withhold_free_text(&mut reader.entries, &instance.sensitive_marks());
         unknown_keys = std::mem::take(&mut reader.unknown_keys);
         context.fill(&mut declaration, reader, &mut problems);
     }

@@ -47,6 +47,15 @@ struct Document<'a> {
     prior_state: Option<Box<Document<'a>>>,
     resource_changes: Vec<Planned<'a>>,
     resource_drift: Vec<Planned<'a>>,
+    errored: Option<bool>,
+    complete: Option<bool>,
+}
+
+/// What a state or a plan holds.
+pub struct Contents<'a> {
+    pub instances: Vec<Instance<'a>>,
+    /// It is a plan that leaves some changes out.
+    pub is_partial: bool,
 }
 
 /// A resource of state version 4.
@@ -150,8 +159,13 @@ impl<'a> Instance<'a> {
     pub fn attributes(&self) -> Node {
         let mut attributes = tree(Some(self.values));
         mark_unknown(&mut attributes, &tree(self.change.after_unknown));
-        super::sensitive::withhold(&mut attributes, &tree(self.sensitive));
+        super::sensitive::withhold(&mut attributes, &self.sensitive_marks());
         attributes
+    }
+
+    /// Which of its attributes are sensitive.
+    pub fn sensitive_marks(&self) -> Node {
+        tree(self.sensitive)
     }
 
     /// Whether the next apply does away with it.
@@ -218,10 +232,16 @@ impl<'a> Module<'a> {
 }
 
 /// `None` if the JSON is not Terraform's.
-pub fn instances(text: &str) -> Result<Option<Vec<Instance<'_>>>, SyntaxError> {
+pub fn contents(text: &str) -> Result<Option<Contents<'_>>, SyntaxError> {
     let Some(document) = parse(text)? else { return Ok(None) };
     if document.encrypted_data.is_some() {
         return Err(refusal("is encrypted; give the output of `tofu show -json` instead"));
+    }
+    if document.errored == Some(true) {
+        return Err(refusal(
+            "is a plan that failed, and lacks the changes that come after the failure; \
+            fix the error that `terraform plan` printed, and plan again",
+        ));
     }
     let mut all = match (document.version, &document.planned_values, &document.values) {
         (Some(4), ..) => document.stored_instances()?,
@@ -236,7 +256,7 @@ pub fn instances(text: &str) -> Result<Option<Vec<Instance<'_>>>, SyntaxError> {
         _ => return Ok(None),
     };
     number_lines(&mut all, text);
-    Ok(Some(all))
+    Ok(Some(Contents { instances: all, is_partial: document.complete == Some(false) }))
 }
 
 fn parse(text: &str) -> Result<Option<Document<'_>>, SyntaxError> {

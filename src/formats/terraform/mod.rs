@@ -23,6 +23,8 @@ const NOT_STATE: &str = "fleetdrift reads Terraform's state or plan, not its con
     give terraform.tfstate, or the output of `terraform show -json [PLAN]`";
 const CODE_IS_NOT_READ: &str = "Terraform's code is not read; to compare what it asks for, give a plan: \
     terraform plan -out PLAN && terraform show -json PLAN | fleetdrift check -";
+const PARTIAL_PLAN: &str = "is a partial plan, as after -target, so changes that the code asks for may be absent; \
+    to compare them all, give a whole plan";
 
 pub(super) struct Terraform;
 
@@ -45,6 +47,7 @@ impl Definition for Terraform {
         &Signs {
             extensions: &["tfstate", "tf"],
             own_extensions: &["tfstate", "state"],
+            usual_names: &["tfstate", "tfplan", "plan"],
             starts_as_its_own: looks_like_state,
             ..Signs::NONE
         }
@@ -70,8 +73,11 @@ impl Definition for Terraform {
         }
         let mut found = Found::default();
         found.keep(StateFile);
-        match layout::instances(content.text).transpose()? {
-            Ok(instances) => {
+        match layout::contents(content.text).transpose()? {
+            Ok(layout::Contents { instances, is_partial }) => {
+                if is_partial {
+                    found.problems.warnings.push(context.problem(0, PARTIAL_PLAN));
+                }
                 found.declarations = declare::all(&instances, context, &mut found.problems);
                 found.has_ours = !found.declarations.is_empty();
                 found.keep(Vec::from_iter(instances.iter().filter_map(Addition::of)));

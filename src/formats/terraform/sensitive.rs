@@ -1,7 +1,11 @@
-//! Tags and descriptions that Terraform marks as sensitive. Other marked attributes are user data, which is always
-//! hidden, or ids, as an image from an SSM parameter is.
+//! Tags, descriptions and names that Terraform marks as sensitive. Other marked attributes are user data, which is
+//! always hidden, or ids and settings, as an image from an SSM parameter is.
 
 use crate::document::{Data, Node, Str, Unknown};
+use crate::model::spelling::steps;
+use crate::model::{Entry, FREE_TEXT, Value};
+
+const MARKED: &str = "Terraform marks it as sensitive";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Holds {
@@ -10,8 +14,31 @@ enum Holds {
     Other,
 }
 
-/// `marks` is a state's list of paths, or the tree of `true`s that `show -json` prints.
 pub fn withhold(attributes: &mut Node, marks: &Node) {
+    for path in marked_paths(marks) {
+        hide(attributes, &path, Holds::Other);
+    }
+}
+
+/// Withholds each field of free text that was read from a marked attribute, or from a marked block.
+pub fn withhold_free_text(entries: &mut [Entry], marks: &Node) {
+    let paths = marked_paths(marks);
+    for entry in entries.iter_mut().filter(|entry| entry.path.field.has(FREE_TEXT) && entry.value.text().is_some()) {
+        let Some(origin) = &entry.origin else { continue };
+        if paths.iter().any(|path| leads_to(path, &origin.spelling.path)) {
+            entry.value = Value::Unknown(Unknown::secret(MARKED));
+        }
+    }
+}
+
+/// A mark on one item of a list counts for all its items.
+fn leads_to(path: &[Str], spelling: &str) -> bool {
+    let names = path.iter().filter(|step| step.parse::<usize>().is_err());
+    names.zip(steps(spelling)).all(|(name, step)| name == step.name)
+}
+
+/// `marks` is a state's list of paths, or the tree of `true`s that `show -json` prints.
+fn marked_paths(marks: &Node) -> Vec<Vec<Str>> {
     let mut paths = Vec::new();
     for steps in marks.items() {
         let step = |step: &Node| step["value"].text().or(step["value"]["value"].text()).unwrap_or_default().into();
@@ -20,9 +47,7 @@ pub fn withhold(attributes: &mut Node, marks: &Node) {
     if paths.is_empty() {
         collect_marked(marks, &mut Vec::new(), &mut paths);
     }
-    for path in &paths {
-        hide(attributes, path, Holds::Other);
-    }
+    paths
 }
 
 fn collect_marked(marks: &Node, above: &mut Vec<Str>, paths: &mut Vec<Vec<Str>>) {
@@ -62,7 +87,7 @@ fn hide(node: &mut Node, path: &[Str], holds: Holds) {
             }
         }
         Data::Scalar { .. } if holds == Holds::FreeText => {
-            *node = Node::unknown(0, Unknown::secret("Terraform marks it as sensitive"));
+            *node = Node::unknown(0, Unknown::secret(MARKED));
         }
         // A plan does not know its next value, but the resource still has its last one.
         Data::Unknown(unknown) => unknown.is_secret = true,

@@ -4,7 +4,7 @@ use super::DESCRIBE_GROUPS;
 use crate::model::Action::{self, Ignore, InPlace, Replace};
 use crate::model::Kind::{self, *};
 use crate::model::Seen::{self, In, Never};
-use crate::model::{Field, Format, Rows, SAME, Table, fact, field, ids};
+use crate::model::{FREE_TEXT, Field, Format, Rows, SAME, Table, fact, field, ids};
 
 pub const TABLE: Table = Table::named("group");
 pub(in crate::kinds) const ROWS: Rows = Rows::new("group", FIELDS);
@@ -95,9 +95,9 @@ const FIELDS: &[Field] = &[
     row("AvailabilityZoneDistribution.CapacityDistributionStrategy", Word),
     row("AvailabilityZoneImpairmentPolicy.ZonalShiftEnabled", Flag),
     row("AvailabilityZoneImpairmentPolicy.ImpairedZoneHealthCheckBehavior", Word),
-    row("PlacementGroup", Text).enforced().xp(SAME, InPlace),
+    row("PlacementGroup", Text).is(FREE_TEXT).enforced().xp(SAME, InPlace),
     row("DefaultCooldown", Number).literal().cfn("Cooldown").xp(SAME, InPlace),
-    row("DefaultInstanceWarmup", Number).xp(SAME, InPlace),
+    row("DefaultInstanceWarmup", Number).enforced().xp(SAME, InPlace),
     row("HealthCheckType", Word).xp(SAME, InPlace),
     row("HealthCheckGracePeriod", Number).literal().xp(SAME, InPlace),
     row("MaxInstanceLifetime", Number).enforced().xp(SAME, InPlace),
@@ -105,10 +105,10 @@ const FIELDS: &[Field] = &[
     row("NewInstancesProtectedFromScaleIn", Flag).tf("protect_from_scale_in", InPlace).xp(SAME, InPlace),
     row("TerminationPolicies", Sequence).xp(SAME, InPlace),
     row("ServiceLinkedRoleARN", Text).xp(SAME, Ignore),
-    row("Context", Text).optional().xp(SAME, Ignore),
+    row("Context", Text).is(FREE_TEXT).optional().xp(SAME, Ignore),
     row("DeletionProtection", Word),
-    row("InstanceMaintenancePolicy.MinHealthyPercentage", Number).literal(),
-    row("InstanceMaintenancePolicy.MaxHealthyPercentage", Number),
+    row("InstanceMaintenancePolicy.MinHealthyPercentage", Number).literal().enforced(),
+    row("InstanceMaintenancePolicy.MaxHealthyPercentage", Number).enforced(),
     row("InstanceLifecyclePolicy.RetentionTriggers.TerminateHookAbandon", Word),
     row("CapacityReservationSpecification.CapacityReservationPreference", Word),
     row("CapacityReservationSpecification.CapacityReservationTarget.CapacityReservationIds", Set).optional(),

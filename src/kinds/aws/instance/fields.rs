@@ -5,7 +5,7 @@ use crate::model::Action::{self, Ignore, InPlace, Replace, Restart};
 use crate::model::Format::{CloudFormation, Crossplane, Terraform};
 use crate::model::Kind::*;
 use crate::model::Seen::{self, In, Never};
-use crate::model::{ABSENT, DERIVED, Field, Rows, SAME, Table, fact, field, ids};
+use crate::model::{ABSENT, DERIVED, FREE_TEXT, Field, Rows, SAME, Table, fact, field, ids};
 
 pub const TABLE: Table = Table::named("instance");
 pub(in crate::kinds) const ROWS: Rows = Rows::new("instance", FIELDS);
@@ -119,13 +119,14 @@ const FIELDS: &[Field] = &[
         .cfn(SAME)
         .tf("ami", Replace),
     field("InstanceType", Text, LISTED, STOPPED).xp(SAME, Ignore).cfn(SAME).tf(SAME, Restart),
-    field("KeyName", Text, LISTED, FIXED).optional().xp(SAME, Ignore).cfn(SAME).tf(SAME, Replace),
+    field("KeyName", Text, LISTED, FIXED).is(FREE_TEXT).optional().xp(SAME, Ignore).cfn(SAME).tf(SAME, Replace),
     field(
         "IamInstanceProfile",
         Profile,
         listed("IamInstanceProfile.Arn"),
         (InPlace, "a profile can be attached, swapped or detached on a running instance"),
     )
+    .is(FREE_TEXT)
     .optional()
     .xp("iamInstanceProfile.name|iamInstanceProfile.arn", Ignore)
     .cfn(SAME)
@@ -246,6 +247,7 @@ const FIELDS: &[Field] = &[
     field("Placement.AvailabilityZoneId", Text, LISTED, FIXED).cfn("AvailabilityZoneId"),
     field("Placement.Tenancy", Word, LISTED, PLACEMENT).xp(SAME, Ignore).cfn("Tenancy").tf("tenancy", Replace),
     field("Placement.GroupName", Text, LISTED, PLACEMENT)
+        .is(FREE_TEXT)
         .optional()
         .xp(SAME, Ignore)
         .cfn("PlacementGroupName")
