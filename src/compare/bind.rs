@@ -1,21 +1,24 @@
 //! Ties each declaration to exactly one live resource, or says why not. It never guesses.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Claim, Judge, is_gone, templates};
-use crate::kinds::aws::fleet;
-use crate::kinds::aws::instance;
+use super::{Claim, Context, NameTagBinding, is_gone, lineage};
 use crate::kinds::template;
-use crate::model::{Declaration, Format, Identity, Need, ResourceKind, Str, count, version_id};
+use crate::model::{Declaration, Fields, Identity, Need, ResourceKind, Str, count, version_id};
 
-pub enum Binding {
-    /// `version` is the one whose data a template's declaration is compared with.
-    To {
-        id: Str,
-        version: Option<u64>,
-    },
-    Not(Unbound),
+const MOST_CANDIDATES: usize = 20;
+
+pub struct Binding<'a> {
+    pub declaration: &'a Declaration,
+    pub to: Result<Bound, Unbound>,
+}
+
+pub struct Bound {
+    pub id: Str,
+    /// For a launch template: the version whose data its declaration is compared with.
+    pub version: Option<u64>,
 }
 
 pub enum Unbound {
@@ -23,222 +26,257 @@ pub enum Unbound {
         id: Str,
         message: String,
     },
+    /// Nothing ties it to a resource, or several resources fit.
     Ambiguous {
         message: String,
         candidates: Vec<Str>,
     },
     /// The listing that would tell was not read.
-    Unseen {
+    Unread {
         id: Option<Str>,
         reason: Arc<str>,
     },
 }
 
-struct Binder<'a> {
-    judge: &'a Judge<'a>,
-    needs: &'a mut BTreeSet<Need>,
-    by_name_tag: HashMap<&'a str, Vec<Str>>,
-    /// The address of the declaration that names each instance by its id.
-    by_id: HashMap<&'a str, &'a str>,
-    /// The template versions that LaunchTemplateVersion objects stand for.
-    claimed: HashSet<Str>,
-}
+impl Unbound {
+    fn because(message: String) -> Self {
+        Self::Ambiguous { message, candidates: Vec::new() }
+    }
 
-pub fn all<'c>(judge: &Judge, claims: &'c [Claim], needs: &mut BTreeSet<Need>) -> Vec<(&'c Declaration, Binding)> {
-    let mut by_name_tag: HashMap<_, Vec<_>> = HashMap::new();
-    for (id, live) in judge.estate.all(ResourceKind::Instance).iter().filter(|(_, live)| !is_gone(live)) {
-        if let Some(name) = live.keyed_text(instance::TAGS, "Name") {
-            by_name_tag.entry(name).or_default().push(id.clone());
+    pub fn id(&self) -> Option<&str> {
+        match self {
+            Self::Missing { id, .. } => Some(id),
+            Self::Unread { id, .. } => id.as_deref(),
+            Self::Ambiguous { .. } => None,
         }
     }
-    let by_id = claims
-        .iter()
-        .map(|claim| &claim.declaration)
-        .filter(|one| matches!(one.at.format, Format::Crossplane | Format::Upjet))
-        .filter_map(|one| Some((one.identity.id()?.as_str(), one.at.address.as_str())));
-    let mut binder = Binder { judge, needs, by_name_tag, by_id: by_id.collect(), claimed: HashSet::new() };
-    // Versions claim by number first, then by content; their template takes what is left.
-    let mut claims: Vec<&Claim> = claims.iter().collect();
-    claims.sort_by_key(|claim| match claim.declaration.identity {
-        Identity::Version { number, .. } => u8::from(number.is_none()),
+}
+
+struct Binder<'a> {
+    context: &'a Context<'a>,
+    claims: &'a [Claim],
+    needs: &'a mut BTreeSet<Need>,
+    /// Built when the first declaration without an id of its own needs it.
+    instances: OnceCell<InstanceIndex<'a>>,
+    /// The template versions that declarations of their own stand for.
+    claimed_versions: HashSet<Str>,
+}
+
+#[derive(Default)]
+struct InstanceIndex<'a> {
+    by_name_tag: HashMap<&'a str, Vec<&'a Str>>,
+    by_request: HashMap<&'a str, &'a Str>,
+    /// By instance id: the address of a declaration that could be bound by name, and names this id instead.
+    declared_by: HashMap<&'a str, &'a str>,
+}
+
+pub fn all<'c>(context: &Context, claims: &'c [Claim], needs: &mut BTreeSet<Need>) -> Vec<Binding<'c>> {
+    let ours = claims.iter().filter(|claim| claim.sure || claim.found);
+    let mut declarations: Vec<&Declaration> = ours.map(|claim| &*claim.declaration).collect();
+    // Versions are claimed by number first, and then by content. A template takes what is left.
+    declarations.sort_by_key(|declaration| match declaration.identity {
+        Identity::Version { number: Some(_), .. } => 0,
+        Identity::Version { number: None, .. } => 1,
         _ => 2,
     });
-    let bind = |claim: &'c Claim| {
-        let declaration = &*claim.declaration;
-
-        (claim.sure || claim.found).then(|| (declaration, binder.bind(declaration).unwrap_or_else(Binding::Not)))
-    };
-    claims.into_iter().filter_map(bind).collect()
+    let mut binder = Binder { context, claims, needs, instances: OnceCell::new(), claimed_versions: HashSet::new() };
+    declarations.into_iter().map(|declaration| Binding { declaration, to: binder.bind(declaration) }).collect()
 }
 
-fn ambiguous(message: String) -> Unbound {
-    Unbound::Ambiguous { message, candidates: Vec::new() }
+impl<'a> InstanceIndex<'a> {
+    fn new(context: &Context<'a>, claims: &'a [Claim]) -> Self {
+        let mut index = Self::default();
+        let rules = context.rules(ResourceKind::Instance);
+        for (id, live) in context.estate.all(ResourceKind::Instance).iter().filter(|(_, live)| !is_gone(live)) {
+            if let Some(name) = live.tag("Name") {
+                index.by_name_tag.entry(name).or_default().push(id);
+            }
+            if let Some(request) = rules.request_id(live) {
+                index.by_request.insert(request, id);
+            }
+        }
+        for Claim { declaration, .. } in claims {
+            if let Some(id) = declaration.identity.id()
+                && declaration.at.format.definition().name_tag_binding().is_some()
+            {
+                index.declared_by.insert(id, &declaration.at.address);
+            }
+        }
+        index
+    }
 }
 
-impl Binder<'_> {
-    fn bind(&mut self, declaration: &Declaration) -> Result<Binding, Unbound> {
-        let kind = declaration.kind;
+impl<'a> Binder<'a> {
+    fn instances(&self) -> &InstanceIndex<'a> {
+        self.instances.get_or_init(|| InstanceIndex::new(self.context, self.claims))
+    }
+
+    fn bind(&mut self, declaration: &Declaration) -> Result<Bound, Unbound> {
         let request = declaration.policy.spot_request.as_deref();
-        if let Some(instance) = request.and_then(|request| self.judge.by_spot_request.get(request)) {
-            return Ok(Binding::To { id: (*instance).into(), version: None });
+        if let Some(id) = request.and_then(|request| self.instances().by_request.get(request)) {
+            return Ok(Bound { id: Str::clone(id), version: None });
         }
         let id = match &declaration.identity {
-            Identity::None(reason) => {
-                return Err(ambiguous(format!("nothing ties it to a live {}: {reason}", kind.noun())));
-            }
-            Identity::Unseen(reason) => return Err(Unbound::Unseen { id: None, reason: reason.clone() }),
-            Identity::Id(id) if self.may_be_unrecorded_fleet(declaration, id) => {
-                let reason = format!(
-                    "an instant fleet is listed only by its id; record `aws ec2 describe-fleets --fleet-ids {id}`"
-                );
-                return Err(Unbound::Unseen { id: Some(id.clone()), reason: reason.into() });
-            }
-            Identity::Id(id) => self.by_id(kind, id)?,
-            Identity::NameTag(name) => self.by_name_tag(name, &declaration.at.address)?,
+            Identity::Id(id) => self.by_id(declaration, id)?,
+            Identity::NameTag(name) => self.by_name_tag(declaration, name)?,
             Identity::Name { name, created } => match self.template(name)? {
                 Some(id) => id,
                 None if *created => {
-                    return Err(Unbound::Missing {
-                        id: name.clone(),
-                        message: format!("no launch template is named {name}"),
-                    });
+                    let message = format!("no launch template is named {name}");
+                    return Err(Unbound::Missing { id: name.clone(), message });
                 }
                 None => {
-                    return Err(ambiguous(format!(
-                        "no launch template is named {name}; it is not created yet, or was deleted"
-                    )));
+                    let message = format!("no launch template is named {name}; it is not created yet, or was deleted");
+                    return Err(Unbound::because(message));
                 }
             },
             Identity::Version { template, number } => return self.version(declaration, template, *number),
+            Identity::Unseen(reason) => return Err(Unbound::Unread { id: None, reason: reason.clone() }),
+            Identity::None(reason) => {
+                return Err(Unbound::because(format!(
+                    "nothing ties it to a live {}: {reason}",
+                    declaration.kind.noun()
+                )));
+            }
         };
-        let version = if kind == ResourceKind::Template { self.version_of_template(declaration, &id) } else { None };
-        Ok(Binding::To { id, version })
-    }
-
-    /// A listing of fleets leaves out the instant ones, and recordings cannot be asked for one by its id.
-    fn may_be_unrecorded_fleet(&self, declaration: &Declaration, id: &str) -> bool {
-        let estate = self.judge.estate;
-        if declaration.kind != ResourceKind::Fleet || !estate.recorded || estate.get(ResourceKind::Fleet, id).is_some()
-        {
-            return false;
-        }
-        if declaration.fields.entry(fleet::TYPE, "").is_some() {
-            return !matches!(declaration.fields.text(fleet::TYPE), Some("maintain" | "request"));
-        }
-        estate.all(ResourceKind::Instance).values().any(|live| live.tag("aws:ec2:fleet-id") == Some(id))
+        let is_template = declaration.kind == ResourceKind::Template;
+        let version = if is_template { self.version_of_template(declaration, &id) } else { None };
+        Ok(Bound { id, version })
     }
 
     /// Fails unless the listing is whole and a second look agreed with it.
     fn confirm_absent(&mut self, kind: ResourceKind, id: Option<&Str>, again: Need) -> Result<(), Unbound> {
-        let estate = self.judge.estate;
-        let unseen = |reason| Err(Unbound::Unseen { id: id.cloned(), reason });
+        let estate = self.context.estate;
         if let Some(reason) = estate.unlisted(kind) {
-            return unseen(reason.clone());
+            self.needs.insert(Need::Listing(kind));
+            return Err(Unbound::Unread { id: id.cloned(), reason: reason.clone() });
         }
         if !estate.recorded && !estate.answered.contains(&again) {
             self.needs.insert(again);
-            return unseen("it is not in the listing, and could not be asked for again".into());
+            let reason = "it is not in the listing, and could not be asked for again".into();
+            return Err(Unbound::Unread { id: id.cloned(), reason });
         }
         Ok(())
     }
 
-    fn by_id(&mut self, kind: ResourceKind, id: &Str) -> Result<Str, Unbound> {
+    fn by_id(&mut self, declaration: &Declaration, id: &Str) -> Result<Str, Unbound> {
+        let kind = declaration.kind;
+        let rules = self.context.rules(kind);
+        let estate = self.context.estate;
         let missing =
-            |state: &str| Err(Unbound::Missing { id: id.clone(), message: format!("{} {id} {state}", kind.noun()) });
-        let Some(live) = self.judge.estate.get(kind, id).filter(|live| !live.is_true(template::LOST)) else {
-            self.confirm_absent(kind, Some(id), Need::Again(kind, id.clone()))?;
-            let is_id = kind != ResourceKind::Instance || id.starts_with("i-");
-            return missing(if is_id {
-                "does not exist"
-            } else {
-                "does not exist, and an instance's id starts with i-"
-            });
+            |state: &str| Unbound::Missing { id: id.clone(), message: format!("{} {id} {state}", kind.noun()) };
+        let listed = estate.get(kind, id);
+        if let Some(live) = listed.filter(|live| !live.is_true(template::LOST)) {
+            return match rules.final_state(live) {
+                Some(state) => Err(missing(&format!("is {state}"))),
+                None => Ok(id.clone()),
+            };
+        }
+        if estate.recorded
+            && listed.is_none()
+            && let Some(reason) = rules.may_be_unrecorded(estate, declaration, id)
+        {
+            return Err(Unbound::Unread { id: Some(id.clone()), reason: reason.into() });
+        }
+        self.confirm_absent(kind, Some(id), Need::Again(kind, id.clone()))?;
+        match rules.id_prefix() {
+            Some(prefix) if !id.starts_with(prefix) => {
+                Err(missing(&format!("does not exist, and an {}'s id starts with {prefix}", kind.noun())))
+            }
+            _ => Err(missing("does not exist")),
+        }
+    }
+
+    fn by_name_tag(&mut self, declaration: &Declaration, name: &Str) -> Result<Str, Unbound> {
+        let Some(NameTagBinding { owner_tag, hint }) = declaration.at.format.definition().name_tag_binding() else {
+            return Err(Unbound::because("it has no id".into()));
         };
-        match (live.text(instance::STATE), live.text(fleet::STATE)) {
-            (Some(state), _) if is_gone(live) => missing(&format!("is {state}")),
-            (_, Some(state)) if state.starts_with("deleted") => missing("is deleted"),
-            _ => Ok(id.clone()),
-        }
-    }
-
-    fn by_name_tag(&mut self, name: &Str, address: &str) -> Result<Str, Unbound> {
-        const CURE: &str = "put the right id in its crossplane.io/external-name annotation";
-        match self.by_name_tag.get(name.as_str()).map(Vec::as_slice) {
-            Some([only]) => {
-                let tagged =
-                    self.judge.estate.get(ResourceKind::Instance, only).and_then(|live| live.tag("crossplane-name"));
-                let mut owners = self.by_id.get(only.as_str()).copied().into_iter().chain(tagged);
-                match owners.find(|owner| owner.rsplit('/').next() != address.rsplit('/').next()) {
-                    Some(other) => Err(ambiguous(format!(
-                        "the one instance with the Name tag {name:?}, {only}, belongs to {other}; if this has its own, {CURE}"
-                    ))),
-                    None => Ok(only.clone()),
-                }
-            }
-            Some(several) => {
-                let message = format!("{} have the Name tag {name:?}; {CURE}", count(several.len(), "instance"));
-                Err(Unbound::Ambiguous { message, candidates: several.iter().take(20).cloned().collect() })
-            }
-            None => {
+        let named = self.instances().by_name_tag.get(name.as_str()).map_or(&[][..], Vec::as_slice);
+        let only = match named {
+            [only] => *only,
+            [] => {
                 self.confirm_absent(ResourceKind::Instance, None, Need::Named(name.clone()))?;
-                Err(ambiguous(format!("no instance has the Name tag {name:?}; if it exists, {CURE}")))
+                return Err(Unbound::because(format!("no instance has the Name tag {name:?}; if it exists, {hint}")));
             }
+            several => {
+                return Err(Unbound::Ambiguous {
+                    message: format!("{} have the Name tag {name:?}; {hint}", count(several.len(), "instance")),
+                    candidates: several.iter().copied().take(MOST_CANDIDATES).cloned().collect(),
+                });
+            }
+        };
+        let declared_by = self.instances().declared_by.get(only.as_str()).copied();
+        let tagged_by = self.context.estate.get(ResourceKind::Instance, only).and_then(|live| live.tag(owner_tag));
+        let own_name = declaration.at.address.rsplit('/').next();
+        match declared_by.into_iter().chain(tagged_by).find(|owner| owner.rsplit('/').next() != own_name) {
+            Some(other) => Err(Unbound::because(format!(
+                "the one instance with the Name tag {name:?}, {only}, belongs to {other}; if this has its own, {hint}"
+            ))),
+            None => Ok(only.clone()),
         }
     }
 
+    /// The id of a launch template, or `None` if it is known not to exist.
     fn template(&mut self, id_or_name: &Str) -> Result<Option<Str>, Unbound> {
-        if let Some(id) = self.judge.template_id(id_or_name) {
+        if let Some(id) = self.context.template_id(id_or_name) {
             return Ok(Some(id.into()));
         }
         self.confirm_absent(ResourceKind::Template, None, Need::Again(ResourceKind::Template, id_or_name.clone()))?;
         Ok(None)
     }
 
-    fn version(&mut self, declaration: &Declaration, name: &Str, number: Option<u64>) -> Result<Binding, Unbound> {
-        let estate = self.judge.estate;
+    fn version(&mut self, declaration: &Declaration, name: &Str, number: Option<u64>) -> Result<Bound, Unbound> {
         let Some(template) = self.template(name)? else {
             let message = format!("its launch template {name} does not exist");
-            return Err(number.map_or(ambiguous(message.clone()), |number| Unbound::Missing {
-                id: version_id(name, number),
-                message,
-            }));
+            return Err(match number {
+                Some(number) => Unbound::Missing { id: version_id(name, number), message },
+                None => Unbound::because(message),
+            });
         };
-        let (history, versions) = (Need::History(template.clone()), estate.versions(&template));
-        if !(estate.answered.contains(&history) || estate.recorded) || versions.is_empty() {
+        let estate = self.context.estate;
+        let history = Need::History(template.clone());
+        let versions = estate.versions(&template);
+        let is_whole = estate.recorded || estate.answered.contains(&history);
+        let (true, Some(&(latest, _))) = (is_whole, versions.last()) else {
             self.needs.insert(history);
-            let reason = estate
-                .unlisted(ResourceKind::Version)
-                .cloned()
-                .unwrap_or("its template's versions were not read".into());
-            return Err(Unbound::Unseen { id: number.map(|number| version_id(&template, number)), reason });
-        }
-        let number = match number {
-            Some(number) if versions.iter().any(|(other, _)| *other == number) => number,
-            Some(number) => {
-                let message = format!("version {number} of launch template {name} does not exist");
-                return Err(Unbound::Missing { id: version_id(&template, number), message });
-            }
-            None => {
-                let alike = versions
-                    .iter()
-                    .filter(|(_, live)| templates::has_content(declaration, live))
-                    .map(|(number, _)| *number);
-                let best =
-                    alike.max_by_key(|number| (!self.claimed.contains(&version_id(&template, *number)), *number));
-                best.unwrap_or(versions[versions.len() - 1].0)
-            }
+            let reason = estate.unlisted(ResourceKind::Version).cloned();
+            return Err(Unbound::Unread {
+                id: number.map(|number| version_id(&template, number)),
+                reason: reason.unwrap_or("its template's versions were not read".into()),
+            });
         };
+        let number = number.or_else(|| self.version_by_content(declaration, &template, &versions)).unwrap_or(latest);
         let id = version_id(&template, number);
-        self.claimed.insert(id.clone());
-        Ok(Binding::To { id, version: Some(number) })
+        if !versions.iter().any(|(existing, _)| *existing == number) {
+            let message = format!("version {number} of launch template {name} does not exist");
+            return Err(Unbound::Missing { id, message });
+        }
+        self.claimed_versions.insert(id.clone());
+        Ok(Bound { id, version: Some(number) })
+    }
+
+    /// The newest version that has the declared content. One that is not claimed yet comes first.
+    fn version_by_content(
+        &self,
+        declaration: &Declaration,
+        template: &str,
+        versions: &[(u64, &Fields)],
+    ) -> Option<u64> {
+        let alike = versions.iter().filter(|(_, data)| lineage::has_content(declaration, data));
+        alike.map(|(number, _)| *number).max_by_key(|number| (!self.is_claimed(template, *number), *number))
+    }
+
+    fn is_claimed(&self, template: &str, number: u64) -> bool {
+        self.claimed_versions.contains(&version_id(template, number))
     }
 
     fn version_of_template(&self, declaration: &Declaration, id: &str) -> Option<u64> {
-        let latest = self.judge.estate.get(ResourceKind::Template, id)?.whole_number(template::LATEST)?;
-        let is_claimed = |number| self.claimed.contains(&version_id(id, number));
-        if declaration.at.format != Format::Crossplane || !is_claimed(latest) {
+        let estate = self.context.estate;
+        let latest = estate.get(ResourceKind::Template, id)?.whole_number(template::LATEST)?;
+        if declaration.at.format.definition().adds_template_versions() || !self.is_claimed(id, latest) {
             return Some(latest);
         }
-        self.judge.estate.versions(id).iter().rev().map(|(number, _)| *number).find(|number| !is_claimed(*number))
+        let newest_first = estate.versions(id).into_iter().rev();
+        newest_first.map(|(number, _)| number).find(|number| !self.is_claimed(id, *number))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
-use serde_json::Value;
+use serde_json::Value as Json;
 
 use crate::model::{Difference, FieldId, Finding, FindingKind, Glob};
 
@@ -50,102 +50,128 @@ impl Rule {
     }
 
     /// The field that it probably means, if it spells one as a declaration does and so matches nothing.
-    pub fn slip(&self) -> Option<&'static str> {
-        let first = |path: &'static str| path.split(['.', '[']).next();
+    pub fn intended_field(&self) -> Option<&'static str> {
         let written = self.field.as_ref()?.to_string();
-        let written = written.split(['.', '[']).next()?;
-        let mut names = FieldId::all().filter_map(|field| first(field.name));
-        names.find(|name| name.eq_ignore_ascii_case(&written.replace('_', ""))).filter(|name| *name != written)
+        let written = first_step(&written);
+        let without_underscores = written.replace('_', "");
+        let mut names = FieldId::all().map(|field| first_step(field.name));
+        names.find(|name| name.eq_ignore_ascii_case(&without_underscores)).filter(|name| *name != written)
     }
 
     /// Whether it has a part in silencing an ignored finding.
     pub fn silences(&self, ignored: &Finding) -> bool {
-        let has_value = |one: &Difference| {
-            self.value.as_ref().is_none_or(|glob| odd_values(one, ignored.kind).iter().any(|value| glob.matches(value)))
+        let has_part_in = |difference: &Difference| {
+            let matches_value =
+                |pattern: &Pattern| odd_values(difference, ignored.kind).iter().any(|value| pattern.matches(value));
+            self.covers_field(&difference.field) && self.value.as_ref().is_none_or(matches_value)
         };
-        self.covers(ignored)
-            && ((self.field.is_none() && self.value.is_none())
-                || ignored.differences.iter().any(|one| self.covers_field(&one.field) && has_value(one)))
+        self.covers(ignored) && (self.is_for_whole_findings() || ignored.differences.iter().any(has_part_in))
     }
 
+    fn is_for_whole_findings(&self) -> bool {
+        self.field.is_none() && self.value.is_none()
+    }
+
+    /// Whether the parts that choose a finding match this one.
     fn covers(&self, finding: &Finding) -> bool {
-        let fits = |glob: &Option<Glob>, texts: &[Option<&str>]| {
-            glob.as_ref().is_none_or(|glob| texts.iter().flatten().any(|text| glob.matches(text)))
+        let resource = &finding.subject.resource;
+        let declared = finding.subject.declared.as_ref();
+        let owner = finding.subject.owner.as_ref();
+        let has_tag = |(key, value): &(Glob, Glob)| {
+            finding.tags.iter().any(|(live_key, live_value)| key.matches(live_key) && value.matches(live_value))
         };
-        let (resource, declared) = (&finding.subject.resource, finding.subject.declared.as_ref());
-        fits(&self.kind, &[Some(finding.kind.as_str()), Some(resource.kind.as_str())])
-            && fits(&self.id, &[resource.id.as_deref(), Some(&finding.id)])
-            && fits(&self.address, &[declared.map(|declared| declared.address.as_str())])
-            && fits(&self.source, &[declared.map(|declared| declared.source.as_str())])
-            && fits(&self.owner, &[finding.subject.owner.as_ref().map(|owner| owner.name.as_str())])
-            && fits(&self.account, &[Some(&resource.scope.account)])
-            && fits(&self.region, &[Some(&resource.scope.region)])
-            && self
-                .tags
-                .iter()
-                .all(|(key, value)| finding.tags.iter().any(|tag| key.matches(tag.0) && value.matches(tag.1)))
+        matches_any(&self.kind, &[Some(finding.kind.as_str()), Some(resource.kind.as_str())])
+            && matches_any(&self.id, &[resource.id.as_deref(), Some(&finding.id)])
+            && matches_any(&self.address, &[declared.map(|declared| declared.address.as_str())])
+            && matches_any(&self.source, &[declared.map(|declared| declared.source.as_str())])
+            && matches_any(&self.owner, &[owner.map(|owner| owner.name.as_str())])
+            && matches_any(&self.account, &[Some(&resource.scope.account)])
+            && matches_any(&self.region, &[Some(&resource.scope.region)])
+            && self.tags.iter().all(has_tag)
     }
 
     /// A rule for a block or a list covers what is in it.
     fn covers_field(&self, field: &str) -> bool {
-        let outer = field
-            .match_indices(['.', '['])
-            .map(|(at, _)| &field[..at])
-            .filter(|outer| outer.matches('[').count() == outer.matches(']').count());
-        self.field.as_ref().is_none_or(|glob| outer.chain([field]).any(|name| glob.matches(name)))
+        let Some(glob) = &self.field else { return true };
+        let starts = field.match_indices(['.', '[']).map(|(end, _)| &field[..end]);
+        // A dot or a bracket inside a list's key ends no block.
+        let mut blocks = starts.filter(|start| start.matches('[').count() == start.matches(']').count());
+        glob.matches(field) || blocks.any(|block| glob.matches(block))
     }
+}
+
+fn first_step(path: &str) -> &str {
+    path.split(['.', '[']).next().unwrap_or(path)
+}
+
+/// A part of a rule that is not given matches anything.
+fn matches_any(part: &Option<Glob>, texts: &[Option<&str>]) -> bool {
+    part.as_ref().is_none_or(|glob| texts.iter().flatten().any(|text| glob.matches(text)))
 }
 
 /// Splits a finding into what stays open and what the rules silence.
 pub fn silence(mut finding: Finding, rules: &[Rule], today: NaiveDate) -> (Option<Finding>, Option<Finding>) {
     let rules: Vec<&Rule> = rules.iter().filter(|rule| !rule.has_expired(today) && rule.covers(&finding)).collect();
-    if let Some(whole) = rules.iter().find(|rule| rule.field.is_none() && rule.value.is_none()) {
+    if rules.is_empty() {
+        return (Some(finding), None);
+    }
+    if let Some(whole) = rules.iter().find(|rule| rule.is_for_whole_findings()) {
         finding.reason = Some(whole.reason.clone());
         return (None, Some(finding));
     }
     let mut reasons = BTreeSet::new();
-    let is_silenced = |difference: &mut Difference| {
-        let by = silenced_by(
-            difference,
-            finding.kind,
-            rules.iter().copied().filter(|rule| rule.covers_field(&difference.field)).collect(),
-        );
-        reasons.extend(by.iter().map(|rule| rule.reason.as_str()));
-        !by.is_empty()
-    };
-    let silenced: Vec<Difference> = finding.differences.extract_if(.., is_silenced).collect();
+    let mut open = Vec::new();
+    let mut silenced = Vec::new();
+    for difference in std::mem::take(&mut finding.differences) {
+        let silencers = silencers(&difference, finding.kind, &rules);
+        reasons.extend(silencers.iter().map(|rule| rule.reason.as_str()));
+        if silencers.is_empty() {
+            open.push(difference);
+        } else {
+            silenced.push(difference);
+        }
+    }
     if silenced.is_empty() {
+        finding.differences = open;
         return (Some(finding), None);
     }
-    let open = std::mem::take(&mut finding.differences);
     let mut ignored = Finding { reason: Some(Vec::from_iter(reasons).join("; ")), ..finding.clone() };
     ignored.set_differences(silenced);
-    let is_open = !open.is_empty();
+    if open.is_empty() {
+        return (None, Some(ignored));
+    }
     finding.set_differences(open);
-    (is_open.then_some(finding), Some(ignored))
+    (Some(finding), Some(ignored))
 }
 
-/// The rules that together silence a difference: each member that only one side has must be matched by one.
-fn silenced_by<'r>(difference: &Difference, kind: FindingKind, rules: Vec<&'r Rule>) -> Vec<&'r Rule> {
-    if let Some(rule) = rules.iter().find(|rule| rule.value.is_none()) {
-        return vec![rule];
+/// The rules that together silence a difference, or none. Each member that only one side has must match some rule.
+fn silencers<'r>(difference: &Difference, kind: FindingKind, rules: &[&'r Rule]) -> Vec<&'r Rule> {
+    let rules: Vec<&Rule> = rules.iter().copied().filter(|rule| rule.covers_field(&difference.field)).collect();
+    if let Some(for_any_value) = rules.iter().find(|rule| rule.value.is_none()) {
+        return vec![for_any_value];
     }
-    let rule_for = |member: &String| {
-        rules.iter().copied().find(|rule| rule.value.as_ref().is_some_and(|glob| glob.matches(member)))
-    };
-    odd_values(difference, kind).iter().map(rule_for).collect::<Option<_>>().unwrap_or_default()
-}
-
-/// What a rule's `value` is matched against: the live value, or each member that only one side has.
-pub fn odd_values(difference: &Difference, kind: FindingKind) -> Vec<String> {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let members = |value: &Value| value.as_array().into_iter().flatten().map(text).collect::<BTreeSet<_>>();
-    let is_set = |value: &Value| value.is_array() || value.is_null();
-    match (&difference.expected, &difference.live) {
-        _ if kind == FindingKind::SpecChange => Vec::new(),
-        (expected, live) if is_set(expected) && is_set(live) => {
-            members(expected).symmetric_difference(&members(live)).cloned().collect()
+    let mut silencers = Vec::new();
+    for value in odd_values(difference, kind) {
+        match rules.iter().find(|rule| rule.value.as_ref().is_some_and(|pattern| pattern.matches(&value))) {
+            Some(rule) => silencers.push(*rule),
+            None => return Vec::new(),
         }
-        (_, live) => vec![text(live)],
     }
+    silencers
+}
+
+/// What a rule's `value` is matched against, as reports show it: the live value, or each member that only one side has.
+pub fn odd_values(difference: &Difference, kind: FindingKind) -> Vec<String> {
+    if kind == FindingKind::SpecChange {
+        return Vec::new();
+    }
+    let text = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let members = |value: &Json| value.as_array().into_iter().flatten().map(text).collect::<BTreeSet<_>>();
+    let is_set = |value: &Json| value.is_array() || value.is_null();
+    let expected = difference.expected.shown();
+    let live = difference.live.shown();
+    if is_set(&expected) && is_set(&live) {
+        return members(&expected).symmetric_difference(&members(&live)).cloned().collect();
+    }
+    vec![text(&live)]
 }

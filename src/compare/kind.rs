@@ -1,6 +1,130 @@
 //! What comparing needs to know of a kind.
 
-pub trait Compared {}
+use std::borrow::Cow;
 
-/// What comparing needs to know of a format.
-pub trait Applies {}
+use super::lineage::Launcher;
+use super::{Mismatch, Remedy, Target, VerdictBuilder};
+use crate::model::{Action, Declaration, Estate, Fields, Finding, Kind, Need, Path, ResourceKind, Seen, Value};
+
+pub const UNREPORTED: &str = "the API's answer does not include it";
+
+/// A kind must say how a declaration of it is compared. The other methods suit a plain resource as they are.
+pub trait Compared {
+    /// Works out what the declaration asks for, and hands that to a [`Comparison`](super::Comparison).
+    /// [`declared::compare_as_written`](super::declared::compare_as_written) does so for a plain resource.
+    fn compare_declared<'a>(&self, target: &Target<'a>, declaration: &'a Declaration, verdict: &mut VerdictBuilder);
+
+    /// Judges a live resource by what owns it, where no declaration says all that is wanted. `declarations` are the
+    /// ones that are bound to it. `None` leaves it out of the report.
+    fn compare_undeclared(&self, _target: &Target, _declarations: &[&Declaration]) -> Option<VerdictBuilder> {
+        None
+    }
+
+    /// The live value at a path. If it takes a call of its own, this asks for it in `needs`.
+    fn observe<'a>(&self, target: &Target<'a>, path: &Path, _needs: &mut Vec<Need>) -> Cow<'a, Value> {
+        listed_value(target.live, path)
+    }
+
+    /// The live value at a path inside one record of a list.
+    fn observe_in_record<'r>(&self, _target: &Target, record: &'r Fields, path: &Path) -> Cow<'r, Value> {
+        listed_value(record, path)
+    }
+
+    /// An expected value in the form that the resource reports it, such as an id for a name.
+    fn resolve<'v>(&self, _target: &Target, _path: &Path, value: &'v Value, _needs: &mut Vec<Need>) -> Cow<'v, Value> {
+        Cow::Borrowed(value)
+    }
+
+    /// The least disruptive way that the cloud allows to make live match.
+    fn remedy(&self, _target: &Target, mismatch: &Mismatch) -> Remedy {
+        Remedy::of(mismatch.path.field)
+    }
+
+    /// What a change does where a specification says only that it depends.
+    fn conditional_update(&self, _target: &Target, _mismatch: &Mismatch) -> Action {
+        Action::MayReplace
+    }
+
+    /// Whether these values make a tool replace the resource for a field that it otherwise updates.
+    fn forces_replacement(&self, _target: &Target, _mismatch: &Mismatch) -> bool {
+        false
+    }
+
+    /// Whether it is stopped, so that a change that needs a stop can be made at once.
+    fn is_stopped(&self, _live: &Fields) -> bool {
+        false
+    }
+
+    /// For one that is still listed though it is gone: the word for its state.
+    fn final_state<'f>(&self, _live: &'f Fields) -> Option<&'f str> {
+        None
+    }
+
+    /// What each of its ids starts with, to point out a name that was written in place of one.
+    fn id_prefix(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The id of the request that it fulfils, by which a declaration of that request owns it.
+    fn request_id<'f>(&self, _live: &'f Fields) -> Option<&'f str> {
+        None
+    }
+
+    /// Why recordings that lack this declared resource do not prove that it is gone.
+    fn may_be_unrecorded(&self, _estate: &Estate, _declaration: &Declaration, _id: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether resources of this kind launch instances from templates.
+    fn launches(&self) -> bool {
+        false
+    }
+
+    /// How this one launches them. `None` if it no longer does.
+    fn launcher<'a>(&self, _estate: &'a Estate, _id: &'a str, _live: &'a Fields) -> Option<Launcher<'a>> {
+        None
+    }
+
+    /// Whether its resources say which template version they were launched from.
+    fn shows_lineage(&self) -> bool {
+        false
+    }
+
+    /// The id of that template, and the number of that version.
+    fn launched_from<'f>(&self, _live: &'f Fields) -> Option<(&'f str, u64)> {
+        None
+    }
+
+    /// The ids of the resources that pass their tags on to it.
+    fn tagged_by<'f>(&self, _live: &'f Fields) -> Vec<&'f str> {
+        Vec::new()
+    }
+
+    /// What is wanted, under the paths by which the resource shows it. `inherited` is its template version's data.
+    fn wanted(&self, declared: &Fields, _inherited: &Fields, _live: &Fields) -> Fields {
+        declared.clone()
+    }
+
+    /// Gives its own open findings their commands and warnings, once the ignore rules have been applied.
+    fn advise(&self, _open: &mut [Finding], _ignored: &[Finding], _estate: &Estate) {}
+}
+
+/// The value at a path of an answer that has all of a resource's fields.
+pub fn listed_value<'f>(fields: &'f Fields, path: &Path) -> Cow<'f, Value> {
+    if let Some(value) = fields.at(path) {
+        return Cow::Borrowed(value);
+    }
+    let field = path.field;
+    if let Seen::Never(reason) = field.seen {
+        return Cow::Owned(Value::unknown(reason));
+    }
+    if field.optional || field.kind == Kind::Records {
+        return Cow::Owned(Value::None);
+    }
+    Cow::Owned(Value::unknown(UNREPORTED))
+}
+
+/// Whether these are the fields of an instance that is still listed though it has been terminated.
+pub fn is_gone(live: &Fields) -> bool {
+    ResourceKind::Instance.in_clouds().iter().any(|instance| instance.final_state(live).is_some())
+}

@@ -1,11 +1,12 @@
-//! Joins a scan's verdicts to the findings that were open before it. Losing sight changes no finding.
+//! Joins a scan's verdicts to the findings that were open before it. What could not be read changes no finding.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use super::declared::drop_explained_replacement;
 use super::{Rule, Verdict, is_gone, silence};
 use crate::model::{
-    Checked, Difference, EVERY_FIELD, Estate, Finding, FindingKind, Need, Resolution, ResourceKind, Status, Str,
-    Subject, Time, Unverified, within,
+    Checked, DeclarationKey, Difference, EVERY_FIELD, Estate, Finding, FindingKind, Need, Resolution, ResourceKind,
+    Status, Str, Subject, SubjectKey, Time, Unverified, within,
 };
 
 /// The scope's last report.
@@ -25,102 +26,171 @@ pub struct Outcome {
     pub resolved: Vec<(Finding, Resolution)>,
 }
 
-pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &[Rule], now: Time) -> Outcome {
-    let mut outcome = Outcome { resources: Vec::with_capacity(verdicts.len()), ..Outcome::default() };
-    let (mut orphans, mut reunions) = (Vec::new(), Vec::new());
-    let by_key: HashMap<_, usize> =
-        verdicts.iter().enumerate().map(|(at, verdict)| (verdict.checked.subject.key(), at)).collect();
-    // A declaration that could not be bound this time does not know which resource it had.
-    let adrift = verdicts.iter().filter(|verdict| verdict.blind && verdict.checked.subject.resource.id.is_none());
-    let adrift: HashSet<_> = adrift.filter_map(|verdict| verdict.checked.subject.key().2).collect();
-    let declared: HashSet<_> = by_key.keys().filter_map(|key| key.2).collect();
-    for old in merged(past.findings) {
-        let key = old.subject.key();
-        if let Some(at) = by_key.get(&key) {
-            reunions.push((*at, old));
-        } else if is_out_of_sight(&old.subject, estate) && key.2.is_none_or(|key| declared.contains(&key))
-            || key.2.is_some_and(|key| adrift.contains(&key))
+/// The instances that have a finding and are not in the listing. They are asked for once more before it closes.
+pub fn vanished<'a>(estate: &Estate, open: impl Iterator<Item = &'a Finding>) -> BTreeSet<Need> {
+    let mut needs = BTreeSet::new();
+    for resource in open.map(|finding| &finding.subject.resource) {
+        if let (ResourceKind::Instance, Some(id)) = (resource.kind, &resource.id)
+            && estate.get(ResourceKind::Instance, id).is_none()
         {
-            orphans.push(stale(old));
-        } else {
-            let resolution = match (key.2, key.1.and_then(|id| estate.get(key.0, id))) {
-                (Some(key), _) if !declared.contains(&key) => Resolution::Undeclared,
-                (_, live) if key.1.is_some() && live.is_none_or(is_gone) => Resolution::Gone,
-                _ => Resolution::Superseded,
-            };
-            outcome.resolved.push((old, resolution));
+            needs.insert(Need::Again(ResourceKind::Instance, id.clone()));
         }
     }
-    let unseen = |old: &Checked| old.subject.declared.is_none() && !by_key.contains_key(&old.subject.key());
-    for mut old in past.resources.into_iter().filter(unseen) {
-        if let Some(reason) = estate.unlisted(old.subject.resource.kind) {
-            (old.status, old.unverified) =
-                (Status::Unknown, vec![Unverified { field: EVERY_FIELD.into(), reason: reason.clone() }]);
-            outcome.resources.push(old);
+    needs
+}
+
+pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &[Rule], now: Time) -> Outcome {
+    let mut outcome = Outcome { resources: Vec::with_capacity(verdicts.len()), ..Outcome::default() };
+    let judged = Judged::of(&verdicts);
+    let mut judged_again = Vec::new();
+    let mut unjudged = Vec::new();
+    for old in with_ignored_parts(past.findings) {
+        if let Some(position) = judged.positions.get(&old.subject.key()) {
+            judged_again.push((*position, old));
+            continue;
+        }
+        match judged.why_not(&old.subject, estate) {
+            Some(resolution) => outcome.resolved.push((old, resolution)),
+            None => unjudged.push(stale(old)),
+        }
+    }
+    for old in past.resources {
+        let is_undeclared = old.subject.declared.is_none() && !judged.positions.contains_key(&old.subject.key());
+        if is_undeclared && let Some(reason) = estate.unlisted(old.subject.resource.kind) {
+            let unverified = vec![Unverified { field: EVERY_FIELD.into(), reason: reason.clone() }];
+            outcome.resources.push(Checked { status: Status::Unknown, unverified, ..old });
         }
     }
 
-    for (at, old) in reunions {
-        outcome.resolved.extend(reunite(&mut verdicts[at], old));
+    for (position, old) in judged_again {
+        outcome.resolved.extend(carry_forward(old, &mut verdicts[position]));
     }
-    for Verdict { mut checked, findings, .. } in verdicts {
-        let before = outcome.findings.len();
-        findings.into_iter().for_each(|finding| outcome.file(finding, rules, now));
-        let has = |kind| outcome.findings[before..].iter().any(|finding| finding.kind == kind);
-        checked.status = match checked.status {
-            Status::InSync | Status::NotCompared if has(FindingKind::Drift) => Status::Drifted,
-            Status::InSync | Status::NotCompared if has(FindingKind::Outdated) => Status::Outdated,
-            Status::InSync if !checked.unverified.is_empty() => Status::Partial,
-            status => status,
-        };
-        outcome.resources.push(checked);
+    for verdict in verdicts {
+        outcome.add_verdict(verdict, rules, now);
     }
-    orphans.into_iter().for_each(|finding| outcome.file(finding, rules, now));
-    super::advice::advise(&mut outcome.findings, &outcome.ignored, estate);
+    for finding in unjudged {
+        outcome.add_finding(finding, rules, now);
+    }
+    for (_, kind) in crate::kinds::of_cloud(estate.scope.provider) {
+        kind.advise(&mut outcome.findings, &outcome.ignored, estate);
+    }
     outcome
 }
 
 impl Outcome {
-    fn file(&mut self, finding: Finding, rules: &[Rule], now: Time) {
-        let (open, ignored) = silence(finding, rules, now.date_naive());
+    fn add_finding(&mut self, finding: Finding, rules: &[Rule], now: Time) {
+        let (mut open, mut ignored) = silence(finding, rules, now.date_naive());
+        for part in open.iter_mut().chain(&mut ignored) {
+            drop_explained_replacement(part);
+        }
         self.findings.extend(open);
         self.ignored.extend(ignored);
+    }
+
+    /// A resource's status follows from the findings that the ignore rules leave open.
+    fn add_verdict(&mut self, Verdict { mut checked, findings, .. }: Verdict, rules: &[Rule], now: Time) {
+        let first_own = self.findings.len();
+        for finding in findings {
+            self.add_finding(finding, rules, now);
+        }
+        let has_open = |kind| self.findings[first_own..].iter().any(|finding| finding.kind == kind);
+        if matches!(checked.status, Status::InSync | Status::NotCompared) {
+            if has_open(FindingKind::Drift) {
+                checked.status = Status::Drifted;
+            } else if has_open(FindingKind::Outdated) {
+                checked.status = Status::Outdated;
+            } else if checked.status == Status::InSync && !checked.unverified.is_empty() {
+                checked.status = Status::Partial;
+            }
+        }
+        self.resources.push(checked);
+    }
+}
+
+/// What this scan has verdicts on.
+struct Judged<'a> {
+    positions: HashMap<SubjectKey<'a>, usize>,
+    declarations: HashSet<DeclarationKey<'a>>,
+    /// The declarations that could not be bound this time, and so do not know which resource they had.
+    not_bound: HashSet<DeclarationKey<'a>>,
+}
+
+impl<'a> Judged<'a> {
+    fn of(verdicts: &'a [Verdict]) -> Self {
+        let mut judged = Self {
+            positions: HashMap::with_capacity(verdicts.len()),
+            declarations: HashSet::new(),
+            not_bound: HashSet::new(),
+        };
+        for (position, verdict) in verdicts.iter().enumerate() {
+            let key = verdict.checked.subject.key();
+            judged.positions.insert(key, position);
+            judged.declarations.extend(key.declaration);
+            if verdict.is_postponed && key.id.is_none() {
+                judged.not_bound.extend(key.declaration);
+            }
+        }
+        judged
+    }
+
+    /// Why the subject of an old finding has no verdict. `None` if that may be only because something was not read.
+    fn why_not(&self, subject: &Subject, estate: &Estate) -> Option<Resolution> {
+        let key = subject.key();
+        if let Some(declaration) = key.declaration {
+            if !self.declarations.contains(&declaration) {
+                return Some(Resolution::Undeclared);
+            }
+            if self.not_bound.contains(&declaration) {
+                return None;
+            }
+        }
+        if is_unread(subject, estate) {
+            return None;
+        }
+        let has_gone = key.id.is_some_and(|id| estate.get(key.kind, id).is_none_or(is_gone));
+        Some(if has_gone { Resolution::Gone } else { Resolution::Superseded })
+    }
+}
+
+/// Whether a listing that decides if the subject gets a verdict failed, or its absence is not confirmed.
+fn is_unread(subject: &Subject, estate: &Estate) -> bool {
+    let kind = subject.resource.kind;
+    let is_unlisted = |kind: ResourceKind| estate.unlisted(kind).is_some();
+    if is_unlisted(kind) {
+        return true;
+    }
+    match (kind, &subject.resource.id) {
+        // An older default version is compared only while something is seen to launch from it.
+        (ResourceKind::Version, _) => {
+            let mut launchers = crate::kinds::of_cloud(estate.scope.provider).filter(|(_, rules)| rules.launches());
+            is_unlisted(ResourceKind::Template) || launchers.any(|(kind, _)| is_unlisted(kind))
+        }
+        (ResourceKind::Instance, Some(id)) if estate.get(kind, id).is_none() => {
+            !estate.recorded && !estate.answered.contains(&Need::Again(kind, id.clone()))
+        }
+        _ => false,
     }
 }
 
 /// Puts the open and the ignored part of each finding together again.
-fn merged(findings: Vec<Finding>) -> impl Iterator<Item = Finding> {
+fn with_ignored_parts(findings: Vec<Finding>) -> impl Iterator<Item = Finding> {
     let mut by_id: BTreeMap<Str, Finding> = BTreeMap::new();
     for mut finding in findings {
         finding.reason = None;
-        if let Some(other) = by_id.remove(&finding.id) {
-            let differences = finding.differences.drain(..).chain(other.differences).collect();
-            finding.set_differences(differences);
+        if let Some(other_part) = by_id.remove(&finding.id) {
+            finding.add_differences(other_part.differences);
         }
         by_id.insert(finding.id.clone(), finding);
     }
     by_id.into_values()
 }
 
-fn is_out_of_sight(subject: &Subject, estate: &Estate) -> bool {
-    let (kind, id) = (subject.resource.kind, subject.resource.id.as_ref());
-    let unconfirmed = |id: &Str| {
-        estate.get(kind, id).is_none() && !estate.recorded && !estate.answered.contains(&Need::Again(kind, id.clone()))
-    };
-    let kinds: &[ResourceKind] = match kind {
-        // An older default version is compared only while a group or fleet is seen to use it.
-        ResourceKind::Version => {
-            &[ResourceKind::Version, ResourceKind::Template, ResourceKind::Group, ResourceKind::Fleet]
-        }
-        _ => &[kind],
-    };
-    kinds.iter().any(|kind| estate.unlisted(*kind).is_some())
-        || (kind == ResourceKind::Instance && id.is_some_and(unconfirmed))
-}
-
+/// The finding as it stands when it could not be checked. Advice that rests on an old reading is withdrawn.
 fn stale(mut finding: Finding) -> Finding {
-    finding.differences.iter_mut().for_each(|difference| difference.stale = true);
     finding.stale = true;
+    for difference in &mut finding.differences {
+        difference.stale = true;
+    }
     if let Some(lineage) = &mut finding.lineage {
         lineage.command = None;
         lineage.warning = None;
@@ -128,69 +198,65 @@ fn stale(mut finding: Finding) -> Finding {
     finding
 }
 
-/// Keeps what of `old` this scan could not see in the verdict. Returns `old` if nothing of it is left.
-fn reunite(verdict: &mut Verdict, old: Finding) -> Option<(Finding, Resolution)> {
+/// Keeps in the verdict whatever of an old finding this scan could not see. If nothing is left of it, resolves it.
+fn carry_forward(old: Finding, verdict: &mut Verdict) -> Option<(Finding, Resolution)> {
     let equal: HashSet<String> = verdict.equal.iter().map(ToString::to_string).collect();
-    let differs = |field: &str| {
-        verdict
-            .findings
-            .iter()
-            .filter(|new| new.kind != FindingKind::SpecChange)
-            .flat_map(|new| &new.differences)
-            .any(|new| new.field == field)
-    };
-    let is_unseen = |difference: &&Difference| {
-        let field = &difference.field;
-        let unverified = verdict.unseen.iter().any(|outer| within(field, outer));
-        old.kind != FindingKind::SpecChange && unverified && !equal.contains(field) && !differs(field)
-    };
-    let carried: Vec<_> = old
-        .differences
-        .iter()
-        .filter(is_unseen)
-        .map(|difference| Difference { stale: true, ..difference.clone() })
-        .collect();
-    let moved = old.differences.iter().any(|difference| differs(&difference.field));
-    // Seeing the resource at all settles `missing` and `unbound`; only an owner settles `unmanaged`.
-    let still_unseen = match old.kind {
-        FindingKind::Missing | FindingKind::Unbound => {
-            verdict.blind && !verdict.seen && verdict.findings.iter().all(|new| new.kind == FindingKind::SpecChange)
-        }
-        FindingKind::SpecChange => verdict.spec_blind,
-        FindingKind::Unmanaged => verdict.blind && verdict.checked.subject.owner.is_none(),
-        _ => !carried.is_empty(),
-    };
-    match verdict.findings.iter_mut().find(|new| new.id == old.id) {
-        Some(new) => {
-            new.since = old.since;
-            if !carried.is_empty() {
-                let differences = new.differences.drain(..).chain(carried).collect();
-                new.set_differences(differences);
-            }
-        }
-        None if still_unseen => {
-            let mut kept = stale(Finding { subject: verdict.checked.subject.clone(), ..old });
-            if !carried.is_empty() {
-                kept.set_differences(carried);
-            }
-            verdict.findings.push(kept);
-        }
-        None => {
-            let resolution = match verdict.checked.status {
-                _ if old.kind == FindingKind::SpecChange => Resolution::Superseded,
-                Status::Missing => Resolution::Gone,
-                _ if old.differences.is_empty() || moved => Resolution::Superseded,
-                _ if old
-                    .differences
-                    .iter()
-                    .any(|difference| equal.contains(&difference.field) || difference.expected.is_null()) =>
-                {
-                    Resolution::Equal
-                }
-                _ => Resolution::Undeclared,
-            };
-            return Some((old, resolution));
+    let mut unseen = Vec::new();
+    for difference in &old.differences {
+        let field: &str = &difference.field;
+        let is_unseen = verdict.unseen.iter().any(|extent| within(field, extent));
+        if old.kind != FindingKind::SpecChange && is_unseen && !equal.contains(field) && !differs_in(verdict, field) {
+            unseen.push(Difference { stale: true, ..difference.clone() });
         }
     }
+    if let Some(new) = verdict.findings.iter_mut().find(|new| new.id == old.id) {
+        new.since = old.since;
+        if !unseen.is_empty() {
+            new.add_differences(unseen);
+        }
+        return None;
+    }
+    let may_still_hold = match old.kind {
+        // Seeing the resource at all settles these two.
+        FindingKind::Missing | FindingKind::Unbound => {
+            let has_other_finding = verdict.findings.iter().any(|new| new.kind != FindingKind::SpecChange);
+            verdict.is_postponed && !verdict.exists && !has_other_finding
+        }
+        FindingKind::Unmanaged => verdict.is_postponed && verdict.checked.subject.owner.is_none(),
+        FindingKind::SpecChange => verdict.is_spec_unknown,
+        FindingKind::Drift | FindingKind::Outdated => !unseen.is_empty(),
+    };
+    if !may_still_hold {
+        let resolution = resolution(&old, verdict, &equal);
+        return Some((old, resolution));
+    }
+    let mut kept = stale(Finding { subject: verdict.checked.subject.clone(), ..old });
+    if !unseen.is_empty() {
+        kept.set_differences(unseen);
+    }
+    verdict.findings.push(kept);
     None
+}
+
+fn differs_in(verdict: &Verdict, field: &str) -> bool {
+    let findings = verdict.findings.iter().filter(|finding| finding.kind != FindingKind::SpecChange);
+    findings.flat_map(|finding| &finding.differences).any(|difference| *difference.field == *field)
+}
+
+/// Why an old finding closed, given that its subject was judged again.
+fn resolution(old: &Finding, verdict: &Verdict, equal: &HashSet<String>) -> Resolution {
+    if old.kind == FindingKind::SpecChange {
+        return Resolution::Superseded;
+    }
+    if verdict.checked.status == Status::Missing {
+        return Resolution::Gone;
+    }
+    let is_now_of_another_kind = old.differences.iter().any(|difference| differs_in(verdict, &difference.field));
+    if old.differences.is_empty() || is_now_of_another_kind {
+        return Resolution::Superseded;
+    }
+    // What should have been absent, and now is, is not compared at all.
+    let is_equal =
+        |difference: &Difference| equal.contains(&*difference.field) || difference.expected.shown().is_null();
+    if old.differences.iter().any(is_equal) { Resolution::Equal } else { Resolution::Undeclared }
 }

@@ -1,39 +1,77 @@
-//! A tag that is made from a secret holds that secret in the cloud too, so its live value is dropped.
+//! A value that is made from a secret holds that secret in the cloud too, so its live value is dropped.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::expect::{Expected, Layer};
-use super::{Claim, launchers::Launchers};
-use crate::kinds::aws::instance::{TAGS, TEMPLATE_ID};
+use super::Claim;
+use crate::kinds::controllers;
 use crate::model::{
-    Declaration, Entry, Estate, Fields, Identity, KEY_SEPARATOR, Kind, Path, ResourceKind, Str, Value, split_version_id,
+    Declaration, Entry, Estate, FREE_TEXT, FieldId, FieldName, Fields, Kind, ResourceKind, Str, Value, spelling,
+    split_version_id, version_id,
 };
 
-/// The tags that are made from secrets: by resource id and tag key, what stands for the value.
+/// The tags, descriptions and names that are made from secrets, by the id of the resource that declares them.
 #[derive(Default)]
-pub struct SecretTags(BTreeMap<Str, BTreeMap<Str, Value>>);
+pub struct SecretTags(BTreeMap<Str, Secrets>);
 
-fn is_secret_tag(entry: &Entry) -> bool {
-    entry.path.field.kind == Kind::Tag && entry.value.is_withheld()
-}
+/// What stands in for each secret value, by [`secret_key`].
+type Secrets = BTreeMap<Str, Value>;
 
-/// The tag's own key, without the device or the type of resource that it is for.
-pub fn tag_key(path: &Path) -> &str {
-    path.key.rsplit(KEY_SEPARATOR).next().unwrap_or_default()
+/// What a value that can hold a secret is known by, wherever it is passed on: a tag's key, or a field's name.
+fn secret_key(entry: &Entry) -> Option<&str> {
+    let field: FieldId = entry.path.field;
+    if field.kind == Kind::Tag {
+        return Some(entry.path.inner_key());
+    }
+    field.has(FREE_TEXT).then_some(field.name)
 }
 
 impl SecretTags {
-    pub fn of(claims: &[Claim]) -> Self {
+    pub fn of(claims: &[Claim], estate: &Estate) -> Self {
         let mut secrets = Self::default();
-        claims.iter().for_each(|claim| secrets.add(&claim.declaration));
+        for Claim { declaration, .. } in claims {
+            secrets.add(declaration);
+            secrets.add_those_in_gaps(declaration, estate);
+        }
         secrets
     }
 
     pub fn add(&mut self, declaration: &Declaration) {
-        let Identity::Id(id) = &declaration.identity else { return };
-        for entry in declaration.fields.entries().iter().filter(|entry| is_secret_tag(entry)) {
-            self.0.entry(id.clone()).or_default().insert(tag_key(&entry.path).into(), entry.value.clone());
+        let Some(id) = declaration.identity.id() else { return };
+        for entry in declaration.fields.entries().iter().filter(|entry| entry.value.is_withheld()) {
+            if let Some(key) = secret_key(entry) {
+                self.0.entry(id.clone()).or_default().insert(key.into(), entry.value.clone());
+            }
         }
+    }
+
+    /// Where a whole list is unknown and made from a secret, any live item that nothing else explains may hold it.
+    fn add_those_in_gaps(&mut self, declaration: &Declaration, estate: &Estate) {
+        let Some(id) = declaration.identity.id() else { return };
+        for gap in declaration.gaps.iter().filter(|gap| gap.reason.is_secret) {
+            let mut resources = Vec::from_iter(estate.get(declaration.kind, id));
+            if declaration.kind == ResourceKind::Template {
+                let versions = estate.all(ResourceKind::Version).range(version_id(id, 0)..format!("{id};").into());
+                resources.extend(versions.map(|(_, data)| data));
+            }
+            for entry in resources.into_iter().flat_map(Fields::entries) {
+                let Some(key) = secret_key(entry) else { continue };
+                let is_explained = declaration.fields.at(&entry.path) == Some(&entry.value)
+                    || controllers::adder_of_tag(key).is_some();
+                if !is_explained && gap.covers(&entry.path.to_string()) {
+                    self.0.entry(id.clone()).or_default().insert(key.into(), Value::Unknown(gap.reason.clone()));
+                }
+            }
+        }
+    }
+
+    /// What the field of a stored difference is known by, if it can hold a secret.
+    pub fn key_of(name: &FieldName) -> Option<&str> {
+        if let Some(key) = name.tag_key() {
+            return Some(key);
+        }
+        let unkeyed = name.unkeyed();
+        let mut free_texts = FieldId::all().filter(|field| field.has(FREE_TEXT)).map(|field| field.name);
+        free_texts.find(|name| spelling::unkeyed(name) == unkeyed)
     }
 
     pub fn keys(&self) -> BTreeSet<Str> {
@@ -41,72 +79,60 @@ impl SecretTags {
     }
 
     pub fn keys_by_resource(&self) -> BTreeMap<Str, BTreeSet<Str>> {
-        self.0.iter().map(|(id, tags)| (id.clone(), tags.keys().cloned().collect())).collect()
+        self.0.iter().map(|(id, secrets)| (id.clone(), secrets.keys().cloned().collect())).collect()
     }
 
     pub fn without(&self, known: &BTreeMap<Str, BTreeSet<Str>>) -> Self {
         let mut rest = self.0.clone();
-        for (id, tags) in &mut rest {
-            tags.retain(|key, _| known.get(id).is_none_or(|keys| !keys.contains(key)));
+        for (id, secrets) in &mut rest {
+            secrets.retain(|key, _| known.get(id).is_none_or(|keys| !keys.contains(key)));
         }
         Self(rest)
     }
 
-    /// A resource's own, and those that it inherits from its template or its group.
+    /// A resource's own secrets, and those that it inherits from its template or its group.
     pub fn of_resource(&self, id: &str, live: &Fields) -> BTreeMap<Str, Value> {
-        let owners = [
-            Some(id),
-            split_version_id(id).map(|(template, _)| template),
-            live.text(TEMPLATE_ID),
-            live.keyed_text(TAGS, "aws:autoscaling:groupName"),
-        ];
-        let tags = owners.into_iter().flatten().filter_map(|owner| self.0.get(owner)).flatten();
-        tags.map(|(key, value)| (key.clone(), value.clone())).collect()
+        let mut declarers = vec![id];
+        declarers.extend(split_version_id(id).map(|(template, _)| template));
+        for instance in ResourceKind::Instance.in_clouds() {
+            declarers.extend(instance.tagged_by(live));
+        }
+        let secrets = declarers.into_iter().filter_map(|declarer| self.0.get(declarer)).flatten();
+        secrets.map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+
+    /// Puts each of `secrets` in place of the text that it stands for. Returns the keys and texts that were dropped.
+    pub fn drop_from(fields: &mut Fields, secrets: &Secrets) -> Vec<(Str, Str)> {
+        let mut dropped = Vec::new();
+        let mut stand_ins = Vec::new();
+        for entry in fields.entries() {
+            if let (Some(key), Some(text)) = (secret_key(entry), entry.value.text())
+                && let Some(secret) = secrets.get(key)
+            {
+                dropped.push((key.into(), text.into()));
+                stand_ins.push(Entry { value: secret.clone(), ..Entry::clone(entry) });
+            }
+        }
+        for entry in stand_ins {
+            fields.insert(entry);
+        }
+        dropped
     }
 }
 
-/// Drops them from each resource, and from the versions and instances that inherit them. Returns whether any was there.
-pub fn withhold_secrets(estate: &mut Estate, claims: &[Claim]) -> bool {
-    let mut secrets: HashMap<(ResourceKind, &str), Fields> = HashMap::new();
-    for declaration in claims.iter().map(|claim| &claim.declaration) {
-        let Identity::Id(id) = &declaration.identity else { continue };
-        let entries = declaration.fields.entries().iter();
-        for entry in entries.filter(|entry| is_secret_tag(entry)) {
-            secrets
-                .entry((declaration.kind, id))
-                .or_default()
-                .insert(Entry::new(entry.path.clone(), entry.value.clone()));
-        }
-    }
-    if secrets.is_empty() {
+/// Drops the secret values from every resource of the estate. Returns whether any was there.
+pub fn withhold_secrets(estate: &mut Estate, secrets: &SecretTags) -> bool {
+    if secrets.0.is_empty() {
         return false;
     }
-    let (launchers, mut dropped) = (Launchers::new(estate), Vec::new());
-    let of = |kind, id: Option<&str>| id.and_then(|id| secrets.get(&(kind, id)).cloned()).unwrap_or_default();
-    for &kind in ResourceKind::ALL {
-        for (id, live) in estate.all(kind) {
-            let own = match split_version_id(id).filter(|_| kind == ResourceKind::Version) {
-                Some((template, _)) => of(ResourceKind::Template, Some(template)),
-                None => of(kind, Some(id)),
-            };
-            let mut entries = own.clone().into_entries();
-            if kind == ResourceKind::Instance {
-                let template = of(ResourceKind::Template, live.text(TEMPLATE_ID));
-                let expected = Expected::of(&[(&template, Layer::Template), (&own, Layer::Declaration)], live);
-                entries.extend(expected.into_entries());
-                let owner = super::owner::of(id, live, &launchers);
-                let group = of(ResourceKind::Group, owner.as_ref().map(|owner| owner.name.as_str()));
-                entries.extend(
-                    group.tags().iter().map(|tag| Entry::new(Path::new(TAGS, &tag.path.key), tag.value.clone())),
-                );
+    let mut has_dropped = false;
+    for kind in ResourceKind::ALL {
+        for (id, live) in estate.all_mut(*kind) {
+            let own = secrets.of_resource(id, live);
+            if !own.is_empty() {
+                has_dropped |= !SecretTags::drop_from(live, &own).is_empty();
             }
-            entries.retain(|entry| live.at(&entry.path).is_some_and(|value| value.text().is_some()));
-            dropped.extend(entries.into_iter().map(|entry| (kind, id.clone(), entry)));
         }
     }
-    let any = !dropped.is_empty();
-    for (kind, id, entry) in dropped {
-        estate.all_mut(kind).entry(id).and_modify(|live| live.insert(entry));
-    }
-    any
+    has_dropped
 }

@@ -1,6 +1,5 @@
 //! What is wanted of one resource beside what it has, for showing every field and not only those that differ.
 
-use crate::kinds::aws::instance;
 use crate::kinds::template;
 use crate::model::{Declaration, Fields, ResourceKind, Subject, split_version_id};
 
@@ -21,7 +20,7 @@ impl Sides {
         if subject.resource.kind == ResourceKind::Version {
             return split_version_id(id);
         }
-        Some((live.text(instance::TEMPLATE_ID)?, live.text(instance::TEMPLATE_VERSION)?.parse().ok()?))
+        subject.resource.kind.in_cloud(subject.resource.scope.provider)?.launched_from(live)
     }
 
     pub fn new(subject: &Subject, declaration: Option<&Declaration>, mut live: Fields, version: Fields) -> Self {
@@ -30,7 +29,10 @@ impl Sides {
         // Only a member is held to its template without declaring it.
         let is_member = declaration.is_none() && subject.owner.is_some();
         let inherited = if is_member { &version } else { Fields::EMPTY };
-        let wanted = super::wanted(kind, declared, inherited, &live);
+        let wanted = match kind.in_cloud(subject.resource.scope.provider) {
+            Some(rules) => rules.wanted(declared, inherited, &live),
+            None => declared.clone(),
+        };
         if kind == ResourceKind::Template {
             live.extend(version.into_entries());
         }

@@ -201,7 +201,9 @@ fn difference_counts(families: &Families, observed: &[&ScopeReport]) {
     for ScopeReport { scan, findings, .. } in observed {
         for difference in findings.iter().flat_map(|finding| &finding.differences) {
             if let Some(remedy) = difference.remedy {
-                differences.with_label_values(&labels(&scan.scope, &[&difference.unkeyed(), remedy.as_str()])).inc();
+                differences
+                    .with_label_values(&labels(&scan.scope, &[&difference.field.unkeyed(), remedy.as_str()]))
+                    .inc();
             }
         }
     }

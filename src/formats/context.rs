@@ -65,6 +65,7 @@ impl Context {
             fields: Fields::default(),
             gaps: Vec::new(),
             policy: Policy::default(),
+            contributions: Vec::new(),
             body: None,
         }
     }

@@ -5,6 +5,8 @@
 
 pub mod alibaba;
 pub mod aws;
+pub mod controllers;
+mod owners;
 pub mod template;
 
 use crate::clouds::Listed;

@@ -5,7 +5,7 @@ use super::aws::launch_template_version::DESCRIBE_VERSIONS;
 use crate::model::Action::{Ignore, InPlace, NewVersion, Replace};
 use crate::model::Kind::*;
 use crate::model::Seen::In;
-use crate::model::{ABSENT, DERIVED, Field, Rows, SAME, Table, fact, field, ids};
+use crate::model::{ABSENT, DERIVED, FREE_TEXT, Field, Rows, SAME, Table, fact, field, ids};
 
 pub const TABLE: Table = Table::named("template");
 pub(in crate::kinds) const ROWS: Rows = Rows::new("template", FIELDS);
@@ -40,6 +40,7 @@ const FIELDS: &[Field] = &[
     .ros("TemplateTags[Key].Value", None)
     .tf(SAME, InPlace),
     field("VersionDescription", Text, In(DESCRIBE_VERSIONS, SAME), (NewVersion, "versions are immutable"))
+        .is(FREE_TEXT)
         .optional()
         .xp(SAME, Ignore)
         .tf("description", NewVersion),

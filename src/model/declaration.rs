@@ -22,9 +22,19 @@ pub struct Declaration {
     pub fields: Fields,
     pub gaps: Vec<Gap>,
     pub policy: Policy,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub contributions: Vec<Contribution>,
     /// Kept only to be held against a specification. It may hold secrets, so it is never stored.
     #[serde(skip)]
     pub body: Option<Arc<Body>>,
+}
+
+/// What another declaration adds to the same resource, such as a tag or a member of a set. It is no drift.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Contribution {
+    /// The other declaration's address.
+    pub by: Str,
+    pub fields: Fields,
 }
 
 /// A declaration as it is written.
@@ -134,7 +144,7 @@ pub struct Policy {
     /// A template version that inherits from another: only what it says is compared.
     pub inherits: bool,
     pub user_data_replaces: bool,
-    /// Tags that it does not declare, and that are no drift: its stack's, or those that other resources declare.
+    /// Tags that it does not declare, and that are no drift, such as its stack's.
     pub tolerated_tags: Vec<Str>,
     /// Fields that its tool sets at creation and then leaves alone.
     pub seeded: Vec<String>,
@@ -147,9 +157,6 @@ pub struct Policy {
     pub updates_all_members: bool,
     /// What its tool does to a group when what the group launches changes, if more than update it.
     pub on_launch_change: Option<Action>,
-    /// Load balancers and target groups that resources of their own attach to it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub attached: Vec<Str>,
     /// Its secondary addresses are those that its tool saw, whether someone declared them or a CNI assigned them.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub echoes_addresses: bool,

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Action, Declared, FindingKind, OwnerKind, Path, Replacement, ResourceKind, Rollout, Scope, Status, Str, Time,
-    some_of,
+    Declared, Difference, FindingKind, OwnerKind, Replacement, ResourceKind, Rollout, Scope, Status, Str, Time, some_of,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -40,12 +39,23 @@ pub struct Subject {
 }
 
 /// What tells one subject of a scope from another: never a file or a line.
-pub type SubjectKey<'a> = (ResourceKind, Option<&'a str>, Option<(&'a str, &'a str)>);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SubjectKey<'a> {
+    pub kind: ResourceKind,
+    pub id: Option<&'a str>,
+    pub declaration: Option<DeclarationKey<'a>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DeclarationKey<'a> {
+    pub source: &'a str,
+    pub address: &'a str,
+}
 
 impl Subject {
     pub fn key(&self) -> SubjectKey<'_> {
-        let declared = self.declared.as_ref().map(|declared| (declared.source.as_str(), declared.address.as_str()));
-        (self.resource.kind, self.resource.id.as_deref(), declared)
+        let declaration = self.declared.as_ref().map(|at| DeclarationKey { source: &at.source, address: &at.address });
+        SubjectKey { kind: self.resource.kind, id: self.resource.id.as_deref(), declaration }
     }
 
     /// What its history and its page go by: its id, or for want of one a digest.
@@ -61,8 +71,9 @@ impl Subject {
 
     /// The same in every scan, on every machine.
     pub fn digest(&self, kind: &str) -> Str {
-        let (resource_kind, id, declared) = self.key();
-        let ((source, address), scope) = (declared.unwrap_or_default(), &self.resource.scope);
+        let SubjectKey { kind: resource_kind, id, declaration } = self.key();
+        let DeclarationKey { source, address } = declaration.unwrap_or_default();
+        let scope = &self.resource.scope;
         let mut hasher = blake3::Hasher::new();
         for part in [
             scope.provider.as_str(),
@@ -80,8 +91,38 @@ impl Subject {
     }
 }
 
-/// Starts the note on a resource that several declare.
-pub const CONFLICT: &str = "conflict:";
+/// A remark on a resource. In JSON it is text, and a conflict starts with `conflict: `.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum Note {
+    Plain(String),
+    /// Several declarations say what is wanted of it.
+    Conflict(String),
+}
+
+impl From<String> for Note {
+    fn from(text: String) -> Self {
+        match text.strip_prefix("conflict: ") {
+            Some(rest) => Self::Conflict(rest.into()),
+            None => Self::Plain(text),
+        }
+    }
+}
+
+impl From<Note> for String {
+    fn from(note: Note) -> Self {
+        match note {
+            Note::Plain(text) => text,
+            Note::Conflict(text) => format!("conflict: {text}"),
+        }
+    }
+}
+
+impl std::fmt::Display for Note {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&String::from(self.clone()))
+    }
+}
 
 /// One line of the report's `resources`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -91,7 +132,8 @@ pub struct Checked {
     pub status: Status,
     pub unverified: Vec<Unverified>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub note: Option<String>,
+    #[schemars(with = "Option<String>")]
+    pub note: Option<Note>,
     /// Of a launch template or its version: the groups and fleets that launch from the template.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub launched_by: Vec<Str>,
@@ -147,38 +189,6 @@ pub struct Lineage {
     pub warning: Option<String>,
 }
 
-/// Of a `spec_change`, `expected` is the rule as it was and `live` the rule as it is.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-pub struct Difference {
-    pub field: String,
-    pub expected: serde_json::Value,
-    pub live: serde_json::Value,
-    pub remedy: Option<Action>,
-    pub on_apply: Option<Action>,
-    pub basis: String,
-    pub line: Option<u32>,
-    /// The field as its declaration writes it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub spelling: Option<String>,
-    /// The edit to the declaration that would accept the live value.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub accept: Option<String>,
-    /// When the live value was read, if that was before this scan.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub seen_at: Option<Time>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub stale: bool,
-    /// For a `spec_change`: the rule got stricter.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub breaking: Option<bool>,
-    /// The field, for what works on a fresh finding. One that was read from the database has none.
-    #[serde(skip)]
-    pub path: Option<Path>,
-    /// Expected and live user data, for `--show-user-data` alone.
-    #[serde(skip)]
-    pub texts: Option<(String, String)>,
-}
-
 impl Finding {
     pub fn new(kind: FindingKind, subject: Subject, message: String, since: Time) -> Self {
         Self {
@@ -208,9 +218,16 @@ impl Finding {
         (self.kind != FindingKind::Missing, self.replacement, self.kind)
     }
 
+    pub fn add_differences(&mut self, mut more: Vec<Difference>) {
+        if !more.is_empty() {
+            more.append(&mut self.differences);
+            self.set_differences(more);
+        }
+    }
+
     /// Sets the differences, and the replacement and message that follow from them.
     pub fn set_differences(&mut self, mut differences: Vec<Difference>) {
-        differences.sort_by(|a, b| (a.replacement(), &a.field).cmp(&(b.replacement(), &b.field)));
+        differences.sort_by(|a, b| (a.replacement(), &*a.field).cmp(&(b.replacement(), &*b.field)));
         let names = some_of(differences.iter().map(|difference| &difference.field), 4);
         self.message = match (self.kind, &self.subject.declared) {
             (FindingKind::SpecChange, _) => format!("the specification changed for {names}"),
@@ -223,24 +240,6 @@ impl Finding {
         }
         self.stale = differences.iter().any(|difference| difference.stale);
         self.differences = differences;
-    }
-}
-
-impl Difference {
-    pub fn replacement(&self) -> Replacement {
-        match (self.remedy, self.on_apply) {
-            (Some(Action::Replace | Action::Reimage), _) => Replacement::Required,
-            (_, Some(Action::Replace | Action::Reimage)) => Replacement::ByTool,
-            (_, Some(Action::MayReplace)) => Replacement::Possible,
-            _ => Replacement::None,
-        }
-    }
-
-    /// The field's name without its list keys.
-    pub fn unkeyed(&self) -> String {
-        // A tag's key can hold brackets, and is always last.
-        let (path, tag) = self.field.split_once("Tags[").map_or((self.field.as_str(), ""), |(path, _)| (path, "Tags"));
-        path.split('[').map(|piece| piece.rsplit(']').next().unwrap_or(piece)).chain([tag]).collect()
     }
 }
 

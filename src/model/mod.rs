@@ -1,9 +1,9 @@
 //! Resources, fields, values and findings. No I/O and no SDK types.
 
 mod call;
-pub mod controllers;
 mod declaration;
 mod diagnosis;
+mod difference;
 mod estate;
 mod event;
 mod field;
@@ -30,6 +30,7 @@ mod written;
 pub use call::*;
 pub use declaration::*;
 pub use diagnosis::*;
+pub use difference::*;
 pub use estate::*;
 pub use event::*;
 pub use field::*;

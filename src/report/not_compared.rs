@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::names::title;
-use crate::model::{Checked, EVERY_FIELD, Report, Status, Subject, count, some_of};
+use crate::model::{Checked, EVERY_FIELD, Note, Report, Status, Subject, count, some_of};
 
 pub struct Omission {
     pub what: String,
@@ -23,7 +23,10 @@ pub struct Omissions {
 pub fn reason(checked: &Checked) -> &str {
     match checked.unverified.iter().find(|unverified| unverified.field == EVERY_FIELD) {
         Some(every_field) => &every_field.reason,
-        None => checked.note.as_deref().unwrap_or("none of its fields could be verified"),
+        None => match &checked.note {
+            Some(Note::Plain(text) | Note::Conflict(text)) => text,
+            None => "none of its fields could be verified",
+        },
     }
 }
 

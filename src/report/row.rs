@@ -33,21 +33,17 @@ pub struct LongValues {
 }
 
 pub fn expected_text(difference: &Difference) -> String {
-    plain(&difference.expected)
+    plain(&difference.expected.shown())
 }
 
 pub fn live_text(difference: &Difference) -> String {
-    plain(&difference.live)
+    plain(&difference.live.shown())
 }
 
 impl<'a> Row<'a> {
     /// `differences` are those of the entry's findings in one field, worst first.
     pub fn of(entry: &Entry, differences: &[&'a Difference]) -> Self {
         let worst = differences[0];
-        let (why, on_apply) = match worst.basis.split_once("; ") {
-            Some((cloud, tool)) => (cloud, Some(tool)),
-            None => (worst.basis.as_str(), None),
-        };
         Self {
             worst,
             field: &worst.field,
@@ -55,8 +51,8 @@ impl<'a> Row<'a> {
             expected: distinct(differences, expected_text),
             live: distinct(differences, live_text),
             fix: worst.remedy.map(|remedy| fix(remedy, entry.worst())),
-            why,
-            on_apply,
+            why: &worst.basis.cloud,
+            on_apply: worst.basis.tool.as_deref(),
         }
     }
 
@@ -67,11 +63,11 @@ impl<'a> Row<'a> {
 
     /// For user data that the user asked to see, and for lists of records.
     pub fn long_values(&self) -> Option<LongValues> {
-        if let Some((expected, live)) = &self.worst.texts {
-            return Some(LongValues { expected: expected.clone(), live: live.clone() });
+        if let Some((expected, live)) = self.worst.secret_texts() {
+            return Some(LongValues { expected, live });
         }
-        let expected = &self.worst.expected;
-        let live = &self.worst.live;
+        let expected = &self.worst.expected.shown();
+        let live = &self.worst.live.shown();
         if is_records(expected) && is_records(live) {
             return Some(LongValues { expected: record_lines(expected, ""), live: record_lines(live, "") });
         }

@@ -10,7 +10,7 @@ use super::not_compared::Omissions;
 use super::row::Row;
 use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, Piece, RED, YELLOW};
 use super::{Gates, RenderOptions, Summary, entries, unverified};
-use crate::model::{CONFLICT, Checked, FindingKind, Report, count, some_of};
+use crate::model::{Checked, FindingKind, Note, Report, count, some_of};
 
 const MOST_REASONS: usize = 8;
 const MOST_WARNINGS: usize = 20;
@@ -248,6 +248,6 @@ impl TextReport<'_> {
 
 /// For a resource that several declarations claim.
 fn conflict_warning(checked: &Checked) -> Option<String> {
-    let note = checked.note.as_ref().filter(|note| note.starts_with(CONFLICT))?;
+    let note = checked.note.as_ref().filter(|note| matches!(note, Note::Conflict(_)))?;
     Some(format!("{}: {note}", title(&checked.subject)))
 }

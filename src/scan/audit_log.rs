@@ -109,5 +109,5 @@ fn explains(cause: &Cause, finding: &Finding) -> bool {
     }
     // A launch template's data has tags too, so a new version can explain a difference of either sort.
     let changes_template = call.contains("LaunchTemplate");
-    finding.differences.iter().any(|difference| changes_template || is_tagging == difference.field.contains("Tags["))
+    finding.differences.iter().any(|difference| changes_template || is_tagging == difference.field.tag_key().is_some())
 }

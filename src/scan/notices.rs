@@ -26,7 +26,7 @@ pub fn of_ignore_rules(rules: &[Rule], report: &Report, today: NaiveDate) -> Vec
             && rule.has_expired(today)
         {
             format!("expired on {until}; renew or remove it")
-        } else if let Some(meant) = rule.slip() {
+        } else if let Some(meant) = rule.intended_field() {
             format!("matches no field; did you mean {meant}?")
         } else if has_every_finding && !is_used(rule) {
             "matches no finding; remove it, unless what it is for comes and goes".to_owned()

@@ -59,11 +59,11 @@ pub fn differences(declaration: &Declaration, body: &Body, drift: &TypeDrift) ->
 fn difference(field: &str, effects: &[Effect], versions: &str) -> Difference {
     let joined = |part: fn(&Effect) -> &str| Vec::from_iter(effects.iter().map(part)).join(", and ");
     Difference {
-        field: field.to_owned(),
+        field: field.to_owned().into(),
         line: effects.first().map(|effect| effect.line).filter(|line| *line > 0),
-        expected: joined(|effect| &effect.was).into(),
-        live: joined(|effect| &effect.now).into(),
-        basis: format!("{} ({versions})", joined(|effect| effect.why)),
+        expected: crate::model::Value::Text(joined(|effect| &effect.was).into()).into(),
+        live: crate::model::Value::Text(joined(|effect| &effect.now).into()).into(),
+        basis: crate::model::Basis { cloud: format!("{} ({versions})", joined(|effect| effect.why)), tool: None },
         breaking: Some(effects.iter().any(|effect| effect.breaking)),
         ..Difference::default()
     }

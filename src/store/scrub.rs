@@ -11,9 +11,9 @@ use serde_json::Value as Json;
 use sqlx::SqliteConnection;
 
 use super::records;
-use crate::compare::{Claim, SecretTags, tag_key};
+use crate::compare::{Claim, SecretTags};
 use crate::document::UNMARKED_SECRETS;
-use crate::model::{Checked, Entry, Fields, Finding, Kind, ResourceKind, Str, Subject, Value};
+use crate::model::{Checked, Fields, Finding, ResourceKind, Str, Subject, Value};
 
 /// In format 2 and before, the AWS SDK's account of a failed `credential_process` was stored whole. What follows
 /// [`PROCESS_OUTPUT`] in it may be that program's output.
@@ -166,16 +166,8 @@ impl ExposedTags {
             return;
         }
         self.keys.entry(id.into()).or_default().extend(secrets.keys().cloned());
-        let mut withheld = Vec::new();
-        for entry in fields.entries().iter().filter(|entry| entry.path.field.kind == Kind::Tag) {
-            let key = tag_key(&entry.path);
-            if let (Some(secret), Some(text)) = (secrets.get(key), entry.value.text()) {
-                self.values.entry(key.into()).or_default().insert(text.into());
-                withheld.push(Entry { value: secret.clone(), ..Entry::clone(entry) });
-            }
-        }
-        for entry in withheld {
-            fields.insert(entry);
+        for (key, text) in SecretTags::drop_from(fields, secrets) {
+            self.values.entry(key).or_default().insert(text);
         }
     }
 
@@ -200,15 +192,13 @@ impl ExposedTags {
             finding.declared_tags.remove(key);
         }
         for difference in &mut finding.differences {
-            let Some(key) = difference.field.split_once("Tags[").and_then(|(_, key)| key.strip_suffix(']')) else {
-                continue;
-            };
+            let Some(key) = SecretTags::key_of(&difference.field) else { continue };
             // What a member is expected to have can come from a template that it was not launched from.
-            let expects_secret = difference.expected.as_str().is_some_and(|value| self.has(key, value));
+            let expects_secret = difference.expected.shown().as_str().is_some_and(|value| self.has(key, value));
             if expects_secret || self.keys_of(&finding.subject).any(|secret| secret == key) {
                 for side in [&mut difference.expected, &mut difference.live] {
-                    if side.is_string() {
-                        *side = crate::model::HIDDEN.into();
+                    if side.shown().is_string() {
+                        *side = serde_json::Value::from(crate::model::HIDDEN).into();
                     }
                 }
                 difference.accept = None;

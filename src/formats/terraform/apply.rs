@@ -1,5 +1,33 @@
-//! What the tool does when a field changes.
+//! What Terraform's AWS provider does when a field changes.
 
-use crate::compare::Applies;
+use crate::compare::{Applies, Mismatch, OnApply, Target, written_as};
+use crate::model::{Action, Declaration, FieldId, FindingKind, Kind, ResourceKind, Value};
 
-impl Applies for super::Terraform {}
+const PROVIDER: &str = "Terraform AWS provider 6";
+
+impl Applies for super::Terraform {
+    fn on_apply(&self, target: &Target, declaration: &Declaration, mismatch: &Mismatch, remedy: Action) -> OnApply {
+        OnApply::by(PROVIDER, action(target, declaration, mismatch, remedy))
+    }
+
+    /// It sends `false` and 0 for what it leaves unset, and cannot hold a block that counts only by being there.
+    fn sends_for_unset(&self, field: FieldId, live: &Value) -> bool {
+        !field.literal && (field.kind == Kind::Marker || matches!(live, Value::Flag(false) | Value::Number(0.0)))
+    }
+}
+
+fn action(target: &Target, declaration: &Declaration, mismatch: &Mismatch, remedy: Action) -> Action {
+    if target.kind == ResourceKind::Version {
+        return Action::Ignore;
+    }
+    if target.rules.forces_replacement(target, mismatch) {
+        return Action::Replace;
+    }
+    let Some(action) = written_as(declaration, mismatch).and_then(|spelling| spelling.on_apply) else { return remedy };
+    let tries_to_update = matches!(action, Action::InPlace | Action::Restart);
+    if tries_to_update && remedy == Action::Replace && mismatch.kind == FindingKind::Drift {
+        // EC2 turns the update down.
+        return Action::Refuse;
+    }
+    action
+}

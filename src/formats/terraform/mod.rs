@@ -1,8 +1,8 @@
 //! Terraform and OpenTofu: state, `show -json` of a state, and JSON plans. Only the attributes that we compare are
 //! kept, since state holds other people's secrets.
 
-mod additions;
 mod apply;
+mod contributions;
 mod declare;
 mod layout;
 mod sensitive;
@@ -15,7 +15,8 @@ use super::{Context, Definition, Found, Medium};
 use crate::document::Node;
 use crate::model::NotCompared;
 use crate::model::spelling::Syntax;
-use additions::Addition;
+use contributions::Unlinked;
+pub use contributions::{Contributor, contributed_tag};
 pub(super) use spelling::SYNTAX;
 pub use types::{Attributes, OwnerType, Sibling, Type, use_all_tags};
 
@@ -80,7 +81,7 @@ impl Definition for Terraform {
                 }
                 found.declarations = declare::all(&instances, context, &mut found.problems);
                 found.has_ours = !found.declarations.is_empty();
-                found.keep(Vec::from_iter(instances.iter().filter_map(Addition::of)));
+                found.keep(Vec::from_iter(instances.iter().flat_map(contributions::of)));
             }
             Err(error) => found.problems.errors.push(context.problem(error.line, error.message)),
         }
@@ -110,9 +111,8 @@ impl Definition for Terraform {
     }
 
     fn link(&self, found: &mut Found, _: &Paths) {
-        let of_files = found.take::<Vec<Addition>>();
-        let all: Vec<Addition> = of_files.iter().flat_map(|of_file| of_file.iter().cloned()).collect();
-        additions::link(&all, &mut found.declarations);
+        let of_files = found.take::<Vec<Unlinked>>();
+        contributions::link(of_files.iter().flat_map(|of_file| of_file.iter()), &mut found.declarations);
     }
 
     /// What a plan destroys or leaves out is no part of what it asks for.

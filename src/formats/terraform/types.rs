@@ -1,5 +1,6 @@
 //! What a kind says of its Terraform resource type.
 
+use super::Contributor;
 use crate::document::{Data, Node};
 use crate::formats::kind::declared_types;
 use crate::formats::{DeclaredAs, Schema};
@@ -15,6 +16,7 @@ pub struct Type {
     /// Rewrites the attributes before they are read, as to drop those that only follow from others.
     pub normalise: fn(&mut Node),
     pub set_policy: fn(&Attributes, &mut Policy),
+    pub contributors: &'static [Contributor],
     pub owner_types: &'static [OwnerType],
 }
 
@@ -58,7 +60,15 @@ impl Attributes {
 
 impl Type {
     pub const fn new(name: &'static str, schema: Schema) -> Self {
-        Self { name, schema, siblings: &[], normalise: |_| {}, set_policy: |_, _| {}, owner_types: &[] }
+        Self {
+            name,
+            schema,
+            siblings: &[],
+            contributors: &[],
+            normalise: |_| {},
+            set_policy: |_, _| {},
+            owner_types: &[],
+        }
     }
 
     pub(super) fn all() -> impl Iterator<Item = (ResourceKind, &'static Self)> {

@@ -6,7 +6,7 @@ use tokio::task::block_in_place;
 
 use super::previous::Previous;
 use super::{ScopeScan, last_good};
-use crate::compare::{self, Claim, Judgement, Terms, Verdict};
+use crate::compare::{self, Circumstances, Claim, Judgement, Verdict};
 use crate::formats::stacks::{self, Deployed, Pairs, Template};
 use crate::model::{Estate, Need, Problem};
 use crate::scan::reader::OpenScope;
@@ -54,13 +54,13 @@ impl ScopeScan<'_> {
             last_good::hold_those_of_no_region(&mut claims, &previous.claims, loaded, estate);
         }
 
-        let terms = Terms {
+        let circumstances = Circumstances {
             now: self.started_at,
             deep: self.settings.deep,
             sources_broken: loaded.may_own_more(),
             has_findings: !previous.findings.is_empty(),
         };
-        let Judgement { verdicts, mut needs } = compare::judge(estate, &claims, &self.plan.catalog, terms);
+        let Judgement { verdicts, mut needs } = compare::judge(estate, &claims, &self.plan.catalog, circumstances);
         needs.extend(compare::vanished(estate, previous.findings.iter()));
         needs.extend(deployed.needs.iter().cloned());
         needs.extend(self.plan.placement.search.second_looks(estate));

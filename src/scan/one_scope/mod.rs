@@ -58,9 +58,10 @@ impl ScopeScan<'_> {
         let (mut read, mut comparison) = self.read_and_compare(cloud, memory, &previous).await;
 
         // 3. Now that the claims are known, withhold their secrets, and add what only the database still knows.
-        self.scrub_database(&comparison.claims, &mut previous, &mut read.problems).await.context(UNREADABLE)?;
+        let secrets = SecretTags::of(&comparison.claims, &read.estate);
+        self.scrub_database(&secrets, &mut previous, &mut read.problems).await.context(UNREADABLE)?;
         self.add_last_snapshots(&mut read.estate, &comparison.needs).await.context(UNREADABLE)?;
-        let withheld_any = compare::withhold_secrets(&mut read.estate, &comparison.claims);
+        let withheld_any = compare::withhold_secrets(&mut read.estate, &secrets);
         if withheld_any || !read.estate.former.is_empty() {
             comparison = self.compare(&read.estate, &previous);
         }
@@ -109,11 +110,16 @@ impl ScopeScan<'_> {
         }
     }
 
-    /// Withholds, in all that is stored, the tags that the claims call secret. The open findings are then read again,
+    /// Withholds, in all that is stored, the values that the claims call secret. The open findings are then read again,
     /// since this scan may carry some of them forward.
-    async fn scrub_database(&self, claims: &[Claim], previous: &mut Previous, problems: &mut Problems) -> Result<()> {
+    async fn scrub_database(
+        &self,
+        secrets: &SecretTags,
+        previous: &mut Previous,
+        problems: &mut Problems,
+    ) -> Result<()> {
         let Some(store) = self.store else { return Ok(()) };
-        match store.withhold(self.scope, &SecretTags::of(claims), self.started_at).await {
+        match store.withhold(self.scope, secrets, self.started_at).await {
             Ok(true) => previous.findings = store.recall(self.scope).await?.findings,
             Ok(false) => {}
             Err(error) => problems.errors.push(Problem::of(self.scope, format!("cannot scrub the database: {error}"))),

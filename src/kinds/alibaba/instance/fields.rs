@@ -4,11 +4,14 @@
 
 use super::{DESCRIBE_DISKS, DESCRIBE_INSTANCES, DESCRIBE_INTERFACES, DESCRIBE_ROLES, DESCRIBE_USER_DATA};
 use crate::clouds::alibaba::GET_STACK_RESOURCE;
+use crate::compare::{BY_UPDATE_POLICY, IDENTIFIES_RECORD};
 use crate::model::Action::{self, Ignore, InPlace, Reimage, Replace, Restart};
 use crate::model::Format::Ros;
 use crate::model::Kind::{self, *};
 use crate::model::Seen::{self, In, Never};
-use crate::model::{DERIVED, Field, NAMES_CLONE_SOURCE, Rows, SAME, SECRET, Table, fact, field, ids};
+use crate::model::{
+    Column, DERIVED, FREE_TEXT, Field, NAMES_CLONE_SOURCE, Rows, SAME, SECRET, Table, fact, field, ids,
+};
 
 pub const TABLE: Table = Table::named("ecs");
 pub const DISK_TABLE: Table = Table::named("ecs_disk");
@@ -56,6 +59,9 @@ ids! { DISK_TABLE:
     DISK_DEVICE = "Device",
 }
 
+/// A clone takes it from its source.
+pub(super) const CLONED: Column = Column("cloned");
+
 const fn listed(path: &'static str) -> Seen {
     In(DESCRIBE_INSTANCES, path)
 }
@@ -84,16 +90,18 @@ impl Field {
 }
 
 const FIELDS: &[Field] = &[
-    field("ImageId", LooseImage, LISTED, (Reimage, "a new image wipes the system disk")),
-    field("InstanceType", Text, LISTED, STOPPED),
+    field("ImageId", LooseImage, LISTED, (Reimage, "a new image wipes the system disk"))
+        .is(CLONED)
+        .is(BY_UPDATE_POLICY),
+    field("InstanceType", Text, LISTED, STOPPED).is(CLONED).is(BY_UPDATE_POLICY),
     field("InstanceName", NamePattern, LISTED, RUNNING).optional().names_resource(),
     field("HostName", NamePattern, LISTED, REBOOT),
-    field("Description", Text, LISTED, RUNNING).optional().new_only(),
+    field("Description", Text, LISTED, RUNNING).is(FREE_TEXT).optional().new_only(),
     field("KeyPairName", Text, LISTED, REBOOT).optional().new_only(),
     field("Password", Marker, PASSWORD, REBOOT).is(SECRET),
     field("PasswordInherit", Flag, PASSWORD, REBOOT),
     field("RamRoleName", Profile, In(DESCRIBE_ROLES, SAME), RUNNING).optional(),
-    field("UserData", UserData, In(DESCRIBE_USER_DATA, SAME), REBOOT).optional(),
+    field("UserData", UserData, In(DESCRIBE_USER_DATA, SAME), REBOOT).is(BY_UPDATE_POLICY).optional(),
     field("Tags[Key].Value", Tag, listed("Tags[TagKey].TagValue"), RUNNING).optional(),
     field("ResourceGroupId", Text, LISTED, RUNNING),
     field("DeletionProtection", Flag, LISTED, RUNNING),
@@ -117,16 +125,17 @@ const FIELDS: &[Field] = &[
     field("HpcClusterId", Text, LISTED, FIXED).optional().new_only(),
     field("DedicatedHostId", Text, listed("DedicatedHostAttribute.DedicatedHostId"), STOPPED).optional(),
     field("NetworkType", Word, listed("InstanceNetworkType"), FIXED),
-    field("VpcId", Text, listed("VpcAttributes.VpcId"), STOPPED),
-    field("VSwitchId", Text, listed("VpcAttributes.VSwitchId"), STOPPED),
+    field("VpcId", Text, listed("VpcAttributes.VpcId"), STOPPED).is(CLONED),
+    field("VSwitchId", Text, listed("VpcAttributes.VSwitchId"), STOPPED).is(CLONED),
     field("PrivateIpAddress", Set, listed("VpcAttributes.PrivateIpAddress"), STOPPED).floor(),
     field("SecurityGroupId", Set, listed(DERIVED), RUNNING),
-    field("SecurityGroupIds", Set, LISTED, RUNNING),
+    field("SecurityGroupIds", Set, LISTED, RUNNING).is(CLONED),
     field("Ipv6AddressCount", Number, listed(DERIVED), RUNNING).floor().new_only(),
     field("Ipv6Addresses", Set, listed(DERIVED), RUNNING).floor().new_only(),
-    field("InternetChargeType", Word, LISTED, RUNNING),
-    field("InternetMaxBandwidthIn", Number, Never("ECS ignores it, and sets the inbound bandwidth itself"), RUNNING),
-    field("InternetMaxBandwidthOut", Number, LISTED, RUNNING),
+    field("InternetChargeType", Word, LISTED, RUNNING).is(CLONED).is(BY_UPDATE_POLICY),
+    field("InternetMaxBandwidthIn", Number, Never("ECS ignores it, and sets the inbound bandwidth itself"), RUNNING)
+        .is(BY_UPDATE_POLICY),
+    field("InternetMaxBandwidthOut", Number, LISTED, RUNNING).is(CLONED).is(BY_UPDATE_POLICY),
     field("AllocatePublicIP", Flag, AT_LAUNCH, RUNNING),
     field(
         "EniMappings",
@@ -138,11 +147,11 @@ const FIELDS: &[Field] = &[
     .data(Ros, "NetworkInterfaces"),
     field("LoadBalancerIdToAttach", Text, BALANCER, RUNNING).not_in_data(),
     field("BackendServerWeight", Number, BALANCER, RUNNING).not_in_data(),
-    field("SystemDiskSize", Number, disk("Size"), DISK),
-    field("SystemDiskCategory", Word, disk("Category"), DISK).new_only(),
-    field("SystemDiskPerformanceLevel", Word, disk("PerformanceLevel"), DISK),
+    field("SystemDiskSize", Number, disk("Size"), DISK).is(CLONED).is(BY_UPDATE_POLICY),
+    field("SystemDiskCategory", Word, disk("Category"), DISK).is(CLONED).is(BY_UPDATE_POLICY).new_only(),
+    field("SystemDiskPerformanceLevel", Word, disk("PerformanceLevel"), DISK).is(CLONED),
     field("SystemDiskDiskName", Text, disk("DiskName"), DISK).optional().new_only(),
-    field("SystemDiskDescription", Text, disk("Description"), DISK).optional().new_only(),
+    field("SystemDiskDescription", Text, disk("Description"), DISK).is(FREE_TEXT).optional().new_only(),
     field("SystemDiskAutoSnapshotPolicyId", Text, disk("AutoSnapshotPolicyId"), DISK).optional(),
     field("SystemDiskDeleteWithInstance", Flag, disk("DeleteWithInstance"), DISK),
     field("SystemDiskBurstingEnabled", Flag, disk("BurstingEnabled"), DISK),
@@ -157,6 +166,7 @@ const FIELDS: &[Field] = &[
         disk(DERIVED),
         (InPlace, "data disks can be attached, grown and swapped on a running instance"),
     )
+    .is(CLONED)
     .floor()
     .new_only(),
     field("SecurityEnhancementStrategy", Word, AT_LAUNCH, FIXED),
@@ -186,7 +196,7 @@ const DISK_FIELDS: &[Field] = &[
     of_disk("Size", Number, SAME),
     of_disk("Category", Word, SAME),
     of_disk("PerformanceLevel", Word, SAME),
-    of_disk("Device", Text, SAME),
+    of_disk("Device", Text, SAME).is(IDENTIFIES_RECORD),
     of_disk("DiskName", Text, SAME).optional(),
     of_disk("Description", Text, SAME).optional(),
     of_disk("Encrypted", Flag, SAME),
@@ -204,7 +214,7 @@ const fn of_interface(name: &'static str, kind: Kind, path: &'static str) -> Fie
 
 /// One of `EniMappings`.
 const INTERFACE_FIELDS: &[Field] = &[
-    of_interface("VSwitchId", Text, SAME),
+    of_interface("VSwitchId", Text, SAME).is(CLONED),
     of_interface("SecurityGroupId", Set, "SecurityGroupIds"),
     of_interface("PrimaryIpAddress", Text, "PrivateIpAddress"),
     of_interface("NetworkInterfaceName", Text, SAME),

@@ -3,6 +3,7 @@
 mod answers;
 mod compared;
 mod declared;
+mod expected;
 mod fields;
 mod listed;
 pub mod parts;

@@ -1,6 +1,8 @@
-//! How it is compared, and what it takes to change it.
+//! ECS fills in defaults, so only the declared fields of the data are compared.
 
 use super::LaunchTemplateVersion;
-use crate::compare::Compared;
+use crate::compare::lineage::{ComparedAsTemplate, DataCompared};
 
-impl Compared for LaunchTemplateVersion {}
+impl ComparedAsTemplate for LaunchTemplateVersion {
+    const DATA: DataCompared = DataCompared::DeclaredOnly;
+}

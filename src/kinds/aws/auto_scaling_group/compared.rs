@@ -1,6 +1,80 @@
-//! How it is compared, and what it takes to change it.
+//! How an Auto Scaling group is compared, and how it launches its members.
 
-use super::AutoScalingGroup;
-use crate::compare::Compared;
+use std::borrow::Cow;
 
-impl Compared for AutoScalingGroup {}
+use super::*;
+use crate::compare::declared::as_written;
+use crate::compare::lineage::{Launcher, ReferenceFields};
+use crate::compare::{Compared, Comparison, Matching, Mismatch, Target, VerdictBuilder, listed_value};
+use crate::kinds::aws::launcher::{launch_options, record_value, reference_value};
+use crate::model::{Action, Declaration, Estate, Fields, Format, Need, OwnerKind, Path, ResourceKind, Value};
+
+const PLAIN: ReferenceFields = ReferenceFields { id: TEMPLATE_ID, name: TEMPLATE_NAME, version: TEMPLATE_VERSION };
+const MIXED: ReferenceFields = ReferenceFields { id: MIXED_ID, name: MIXED_NAME, version: MIXED_VERSION };
+
+impl Compared for AutoScalingGroup {
+    fn compare_declared<'a>(&self, target: &Target<'a>, declaration: &'a Declaration, verdict: &mut VerdictBuilder) {
+        let mut expected = as_written(target, declaration, verdict);
+        if launches_in_order(target.live)
+            && let Some(want) = expected.get_mut(&OVERRIDES.into())
+        {
+            want.matching = Matching::InOrder;
+        }
+        // The traffic sources repeat the other two lists, which are compared by themselves. Only Terraform's do too.
+        let lists_all =
+            declaration.at.format == Format::Terraform && *declaration.fields.value(TRAFFIC_SOURCES) != Value::None;
+        if !lists_all
+            && let Some(want) = expected.get_mut(&TRAFFIC_SOURCES.into())
+            && let Matching::Allowing(others) = &mut want.matching
+        {
+            others.extend(target.live.value(LOAD_BALANCERS).members());
+            others.extend(target.live.value(TARGET_GROUPS).members());
+        }
+        Comparison::of(target).run(&expected, verdict);
+    }
+
+    fn observe<'a>(&self, target: &Target<'a>, path: &Path, _needs: &mut Vec<Need>) -> Cow<'a, Value> {
+        match [PLAIN, MIXED].into_iter().find(|parts| parts.contains(path.field)) {
+            Some(parts) => reference_value(target.context, target.live, parts, path),
+            None => listed_value(target.live, path),
+        }
+    }
+
+    fn observe_in_record<'r>(&self, target: &Target, record: &'r Fields, path: &Path) -> Cow<'r, Value> {
+        record_value(target.context, record, path)
+    }
+
+    /// The group is kept, and its instances too unless its update policy says otherwise.
+    fn conditional_update(&self, target: &Target, _mismatch: &Mismatch) -> Action {
+        target.declaration.and_then(|declaration| declaration.policy.on_launch_change).unwrap_or(Action::InPlace)
+    }
+
+    fn launches(&self) -> bool {
+        true
+    }
+
+    fn launcher<'a>(&self, estate: &'a Estate, name: &'a str, live: &'a Fields) -> Option<Launcher<'a>> {
+        // A group takes on a refresh's desired configuration only when the refresh has succeeded.
+        let desired = estate.rollouts.get(name).map(|rollout| &rollout.desired);
+        let wanted = desired.filter(|desired| !desired.entries().is_empty()).unwrap_or(live);
+        let states = live.each(MEMBER_STATE);
+        let versions = live.each(MEMBER_VERSION);
+        let all_in_service = states.iter().all(|state| state.value.text() == Some("InService"));
+        Some(Launcher {
+            kind: ResourceKind::Group,
+            owner_kind: OwnerKind::Group,
+            name,
+            fields: live,
+            options: launch_options(PLAIN.known(wanted).or(MIXED.known(wanted)), wanted.value(OVERRIDES).records()),
+            members: states.iter().map(|state| &state.path.key).collect(),
+            is_settled: all_in_service && versions.iter().all(|version| version.value == versions[0].value),
+            is_spent: false,
+        })
+    }
+}
+
+/// Under a prioritized strategy, which is the default, the order of the overrides says what is launched first.
+fn launches_in_order(live: &Fields) -> bool {
+    let is_prioritized = |strategy: &str| strategy.to_lowercase().ends_with("prioritized");
+    live.text(ON_DEMAND_STRATEGY).is_none_or(is_prioritized) || live.text(SPOT_STRATEGY).is_some_and(is_prioritized)
+}

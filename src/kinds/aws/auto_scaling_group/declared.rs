@@ -1,14 +1,14 @@
 //! An Auto Scaling group's type in each format. Scaling moves the desired capacity, so each passes over it.
 
-use super::AutoScalingGroup;
 use super::parts::GROUP;
+use super::{AutoScalingGroup, LOAD_BALANCERS, TAGS, TARGET_GROUPS, TRAFFIC_SOURCES};
 use crate::document::{Data, Node};
 use crate::formats::cloudformation::{self, Mover};
 use crate::formats::crossplane::referents::{IdSource, Referent, SUBNET};
 use crate::formats::crossplane::{self, Reference};
-use crate::formats::terraform::{self, Sibling};
+use crate::formats::terraform::{self, Contributor, Sibling};
 use crate::formats::{Declarable, DeclaredAs, Schema};
-use crate::model::{Action, Identity, Policy, SCHEDULED};
+use crate::model::{Action, Entry, Identity, Policy, SCHEDULED, Value};
 
 impl Declarable for AutoScalingGroup {
     fn declared_as(&self) -> &'static [DeclaredAs] {
@@ -48,14 +48,26 @@ static TYPES: [DeclaredAs; 4] = [
     DeclaredAs::Terraform(terraform::Type {
         siblings: &[Sibling {
             name: "aws_autoscaling_schedule",
-            its_attribute: "autoscaling_group_name",
+            its_attribute: GROUP_NAME,
             our_attribute: "id",
             apply: forget_scheduled_sizes,
         }],
+        contributors: &[
+            Contributor { name: "aws_autoscaling_group_tag", target: GROUP_NAME, read: read_tag },
+            Contributor { name: "aws_autoscaling_attachment", target: GROUP_NAME, read: read_attachment },
+            Contributor {
+                name: "aws_autoscaling_traffic_source_attachment",
+                target: GROUP_NAME,
+                read: read_attachment,
+            },
+        ],
         normalise: normalise_terraform,
         ..terraform::Type::new("aws_autoscaling_group", Schema::new(&GROUP, TERRAFORM_PASSES_OVER))
     }),
 ];
+
+/// By which other Terraform resources name the group.
+const GROUP_NAME: &str = "autoscaling_group_name";
 
 const ITS_TEMPLATE: Referent = Referent::new("LaunchTemplate", IdSource::ExternalNameStarting("lt-"));
 
@@ -128,4 +140,16 @@ fn normalise_terraform(attributes: &mut Node) {
     if matches!(&attributes["termination_policies"].data, Data::List(policies) if policies.is_empty()) {
         attributes.set("termination_policies", Node::list(0, vec![Node::string(0, "Default")]));
     }
+}
+
+fn read_tag(attributes: &Node) -> Vec<Entry> {
+    attributes["tag"].items().iter().flat_map(|tag| terraform::contributed_tag(TAGS, &tag["key"])).collect()
+}
+
+/// What is attached shows among the traffic sources and in the list for its type, whichever resource attached it.
+fn read_attachment(attributes: &Node) -> Vec<Entry> {
+    let named = ["lb_target_group_arn", "alb_target_group_arn", "elb"].map(|name| &attributes[name]);
+    let sources = attributes["traffic_source"].items().iter().map(|source| &source["identifier"]);
+    let attached = Value::set(named.into_iter().chain(sources).filter_map(Node::word).map(Into::into));
+    [LOAD_BALANCERS, TARGET_GROUPS, TRAFFIC_SOURCES].map(|list| Entry::new(list, attached.clone())).into()
 }

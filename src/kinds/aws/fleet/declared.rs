@@ -26,7 +26,14 @@ static TYPES: [DeclaredAs; 3] = [
         tagged_as: Some("fleet"),
         ..cloudformation::Type::new("AWS::EC2::EC2Fleet", Schema::new(&FLEET, &["TagSpecifications.ResourceType"]))
     }),
-    DeclaredAs::Terraform(terraform::Type::new("aws_ec2_fleet", Schema::new(&FLEET, TERRAFORM_PASSES_OVER))),
+    DeclaredAs::Terraform(terraform::Type {
+        contributors: &[terraform::Contributor {
+            name: "aws_ec2_tag",
+            target: "resource_id",
+            read: |tag| terraform::contributed_tag(super::TAGS, &tag["key"]),
+        }],
+        ..terraform::Type::new("aws_ec2_fleet", Schema::new(&FLEET, TERRAFORM_PASSES_OVER))
+    }),
 ];
 
 const UPJET_PASSES_OVER: &[&str] = &[

@@ -9,6 +9,7 @@ mod sdk;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
+pub use compared::{MEMBER_TAG, has_left_its_instances};
 pub use fields::*;
 pub use listed::*;
 

@@ -1,6 +1,77 @@
-//! How it is compared, and what it takes to change it.
+//! How an EC2 instance is compared, and what it takes to change it.
 
-use super::Instance;
-use crate::compare::Compared;
+use std::borrow::Cow;
 
-impl Compared for Instance {}
+use super::expected::expected_of;
+use super::{Instance, SPOT_REQUEST, TEMPLATE_ID, TEMPLATE_VERSION, USER_DATA};
+use super::{advice, by_declaration, by_owner, observe, remedy, state};
+use crate::compare::{Compared, Layer, Mismatch, Remedy, Target, VerdictBuilder};
+use crate::model::{Action, Declaration, Entry, Estate, Fields, Finding, Need, Path, Value};
+
+impl Compared for Instance {
+    fn compare_declared<'a>(&self, target: &Target<'a>, declaration: &'a Declaration, verdict: &mut VerdictBuilder) {
+        by_declaration::compare(target, declaration, verdict);
+    }
+
+    fn compare_undeclared(&self, target: &Target, declarations: &[&Declaration]) -> Option<VerdictBuilder> {
+        by_owner::compare(target, declarations)
+    }
+
+    fn observe<'a>(&self, target: &Target<'a>, path: &Path, needs: &mut Vec<Need>) -> Cow<'a, Value> {
+        observe::live_value(target, path, needs)
+    }
+
+    fn resolve<'v>(&self, target: &Target, path: &Path, value: &'v Value, needs: &mut Vec<Need>) -> Cow<'v, Value> {
+        observe::as_reported(target, path, value, needs)
+    }
+
+    fn remedy(&self, target: &Target, mismatch: &Mismatch) -> Remedy {
+        remedy::remedy(target, mismatch)
+    }
+
+    fn conditional_update(&self, target: &Target, mismatch: &Mismatch) -> Action {
+        remedy::conditional_update(target.live, mismatch)
+    }
+
+    fn forces_replacement(&self, target: &Target, mismatch: &Mismatch) -> bool {
+        let user_data_replaces = target.declaration.is_some_and(|declaration| declaration.policy.user_data_replaces);
+        (mismatch.path.field == USER_DATA && user_data_replaces) || remedy::changes_architecture(mismatch)
+    }
+
+    fn is_stopped(&self, live: &Fields) -> bool {
+        state::is_stopped(live)
+    }
+
+    fn final_state<'f>(&self, live: &'f Fields) -> Option<&'f str> {
+        state::final_state(live)
+    }
+
+    fn id_prefix(&self) -> Option<&'static str> {
+        Some("i-")
+    }
+
+    fn request_id<'f>(&self, live: &'f Fields) -> Option<&'f str> {
+        live.text(SPOT_REQUEST)
+    }
+
+    fn shows_lineage(&self) -> bool {
+        true
+    }
+
+    fn launched_from<'f>(&self, live: &'f Fields) -> Option<(&'f str, u64)> {
+        Some((live.text(TEMPLATE_ID)?, live.text(TEMPLATE_VERSION)?.parse().ok()?))
+    }
+
+    fn tagged_by<'f>(&self, live: &'f Fields) -> Vec<&'f str> {
+        [live.text(TEMPLATE_ID), live.tag(by_owner::GROUP_TAG)].into_iter().flatten().collect()
+    }
+
+    fn wanted(&self, declared: &Fields, inherited: &Fields, live: &Fields) -> Fields {
+        let expected = expected_of(&[(inherited, Layer::Template), (declared, Layer::Declaration)], live);
+        Vec::from_iter(expected.into_iter().map(|(path, want)| Entry::new(path, want.value().clone()))).into()
+    }
+
+    fn advise(&self, open: &mut [Finding], ignored: &[Finding], estate: &Estate) {
+        advice::advise(open, ignored, estate);
+    }
+}

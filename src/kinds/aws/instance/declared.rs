@@ -63,6 +63,11 @@ static TYPES: [DeclaredAs; 4] = [
             },
             OwnerType { name: "awscc_ec2_instance", id_attribute: "id", set_policy: |_, _| {} },
         ],
+        contributors: &[terraform::Contributor {
+            name: "aws_ec2_tag",
+            target: "resource_id",
+            read: |tag| terraform::contributed_tag(super::TAGS, &tag["key"]),
+        }],
         ..terraform::Type::new("aws_instance", Schema::new(&INSTANCE, TERRAFORM_PASSES_OVER))
     }),
 ];

@@ -1,11 +1,12 @@
 //! An EC2 instance's fields, which are also the fields of launch template data.
 
 use super::{DESCRIBE_ATTRIBUTE, DESCRIBE_CREDITS, DESCRIBE_INSTANCES, DESCRIBE_VOLUMES};
+use crate::compare::lineage::{OFF_BY_DEFAULT, STAYS_WHEN_DROPPED, TAGS_AT_LAUNCH};
 use crate::model::Action::{self, Ignore, InPlace, Replace, Restart};
 use crate::model::Format::{CloudFormation, Crossplane, Terraform};
 use crate::model::Kind::*;
 use crate::model::Seen::{self, In, Never};
-use crate::model::{ABSENT, DERIVED, FREE_TEXT, Field, Rows, SAME, Table, fact, field, ids};
+use crate::model::{ABSENT, Column, DERIVED, FREE_TEXT, Field, Rows, SAME, Table, fact, field, ids};
 
 pub const TABLE: Table = Table::named("instance");
 pub(in crate::kinds) const ROWS: Rows = Rows::new("instance", FIELDS);
@@ -81,6 +82,15 @@ ids! { TABLE:
 
 /// The key of the root volume, for formats that do not name its device.
 pub const ROOT: &str = "root";
+/// The key of the primary network interface.
+pub const PRIMARY: &str = "0";
+
+/// Terraform's state has it as the instance type gave it, so it says nothing once the type differs.
+pub(super) const FOLLOWS_TYPE: Column = Column("follows the type");
+/// CloudFormation changes it with a stop and a start, where the instance can be stopped.
+pub(super) const UPDATED_WITH_A_STOP: Column = Column("updated with a stop");
+/// An instant fleet's request can override it, and no answer says whether it did.
+pub(super) const HIDDEN_IN_INSTANT_FLEETS: Column = Column("hidden in instant fleets");
 
 const fn listed(path: &'static str) -> Seen {
     In(DESCRIBE_INSTANCES, path)
@@ -118,8 +128,15 @@ const FIELDS: &[Field] = &[
         .xp(SAME, Ignore)
         .cfn(SAME)
         .tf("ami", Replace),
-    field("InstanceType", Text, LISTED, STOPPED).xp(SAME, Ignore).cfn(SAME).tf(SAME, Restart),
-    field("KeyName", Text, LISTED, FIXED).is(FREE_TEXT).optional().xp(SAME, Ignore).cfn(SAME).tf(SAME, Replace),
+    field("InstanceType", Text, LISTED, STOPPED).is(UPDATED_WITH_A_STOP).xp(SAME, Ignore).cfn(SAME).tf(SAME, Restart),
+    field("KeyName", Text, LISTED, FIXED)
+        .is(FREE_TEXT)
+        .is(HIDDEN_IN_INSTANT_FLEETS)
+        .is(STAYS_WHEN_DROPPED)
+        .optional()
+        .xp(SAME, Ignore)
+        .cfn(SAME)
+        .tf(SAME, Replace),
     field(
         "IamInstanceProfile",
         Profile,
@@ -127,6 +144,8 @@ const FIELDS: &[Field] = &[
         (InPlace, "a profile can be attached, swapped or detached on a running instance"),
     )
     .is(FREE_TEXT)
+    .is(HIDDEN_IN_INSTANT_FLEETS)
+    .is(STAYS_WHEN_DROPPED)
     .optional()
     .xp("iamInstanceProfile.name|iamInstanceProfile.arn", Ignore)
     .cfn(SAME)
@@ -136,15 +155,19 @@ const FIELDS: &[Field] = &[
     .data(Crossplane, "iamInstanceProfile.name|iamInstanceProfile.arn")
     .data(Terraform, "iam_instance_profile.name|iam_instance_profile.arn"),
     field("UserData", UserData, attribute("UserData.Value"), STOPPED)
+        .is(UPDATED_WITH_A_STOP)
+        .is(HIDDEN_IN_INSTANT_FLEETS)
+        .is(STAYS_WHEN_DROPPED)
         .optional()
         .xp(SAME, Restart)
         .cfn(SAME)
         .tf("user_data|user_data_base64", Restart),
     field("DisableApiTermination", Flag, attribute("DisableApiTermination.Value"), ATTRIBUTE)
+        .is(OFF_BY_DEFAULT)
         .xp("disableAPITermination", InPlace)
         .cfn(SAME)
         .tf(SAME, InPlace),
-    field("DisableApiStop", Flag, attribute("DisableApiStop.Value"), ATTRIBUTE).tf(SAME, InPlace),
+    field("DisableApiStop", Flag, attribute("DisableApiStop.Value"), ATTRIBUTE).is(OFF_BY_DEFAULT).tf(SAME, InPlace),
     field("InstanceInitiatedShutdownBehavior", Word, attribute("InstanceInitiatedShutdownBehavior.Value"), ATTRIBUTE)
         .xp(SAME, InPlace)
         .cfn(SAME)
@@ -155,12 +178,23 @@ const FIELDS: &[Field] = &[
         In(DESCRIBE_CREDITS, "CpuCredits"),
         (InPlace, "ModifyInstanceCreditSpecification changes it on a running instance"),
     )
+    .is(FOLLOWS_TYPE)
     .xp(SAME, Ignore)
     .cfn("CreditSpecification.CPUCredits")
     .tf(SAME, InPlace),
-    field("KernelId", Text, LISTED, STOPPED).optional().xp(SAME, Restart).cfn(SAME),
-    field("RamDiskId", Text, listed("RamdiskId"), STOPPED).optional().xp(SAME, Restart).cfn("RamdiskId"),
-    field("EbsOptimized", Flag, LISTED, STOPPED).literal().xp(SAME, Ignore).cfn(SAME).tf(SAME, Replace),
+    field("KernelId", Text, LISTED, STOPPED).is(UPDATED_WITH_A_STOP).optional().xp(SAME, Restart).cfn(SAME),
+    field("RamDiskId", Text, listed("RamdiskId"), STOPPED)
+        .is(UPDATED_WITH_A_STOP)
+        .optional()
+        .xp(SAME, Restart)
+        .cfn("RamdiskId"),
+    field("EbsOptimized", Flag, LISTED, STOPPED)
+        .is(UPDATED_WITH_A_STOP)
+        .is(FOLLOWS_TYPE)
+        .literal()
+        .xp(SAME, Ignore)
+        .cfn(SAME)
+        .tf(SAME, Replace),
     field(
         "Monitoring.Enabled",
         Flag,
@@ -174,26 +208,43 @@ const FIELDS: &[Field] = &[
     field("ClientToken", Text, Never("it only makes the launch request idempotent"), FIXED)
         .not_in_data()
         .xp(SAME, Ignore),
-    field("MetadataOptions.HttpTokens", Word, LISTED, METADATA).xp(SAME, Ignore).cfn(SAME).tf(SAME, InPlace),
-    field("MetadataOptions.HttpEndpoint", Word, LISTED, METADATA).xp(SAME, Ignore).cfn(SAME).tf(SAME, InPlace),
-    field("MetadataOptions.HttpPutResponseHopLimit", Number, LISTED, METADATA)
+    field("MetadataOptions.HttpTokens", Word, LISTED, METADATA)
+        .is(HIDDEN_IN_INSTANT_FLEETS)
         .xp(SAME, Ignore)
         .cfn(SAME)
         .tf(SAME, InPlace),
-    field("MetadataOptions.HttpProtocolIpv6", Word, LISTED, METADATA).cfn(SAME).tf(SAME, InPlace),
-    field("MetadataOptions.InstanceMetadataTags", Word, LISTED, METADATA).cfn(SAME).tf(SAME, InPlace),
+    field("MetadataOptions.HttpEndpoint", Word, LISTED, METADATA)
+        .is(HIDDEN_IN_INSTANT_FLEETS)
+        .xp(SAME, Ignore)
+        .cfn(SAME)
+        .tf(SAME, InPlace),
+    field("MetadataOptions.HttpPutResponseHopLimit", Number, LISTED, METADATA)
+        .is(HIDDEN_IN_INSTANT_FLEETS)
+        .xp(SAME, Ignore)
+        .cfn(SAME)
+        .tf(SAME, InPlace),
+    field("MetadataOptions.HttpProtocolIpv6", Word, LISTED, METADATA)
+        .is(HIDDEN_IN_INSTANT_FLEETS)
+        .cfn(SAME)
+        .tf(SAME, InPlace),
+    field("MetadataOptions.InstanceMetadataTags", Word, LISTED, METADATA)
+        .is(HIDDEN_IN_INSTANT_FLEETS)
+        .cfn(SAME)
+        .tf(SAME, InPlace),
     field("CpuOptions.CoreCount", Number, LISTED, CPU)
+        .is(FOLLOWS_TYPE)
         .xp(SAME, Ignore)
         .cfn(SAME)
         .tf(SAME, Restart)
         .tf("cpu_core_count", Replace),
     field("CpuOptions.ThreadsPerCore", Number, LISTED, CPU)
+        .is(FOLLOWS_TYPE)
         .xp(SAME, Ignore)
         .cfn(SAME)
         .tf(SAME, Restart)
         .tf("cpu_threads_per_core", Replace),
-    field("CpuOptions.AmdSevSnp", Word, LISTED, FIXED).tf(SAME, Replace),
-    field("CpuOptions.NestedVirtualization", Word, LISTED, CPU).tf(SAME, Restart),
+    field("CpuOptions.AmdSevSnp", Word, LISTED, FIXED).is(FOLLOWS_TYPE).tf(SAME, Replace),
+    field("CpuOptions.NestedVirtualization", Word, LISTED, CPU).is(FOLLOWS_TYPE).tf(SAME, Restart),
     field("HibernationOptions.Configured", Flag, LISTED, FIXED).xp(SAME, Ignore).cfn(SAME).tf("hibernation", Replace),
     field("EnclaveOptions.Enabled", Flag, LISTED, STOPPED).cfn(SAME).tf(SAME, Replace),
     field(
@@ -333,7 +384,11 @@ const FIELDS: &[Field] = &[
     .cfn("NetworkInterfaces[DeviceIndex].GroupSet")
     .data(Terraform, "network_interfaces[device_index].security_groups"),
     field("NetworkInterfaces[DeviceIndex].InterfaceType", Word, LISTED, FIXED).xp(SAME, Ignore),
-    field("NetworkInterfaces[DeviceIndex].Description", Text, LISTED, INTERFACE).optional().xp(SAME, Ignore).cfn(SAME),
+    field("NetworkInterfaces[DeviceIndex].Description", Text, LISTED, INTERFACE)
+        .is(FREE_TEXT)
+        .optional()
+        .xp(SAME, Ignore)
+        .cfn(SAME),
     field(
         "NetworkInterfaces[DeviceIndex].DeleteOnTermination",
         Flag,
@@ -519,6 +574,7 @@ const FIELDS: &[Field] = &[
         Never("the tags of interfaces and requests are not read"),
         TAGGING,
     )
+    .is(TAGS_AT_LAUNCH)
     .xp(SAME, Ignore)
     .tf("volume_tags[=volume].value", InPlace),
     // The version's data is compared in their place.

@@ -1,19 +1,31 @@
 //! An EC2 instance.
 
+mod advice;
 mod answers;
+mod by_declaration;
+mod by_owner;
 mod compared;
 mod declared;
+mod expected;
 mod fields;
+mod launch;
 mod listed;
+mod member;
+mod observe;
+mod overrides;
 pub mod parts;
+mod remedy;
 mod requirements;
 mod sdk;
+mod state;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
+pub use expected::is_device;
 pub use fields::*;
 pub use listed::*;
 pub use requirements::REQUIREMENTS;
+pub use state::{final_state, why_too_new};
 
 struct Instance;
 

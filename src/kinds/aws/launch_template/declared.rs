@@ -58,13 +58,20 @@ static TYPES: [DeclaredAs; 4] = [
                 .with_nested("LaunchTemplateData", &DATA),
         )
     }),
-    DeclaredAs::Terraform(terraform::Type::new(
-        "aws_launch_template",
-        Schema::new(
-            &TEMPLATE_WITH_DATA,
-            &["id", "arn", "region", "latest_version", "name_prefix", "update_default_version"],
-        ),
-    )),
+    DeclaredAs::Terraform(terraform::Type {
+        contributors: &[terraform::Contributor {
+            name: "aws_ec2_tag",
+            target: "resource_id",
+            read: |tag| terraform::contributed_tag(crate::kinds::template::TAGS, &tag["key"]),
+        }],
+        ..terraform::Type::new(
+            "aws_launch_template",
+            Schema::new(
+                &TEMPLATE_WITH_DATA,
+                &["id", "arn", "region", "latest_version", "name_prefix", "update_default_version"],
+            ),
+        )
+    }),
 ];
 
 fn by_name(naming: &Naming) -> Identity {

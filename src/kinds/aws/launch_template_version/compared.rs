@@ -1,6 +1,8 @@
-//! How it is compared, and what it takes to change it.
+//! EC2 returns just the data that it was given, so a further field is a difference too.
 
 use super::LaunchTemplateVersion;
-use crate::compare::Compared;
+use crate::compare::lineage::{ComparedAsTemplate, DataCompared};
 
-impl Compared for LaunchTemplateVersion {}
+impl ComparedAsTemplate for LaunchTemplateVersion {
+    const DATA: DataCompared = DataCompared::BothWays;
+}

@@ -23,13 +23,15 @@ enum Edit {
 
 pub fn advice(member: &Member) -> Advice {
     let differences = &member.finding.differences;
-    let edits: Option<Vec<Edit>> =
-        differences.iter().map(|one| edit(member, one.path.as_ref()?, &one.expected, &one.live)).collect();
+    let edits: Option<Vec<Edit>> = differences
+        .iter()
+        .map(|one| edit(member, one.field.path()?, &one.expected.shown(), &one.live.shown()))
+        .collect();
     let Some(edits) = edits else {
         return Advice::instead(format!("it needs no replacement: change {} while it runs", field_names(member)));
     };
     let commands: Vec<String> = gathered(edits, member.region()).iter().map(Command::to_string).collect();
-    let has = |field| differences.iter().any(|one| one.path.as_ref().is_some_and(|path| path.field == field));
+    let has = |field| differences.iter().any(|one| one.field.path().is_some_and(|path| path.field == field));
     let cautions = [
         (has(VOLUME_SIZE), "a volume that has grown cannot shrink again"),
         (has(GROUP_IDS), "connections that only its present security groups allow will be cut"),

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Judge, Verdict};
+use crate::compare::{Context, Verdict};
 use crate::model::{ResourceKind, split_version_id};
 
-pub fn note(judge: &Judge, verdicts: &mut [Verdict]) {
+pub fn note_launchers(context: &Context, verdicts: &mut [Verdict]) {
     let mut by_template: HashMap<&str, BTreeSet<&str>> = HashMap::new();
-    for launcher in judge.launchers.by_name.values().filter(|launcher| !launcher.is_instant()) {
+    for launcher in context.launchers.all().iter().filter(|launcher| !launcher.is_spent) {
         for (id_or_name, _) in launcher.templates() {
             // A template that is gone is reported under the id or name that is left of it.
-            let template = judge.template_id(id_or_name).unwrap_or(id_or_name);
+            let template = context.template_id(id_or_name).unwrap_or(id_or_name);
             by_template.entry(template).or_default().insert(launcher.name);
         }
     }

@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use serde_json::json;
 
 use super::{Advice, Command, Member, field_names};
-use crate::compare::observe::is_from_ssm;
 use crate::kinds::aws::auto_scaling_group as group;
 use crate::kinds::aws::instance;
 use crate::model::{Action, Estate, FindingKind, OwnerKind, ResourceKind, Value, version_id};
@@ -56,12 +55,12 @@ pub fn rolls<'a>(
 fn is_mismatched(member: &Member, estate: &Estate) -> bool {
     let lineage = member.lineage;
     let today = estate.get(ResourceKind::Version, &version_id(&lineage.template_id, lineage.current_version));
-    if today.is_some_and(|data| is_from_ssm(data.value(instance::IMAGE))) {
+    if today.is_some_and(|data| instance::observe::ssm_parameter(data.value(instance::IMAGE)).is_some()) {
         return false;
     }
     let is_on_today = lineage.launched_template_id.as_ref() == Some(&lineage.template_id)
         && lineage.launched_version == Some(lineage.current_version);
-    let mut paths = member.finding.differences.iter().filter_map(|difference| difference.path.as_ref());
+    let mut paths = member.finding.differences.iter().filter_map(|difference| difference.field.path());
     let has_dropped_type =
         member.finding.kind == FindingKind::Outdated && paths.any(|path| path.field == instance::TYPE);
     !is_on_today || has_dropped_type

@@ -12,10 +12,11 @@ use command::Command;
 
 use crate::kinds::aws::fleet;
 use crate::kinds::aws::instance;
+use crate::kinds::controllers;
 use crate::kinds::template;
 use crate::model::{
-    Action, Difference, Estate, Fields, Finding, FindingKind, Lineage, Owner, OwnerKind, ResourceKind, controllers,
-    some_of, split_version_id, version_id,
+    Action, Difference, Estate, Fields, Finding, FindingKind, Lineage, Owner, OwnerKind, ResourceKind, some_of,
+    split_version_id, version_id,
 };
 
 #[derive(Clone, Default)]
@@ -173,7 +174,7 @@ fn drifted_targets(open: &[Finding], estate: &Estate) -> HashSet<String> {
             Some(version_id(template, number).to_string())
         };
         for difference in finding.differences.iter().filter(|difference| reaches_members(difference)) {
-            let moves_default = difference.path.as_ref().is_some_and(|path| path.field == template::DEFAULT);
+            let moves_default = difference.field.path().is_some_and(|path| path.field == template::DEFAULT);
             targets.extend(match finding.subject.resource.kind {
                 ResourceKind::Template if moves_default => version(template::DEFAULT),
                 ResourceKind::Template => version(template::LATEST),
@@ -202,7 +203,7 @@ fn reaches_members(difference: &Difference) -> bool {
         TAGS,
         PROPAGATES,
     ];
-    let Some(path) = &difference.path else { return true };
+    let Some(path) = difference.field.path() else { return true };
     match path.field.table() {
         crate::kinds::template::TABLE => path.field == template::DEFAULT,
         crate::kinds::aws::auto_scaling_group::TABLE => OF_A_GROUP.contains(&path.field),

@@ -1,0 +1,94 @@
+//! What a comparison can look at: the whole estate, and the one resource that it is about.
+
+use std::collections::HashMap;
+
+use super::lineage::Launchers;
+use crate::kinds::{Kind, template};
+use crate::model::{Declaration, Estate, Fields, Resource, ResourceKind, Str, Subject, Time, split_version_id};
+use crate::spec::Catalog;
+
+/// What is true of a scan as a whole.
+#[derive(Clone, Copy)]
+pub struct Circumstances {
+    pub now: Time,
+    /// Members' per-instance attributes are wanted too.
+    pub deep: bool,
+    /// A source could not be read whole, so more may be declared than is known.
+    pub sources_broken: bool,
+    /// Some finding is open. Only then does it matter which fields are equal.
+    pub has_findings: bool,
+}
+
+/// The estate, indexed.
+pub struct Context<'a> {
+    pub estate: &'a Estate,
+    pub catalog: &'a Catalog,
+    pub circumstances: Circumstances,
+    pub launchers: Launchers<'a>,
+    templates_by_name: HashMap<&'a str, &'a str>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(estate: &'a Estate, catalog: &'a Catalog, circumstances: Circumstances) -> Self {
+        let mut templates_by_name = HashMap::new();
+        for (id, fields) in estate.all(ResourceKind::Template) {
+            if let Some(name) = fields.text(template::NAME) {
+                templates_by_name.insert(name, id.as_str());
+            }
+        }
+        Self { estate, catalog, circumstances, launchers: Launchers::new(estate), templates_by_name }
+    }
+
+    /// The id of the launch template that has this id or name.
+    pub fn template_id(&self, id_or_name: &str) -> Option<&'a str> {
+        match self.estate.all(ResourceKind::Template).get_key_value(id_or_name) {
+            Some((id, _)) => Some(id),
+            None => self.templates_by_name.get(id_or_name).copied(),
+        }
+    }
+
+    pub fn rules(&self, kind: ResourceKind) -> &'static dyn Kind {
+        kind.in_cloud(self.estate.scope.provider).expect("a format declares only the kinds that its cloud has")
+    }
+}
+
+/// One live resource, as one declaration or its owner sees it.
+pub struct Target<'a> {
+    pub context: &'a Context<'a>,
+    pub kind: ResourceKind,
+    pub rules: &'static dyn Kind,
+    pub id: Str,
+    /// Empty if the resource is not in the estate. A template version has its template's fields here.
+    pub live: &'a Fields,
+    pub declaration: Option<&'a Declaration>,
+    /// For a launch template: the version whose data its declaration is compared with.
+    pub version: Option<u64>,
+}
+
+impl<'a> Target<'a> {
+    pub fn new(context: &'a Context<'a>, kind: ResourceKind, id: &str, declaration: Option<&'a Declaration>) -> Self {
+        let live = match split_version_id(id) {
+            Some((template, _)) if kind == ResourceKind::Version => {
+                context.estate.get(ResourceKind::Template, template)
+            }
+            _ => context.estate.get(kind, id),
+        };
+        let live = live.unwrap_or(Fields::EMPTY);
+        Self { context, kind, rules: context.rules(kind), id: id.into(), live, declaration, version: None }
+    }
+
+    /// How reports name it. An empty id stands for a declaration that is bound to nothing.
+    pub fn subject(&self) -> Subject {
+        let resource = Resource {
+            kind: self.kind,
+            id: if self.id.is_empty() { None } else { Some(self.id.clone()) },
+            scope: self.context.estate.scope.clone(),
+            name: self.live.name().map(Str::from),
+        };
+        Subject {
+            resource,
+            declared: self.declaration.map(|declaration| declaration.at.clone()),
+            owner: self.declaration.map(|declaration| declaration.owner.clone()),
+        }
+    }
+}

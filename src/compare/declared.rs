@@ -1,0 +1,154 @@
+//! The steps that comparing a declaration takes, whatever its kind.
+
+use std::sync::Arc;
+
+use super::{Comparison, Excuse, Expected, Layer, Matching, Target, VerdictBuilder, Want};
+use crate::kinds::controllers;
+use crate::model::{
+    Action, Basis, Declaration, Difference, EVERY_FIELD, Finding, FindingKind, Kind, Path, Removal, Str, Value,
+};
+
+/// The field of a difference that stands for what the next apply does to the whole resource.
+const LIFECYCLE: &str = "Lifecycle";
+const DESTROYED: &str = "destroyed";
+const REPLACED: &str = "replaced";
+
+/// Compares a resource that shows each field at the path by which it is declared.
+pub fn compare_as_written<'a>(target: &Target<'a>, declaration: &'a Declaration, verdict: &mut VerdictBuilder) {
+    let expected = as_written(target, declaration, verdict);
+    Comparison::of(target).run(&expected, verdict);
+}
+
+/// The declared fields, what other declarations contribute to them, and no further tags. Lists the declaration's gaps.
+pub fn as_written<'a>(target: &Target<'a>, declaration: &'a Declaration, verdict: &mut VerdictBuilder) -> Expected<'a> {
+    list_gaps(declaration, verdict);
+    let mut expected = Expected::new();
+    for entry in declaration.fields.entries() {
+        expected.insert(entry.path.clone(), Want::of(entry, Layer::Declaration));
+    }
+    allow_contributed_members(&mut expected, target, declaration);
+    forbid_other_tags(&mut expected, target, declaration, verdict);
+    expected
+}
+
+/// Lists what is declared and cannot be compared as unverified.
+pub fn list_gaps(declaration: &Declaration, verdict: &mut VerdictBuilder) {
+    for gap in &declaration.gaps {
+        verdict.unverified(&gap.field, gap.reason.reason.clone());
+        verdict.may_expect_more_in(gap.extent());
+    }
+}
+
+/// Whether something in the declaration that could not be read may be about this path.
+pub fn is_in_a_gap(declaration: &Declaration, path: &Path) -> bool {
+    declaration.gaps.iter().any(|gap| gap.covers(&path.to_string()))
+}
+
+/// Whether the tool sets this path at creation, and then leaves it alone.
+pub fn is_seeded(declaration: &Declaration, path: &Path) -> bool {
+    let seeded = &declaration.policy.seeded;
+    !seeded.is_empty() && seeded.contains(&path.to_string())
+}
+
+/// Says that the launch template that a declaration names is not known. It might ask for any field.
+pub fn note_unknown_template(reason: Arc<str>, verdict: &mut VerdictBuilder) {
+    verdict.unverified("LaunchTemplate", reason);
+    verdict.may_expect_more_in(EVERY_FIELD);
+}
+
+/// Expects each of the [`other_tags`] to be absent.
+pub fn forbid_other_tags(
+    expected: &mut Expected,
+    target: &Target,
+    declaration: &Declaration,
+    verdict: &VerdictBuilder,
+) {
+    for path in other_tags(expected, target, declaration, verdict) {
+        expected.insert(path, Want::unset(Layer::Declaration));
+    }
+}
+
+/// The live tags that nobody asks for, where the declaring tool would remove them.
+pub fn other_tags(
+    expected: &Expected,
+    target: &Target,
+    declaration: &Declaration,
+    verdict: &VerdictBuilder,
+) -> Vec<Path> {
+    let mut others = Vec::new();
+    if !declaration.policy.extra_tags_drift {
+        return others;
+    }
+    for tag in target.live.tags() {
+        let path = &tag.path;
+        let is_accounted_for = expected.contains_key(path)
+            || controllers::adder_of_tag(&path.key).is_some()
+            || declaration.policy.tolerated_tags.contains(&path.key)
+            || declaration.contributions.iter().any(|other| other.fields.at(path).is_some())
+            || is_seeded(declaration, path);
+        let is_known = !matches!(tag.value, Value::Unknown(_));
+        if !is_accounted_for && is_known && !verdict.is_unseen(&path.to_string()) {
+            others.push(path.clone());
+        }
+    }
+    others
+}
+
+/// A set that other declarations can add to may have what they add.
+fn allow_contributed_members<'a>(expected: &mut Expected<'a>, target: &Target, declaration: &'a Declaration) {
+    for (path, want) in expected {
+        if !path.field.attachable || path.field.kind != Kind::Set {
+            continue;
+        }
+        let contributed = declaration.contributions.iter().filter_map(|other| other.fields.at(path));
+        let members: Vec<&Str> = contributed.flat_map(Value::members).collect();
+        want.matching = Matching::Allowing(members);
+        let live = target.live.at(path).map_or(&[][..], Value::members);
+        let has_all = want.value().members().iter().all(|member| live.contains(member));
+        if has_all && target.context.circumstances.sources_broken {
+            want.excuse = Some(Excuse::Any("it has more, which a file that could not be read may attach"));
+        }
+    }
+}
+
+/// Raises that the next apply will destroy or replace the resource.
+pub(super) fn note_removal(declaration: &Declaration, verdict: &mut VerdictBuilder) {
+    let Some(removal) = &declaration.policy.removal else { return };
+    let tool = declaration.at.format.tool();
+    let (fate, why) = match removal {
+        Removal::Destroy => (DESTROYED, format!("{tool} destroys it at the next apply")),
+        Removal::Replace { because } => (REPLACED, format!("{tool} replaces it at the next apply, as {because}")),
+    };
+    let difference = Difference {
+        field: String::from(LIFECYCLE).into(),
+        expected: Value::Text(fate.into()).into(),
+        live: Value::Text("exists".into()).into(),
+        on_apply: Some(Action::Replace),
+        basis: Basis { cloud: why, tool: None },
+        ..Difference::default()
+    };
+    verdict.differs(FindingKind::Drift, difference);
+}
+
+/// A planned replacement needs no line of its own beside a field that brings it about. This comes after the ignore
+/// rules, so that a rule on that field does not hide the replacement.
+pub(super) fn drop_explained_replacement(finding: &mut Finding) {
+    let is_planned = |one: &Difference| *one.field == *LIFECYCLE && one.expected.shown() == REPLACED;
+    let explains = |one: &Difference| *one.field != *LIFECYCLE && one.on_apply == Some(Action::Replace);
+    if finding.differences.iter().any(is_planned) && finding.differences.iter().any(explains) {
+        let mut differences = std::mem::take(&mut finding.differences);
+        differences.retain(|one| !is_planned(one));
+        finding.set_differences(differences);
+    }
+}
+
+/// Raises what a newer specification changes for the declaration.
+pub(super) fn note_spec_changes(target: &Target, declaration: &Declaration, verdict: &mut VerdictBuilder) {
+    let Ok(differences) = target.context.catalog.impact(declaration) else {
+        verdict.is_spec_unknown = true;
+        return;
+    };
+    for difference in differences {
+        verdict.differs(FindingKind::SpecChange, difference);
+    }
+}

@@ -1,0 +1,97 @@
+//! Describes a field that differs: what it takes to fix, what its tool would do, and the edit that would accept it.
+
+use super::{OnApply, Target, written_as};
+use crate::model::{Action, Basis, Declaration, Difference, Entry, FieldId, FindingKind, Kind, Path, Value};
+
+/// A field that differs, before it is described.
+pub struct Mismatch<'m> {
+    pub kind: FindingKind,
+    pub path: &'m Path,
+    pub expected: &'m Value,
+    pub live: &'m Value,
+    /// The declaration's entry that asks for it: its own, or its reference to a launch template.
+    pub asked_by: Option<&'m Entry>,
+    /// The value comes from a launch template, an owner or a source, and not from the declaration.
+    pub inherited: bool,
+}
+
+impl Mismatch<'_> {
+    /// Whether the expected number is the smaller one.
+    pub fn shrinks(&self) -> bool {
+        matches!((self.expected, self.live), (Value::Number(expected), Value::Number(live)) if expected < live)
+    }
+}
+
+/// What the cloud needs to make a change.
+pub struct Remedy {
+    pub action: Action,
+    pub why: &'static str,
+}
+
+impl Remedy {
+    pub fn new(action: Action, why: &'static str) -> Self {
+        Self { action, why }
+    }
+
+    /// As the field's row has it.
+    pub fn of(field: FieldId) -> Self {
+        Self::new(field.remedy, field.how)
+    }
+}
+
+pub fn describe(target: &Target, mismatch: &Mismatch) -> Difference {
+    let remedy = target.rules.remedy(target, mismatch);
+    let origin = mismatch.asked_by.and_then(|entry| entry.origin.as_ref());
+    let mut difference = Difference {
+        field: mismatch.path.into(),
+        expected: mismatch.expected.clone().into(),
+        live: mismatch.live.clone().into(),
+        remedy: Some(remedy.action),
+        basis: Basis { cloud: remedy.why.into(), tool: None },
+        line: origin.map(|origin| origin.line).filter(|line| *line > 0),
+        seen_at: target.context.estate.seen_at.get(&(target.id.clone(), mismatch.path.field)).copied(),
+        ..Difference::default()
+    };
+    let Some(declaration) = target.declaration else { return difference };
+    let OnApply { action, basis } = on_apply(target, declaration, mismatch, remedy.action);
+    difference.on_apply = Some(action);
+    difference.basis.tool = Some(basis);
+    difference.spelling = spelling(declaration, mismatch);
+    // No edit accepts an older default version of a template, since the latest one would then differ.
+    let is_own_drift = declaration.kind == target.kind && mismatch.kind == FindingKind::Drift && !mismatch.inherited;
+    if is_own_drift && (origin.is_some() || *mismatch.expected == Value::None) {
+        difference.accept = difference.spelling.as_deref().map(|spelling| accepting_edit(spelling, mismatch));
+    }
+    difference
+}
+
+fn on_apply(target: &Target, declaration: &Declaration, mismatch: &Mismatch, remedy: Action) -> OnApply {
+    let format = declaration.at.format;
+    match &declaration.policy.frozen {
+        Some(reason) => {
+            OnApply { action: Action::Ignore, basis: format!("{} applies nothing: {reason}", format.tool()) }
+        }
+        None => format.definition().on_apply(target, declaration, mismatch, remedy),
+    }
+}
+
+/// The field as the declaration writes it, with its list keys.
+fn spelling(declaration: &Declaration, mismatch: &Mismatch) -> Option<String> {
+    let is_in_record = mismatch.path.field.table().list().is_some();
+    if is_in_record && !mismatch.inherited {
+        return Some(mismatch.path.to_string());
+    }
+    let declared_path = mismatch.asked_by.map_or(mismatch.path, |entry| &entry.path);
+    Some(declared_path.spelt(&written_as(declaration, mismatch)?.path))
+}
+
+fn accepting_edit(spelling: &str, mismatch: &Mismatch) -> String {
+    match (mismatch.live, mismatch.path.field.kind) {
+        (Value::None, _) => format!("remove {spelling}"),
+        (_, Kind::UserData) => format!("copy the live user data into {spelling}"),
+        (live, Kind::Profile) if spelling.to_lowercase().ends_with(".arn") => {
+            format!("set {spelling} to the ARN of {}", live.shown())
+        }
+        (live, _) => format!("set {spelling} to {}", live.shown()),
+    }
+}

@@ -1,0 +1,175 @@
+//! Judges one scope: binds each declaration, compares each resource, and says what more it needs to know.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::bind::{self, Binding, Bound, Unbound};
+use super::declared::{note_removal, note_spec_changes};
+use super::{Circumstances, Context, Target, Verdict, VerdictBuilder, lineage};
+use crate::model::{Declaration, Estate, Need, Note, Removal, ResourceKind};
+use crate::spec::Catalog;
+
+/// Gathering verdicts from several threads holds each one twice, so it is done for this many declarations at a time.
+const DECLARATIONS_A_BATCH: usize = 2000;
+
+/// A declaration that may belong to the scope.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Claim {
+    pub declaration: Arc<Declaration>,
+    /// The declaration can be in no other scope that is scanned.
+    pub sure: bool,
+    /// The declaration could be in another scope, but its resource has been seen in this one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub found: bool,
+}
+
+impl Claim {
+    pub fn sure(declaration: Arc<Declaration>) -> Self {
+        Self { declaration, sure: true, found: false }
+    }
+}
+
+#[derive(Default)]
+pub struct Judgement {
+    pub verdicts: Vec<Verdict>,
+    pub needs: BTreeSet<Need>,
+}
+
+/// A verdict, and what it still needs.
+type Finished = (Verdict, Vec<Need>);
+
+/// The declarations that are bound to each resource.
+type Declarers<'a> = HashMap<(ResourceKind, &'a str), Vec<&'a Declaration>>;
+
+impl Judgement {
+    fn add(&mut self, all: Vec<Finished>) {
+        for (verdict, needs) in all {
+            self.verdicts.push(verdict);
+            self.needs.extend(needs);
+        }
+    }
+}
+
+pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, circumstances: Circumstances) -> Judgement {
+    let context = Context::new(estate, catalog, circumstances);
+    let mut judgement = Judgement::default();
+    let bindings = bind::all(&context, claims, &mut judgement.needs);
+    let mut declarers = Declarers::new();
+    for Binding { declaration, to } in &bindings {
+        if let Ok(bound) = to {
+            declarers.entry((declaration.kind, &bound.id)).or_default().push(declaration);
+        }
+    }
+
+    judgement.verdicts.reserve(bindings.len());
+    for batch in bindings.chunks(DECLARATIONS_A_BATCH) {
+        let verdicts = batch.par_iter().flat_map_iter(|Binding { declaration, to }| match to {
+            Ok(bound) => judge_bound(&context, declaration, bound, &declarers),
+            Err(unbound) => vec![judge_unbound(&context, declaration, unbound)],
+        });
+        judgement.add(verdicts.collect());
+    }
+    for (kind, rules) in crate::kinds::of_cloud(estate.scope.provider) {
+        let verdicts = estate.all(kind).par_iter().filter_map(|(id, _)| {
+            let target = Target::new(&context, kind, id, None);
+            let declarations = declarers.get(&(kind, id)).map_or(&[][..], Vec::as_slice);
+            Some(rules.compare_undeclared(&target, declarations)?.finish(&target))
+        });
+        judgement.add(verdicts.collect());
+    }
+
+    number_twins(&mut judgement.verdicts);
+    lineage::note_launchers(&context, &mut judgement.verdicts);
+    judgement
+}
+
+fn judge_bound(context: &Context, declaration: &Declaration, bound: &Bound, declarers: &Declarers) -> Vec<Finished> {
+    let mut target = Target::new(context, declaration.kind, &bound.id, Some(declaration));
+    target.version = bound.version;
+    let mut verdict = VerdictBuilder::new(&target);
+    if let Some(reason) = &declaration.policy.owns_only {
+        verdict.note = Some(Note::Plain(reason.clone()));
+        note_removal(declaration, &mut verdict);
+        return vec![verdict.finish(&target)];
+    }
+    note_spec_changes(&target, declaration, &mut verdict);
+    verdict.note = conflict(declaration, &declarers[&(declaration.kind, bound.id.as_str())]);
+    if let Some(reason) = &declaration.policy.busy {
+        verdict.postpone(reason.as_str());
+        return vec![verdict.finish(&target)];
+    }
+    target.rules.compare_declared(&target, declaration, &mut verdict);
+    note_removal(declaration, &mut verdict);
+
+    let mut verdicts = vec![verdict.finish(&target)];
+    if let Some(default) = lineage::older_default_in_use(&target, declaration) {
+        let mut verdict = VerdictBuilder::new(&default);
+        default.rules.compare_declared(&default, declaration, &mut verdict);
+        verdicts.push(verdict.finish(&default));
+    }
+    verdicts
+}
+
+/// Names the other declarations that say what is wanted of the same resource.
+fn conflict(declaration: &Declaration, all: &[&Declaration]) -> Option<Note> {
+    let others = all.iter().filter(|other| !std::ptr::eq(**other, declaration) && other.policy.owns_only.is_none());
+    let names: Vec<String> = others.take(3).map(|other| format!("{} in {}", other.at.address, other.at.file)).collect();
+    if names.is_empty() {
+        return None;
+    }
+    Some(Note::Conflict(format!("also declared by {}", names.join(" and "))))
+}
+
+fn judge_unbound(context: &Context, declaration: &Declaration, unbound: &Unbound) -> Finished {
+    let target = Target::new(context, declaration.kind, unbound.id().unwrap_or_default(), Some(declaration));
+    let mut verdict = VerdictBuilder::new(&target);
+    if matches!(unbound, Unbound::Unread { id: None, .. }) && !context.estate.recorded {
+        // Its `spec_change` finding is filed under a resource whose id is not known just now.
+        verdict.is_spec_unknown = true;
+    } else {
+        note_spec_changes(&target, declaration, &mut verdict);
+    }
+    let policy = &declaration.policy;
+    match (unbound, &policy.busy) {
+        (Unbound::Unread { reason, .. }, _) => verdict.unknown(reason.clone()),
+        (_, Some(reason)) => verdict.postpone(reason.as_str()),
+        (Unbound::Ambiguous { message, candidates }, None) => verdict.unbound(message.clone(), candidates.clone()),
+        (Unbound::Missing { message, .. }, None) => {
+            if policy.removal == Some(Removal::Destroy) {
+                verdict.pass_over("the plan destroys it, and it is gone");
+            } else if policy.spot_request.is_some() {
+                verdict.pass_over("no instance fulfils its Spot request at present");
+            } else {
+                verdict.missing(message.clone());
+            }
+        }
+    }
+    verdict.finish(&target)
+}
+
+/// Two declarations of one source can share an address, as overlays do. Where they also share a resource, the later
+/// ones are numbered, so that each verdict has a key of its own.
+fn number_twins(verdicts: &mut [Verdict]) {
+    let mut counts: HashMap<_, usize> = HashMap::with_capacity(verdicts.len());
+    let mut twins = Vec::new();
+    for (position, verdict) in verdicts.iter().enumerate() {
+        let count = counts.entry(verdict.checked.subject.key()).or_default();
+        *count += 1;
+        if *count > 1 {
+            twins.push((position, *count));
+        }
+    }
+    for (position, number) in twins {
+        let Verdict { checked, findings, .. } = &mut verdicts[position];
+        if let Some(declared) = &mut checked.subject.declared {
+            declared.address += &format!(" ({number})");
+        }
+        for finding in findings {
+            finding.id = checked.subject.digest(finding.kind.as_str());
+            finding.subject = checked.subject.clone();
+        }
+    }
+}

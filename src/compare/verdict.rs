@@ -1,0 +1,196 @@
+//! What was found of one resource, and the builder that gathers it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Target, is_gone};
+use crate::model::{
+    Checked, Difference, EVERY_FIELD, Finding, FindingKind, Kind, Lineage, Need, Note, Path, Status, Str, Subject,
+    Time, Unverified, within,
+};
+
+/// What was found of one resource, for one declaration or owner.
+pub struct Verdict {
+    pub checked: Checked,
+    pub findings: Vec<Finding>,
+    /// The fields that were seen equal. They are listed only while some finding is open.
+    pub equal: Vec<Path>,
+    /// The fields, blocks and lists that could not be compared this time. Silence on one of them proves nothing.
+    pub unseen: Vec<String>,
+    /// Nothing of it could be compared this time, though at another time it could.
+    pub is_postponed: bool,
+    /// The resource was seen to exist.
+    pub exists: bool,
+    /// Its declaration could not be held against the specifications.
+    pub is_spec_unknown: bool,
+}
+
+pub struct VerdictBuilder {
+    pub subject: Subject,
+    pub lineage: Option<Lineage>,
+    pub note: Option<Note>,
+    /// What would let more of it be compared.
+    pub needs: Vec<Need>,
+    pub is_spec_unknown: bool,
+    now: Time,
+    lists_equal_fields: bool,
+    status: Status,
+    findings: Vec<Finding>,
+    differences: BTreeMap<FindingKind, Vec<Difference>>,
+    unverified: Vec<Unverified>,
+    unseen: Vec<String>,
+    equal: Vec<Path>,
+    is_postponed: bool,
+    has_compared: bool,
+}
+
+impl VerdictBuilder {
+    pub fn new(target: &Target) -> Self {
+        let circumstances = target.context.circumstances;
+        Self {
+            subject: target.subject(),
+            lineage: None,
+            note: None,
+            needs: Vec::new(),
+            is_spec_unknown: false,
+            now: circumstances.now,
+            lists_equal_fields: circumstances.has_findings,
+            status: Status::InSync,
+            findings: Vec::new(),
+            differences: BTreeMap::new(),
+            unverified: Vec::new(),
+            unseen: Vec::new(),
+            equal: Vec::new(),
+            is_postponed: false,
+            has_compared: false,
+        }
+    }
+
+    pub fn equal(&mut self, path: &Path) {
+        self.has_compared = true;
+        if self.lists_equal_fields {
+            self.equal.push(path.clone());
+        }
+    }
+
+    pub fn differs(&mut self, kind: FindingKind, difference: Difference) {
+        self.has_compared |= kind != FindingKind::SpecChange;
+        self.differences.entry(kind).or_default().push(difference);
+    }
+
+    pub fn has_differences(&self) -> bool {
+        !self.differences.is_empty()
+    }
+
+    /// A field could not be compared. An earlier difference in it stays open.
+    pub fn unverified(&mut self, field: impl ToString, reason: impl Into<Arc<str>>) {
+        self.unseen.push(field.to_string());
+        self.unverified.push(Unverified { field: field.to_string(), reason: reason.into() });
+    }
+
+    /// More may be expected in this field, block or list than is known. An earlier difference in it stays open.
+    pub fn may_expect_more_in(&mut self, extent: &str) {
+        self.unseen.push(extent.into());
+    }
+
+    pub fn is_unseen(&self, field: &str) -> bool {
+        self.unseen.iter().any(|extent| within(field, extent))
+    }
+
+    /// The resource is passed over on purpose, so no earlier difference stays open.
+    pub fn pass_over(&mut self, reason: impl Into<Arc<str>>) {
+        self.unverified.push(Unverified { field: EVERY_FIELD.into(), reason: reason.into() });
+    }
+
+    /// The resource cannot be compared just now, so its earlier findings stay as they are.
+    pub fn postpone(&mut self, reason: impl Into<Arc<str>>) {
+        self.is_postponed = true;
+        self.unverified(EVERY_FIELD, reason);
+    }
+
+    /// Not even whether it exists, or whose it is, is known.
+    pub fn unknown(&mut self, reason: impl Into<Arc<str>>) {
+        self.status = Status::Unknown;
+        self.postpone(reason);
+    }
+
+    pub fn missing(&mut self, message: String) {
+        self.status = Status::Missing;
+        self.findings.push(self.finding(FindingKind::Missing, message));
+    }
+
+    pub fn unbound(&mut self, message: String, candidates: Vec<Str>) {
+        self.status = Status::Unbound;
+        self.findings.push(Finding { candidates, ..self.finding(FindingKind::Unbound, message) });
+    }
+
+    pub fn unmanaged(&mut self, message: String) {
+        self.status = Status::Unmanaged;
+        self.findings.push(self.finding(FindingKind::Unmanaged, message));
+    }
+
+    fn finding(&self, kind: FindingKind, message: String) -> Finding {
+        Finding::new(kind, self.subject.clone(), message, self.now)
+    }
+
+    /// The verdict, and what it still needs.
+    pub fn finish(mut self, target: &Target) -> (Verdict, Vec<Need>) {
+        for (kind, differences) in std::mem::take(&mut self.differences) {
+            let mut finding = self.finding(kind, String::new());
+            finding.set_differences(differences);
+            if kind != FindingKind::SpecChange {
+                finding.lineage = self.lineage.clone();
+            }
+            self.findings.push(finding);
+        }
+        for finding in &mut self.findings {
+            add_tags(finding, target);
+        }
+        if self.status == Status::InSync && !self.has_compared {
+            self.status = Status::NotCompared;
+            if self.unverified.is_empty() && self.note.is_none() {
+                self.note = Some(Note::Plain("no field is declared".into()));
+            }
+        }
+        self.unverified.sort_by(|a, b| a.field.cmp(&b.field));
+        self.unverified.dedup_by(|a, b| a.field == b.field);
+        let verdict = Verdict {
+            exists: self.status != Status::Unknown && !target.live.entries().is_empty() && !is_gone(target.live),
+            checked: Checked {
+                subject: self.subject,
+                status: self.status,
+                unverified: self.unverified,
+                note: self.note,
+                launched_by: Vec::new(),
+            },
+            findings: self.findings,
+            equal: self.equal,
+            unseen: self.unseen,
+            is_postponed: self.is_postponed,
+            is_spec_unknown: self.is_spec_unknown,
+        };
+        (verdict, self.needs)
+    }
+}
+
+/// Filters and ignore rules go by the live tags, and filters also by declared ones that the resource lacks.
+fn add_tags(finding: &mut Finding, target: &Target) {
+    for tag in target.live.tags() {
+        if let Some(value) = tag.value.text() {
+            finding.tags.insert(tag.path.key.clone(), value.into());
+        }
+    }
+    let Some(declaration) = target.declaration else { return };
+    let given_at_launch = declaration.fields.entries().iter().filter(|entry| {
+        let field = entry.path.field;
+        field.kind == Kind::Tag && field.has(super::lineage::TAGS_AT_LAUNCH)
+    });
+    for tag in declaration.fields.tags().iter().chain(given_at_launch) {
+        let key = tag.path.inner_key();
+        if let Some(value) = tag.value.text()
+            && target.live.tag(key) != Some(value)
+        {
+            finding.declared_tags.insert(key.into(), value.into());
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Works out what a declaration, and the launch template that it names, expect of an instance.
+
+use super::expected::{REFERENCE, expected_of};
+use super::launch::{trace_launch, why_ahead_of_listings};
+use super::observe::ssm_parameter;
+use super::{FOLLOWS_TYPE, LAUNCH_TAGS, TEMPLATE_VERSION, TYPE, VOLUME_TAGS, why_too_new};
+use crate::compare::declared::{is_in_a_gap, is_seeded, list_gaps, note_unknown_template, other_tags};
+use crate::compare::lineage::Launch;
+use crate::compare::{Comparison, Excuse, Expected, Layer, Target, VerdictBuilder, Want};
+use crate::kinds::controllers;
+use crate::model::{Declaration, EVERY_FIELD, Fields, Format, Path, Value};
+
+pub fn compare<'a>(target: &Target<'a>, declaration: &'a Declaration, verdict: &mut VerdictBuilder) {
+    if let Some(reason) = why_too_new(target) {
+        return verdict.postpone(reason);
+    }
+    list_gaps(declaration, verdict);
+    if is_in_a_gap(declaration, &TEMPLATE_VERSION.into()) {
+        // The template that is not known might ask for any field.
+        verdict.may_expect_more_in(EVERY_FIELD);
+    }
+    let mut template_data = Fields::EMPTY;
+    let mut launch = Launch::Irrelevant;
+    match REFERENCE.read(&declaration.fields) {
+        None => {}
+        Some(Err(reason)) => note_unknown_template(reason, verdict),
+        Some(Ok(reference)) => match reference.resolve(target.context, &mut verdict.needs) {
+            Err(reason) => note_unknown_template(reason, verdict),
+            Ok(version) => {
+                template_data = version.data;
+                if reference.floats() {
+                    launch = trace_launch(target, &version, None, verdict);
+                    if let Some(reason) = why_ahead_of_listings(target, &version, None, verdict) {
+                        return verdict.postpone(reason);
+                    }
+                }
+            }
+        },
+    }
+
+    let mut today = over_template(declaration, template_data, &launch, target.live);
+    drop_what_is_not_asked_for(&mut today, declaration, target.live);
+    if declaration.at.format.is_terraform() {
+        accept_tags_on_any_volume(&mut today, target.live, verdict);
+    }
+    if declaration.policy.echoes_addresses {
+        excuse_rotated_addresses(&mut today, target.live);
+    }
+    let knows_tags_at_launch =
+        !verdict.is_unseen("TagSpecifications[instance].Tags") && !matches!(launch, Launch::Unread);
+    if knows_tags_at_launch {
+        for path in other_tags(&today, target, declaration, verdict) {
+            if launch.gave(&path).is_none() {
+                today.insert(path, Want::unset(Layer::Declaration));
+            }
+        }
+    }
+    launch.expect_dropped_fields(&mut today);
+    for want in today.values_mut().filter(|want| want.is_inherited()) {
+        want.asked_by = REFERENCE.entry(&declaration.fields);
+    }
+    Comparison { launch: &launch, ..Comparison::of(target) }.run(&today, verdict);
+}
+
+/// The template's data with the declaration's own fields laid over it.
+fn over_template<'a>(declaration: &'a Declaration, data: &'a Fields, launch: &Launch, live: &Fields) -> Expected<'a> {
+    let template = (data, Layer::Template);
+    let own = (&declaration.fields, Layer::Declaration);
+    if !declaration.policy.last_seen || !matches!(launch, Launch::Known(_)) {
+        return expected_of(&[template, own], live);
+    }
+    // What was last seen includes all that the launch version gave it, which is not the declaration's own.
+    let mut own = expected_of(&[own], live);
+    own.retain(|path, want| match launch.gave(path).map(Want::value) {
+        Some(given) => !given.same(want.value(), path.field.kind) && ssm_parameter(given).is_none(),
+        None => true,
+    });
+    let mut today = expected_of(&[template], live);
+    today.append(&mut own);
+    today
+}
+
+fn drop_what_is_not_asked_for(today: &mut Expected, declaration: &Declaration, live: &Fields) {
+    let has_other_type = today.get(&TYPE.into()).is_some_and(|want| want.value() != live.value(TYPE));
+    if declaration.at.format == Format::Terraform && has_other_type {
+        today.retain(|path, _| !path.field.has(FOLLOWS_TYPE));
+    }
+    // A value that the tool leaves alone, or one that could not be read, may overrule the template's.
+    let may_be_overruled = |path: &Path| is_seeded(declaration, path) || is_in_a_gap(declaration, path);
+    today.retain(|path, want| !want.is_inherited() || !may_be_overruled(path));
+}
+
+/// Terraform reads `volume_tags` from all attached volumes at once, so a tag that any of them has is there.
+fn accept_tags_on_any_volume(today: &mut Expected, live: &Fields, verdict: &mut VerdictBuilder) {
+    let is_on_some_volume = |path: &Path, want: &mut Want| {
+        let is_from_volume_tags = want.asked_by.is_some_and(|entry| entry.path.field == LAUNCH_TAGS);
+        let mut tags = live.each(VOLUME_TAGS).iter();
+        path.field == VOLUME_TAGS
+            && is_from_volume_tags
+            && tags.any(|tag| tag.path.inner_key() == path.inner_key() && tag.value == *want.value())
+    };
+    for (path, _) in today.extract_if(.., is_on_some_volume) {
+        verdict.equal(&path);
+    }
+}
+
+/// State holds the addresses that a CNI had assigned just as it holds declared ones. Where a CNI is at work, one that
+/// is gone proves nothing.
+fn excuse_rotated_addresses(today: &mut Expected, live: &Fields) {
+    for (path, want) in today {
+        if !path.field.rotates || want.is_inherited() {
+            continue;
+        }
+        let addresses = live.at(path).map_or(&[][..], Value::members);
+        let has_new_address = addresses.iter().any(|address| !want.value().members().contains(address));
+        let is_node = live.tags().iter().any(|tag| controllers::marks_kubernetes_node(&tag.path.key));
+        if has_new_address || is_node {
+            let reason = "Terraform saw other addresses, which a CNI may have assigned and released since";
+            want.excuse = Some(Excuse::Any(reason));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Judges a member of a group or fleet by what its owner would launch today.
+
+use super::expected::{expected_of, is_device};
+use super::launch::{launched_from, trace_launch, why_ahead_of_listings};
+use super::overrides::overrule;
+use super::{HIDDEN_IN_INSTANT_FLEETS, IMAGE, SUBNET, TAGS, TYPE, ZONE};
+use crate::compare::lineage::{LaunchOption, Launcher};
+use crate::compare::{Comparison, Excuse, Expected, Layer, Target, VerdictBuilder};
+use crate::kinds::aws::{auto_scaling_group as group, launcher as overrides};
+use crate::model::{Fields, FindingKind, Need, ResourceKind, Rollout, within};
+
+pub fn compare<'a>(target: &Target<'a>, launcher: &Launcher<'a>, verdict: &mut VerdictBuilder) {
+    if let Some(reason) = why_in_transition(target, launcher) {
+        return verdict.postpone(reason);
+    }
+    let options = fitting_options(target, launcher);
+    let Some(first) = options.first() else {
+        return match launcher.fields.text(group::LAUNCH_CONFIGURATION) {
+            Some(name) => verdict.pass_over(format!("its owner launches from launch configuration {name}")),
+            None => verdict.pass_over("its owner launches from no known template"),
+        };
+    };
+    let version = match first.template.resolve(target.context, &mut verdict.needs) {
+        Ok(version) => version,
+        Err(reason) => return verdict.postpone(reason),
+    };
+    if let Some(reason) = why_ahead_of_listings(target, &version, Some(launcher), verdict) {
+        return verdict.postpone(reason);
+    }
+    let launch = trace_launch(target, &version, Some(launcher), verdict);
+    let mut today = expected_of(&[(version.data, Layer::Template)], target.live);
+    let of_its_template = options.iter().filter(|option| option.template == first.template);
+    let overrides: Vec<&Fields> = of_its_template.map(|option| option.overrides).collect();
+    overrule(&mut today, target.live, launcher, &overrides, verdict);
+    launch.expect_dropped_fields(&mut today);
+    if launcher.is_spent {
+        excuse_hidden_overrides(&mut today);
+    }
+    let type_at_launch = launcher.fields.keyed_text(group::MEMBER_TYPE, &target.id);
+    let was_resized = type_at_launch.is_some() && type_at_launch != target.live.text(TYPE);
+    if was_resized && let Some(want) = today.get_mut(&TYPE.into()) {
+        want.differs_as = Some(FindingKind::Drift);
+    }
+    Comparison { launch: &launch, ..Comparison::of(target) }.run(&today, verdict);
+    if launcher.kind == ResourceKind::Group && verdict.has_differences() {
+        ask_about_its_group(target, launcher, verdict);
+    }
+}
+
+fn why_in_transition(target: &Target, launcher: &Launcher) -> Option<String> {
+    let state = launcher.fields.keyed_text(group::MEMBER_STATE, &target.id).unwrap_or_default();
+    if ["Pending", "Terminat", "Detach"].iter().any(|word| state.contains(word)) {
+        return Some(format!("its group has it as {state}"));
+    }
+    if launcher.fields.text(group::STATUS).is_some_and(|status| status.starts_with("Delete")) {
+        return Some("its group is being deleted".into());
+    }
+    None
+}
+
+fn ask_about_its_group(target: &Target, launcher: &Launcher, verdict: &mut VerdictBuilder) {
+    if launcher.fields.keyed_text(group::MEMBER_STATE, &target.id).is_none() {
+        // The listing of groups may be older than this member, and than a change to the group.
+        verdict.needs.push(Need::Again(ResourceKind::Group, launcher.name.into()));
+    }
+    verdict.needs.push(Need::Rollout { settled: launcher.is_settled, group: launcher.name.into() });
+    if let Some(lineage) = &mut verdict.lineage {
+        let rollout = target.context.estate.rollouts.get(launcher.name);
+        lineage.rollout = rollout.map(|rollout| Rollout { desired: Fields::default(), ..rollout.clone() });
+    }
+}
+
+/// The owner's options that best explain this member: by its type, then its template, then its place.
+fn fitting_options<'a>(target: &Target<'a>, launcher: &Launcher<'a>) -> Vec<LaunchOption<'a>> {
+    let context = target.context;
+    let live = target.live;
+    let launched = launched_from(target, Some(launcher));
+    let template_of = |option: &LaunchOption| context.template_id(option.template.id_or_name);
+    let number_of = |option: &LaunchOption| {
+        option.template.number(context.estate.get(ResourceKind::Template, template_of(option)?))
+    };
+    let allows = |option: &LaunchOption, in_override, on_instance| match option.overrides.text(in_override) {
+        Some(values) => values.split(',').any(|value| Some(value.trim()) == live.text(on_instance)),
+        None => true,
+    };
+    let tests: [&dyn Fn(&LaunchOption) -> bool; 5] = [
+        &|option| allows(option, TYPE, TYPE),
+        &|option| template_of(option) == launched.map(|(template, _)| template),
+        &|option| allows(option, overrides::SUBNET, SUBNET) && allows(option, overrides::ZONE, ZONE),
+        &|option| option.overrides.text(TYPE).is_some_and(|name| Some(name) == live.text(TYPE)),
+        &|option| number_of(option) == launched.map(|(_, number)| number),
+    ];
+    let mut options = launcher.options.clone();
+    for test in tests {
+        if options.len() > 1 && options.iter().any(test) {
+            options.retain(test);
+        }
+    }
+    options
+}
+
+/// Some overrides of an instant fleet are never returned. The others may not be either, but they cannot explain a
+/// member that equals its launch version.
+fn excuse_hidden_overrides(today: &mut Expected) {
+    const REASON: &str = "an instant fleet's request may have overridden it, which cannot be read";
+    for (path, want) in today.iter_mut().filter(|(_, want)| want.excuse.is_none()) {
+        let field = path.field;
+        if field.has(HIDDEN_IN_INSTANT_FLEETS) {
+            want.excuse = Some(Excuse::Any(REASON));
+        } else if matches!(field, TYPE | IMAGE | SUBNET | TAGS) || is_device(path) || within(field.name, "Placement") {
+            want.excuse = Some(Excuse::Drift(REASON));
+        }
+    }
+}

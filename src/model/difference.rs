@@ -1,0 +1,215 @@
+//! One field that differs. It is typed while it is fresh, and is stored and served as text and JSON.
+
+use std::fmt;
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::{Action, Path, Replacement, Time, Value};
+
+/// Of a `spec_change`, `expected` is the rule as it was and `live` the rule as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Difference {
+    #[schemars(with = "String")]
+    pub field: FieldName,
+    #[schemars(with = "Json")]
+    pub expected: Side,
+    #[schemars(with = "Json")]
+    pub live: Side,
+    pub remedy: Option<Action>,
+    pub on_apply: Option<Action>,
+    #[schemars(with = "String")]
+    pub basis: Basis,
+    pub line: Option<u32>,
+    /// The field as its declaration writes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spelling: Option<String>,
+    /// The edit to the declaration that would accept the live value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accept: Option<String>,
+    /// When the live value was read, if that was before this scan.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen_at: Option<Time>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
+    /// For a `spec_change`: the rule got stricter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub breaking: Option<bool>,
+}
+
+impl Difference {
+    pub fn replacement(&self) -> Replacement {
+        match (self.remedy, self.on_apply) {
+            (Some(Action::Replace | Action::Reimage), _) => Replacement::Required,
+            (_, Some(Action::Replace | Action::Reimage)) => Replacement::ByTool,
+            (_, Some(Action::MayReplace)) => Replacement::Possible,
+            _ => Replacement::None,
+        }
+    }
+
+    /// Expected and live user data, where `--show-user-data` had them kept.
+    pub fn secret_texts(&self) -> Option<(String, String)> {
+        match (&self.expected, &self.live) {
+            (Side::Fresh(expected), Side::Fresh(live)) => Value::secret_texts(expected, live),
+            _ => None,
+        }
+    }
+}
+
+/// A field with its list keys, such as `Tags[team]`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct FieldName {
+    text: String,
+    #[serde(skip)]
+    path: Option<Path>,
+}
+
+impl FieldName {
+    /// `None` for a name that was read from the database, or that is no row of a field table.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_ref()
+    }
+
+    /// The key, if it names a tag.
+    pub fn tag_key(&self) -> Option<&str> {
+        self.split_at_tag().map(|(_, key)| key)
+    }
+
+    /// The name without its list keys.
+    pub fn unkeyed(&self) -> String {
+        match self.split_at_tag() {
+            Some((block, _)) => without_keys(block) + "Tags",
+            None => without_keys(&self.text),
+        }
+    }
+
+    /// A tag's key can hold brackets, and is always last.
+    fn split_at_tag(&self) -> Option<(&str, &str)> {
+        let (block, rest) = self.text.split_once("Tags[")?;
+        Some((block, rest.strip_suffix(']').unwrap_or(rest)))
+    }
+}
+
+fn without_keys(name: &str) -> String {
+    name.split('[').map(|piece| piece.rsplit(']').next().unwrap_or(piece)).collect()
+}
+
+impl From<&Path> for FieldName {
+    fn from(path: &Path) -> Self {
+        Self { text: path.to_string(), path: Some(path.clone()) }
+    }
+}
+
+impl From<String> for FieldName {
+    fn from(text: String) -> Self {
+        Self { text, path: None }
+    }
+}
+
+impl Deref for FieldName {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+impl PartialEq for FieldName {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl fmt::Display for FieldName {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.text.fmt(formatter)
+    }
+}
+
+/// The expected or the live value.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "Json", into = "Json")]
+pub enum Side {
+    Fresh(Value),
+    /// As a report showed it.
+    Stored(Json),
+}
+
+impl Side {
+    pub fn shown(&self) -> Json {
+        self.clone().into()
+    }
+}
+
+impl Default for Side {
+    fn default() -> Self {
+        Self::Fresh(Value::None)
+    }
+}
+
+impl From<Value> for Side {
+    fn from(value: Value) -> Self {
+        Self::Fresh(value)
+    }
+}
+
+impl From<Json> for Side {
+    fn from(shown: Json) -> Self {
+        Self::Stored(shown)
+    }
+}
+
+impl From<Side> for Json {
+    fn from(side: Side) -> Self {
+        match side {
+            Side::Fresh(value) => value.shown(),
+            Side::Stored(shown) => shown,
+        }
+    }
+}
+
+impl PartialEq for Side {
+    fn eq(&self, other: &Self) -> bool {
+        self.shown() == other.shown()
+    }
+}
+
+/// Why the remedy and the tool's action are what they are. In JSON it is one text, with `; ` before the tool's part.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Basis {
+    pub cloud: String,
+    pub tool: Option<String>,
+}
+
+impl fmt::Display for Basis {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.tool {
+            Some(tool) => write!(formatter, "{}; {tool}", self.cloud),
+            None => formatter.write_str(&self.cloud),
+        }
+    }
+}
+
+impl From<String> for Basis {
+    fn from(text: String) -> Self {
+        match text.split_once("; ") {
+            Some((cloud, tool)) => Self { cloud: cloud.into(), tool: Some(tool.into()) },
+            None => Self { cloud: text, tool: None },
+        }
+    }
+}
+
+impl From<Basis> for String {
+    fn from(basis: Basis) -> Self {
+        basis.to_string()
+    }
+}
+
+impl PartialEq for Basis {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+}
