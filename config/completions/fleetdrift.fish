@@ -24,8 +24,8 @@ function __fish_fleetdrift_using_subcommand
     contains -- $cmd[1] $argv
 end
 
-complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -s h -l help -d 'Print help'
@@ -39,244 +39,244 @@ complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "changes" -d '
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "ignore" -d 'Print ignore rules for the current findings'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "versions" -d 'Show a launch template\'s versions and who runs each, or the diff of two'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "validate" -d 'Read declarations with no cloud, and report mistakes with file and line'
-complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what it costs'
+complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what scans lose without it'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "backup" -d 'Copy the database, also while the daemon runs'
-complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "spec" -d 'Diff versions of a resource specification, and see whom a change hits'
+complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "spec" -d 'Diff versions of a resource specification, and find the declarations that a change touches'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "generate" -d 'Print completions, the man page, the config\'s schema or the API\'s description'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l listen -d 'Beyond loopback, reports need FLEETDRIFT_TOKEN [default: 127.0.0.1:9753]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l schedule -d 'A duration such as 30s, or cron of five or six fields, in UTC [default: 5m]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l listen -d 'Serve on this address and port; unless it is loopback, set FLEETDRIFT_TOKEN to open the pages and the API [default: 127.0.0.1:9753]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l schedule -d 'How often to scan: a duration such as 30s, or a cron expression of five or six fields, in UTC [default: 5m]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l spec-schedule -d 'How often to ask each --spec URL for a new version [default: 6h]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l format -d 'Of the report on standard output' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l format -d 'The format to print the report in' -r -f -a "text\t''
 json\t''
 markdown\t''
 html\t''
 sarif\t''
 junit\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l fail-on -d 'What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l fail-on -d 'Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l once -d 'Print the report and exit'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l all -d 'List what the text and Markdown reports otherwise fold to a count'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l all -d 'List everything that the text and Markdown reports would only count'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l db -d 'Also store the scan here, so that findings keep their age' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l db -d 'Also store the scan in this database, so that later runs know since when each finding is open' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l stack -d 'A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l spec -d 'A specification\'s file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first is the baseline for spec_change [default: the built-in rules]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l stack -d 'Compare this CloudFormation or ROS stack with the file TEMPLATE, or else with its deployed template. Without TEMPLATE, NAME can be a pattern such as web-*; repeatable' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l spec -d 'Take update rules from this specification: a file, folder or URL. Repeat it, oldest first, to get a spec_change finding for what changed from the first version to the last [default: the built-in rules]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l region -d 'Scan this region, or `all` for every enabled one; repeatable [default: the regions that the declarations name, else the profile\'s region]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l live -d 'Recorded answers of the `aws` or `aliyun` CLI, in place of the cloud; repeatable' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l format -d 'Of the report on standard output' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l live -d 'Read saved output of the `aws` or `aliyun` CLI from this file or folder, and call no cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l shard -d 'Split the accounts and regions into N parts, and scan only part I, counting from 0' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l format -d 'The format to print the report in' -r -f -a "text\t''
 json\t''
 markdown\t''
 html\t''
 sarif\t''
 junit\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l fail-on -d 'What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l kind -d 'Kinds of finding or of resource, separated by commas' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l replacement -d 'required, by_tool, possible or none, separated by commas' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l account -d 'An account\'s id; here and in the names below, * stands for any text' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l source -d 'A source\'s name; takes in the members of its groups and fleets' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l owner -d 'A group or fleet, with its members and launch templates; or a stack or source' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l tag -d 'Findings on resources that have this tag, or are declared with it' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l fail-on -d 'Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l kind -d 'Only these kinds of finding or of resource, such as drift,instance' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l replacement -d 'Only findings with this need of replacement: required, by_tool, possible or none, separated by commas' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l account -d 'Only this account; here and in the names below, * stands for any text' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l source -d 'Only what this source declares, and the members of its groups and fleets' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l owner -d 'Only this group or fleet, with its members and launch templates; or only this stack or source' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l tag -d 'Only findings on resources that have this tag, or are declared with it' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l deep -d 'Read every declared per-instance attribute, and members\' too, however many calls it takes'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l all -d 'List what the text and Markdown reports otherwise fold to a count'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l show-user-data -d 'Print a diff of user data that differs, secrets and all'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l deep -d 'Check attributes that take an API call each, such as user data, with no limit on calls, and on the members of groups and fleets too'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l all -d 'List everything that the text and Markdown reports would only count'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l show-user-data -d 'Print a diff of user data that differs, including any secrets in it'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l db -d '[default: fleetdrift.db]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l listen -d 'Beyond loopback, reports need FLEETDRIFT_TOKEN [default: 127.0.0.1:9753]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l schedule -d 'A duration such as 30s, or cron of five or six fields, in UTC [default: 5m]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l listen -d 'Serve on this address and port; unless it is loopback, set FLEETDRIFT_TOKEN to open the pages and the API [default: 127.0.0.1:9753]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l schedule -d 'How often to scan: a duration such as 30s, or a cron expression of five or six fields, in UTC [default: 5m]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l spec-schedule -d 'How often to ask each --spec URL for a new version [default: 6h]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l stack -d 'A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l spec -d 'A specification\'s file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first is the baseline for spec_change [default: the built-in rules]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l stack -d 'Compare this CloudFormation or ROS stack with the file TEMPLATE, or else with its deployed template. Without TEMPLATE, NAME can be a pattern such as web-*; repeatable' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l spec -d 'Take update rules from this specification: a file, folder or URL. Repeat it, oldest first, to get a spec_change finding for what changed from the first version to the last [default: the built-in rules]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l region -d 'Scan this region, or `all` for every enabled one; repeatable [default: the regions that the declarations name, else the profile\'s region]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l live -d 'Recorded answers of the `aws` or `aliyun` CLI, in place of the cloud; repeatable' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l live -d 'Read saved output of the `aws` or `aliyun` CLI from this file or folder, and call no cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l shard -d 'Split the accounts and regions into N parts, and scan only part I, counting from 0' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l deep -d 'Read every declared per-instance attribute, and members\' too, however many calls it takes'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l deep -d 'Check attributes that take an API call each, such as user data, with no limit on calls, and on the members of groups and fleets too'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l at -d 'As it was then: RFC 3339, a date, or how long ago, such as 2h' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l db -d '[default: fleetdrift.db]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l format -d 'Of the report on standard output' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l at -d 'Print the report as it was at this time: RFC 3339, a date, or how long ago, such as 2h' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l format -d 'The format to print the report in' -r -f -a "text\t''
 json\t''
 markdown\t''
 html\t''
 sarif\t''
 junit\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l fail-on -d 'What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l kind -d 'Kinds of finding or of resource, separated by commas' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l replacement -d 'required, by_tool, possible or none, separated by commas' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l account -d 'An account\'s id; here and in the names below, * stands for any text' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l source -d 'A source\'s name; takes in the members of its groups and fleets' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l owner -d 'A group or fleet, with its members and launch templates; or a stack or source' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l tag -d 'Findings on resources that have this tag, or are declared with it' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l region -d 'A region' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l fail-on -d 'Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l kind -d 'Only these kinds of finding or of resource, such as drift,instance' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l replacement -d 'Only findings with this need of replacement: required, by_tool, possible or none, separated by commas' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l account -d 'Only this account; here and in the names below, * stands for any text' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l source -d 'Only what this source declares, and the members of its groups and fleets' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l owner -d 'Only this group or fleet, with its members and launch templates; or only this stack or source' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l tag -d 'Only findings on resources that have this tag, or are declared with it' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l region -d 'Only this region' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l all -d 'List what the text and Markdown reports otherwise fold to a count'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l all -d 'List everything that the text and Markdown reports would only count'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l db -d '[default: fleetdrift.db]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l format -d 'Of standard output' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l format -d 'The format to print in' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l from -d 'RFC 3339, a date, or how long ago, such as 2h' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l to -d '[default: now]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l db -d '[default: fleetdrift.db]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l format -d 'Of standard output' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l from -d 'Show changes since this time: RFC 3339, a date, or how long ago, such as 2h' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l to -d 'Show changes up to this time [default: now]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l format -d 'The format to print in' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l db -d 'Take the findings from this database [default: scan now, as check does]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l reason -d 'Why they are accepted' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l reason -d 'The reason to write in each rule, which reports show beside what it silences' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l until -d 'The last day on which the rules hold, such as 2027-06-30' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l stack -d 'A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l spec -d 'A specification\'s file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first is the baseline for spec_change [default: the built-in rules]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l stack -d 'Compare this CloudFormation or ROS stack with the file TEMPLATE, or else with its deployed template. Without TEMPLATE, NAME can be a pattern such as web-*; repeatable' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l spec -d 'Take update rules from this specification: a file, folder or URL. Repeat it, oldest first, to get a spec_change finding for what changed from the first version to the last [default: the built-in rules]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l region -d 'Scan this region, or `all` for every enabled one; repeatable [default: the regions that the declarations name, else the profile\'s region]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l live -d 'Recorded answers of the `aws` or `aliyun` CLI, in place of the cloud; repeatable' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l kind -d 'Kinds of finding or of resource, separated by commas' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l replacement -d 'required, by_tool, possible or none, separated by commas' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l account -d 'An account\'s id; here and in the names below, * stands for any text' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l source -d 'A source\'s name; takes in the members of its groups and fleets' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l owner -d 'A group or fleet, with its members and launch templates; or a stack or source' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l tag -d 'Findings on resources that have this tag, or are declared with it' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l live -d 'Read saved output of the `aws` or `aliyun` CLI from this file or folder, and call no cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l shard -d 'Split the accounts and regions into N parts, and scan only part I, counting from 0' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l kind -d 'Only these kinds of finding or of resource, such as drift,instance' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l replacement -d 'Only findings with this need of replacement: required, by_tool, possible or none, separated by commas' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l account -d 'Only this account; here and in the names below, * stands for any text' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l source -d 'Only what this source declares, and the members of its groups and fleets' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l owner -d 'Only this group or fleet, with its members and launch templates; or only this stack or source' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l tag -d 'Only findings on resources that have this tag, or are declared with it' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l deep -d 'Read every declared per-instance attribute, and members\' too, however many calls it takes'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l deep -d 'Check attributes that take an API call each, such as user data, with no limit on calls, and on the members of groups and fleets too'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l db -d 'Also show the deleted versions that this database remembers' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l format -d 'Of standard output' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l format -d 'The format to print in' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l region -d 'Scan this region, or `all` for every enabled one; repeatable [default: the regions that the declarations name, else the profile\'s region]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l live -d 'Recorded answers of the `aws` or `aliyun` CLI, in place of the cloud; repeatable' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l live -d 'Read saved output of the `aws` or `aliyun` CLI from this file or folder, and call no cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l shard -d 'Split the accounts and regions into N parts, and scan only part I, counting from 0' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l show-user-data -d 'Print a diff of user data that differs, secrets and all'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l show-user-data -d 'Print a diff of user data that differs, including any secrets in it'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l format -d 'Of standard output' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l format -d 'The format to print in' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l spec -d 'Also hold them against this specification\'s file, folder or URL; repeatable' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l spec -d 'Also check the declarations against this specification: a file, folder or URL; repeatable' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l format -d 'Of standard output' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l format -d 'The format to print in' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l stack -d 'A CloudFormation or ROS stack and its template; without one, its deployed template, and NAME can be a pattern; repeatable' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l spec -d 'A specification\'s file, folder or URL; repeatable, oldest first. The last of a family is in force, and the first is the baseline for spec_change [default: the built-in rules]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l region -d 'Repeatable; `all` is every enabled one [default: the regions that the declarations name, else the SDK\'s own]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l stack -d 'Compare this CloudFormation or ROS stack with the file TEMPLATE, or else with its deployed template. Without TEMPLATE, NAME can be a pattern such as web-*; repeatable' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l spec -d 'Take update rules from this specification: a file, folder or URL. Repeat it, oldest first, to get a spec_change finding for what changed from the first version to the last [default: the built-in rules]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l region -d 'Scan this region, or `all` for every enabled one; repeatable [default: the regions that the declarations name, else the profile\'s region]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l live -d 'Recorded answers of the `aws` or `aliyun` CLI, in place of the cloud; repeatable' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l shard -d 'Scan only this part of the scopes; I counts from 0' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l live -d 'Read saved output of the `aws` or `aliyun` CLI from this file or folder, and call no cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l shard -d 'Split the accounts and regions into N parts, and scan only part I, counting from 0' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l deep -d 'Read every declared per-instance attribute, and members\' too, however many calls it takes'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l deep -d 'Check attributes that take an API call each, such as user data, with no limit on calls, and on the members of groups and fleets too'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l db -d '[default: fleetdrift.db]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "diff" -d 'What changed between two versions; exits 1 if anything did'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "log" -d 'Each version that changed a type, against the version before it'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "impact" -d 'The changes that touch these declarations, with no cloud; exits 1 if any do'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "accept" -d 'Make the newest stored version of a --spec URL the baseline, which resolves its findings'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "rules" -d 'Print the built-in rules as a specification would give them'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "diff" -d 'Show what changed between two versions; exits 1 if anything did'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "log" -d 'Show each version that changed a type, against the version before it'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "impact" -d 'Show the changes that touch your declarations, with no cloud; exits 1 if any do'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "accept" -d 'Accept the newest stored version of a --spec URL as the baseline, which resolves its spec_change findings'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "rules" -d 'Print a specification\'s update rules, in the form of the rules that are built in'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l type -d 'Only this type, such as AWS::EC2::Instance, or a CRD\'s kind' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l format -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l format -d 'The format to print in' -r -f -a "text\t''
 json\t''
 markdown\t''
 html\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l db -d '[default: fleetdrift.db]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l format -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l format -d 'The format to print in' -r -f -a "text\t''
 json\t''
 markdown\t''
 html\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l format -d 'Of the report on standard output' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l format -d 'The format to print the report in' -r -f -a "text\t''
 json\t''
 markdown\t''
 html\t''
 sarif\t''
 junit\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l fail-on -d 'What makes the exit status 1: finding kinds, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l fail-on -d 'Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l all -d 'List what the text and Markdown reports otherwise fold to a count'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l all -d 'List everything that the text and Markdown reports would only count'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l db -d '[default: fleetdrift.db]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from accept" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -l name -d 'What findings will call them' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -l name -d 'The name by which findings will cite these rules' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from rules" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "diff" -d 'What changed between two versions; exits 1 if anything did'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "log" -d 'Each version that changed a type, against the version before it'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "impact" -d 'The changes that touch these declarations, with no cloud; exits 1 if any do'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "accept" -d 'Make the newest stored version of a --spec URL the baseline, which resolves its findings'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "rules" -d 'Print the built-in rules as a specification would give them'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "diff" -d 'Show what changed between two versions; exits 1 if anything did'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "log" -d 'Show each version that changed a type, against the version before it'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "impact" -d 'Show the changes that touch your declarations, with no cloud; exits 1 if any do'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "accept" -d 'Accept the newest stored version of a --spec URL as the baseline, which resolves its spec_change findings'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "rules" -d 'Print a specification\'s update rules, in the form of the rules that are built in'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l config -d 'Settings in TOML; flags and FLEETDRIFT_* variables win over it, and demo reads none [default: ./fleetdrift.toml, if it is there]' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l log-format -d 'Of the log on standard error, whose level FLEETDRIFT_LOG sets' -r -f -a "text\t''
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -289,13 +289,13 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fi
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "ignore" -d 'Print ignore rules for the current findings'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "versions" -d 'Show a launch template\'s versions and who runs each, or the diff of two'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "validate" -d 'Read declarations with no cloud, and report mistakes with file and line'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what it costs'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what scans lose without it'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "backup" -d 'Copy the database, also while the daemon runs'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "spec" -d 'Diff versions of a resource specification, and see whom a change hits'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "spec" -d 'Diff versions of a resource specification, and find the declarations that a change touches'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "generate" -d 'Print completions, the man page, the config\'s schema or the API\'s description'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "diff" -d 'What changed between two versions; exits 1 if anything did'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "log" -d 'Each version that changed a type, against the version before it'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "impact" -d 'The changes that touch these declarations, with no cloud; exits 1 if any do'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "accept" -d 'Make the newest stored version of a --spec URL the baseline, which resolves its findings'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "rules" -d 'Print the built-in rules as a specification would give them'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "diff" -d 'Show what changed between two versions; exits 1 if anything did'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "log" -d 'Show each version that changed a type, against the version before it'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "impact" -d 'Show the changes that touch your declarations, with no cloud; exits 1 if any do'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "accept" -d 'Accept the newest stored version of a --spec URL as the baseline, which resolves its spec_change findings'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "rules" -d 'Print a specification\'s update rules, in the form of the rules that are built in'
