@@ -30,11 +30,17 @@ pub const LAUNCHED_BY: &[Mark] = &[
 
 /// A service that runs groups or fleets of its own, which nobody else should roll.
 pub struct Manager {
-    /// On the group or fleet, or on its members.
+    /// On the group or fleet, or on its members. A key that ends in `/` stands for all that start with it.
     pub tag: &'static str,
     pub service: &'static str,
     /// How to have it replace them.
     pub instead: &'static str,
+}
+
+impl Manager {
+    pub fn is_marked_by(&self, key: &str) -> bool {
+        if self.tag.ends_with('/') { key.starts_with(self.tag) } else { key == self.tag }
+    }
 }
 
 pub const MANAGERS: &[Manager] = &[
@@ -43,6 +49,11 @@ pub const MANAGERS: &[Manager] = &[
     Manager { tag: "aws:batch:compute-environment", service: "Batch", instead: "update the compute environment" },
     Manager { tag: "elasticbeanstalk:environment-id", service: "Elastic Beanstalk", instead: "update the environment" },
     Manager { tag: "kops.k8s.io/instancegroup", service: "kOps", instead: "run its rolling update" },
+    Manager {
+        tag: "sigs.k8s.io/cluster-api-provider-aws/cluster/",
+        service: "Cluster API",
+        instead: "change its machine pool, and see that each node is drained",
+    },
 ];
 
 /// Put on resources that others declare, and needed there. A key that ends in `:` stands for all that start with it.

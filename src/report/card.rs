@@ -3,9 +3,11 @@
 use super::advice::Advice;
 use super::entries::Entry;
 use super::names::{file_and_line, id_suffix, title};
-use super::row::Row;
+use super::row::{Row, expected_text};
 use super::style::TO_THE_MINUTE;
-use crate::model::{Cause, Finding, FindingKind, Lineage, Replacement, Report, Scope, Subject, UNKNOWN, some_of};
+use crate::model::{
+    Cause, Finding, FindingKind, Lineage, Replacement, Report, ResourceKind, Scope, Subject, UNKNOWN, some_of,
+};
 
 const MOST_CAUSES: usize = 3;
 
@@ -36,6 +38,12 @@ pub struct ValueLabels {
 
 /// What a finding means for its machine or its declaration, in a few words.
 pub fn verdict(finding: &Finding) -> Option<&'static str> {
+    if is_to_be_destroyed(finding) {
+        if finding.subject.resource.kind == ResourceKind::Group {
+            return Some("its tool would destroy it, and terminate its members");
+        }
+        return Some("its tool would destroy it");
+    }
     match finding.replacement {
         Replacement::Required => Some("replacement required"),
         Replacement::ByTool => Some("its tool would replace it"),
@@ -50,6 +58,12 @@ pub fn verdict(finding: &Finding) -> Option<&'static str> {
             }
         }
     }
+}
+
+/// Whether the next apply removes the resource, and puts nothing in its place.
+pub fn is_to_be_destroyed(finding: &Finding) -> bool {
+    let mut differences = finding.differences.iter();
+    differences.any(|difference| &*difference.field == "Lifecycle" && expected_text(difference) == "destroyed")
 }
 
 /// `, replacement required`, to end a heading. Empty where there is no [`verdict`].

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::entries::Entry;
 use super::style::{TO_THE_MINUTE, plain};
-use crate::model::{Action, Difference, Finding, OwnerKind, some_of};
+use crate::model::{Action, Difference, Finding, FindingKind, OwnerKind, some_of};
 
 const MOST_VALUES: usize = 4;
 
@@ -114,6 +114,10 @@ fn where_written(finding: &Finding, difference: &Difference) -> Option<String> {
 
 fn fix(remedy: Action, finding: &Finding) -> &'static str {
     match remedy {
+        // The command for an outdated member replaces it, though a stop would do.
+        Action::Restart if finding.kind == FindingKind::Outdated && is_owned_by_a_group(finding) => {
+            "replace, or restart in Standby"
+        }
         // A group takes a stopped member for unhealthy, and terminates it.
         Action::Restart if is_in_a_group(finding) => "restart, in Standby",
         Action::Restart => "stop and start",
@@ -123,10 +127,13 @@ fn fix(remedy: Action, finding: &Finding) -> &'static str {
     }
 }
 
+fn is_owned_by_a_group(finding: &Finding) -> bool {
+    finding.subject.owner.as_ref().is_some_and(|owner| owner.kind == OwnerKind::Group)
+}
+
 fn is_in_a_group(finding: &Finding) -> bool {
-    let is_owned_by_a_group = finding.subject.owner.as_ref().is_some_and(|owner| owner.kind == OwnerKind::Group);
     // A member that is also declared has its source as its owner, so only its tag tells.
-    is_owned_by_a_group || finding.tagged_group().is_some()
+    is_owned_by_a_group(finding) || finding.tagged_group().is_some()
 }
 
 fn is_records(value: &Value) -> bool {

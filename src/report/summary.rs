@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
+use super::card::is_to_be_destroyed;
 use crate::model::{FindingKind, Replacement, Report, Status, count};
 
 #[derive(Serialize, schemars::JsonSchema)]
@@ -73,9 +74,11 @@ impl Summary {
             self.resources_by_status()
         };
         let by_a_tool = self.replacement[&Replacement::ByTool] + self.replacement[&Replacement::Possible];
+        let destroyed = destroyed_by_a_tool(report);
         for (number, what) in [
             (self.replacement[&Replacement::Required], "to replace"),
-            (by_a_tool, "that a tool would or may replace"),
+            (destroyed, "that a tool would destroy"),
+            (by_a_tool - destroyed, "that a tool would or may replace"),
             (self.findings[&FindingKind::SpecChange], "hit by a specification change"),
             (self.ignored, "ignored"),
         ] {
@@ -99,6 +102,20 @@ impl Summary {
         }
         if statuses.is_empty() { total } else { format!("{total}: {}", statuses.join(", ")) }
     }
+}
+
+/// How many of the resources that are counted under `by_tool` would get no successor.
+fn destroyed_by_a_tool(report: &Report) -> usize {
+    let mut counted = HashSet::new();
+    let mut destroyed = 0;
+    for finding in report.findings().into_iter().filter(|finding| finding.replacement != Replacement::None) {
+        let resource = &finding.subject.resource;
+        let is_its_worst = counted.insert((&resource.scope, resource.kind, &resource.id));
+        if is_its_worst && finding.replacement == Replacement::ByTool && is_to_be_destroyed(finding) {
+            destroyed += 1;
+        }
+    }
+    destroyed
 }
 
 fn zeros<K: Ord + Copy>(keys: &[K]) -> BTreeMap<K, usize> {

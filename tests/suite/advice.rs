@@ -97,6 +97,163 @@ fn a_refresh_is_not_advised_while_an_ignore_rule_pins_another_member() {
     assert!(report["ignored"][0]["lineage"]["command"].is_null());
 }
 
+/// A folder with the estate recorded in `live`.
+fn recording(estate: &Estate) -> Sandbox {
+    let sandbox = Sandbox::offline();
+    estate.record(&sandbox.path("live"));
+    sandbox
+}
+
+#[test]
+fn no_command_is_given_while_a_source_cannot_be_read() {
+    let mut estate = Estate::default();
+    behind(&mut estate, "web");
+    let sandbox = recording(&estate);
+    let declared = state(&[("aws_launch_template", json!({"id": "lt-web", "image_id": "ami-00000002"}))]);
+    let report = sandbox.write("a.tfstate", &declared[..declared.len() / 2]).json("check a.tfstate --live live", 2);
+    let (command, warning) = advice(&report, "i-web-1");
+    assert!(command.is_empty() && warning.contains("could not be read"), "{command} | {warning}");
+    let report = sandbox.write("a.tfstate", declared).json("check a.tfstate --live live", 1);
+    assert!(advice(&report, "i-web-1").0.contains("start-instance-refresh"));
+}
+
+#[test]
+fn a_replacement_names_the_ignored_fields_that_it_changes_too() {
+    let mut estate = Estate::default();
+    behind(&mut estate, "web");
+    behind(&mut estate, "single");
+    estate.add_member("i-pinned", "single", 1, json!({"KeyName": "new"}));
+    add_fleet(&mut estate, "fleet-1", "maintain");
+    for name in ["web", "single", "fleet-1"] {
+        estate.add_version(name, json!({"ImageId": "ami-00000002", "KeyName": "new"}));
+    }
+    let sandbox = recording(&estate);
+    sandbox.write("pinned.toml", "[[ignore]]\nfield = \"ImageId\"\nreason = \"pinned\"\n");
+    let report = sandbox.json("check --live live --config pinned.toml", 1);
+    for (id, call) in [("i-web-1", "refresh"), ("i-single-1", "terminate-instance-in"), ("i-fleet-1", "ec2 terminate")]
+    {
+        let (command, warning) = advice(&report, id);
+        assert!(command.contains(call) && warning.contains("also changes ImageId,"), "{command} | {warning}");
+    }
+}
+
+#[test]
+fn kubernetes_nodes_are_drained_one_at_a_time_or_left_to_cluster_api() {
+    let mut estate = Estate::default();
+    for (name, key) in [("own", "kubernetes.io/cluster/x"), ("capa", "sigs.k8s.io/cluster-api-provider-aws/cluster/x")]
+    {
+        behind(&mut estate, name);
+        merge(estate.groups.get_mut(name).unwrap(), json!({"Tags": tags(&[(key, "owned")])}));
+    }
+    let report = recording(&estate).json("check --live live", 1);
+    let (command, warning) = advice(&report, "i-own-1");
+    assert!(command.ends_with("--instance-id i-own-1") && warning.contains("drain it first"), "{command} | {warning}");
+    let (command, warning) = advice(&report, "i-capa-1");
+    assert!(command.is_empty() && warning.contains("Cluster API manages capa"), "{command} | {warning}");
+}
+
+#[test]
+fn a_fleet_member_is_terminated_only_if_its_fleet_will_launch_another() {
+    let capacity = |total: u64| json!({"TargetCapacitySpecification": {"TotalTargetCapacity": total}});
+    let mut estate = Estate::default();
+    for (name, patch) in [
+        ("emptied", capacity(0)),
+        ("expired", json!({"ValidUntil": "2020-01-01T00:00:00+00:00"})),
+        ("protected", capacity(1)),
+        ("full", capacity(1)),
+        ("unexpired", json!({"ValidUntil": "2200-01-01T00:00:00+00:00"})),
+    ] {
+        add_fleet(&mut estate, name, "maintain");
+        merge(estate.fleets.get_mut(name).unwrap(), patch);
+    }
+    estate.set_attribute("i-protected", "DisableApiTermination", json!(true));
+    let report = recording(&estate).json("check --live live", 1);
+    for (id, reason) in [("i-emptied", "target capacity"), ("i-expired", "has expired"), ("i-protected", "protected")] {
+        let (command, warning) = advice(&report, id);
+        assert!(command.is_empty() && warning.contains(reason), "{id}: {command} | {warning}");
+    }
+    for id in ["i-full", "i-unexpired"] {
+        assert!(advice(&report, id).0.contains("terminate-instances"), "{id}");
+    }
+}
+
+#[test]
+fn the_findings_of_a_group_share_one_refresh() {
+    let mut estate = Estate::default();
+    for name in ["old", "mixed"] {
+        estate.add_version(name, json!({"ImageId": "ami-00000001", "KeyName": "ops"}));
+        estate.add_version(name, json!({"ImageId": "ami-00000002", "KeyName": "ops"}));
+        estate.add_group(name, json!({}));
+        estate.add_member(&format!("i-{name}"), name, 1, json!({"KeyName": "other"}));
+    }
+    estate.add_member("i-edited", "mixed", 2, json!({"ImageId": "ami-00000002", "KeyName": "other"}));
+    let report = recording(&estate).json("check --live live", 1);
+    let all = report["findings"].as_array().unwrap();
+    assert_eq!(all.len(), 5);
+    for finding in all {
+        let command = finding["lineage"]["command"].as_str().unwrap();
+        let skips = finding["owner"] == "old";
+        assert!(command.contains(&format!(r#""SkipMatching":{skips}"#)), "{finding}");
+    }
+}
+
+#[test]
+fn a_field_with_no_command_leaves_the_commands_for_the_others() {
+    let mut estate = Estate::default();
+    estate.add_version("web", json!({"IamInstanceProfile": {"Name": "web"}, "Monitoring": {"Enabled": true}}));
+    estate.add_group("web", json!({}));
+    estate.add_member("i-1", "web", 1, json!({}));
+    let report = recording(&estate).json("check --live live", 1);
+    let (command, warning) = advice(&report, "i-1");
+    assert_eq!(command, "aws ec2 monitor-instances --region us-east-1 --instance-ids i-1");
+    assert_eq!(warning, "this leaves IamInstanceProfile for you to change while it runs");
+}
+
+#[test]
+fn a_refresh_says_so_when_a_stop_would_do() {
+    let mut estate = Estate::default();
+    estate.add_version("web", json!({"InstanceType": "t3.small"}));
+    estate.add_version("web", json!({"InstanceType": "t3.large"}));
+    estate.add_group("web", json!({}));
+    estate.add_member("i-1", "web", 1, json!({}));
+    behind(&mut estate, "image");
+    let sandbox = recording(&estate);
+    let report = sandbox.json("check --live live", 1);
+    assert!(advice(&report, "i-1").1.starts_with("no replacement is required"), "{report}");
+    assert!(advice(&report, "i-image-1").1.starts_with("this replaces"), "{report}");
+    let text = sandbox.run("check --live live").stdout;
+    assert!(text.contains("replace, or restart in Standby"), "{text}");
+}
+
+#[test]
+fn what_a_plan_destroys_is_not_said_to_be_replaced() {
+    let mut estate = Estate::default();
+    behind(&mut estate, "web");
+    let before = json!({"id": "web", "name": "web"});
+    let mut resource = json!({
+        "address": "aws_autoscaling_group.web", "mode": "managed", "type": "aws_autoscaling_group", "name": "web",
+    });
+    let mut change = resource.clone();
+    change["change"] = json!({"actions": ["delete"], "before": before, "after": null});
+    resource["values"] = before;
+    let prior = json!({"values": {"root_module": {"resources": [resource]}}});
+    let plan =
+        json!({"format_version": "1.2", "planned_values": {}, "prior_state": prior, "resource_changes": [change]});
+    let text = recording(&estate).write("plan.json", plan.to_string()).run("check plan.json --live live").stdout;
+    assert!(text.contains("its tool would destroy it, and terminate its members"), "{text}");
+    assert!(text.ends_with("; 1 that a tool would destroy\n"), "{text}");
+}
+
+#[test]
+fn an_error_shows_once_where_both_streams_go_to_one_place() {
+    let sandbox = recording(&Estate::default());
+    let screen = std::fs::File::create(sandbox.path("screen")).unwrap();
+    let mut command = sandbox.write("a.tfstate", "{").command("check a.tfstate --live live");
+    assert_eq!(Run::of(command.stdout(screen.try_clone().unwrap()).stderr(screen)).code, 2);
+    let shown = sandbox.read("screen");
+    assert_eq!(shown.matches("error: ").count(), 1, "{shown}");
+}
+
 #[test]
 fn a_spot_instance_is_not_told_to_stop_and_a_licence_needs_no_replacement() {
     let mut estate = Estate::default();

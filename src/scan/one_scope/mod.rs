@@ -76,7 +76,10 @@ impl ScopeScan<'_> {
 
         // 5. Open, keep and resolve findings.
         self.keep_unread_parts(&mut read.estate).await.context(UNREADABLE)?;
-        let outcome = self.settle(verdicts, previous.findings, &read.estate).await.context(UNREADABLE)?;
+        let mut outcome = self.settle(verdicts, previous.findings, &read.estate).await.context(UNREADABLE)?;
+        if self.has_unread_declarations(&deployed) {
+            withdraw_commands(&mut outcome.findings);
+        }
         let opened = self.newly_opened(&outcome, open_before);
 
         // 6. Report and store.
@@ -152,6 +155,10 @@ impl ScopeScan<'_> {
         Ok(block_in_place(|| compare::settle(verdicts, past, estate, &self.settings.ignore, self.started_at)))
     }
 
+    fn has_unread_declarations(&self, deployed: &Deployed) -> bool {
+        self.plan.loaded.is_blind() || deployed.unread.is_some() || deployed.sources.values().any(|whole| !whole)
+    }
+
     /// With no database, nothing tells a new finding from an old one.
     fn newly_opened(&self, outcome: &Outcome, mut known: HashSet<Str>) -> Vec<Finding> {
         let mut opened = Vec::new();
@@ -204,6 +211,19 @@ impl ScopeScan<'_> {
             needs_lookup: audit_log::needs_lookup,
         };
         store.commit(commit).await
+    }
+}
+
+/// A command gives a member what its template says, and a declaration that was not read may say that this is wrong.
+fn withdraw_commands(findings: &mut [Finding]) {
+    for lineage in findings.iter_mut().filter_map(|finding| finding.lineage.as_mut()) {
+        if lineage.command.take().is_some() {
+            lineage.warning = Some(format!(
+                "do not roll out version {} yet: a source that may declare the template or what launches from it could \
+                 not be read, so fix that error and scan again",
+                lineage.current_version
+            ));
+        }
     }
 }
 

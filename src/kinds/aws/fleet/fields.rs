@@ -13,6 +13,8 @@ ids! { TABLE:
     TYPE = "Type",
     CONFIGS = "LaunchTemplateConfigs",
     TAGS = "Tags[Key].Value",
+    TARGET_CAPACITY = "TargetCapacitySpecification.TotalTargetCapacity",
+    VALID_UNTIL = "ValidUntil",
     STATE = "FleetState",
     MEMBERS = "Members",
 }

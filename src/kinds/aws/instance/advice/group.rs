@@ -9,17 +9,23 @@ use crate::kinds::aws::auto_scaling_group as group;
 use crate::kinds::aws::instance;
 use crate::model::{Action, Estate, FindingKind, OwnerKind, ResourceKind, Value, version_id};
 
+const A_STOP_WOULD_DO: &str = "no replacement is required: to keep an instance, skip this command, put it in \
+                               Standby, and change it while stopped";
+
 /// What an instance refresh would do to one group.
 #[derive(Default)]
 pub struct Roll<'a> {
     /// The members that need replacing.
     due: HashSet<&'a str>,
-    /// Those of them whose version or type is not the group's. A refresh that skips matching members takes these.
+    /// Those of them that a stop would not fix.
+    required: HashSet<&'a str>,
+    /// Those that are outdated, and whose version or type is not the group's. A refresh that skips matching members
+    /// takes these.
     mismatched: HashSet<&'a str>,
-    /// The members that need no replacing, because an ignore rule accepts what would otherwise call for it.
-    pinned: HashSet<&'a str>,
-    /// Each member that the group lists needs replacing.
-    takes_everyone: bool,
+    /// The one refresh that the group's findings share. `None` if a refresh would do harm.
+    refresh: Option<Skip>,
+    /// The fields in which ignore rules accept a difference, on the members that the refresh replaces.
+    ignored: super::IgnoredFields<'a>,
 }
 
 pub fn rolls<'a>(
@@ -28,27 +34,52 @@ pub fn rolls<'a>(
     estate: &Estate,
 ) -> HashMap<&'a str, Roll<'a>> {
     let mut rolls: HashMap<&str, Roll> = HashMap::new();
+    // A refresh drains no node, and spares no member that an ignore rule pins.
+    let mut not_to_refresh = HashSet::new();
     for member in open.filter(|member| member.owner.kind == OwnerKind::Group) {
         let roll = rolls.entry(&member.owner.name).or_default();
-        if member.needs_replacing() {
-            roll.due.insert(member.id);
-            if is_mismatched(member, estate) {
-                roll.mismatched.insert(member.id);
-            }
+        if member.is_kubernetes_node() {
+            not_to_refresh.insert(member.owner.name.as_str());
+        }
+        if !member.needs_replacing() {
+            continue;
+        }
+        roll.due.insert(member.id);
+        if member.remedy() != Action::Restart {
+            roll.required.insert(member.id);
+        }
+        if member.finding.kind == FindingKind::Outdated && is_mismatched(member, estate) {
+            roll.mismatched.insert(member.id);
         }
     }
     for member in ignored.iter().filter(|member| member.remedy() != Action::InPlace) {
-        if let Some(roll) = rolls.get_mut(member.owner.name.as_str())
-            && !roll.due.contains(member.id)
-        {
-            roll.pinned.insert(member.id);
+        let name = member.owner.name.as_str();
+        if rolls.get(name).is_some_and(|roll| !roll.due.contains(member.id)) {
+            not_to_refresh.insert(name);
         }
     }
     for (name, roll) in &mut rolls {
-        let listed = estate.get(ResourceKind::Group, name).map_or(&[][..], |fields| fields.each(group::MEMBER_STATE));
-        roll.takes_everyone = listed.iter().all(|state| roll.due.contains(state.path.key.as_str()));
+        if !not_to_refresh.contains(name) {
+            roll.refresh = Some(what_to_skip(name, roll, estate));
+        }
+    }
+    for member in ignored {
+        if let Some(roll) = rolls.get_mut(member.owner.name.as_str())
+            && (roll.refresh == Some(Skip::Nothing)
+                || roll.mismatched.contains(member.id)
+                || is_mismatched(member, estate))
+        {
+            roll.ignored.add(member);
+        }
     }
     rolls
+}
+
+/// A refresh skips nothing only where each member needs replacing, and skipping would leave some behind.
+fn what_to_skip(name: &str, roll: &Roll, estate: &Estate) -> Skip {
+    let listed = estate.get(ResourceKind::Group, name).map_or(&[][..], |fields| fields.each(group::MEMBER_STATE));
+    let has_everyone = |members: &HashSet<&str>| listed.iter().all(|state| members.contains(state.path.key.as_str()));
+    if has_everyone(&roll.due) && !has_everyone(&roll.mismatched) { Skip::Nothing } else { Skip::Matching }
 }
 
 /// `SkipMatching` looks only at the template, its version and the type. It does not follow an image in SSM.
@@ -66,7 +97,7 @@ fn is_mismatched(member: &Member, estate: &Estate) -> bool {
     !is_on_today || has_dropped_type
 }
 
-pub fn advice(member: &Member, roll: &Roll) -> Advice {
+pub fn advice(member: &Member, roll: &Roll, ignored: Option<&super::IgnoredFields>) -> Advice {
     if !roll.due.contains(member.id) {
         return Advice::instead(format!(
             "put it in Standby first, or its group will replace it; then stop it, change {}, start it, and take it out \
@@ -79,13 +110,11 @@ pub fn advice(member: &Member, roll: &Roll) -> Advice {
     }
     let in_service = member.launcher.each(group::MEMBER_STATE);
     let state = member.launcher.keyed_text(group::MEMBER_STATE, member.id);
-    if roll.pinned.is_empty() {
-        if roll.mismatched.contains(member.id) && member.finding.kind == FindingKind::Outdated {
-            return refresh(member, Skip::Matching);
-        }
-        if roll.takes_everyone && state.is_some() {
-            return refresh(member, Skip::Nothing);
-        }
+    if let Some(skip) = roll.refresh
+        && (roll.mismatched.contains(member.id) || skip == Skip::Nothing && state.is_some())
+    {
+        let advice = refresh(member, skip).also_changing(Some(&roll.ignored));
+        return if roll.required.is_empty() { advice.after(A_STOP_WOULD_DO) } else { advice };
     }
     if state.is_none_or(|state| state.starts_with("Warmed")) {
         return Advice::instead(if member.launcher.is_true(group::WARM_POOL) {
@@ -98,13 +127,15 @@ pub fn advice(member: &Member, roll: &Roll) -> Advice {
         .flag("no-should-decrement-desired-capacity")
         .option("instance-id", member.id);
     let meanwhile = if in_service.len() == 1 { "has no other member" } else { "is one short" };
-    Advice::run(
+    let advice = Advice::run(
         command,
         format!(
             "this terminates the instance, and deletes the volumes that go with it; the group {meanwhile} until it has \
              launched another, so take one at a time"
         ),
     )
+    .also_changing(ignored);
+    if roll.required.contains(member.id) { advice } else { advice.after(A_STOP_WOULD_DO) }
 }
 
 /// Why the group would not, or should not, replace this member now.
@@ -126,7 +157,7 @@ fn obstacle(member: &Member) -> Option<String> {
     None
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Skip {
     Matching,
     Nothing,

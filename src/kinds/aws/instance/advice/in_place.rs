@@ -22,16 +22,24 @@ enum Edit {
 }
 
 pub fn advice(member: &Member) -> Advice {
-    let differences = &member.finding.differences;
-    let edits: Option<Vec<Edit>> = differences
-        .iter()
-        .map(|one| edit(member, one.field.path()?, &one.expected.shown(), &one.live.shown()))
-        .collect();
-    let Some(edits) = edits else {
+    let mut edits = Vec::new();
+    let mut edited = Vec::new();
+    let mut left = Vec::new();
+    for one in &member.finding.differences {
+        if let Some(path) = one.field.path()
+            && let Some(edit) = edit(member, path, &one.expected.shown(), &one.live.shown())
+        {
+            edits.push(edit);
+            edited.push(path.field);
+        } else {
+            left.push(&one.field);
+        }
+    }
+    if edits.is_empty() {
         return Advice::instead(format!("it needs no replacement: change {} while it runs", field_names(member)));
-    };
+    }
     let commands: Vec<String> = gathered(edits, member.region()).iter().map(Command::to_string).collect();
-    let has = |field| differences.iter().any(|one| one.field.path().is_some_and(|path| path.field == field));
+    let has = |field| edited.contains(&field);
     let cautions = [
         (has(VOLUME_SIZE), "a volume that has grown cannot shrink again"),
         (has(GROUP_IDS), "connections that only its present security groups allow will be cut"),
@@ -39,7 +47,11 @@ pub fn advice(member: &Member) -> Advice {
     ];
     let warnings: Vec<&str> = cautions.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text).collect();
     let warning = if warnings.is_empty() { None } else { Some(warnings.join("; ")) };
-    Advice { command: Some(commands.join(" && ")), warning }
+    let advice = Advice { command: Some(commands.join(" && ")), warning };
+    if left.is_empty() {
+        return advice;
+    }
+    advice.after(&format!("this leaves {} for you to change while it runs", crate::model::some_of(left, 4)))
 }
 
 /// One command for each call and resource.

@@ -34,6 +34,37 @@ impl Advice {
     fn instead(warning: impl Into<String>) -> Self {
         Self { command: None, warning: Some(warning.into()) }
     }
+
+    /// Puts a caution before the warning.
+    fn after(self, caution: &str) -> Self {
+        let warning = match self.warning {
+            Some(warning) => format!("{caution}; {warning}"),
+            None => caution.to_owned(),
+        };
+        Self { command: self.command, warning: Some(warning) }
+    }
+
+    /// Adds that a replacement does not spare the fields in which ignore rules accept a difference.
+    fn also_changing(mut self, ignored: Option<&IgnoredFields>) -> Self {
+        if let Some(IgnoredFields(fields)) = ignored
+            && !fields.is_empty()
+            && let Some(warning) = &mut self.warning
+        {
+            *warning += &format!("; it also changes {}, which your ignore rules accept", some_of(fields, 8));
+        }
+        self
+    }
+}
+
+/// The fields in which ignore rules accept a difference.
+#[derive(Default)]
+struct IgnoredFields<'a>(std::collections::BTreeSet<&'a str>);
+
+impl<'a> IgnoredFields<'a> {
+    fn add(&mut self, ignored: &Member<'a>) {
+        let Self(fields) = self;
+        fields.extend(ignored.finding.differences.iter().map(|difference| &*difference.field));
+    }
 }
 
 /// A finding on a member of a group or fleet.
@@ -70,6 +101,15 @@ impl<'a> Member<'a> {
         &self.finding.subject.resource.scope.region
     }
 
+    /// The keys of its own tags, and of its group's or fleet's.
+    fn tag_keys(&self) -> impl Iterator<Item = &str> {
+        self.launcher.tags().iter().chain(self.live.tags()).map(|tag| tag.path.key.as_str())
+    }
+
+    fn is_kubernetes_node(&self) -> bool {
+        self.tag_keys().any(controllers::marks_kubernetes_node)
+    }
+
     /// The most disruptive remedy among its differences.
     fn remedy(&self) -> Action {
         self.finding.differences.iter().filter_map(|difference| difference.remedy).max().unwrap_or(Action::InPlace)
@@ -85,14 +125,32 @@ impl<'a> Member<'a> {
     }
 }
 
+/// What the advice for one member has to know about the rest of the scope.
+struct Surroundings<'a> {
+    /// See [`drifted_targets`].
+    drifted: HashSet<String>,
+    rolls: HashMap<&'a str, group::Roll<'a>>,
+    /// By instance.
+    ignored: HashMap<&'a str, IgnoredFields<'a>>,
+    /// How many running instances each fleet has.
+    fleet_sizes: HashMap<&'a str, u64>,
+}
+
 /// Fills in the command and the warning of each open finding on a member.
 pub fn advise(open: &mut [Finding], ignored: &[Finding], estate: &Estate) {
-    let drifted = drifted_targets(open, estate);
     let members: Vec<Option<Member>> = open.iter().map(|finding| Member::of(finding, estate)).collect();
     let ignored: Vec<Member> = ignored.iter().filter_map(|finding| Member::of(finding, estate)).collect();
-    let rolls = group::rolls(members.iter().flatten(), &ignored, estate);
+    let mut surroundings = Surroundings {
+        drifted: drifted_targets(open, estate),
+        rolls: group::rolls(members.iter().flatten(), &ignored, estate),
+        ignored: HashMap::new(),
+        fleet_sizes: fleet_sizes(estate),
+    };
+    for member in &ignored {
+        surroundings.ignored.entry(member.id).or_default().add(member);
+    }
     let all: Vec<Option<Advice>> =
-        members.iter().map(|member| Some(for_member(member.as_ref()?, &drifted, &rolls))).collect();
+        members.iter().map(|member| Some(for_member(member.as_ref()?, &surroundings))).collect();
     for (finding, advice) in open.iter_mut().zip(all) {
         if let (Some(lineage), Some(advice)) = (&mut finding.lineage, advice) {
             lineage.command = advice.command;
@@ -101,7 +159,8 @@ pub fn advise(open: &mut [Finding], ignored: &[Finding], estate: &Estate) {
     }
 }
 
-fn for_member(member: &Member, drifted: &HashSet<String>, rolls: &HashMap<&str, group::Roll>) -> Advice {
+fn for_member(member: &Member, surroundings: &Surroundings) -> Advice {
+    let drifted = &surroundings.drifted;
     if member.finding.stale || member.lineage.rollout.is_some() {
         return Advice::default();
     }
@@ -124,17 +183,23 @@ fn for_member(member: &Member, drifted: &HashSet<String>, rolls: &HashMap<&str, 
     if member.remedy() == Action::InPlace {
         return in_place::advice(member);
     }
-    if member.owner.kind == OwnerKind::Group {
-        group::advice(member, &rolls[member.owner.name.as_str()])
+    let owner = member.owner.name.as_str();
+    let ignored = surroundings.ignored.get(member.id);
+    let advice = if member.owner.kind == OwnerKind::Group {
+        group::advice(member, &surroundings.rolls[owner], ignored)
     } else {
-        for_fleet_member(member)
+        for_fleet_member(member, surroundings.fleet_sizes.get(owner).copied().unwrap_or(0), ignored)
+    };
+    if member.is_kubernetes_node() {
+        return advice.after("it is a Kubernetes node, so cordon and drain it first");
     }
+    advice
 }
 
 fn managed_by_a_service(member: &Member) -> Option<Advice> {
     let owner = &member.owner.name;
     for manager in controllers::MANAGERS {
-        if member.launcher.tag(manager.tag).or(member.live.tag(manager.tag)).is_some() {
+        if member.tag_keys().any(|key| manager.is_marked_by(key)) {
             return Some(Advice::instead(format!("{} manages {owner}: {}", manager.service, manager.instead)));
         }
     }
@@ -145,18 +210,53 @@ fn managed_by_a_service(member: &Member) -> Option<Advice> {
     Some(Advice::instead(format!("{operator} manages {owner}: make the change through that service")))
 }
 
-fn for_fleet_member(member: &Member) -> Advice {
+fn for_fleet_member(member: &Member, fleet_size: u64, ignored: Option<&IgnoredFields>) -> Advice {
     if member.remedy() == Action::Restart {
         return Advice::instead(format!("stop it, change {}, and start it again", field_names(member)));
     }
-    if member.launcher.text(fleet::TYPE) != Some("maintain") {
-        return Advice::instead("its fleet does not replace instances, so launch another before you terminate it");
+    if let Some(reason) = why_fleet_would_not_replace(member.launcher, fleet_size) {
+        return Advice::instead(format!("{reason}, so launch another before you terminate it"));
+    }
+    if member.live.is_true(instance::TERMINATION_PROTECTION) {
+        return Advice::instead("it is protected from termination: remove the protection before you replace it");
     }
     Advice::run(
         Command::ec2("terminate-instances", member.region()).option("instance-ids", member.id),
         "this terminates the instance, and deletes the volumes that go with it; the fleet is one short until it has \
          launched another, so take one at a time",
     )
+    .also_changing(ignored)
+}
+
+fn why_fleet_would_not_replace(launcher: &Fields, size: u64) -> Option<&'static str> {
+    if launcher.text(fleet::TYPE) != Some("maintain") {
+        return Some("its fleet does not replace instances");
+    }
+    if launcher.text(fleet::STATE).is_some_and(|state| !["submitted", "active", "modifying"].contains(&state)) {
+        return Some("its fleet is not active");
+    }
+    // The command is run now, however old the reading of the fleet is.
+    let now = chrono::Utc::now();
+    let end = launcher.text(fleet::VALID_UNTIL).and_then(|text| crate::model::parse_time(text, now).ok());
+    if end.is_some_and(|end| end <= now) {
+        return Some("its fleet has expired");
+    }
+    if launcher.whole_number(fleet::TARGET_CAPACITY).is_some_and(|target| target < size) {
+        return Some("its fleet has more instances than its target capacity");
+    }
+    None
+}
+
+fn fleet_sizes(estate: &Estate) -> HashMap<&str, u64> {
+    let mut sizes = HashMap::new();
+    for live in estate.all(ResourceKind::Instance).values() {
+        if live.text(instance::STATE) == Some("running")
+            && let Some(fleet) = live.tag("aws:ec2:fleet-id")
+        {
+            *sizes.entry(fleet).or_default() += 1;
+        }
+    }
+    sizes
 }
 
 fn field_names(member: &Member) -> String {
