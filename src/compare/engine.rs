@@ -168,3 +168,6 @@ impl<'c, 'a> Comparison<'c, 'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

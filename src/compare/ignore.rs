@@ -175,3 +175,6 @@ pub fn odd_values(difference: &Difference, kind: FindingKind) -> Vec<String> {
     }
     vec![text(&live)]
 }
+
+#[cfg(test)]
+mod tests;

@@ -260,3 +260,6 @@ fn resolution(old: &Finding, verdict: &Verdict, equal: &HashSet<String>) -> Reso
         |difference: &Difference| equal.contains(&*difference.field) || difference.expected.shown().is_null();
     if old.differences.iter().any(is_equal) { Resolution::Equal } else { Resolution::Undeclared }
 }
+
+#[cfg(test)]
+mod tests;

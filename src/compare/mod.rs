@@ -10,6 +10,8 @@ mod context;
 pub mod declared;
 mod difference;
 mod engine;
+#[cfg(test)]
+mod examples;
 mod expected;
 mod ignore;
 mod judge;

@@ -19,7 +19,7 @@ pub fn without_passwords(text: &str) -> String {
     clean
 }
 
-/// The start of the text, as far as it can be a name. The rest may be a line of user data, or a shell variable's default.
+/// The start of the text that can be a name. The rest may be a line of user data, or a shell variable's default.
 pub fn name_in(text: &str) -> String {
     match text.find(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)) {
         Some(end) => format!("{}…", &text[..end]),
