@@ -13,7 +13,7 @@ pub struct Circumstances {
     pub now: Time,
     /// Members' per-instance attributes are wanted too.
     pub deep: bool,
-    /// A source could not be read whole, so more may be declared than is known.
+    /// Some file of a source could not be read, so more may be declared than is known.
     pub sources_broken: bool,
     /// Some finding is open. Only then does it matter which fields are equal.
     pub has_findings: bool,

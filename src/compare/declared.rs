@@ -4,14 +4,7 @@ use std::sync::Arc;
 
 use super::{Comparison, Excuse, Expected, Layer, Matching, Target, VerdictBuilder, Want};
 use crate::kinds::controllers;
-use crate::model::{
-    Action, Basis, Declaration, Difference, EVERY_FIELD, Finding, FindingKind, Kind, Path, Removal, Str, Value,
-};
-
-/// The field of a difference that stands for what the next apply does to the whole resource.
-const LIFECYCLE: &str = "Lifecycle";
-const DESTROYED: &str = "destroyed";
-const REPLACED: &str = "replaced";
+use crate::model::{Action, Declaration, Difference, EVERY_FIELD, Finding, FindingKind, Kind, Path, Str, Value};
 
 /// Compares a resource that shows each field at the path by which it is declared.
 pub fn compare_as_written<'a>(target: &Target<'a>, declaration: &'a Declaration, verdict: &mut VerdictBuilder) {
@@ -114,30 +107,16 @@ fn allow_contributed_members<'a>(expected: &mut Expected<'a>, target: &Target, d
 /// Raises that the next apply will destroy or replace the resource.
 pub(super) fn note_removal(declaration: &Declaration, verdict: &mut VerdictBuilder) {
     let Some(removal) = &declaration.policy.removal else { return };
-    let tool = declaration.at.format.tool();
-    let (fate, why) = match removal {
-        Removal::Destroy => (DESTROYED, format!("{tool} destroys it at the next apply")),
-        Removal::Replace { because } => (REPLACED, format!("{tool} replaces it at the next apply, as {because}")),
-    };
-    let difference = Difference {
-        field: String::from(LIFECYCLE).into(),
-        expected: Value::Text(fate.into()).into(),
-        live: Value::Text("exists".into()).into(),
-        on_apply: Some(Action::Replace),
-        basis: Basis { cloud: why, tool: None },
-        ..Difference::default()
-    };
-    verdict.differs(FindingKind::Drift, difference);
+    verdict.differs(FindingKind::Drift, Difference::of_removal(removal, declaration.at.format.tool()));
 }
 
 /// A planned replacement needs no line of its own beside a field that brings it about. This comes after the ignore
 /// rules, so that a rule on that field does not hide the replacement.
 pub(super) fn drop_explained_replacement(finding: &mut Finding) {
-    let is_planned = |one: &Difference| *one.field == *LIFECYCLE && one.expected.shown() == REPLACED;
-    let explains = |one: &Difference| *one.field != *LIFECYCLE && one.on_apply == Some(Action::Replace);
-    if finding.differences.iter().any(is_planned) && finding.differences.iter().any(explains) {
+    let explains = |one: &Difference| !one.is_removal() && one.on_apply == Some(Action::Replace);
+    if finding.differences.iter().any(Difference::is_planned_replacement) && finding.differences.iter().any(explains) {
         let mut differences = std::mem::take(&mut finding.differences);
-        differences.retain(|one| !is_planned(one));
+        differences.retain(|one| !one.is_planned_replacement());
         finding.set_differences(differences);
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::{Action, Path, Replacement, Time, Value};
+use super::{Action, Path, Removal, Replacement, Time, Value};
 
 /// Of a `spec_change`, `expected` is the rule as it was and `live` the rule as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -38,7 +38,39 @@ pub struct Difference {
     pub breaking: Option<bool>,
 }
 
+/// The field of a difference that stands for what the next apply does to the whole resource, and its expected values.
+const LIFECYCLE: &str = "Lifecycle";
+const DESTROYED: &str = "destroyed";
+const REPLACED: &str = "replaced";
+
 impl Difference {
+    pub fn of_removal(removal: &Removal, tool: &str) -> Self {
+        let (fate, why) = match removal {
+            Removal::Destroy => (DESTROYED, format!("{tool} destroys it at the next apply")),
+            Removal::Replace { because } => (REPLACED, format!("{tool} replaces it at the next apply, as {because}")),
+        };
+        Self {
+            field: String::from(LIFECYCLE).into(),
+            expected: Value::Text(fate.into()).into(),
+            live: Value::Text("exists".into()).into(),
+            on_apply: Some(Action::Replace),
+            basis: Basis { cloud: why, tool: None },
+            ..Self::default()
+        }
+    }
+
+    pub fn is_removal(&self) -> bool {
+        *self.field == *LIFECYCLE
+    }
+
+    pub fn is_planned_replacement(&self) -> bool {
+        self.is_removal() && self.expected.shown() == REPLACED
+    }
+
+    pub fn is_planned_destruction(&self) -> bool {
+        self.is_removal() && self.expected.shown() == DESTROYED
+    }
+
     pub fn replacement(&self) -> Replacement {
         match (self.remedy, self.on_apply) {
             (Some(Action::Replace | Action::Reimage), _) => Replacement::Required,

@@ -242,7 +242,3 @@ impl Finding {
         self.differences = differences;
     }
 }
-
-/// Why a per-instance attribute is unverified when the scan's budget of calls ran out.
-pub const OVER_BUDGET: &str =
-    "not read: it takes a call of its own, and the scan's budget for those is spent; --deep reads them all";

@@ -3,10 +3,11 @@
 use super::advice::Advice;
 use super::entries::Entry;
 use super::names::{file_and_line, id_suffix, title};
-use super::row::{Row, expected_text};
+use super::row::Row;
 use super::style::TO_THE_MINUTE;
 use crate::model::{
-    Cause, Finding, FindingKind, Lineage, Replacement, Report, ResourceKind, Scope, Subject, UNKNOWN, some_of,
+    Cause, Difference, Finding, FindingKind, Lineage, Replacement, Report, ResourceKind, Scope, Subject, UNKNOWN,
+    some_of,
 };
 
 const MOST_CAUSES: usize = 3;
@@ -62,8 +63,7 @@ pub fn verdict(finding: &Finding) -> Option<&'static str> {
 
 /// Whether the next apply removes the resource, and puts nothing in its place.
 pub fn is_to_be_destroyed(finding: &Finding) -> bool {
-    let mut differences = finding.differences.iter();
-    differences.any(|difference| &*difference.field == "Lifecycle" && expected_text(difference) == "destroyed")
+    finding.differences.iter().any(Difference::is_planned_destruction)
 }
 
 /// `, replacement required`, to end a heading. Empty where there is no [`verdict`].

@@ -4,7 +4,10 @@ use futures::{StreamExt, stream};
 
 use super::{IN_FLIGHT, Session};
 use crate::clouds::{Item, Outcome, Question, Reading};
-use crate::model::{Entry, FieldId, OVER_BUDGET, Purpose, ResourceKind, Str, Time, Value};
+use crate::model::{Entry, FieldId, Purpose, ResourceKind, Str, Time, Value};
+
+const OVER_BUDGET: &str = "run with --deep or raise scan.attribute_budget to check it; it costs one API call for each \
+                           instance, and this scan has used up its budget";
 
 /// Reading more than this many takes long enough to be worth a line in the log.
 const MANY: usize = 100;

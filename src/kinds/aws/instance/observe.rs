@@ -25,7 +25,9 @@ pub fn live_value<'a>(target: &Target<'a>, path: &Path, needs: &mut Vec<Need>) -
         if target.declaration.is_some() || target.context.circumstances.deep {
             needs.push(Need::Attribute(target.id.clone(), path.field));
         } else if found.is_none() && !estate.recorded {
-            return unknown("members' attributes are read only with --deep");
+            return unknown(
+                "run with --deep to check it; for a member of a group or fleet, it costs one more API call",
+            );
         }
     }
     if let Some(value) = found {
