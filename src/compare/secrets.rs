@@ -13,7 +13,8 @@ use crate::model::{
 #[derive(Default)]
 pub struct SecretTags(BTreeMap<Str, Secrets>);
 
-/// What stands in for each secret value, by [`secret_key`].
+/// What stands in for each secret value, by [`secret_key`]. With [`Value::None`], the key may be the secret, so the
+/// whole tag goes.
 type Secrets = BTreeMap<Str, Value>;
 
 /// What a value that can hold a secret is known by, wherever it is passed on: a tag's key, or a field's name.
@@ -23,6 +24,12 @@ fn secret_key(entry: &Entry) -> Option<&str> {
         return Some(entry.path.inner_key());
     }
     field.has(FREE_TEXT).then_some(field.name)
+}
+
+/// The list and the key that the entries of one tag share, as a group's value and `PropagateAtLaunch` do.
+fn list_item(entry: &Entry) -> (&str, &str) {
+    let list = entry.path.field.name.rsplit_once('.').map_or("", |(list, _)| list);
+    (list, &entry.path.key)
 }
 
 impl SecretTags {
@@ -58,7 +65,10 @@ impl SecretTags {
                 let is_explained = declaration.fields.at(&entry.path) == Some(&entry.value)
                     || controllers::adder_of_tag(key).is_some();
                 if !is_explained && gap.covers(&entry.path.to_string()) {
-                    self.0.entry(id.clone()).or_default().insert(key.into(), Value::Unknown(gap.reason.clone()));
+                    let has_undeclared_key =
+                        entry.path.field.kind == Kind::Tag && declaration.fields.at(&entry.path).is_none();
+                    let stand_in = if has_undeclared_key { Value::None } else { Value::Unknown(gap.reason.clone()) };
+                    self.0.entry(id.clone()).or_default().insert(key.into(), stand_in);
                 }
             }
         }
@@ -78,8 +88,11 @@ impl SecretTags {
         self.0.values().flat_map(BTreeMap::keys).cloned().collect()
     }
 
+    /// These are stored, so a key that may be a secret is left blank.
     pub fn keys_by_resource(&self) -> BTreeMap<Str, BTreeSet<Str>> {
-        self.0.iter().map(|(id, secrets)| (id.clone(), secrets.keys().cloned().collect())).collect()
+        let stored =
+            |(key, stand_in): (&Str, &Value)| if *stand_in == Value::None { Str::default() } else { key.clone() };
+        self.0.iter().map(|(id, secrets)| (id.clone(), secrets.iter().map(stored).collect())).collect()
     }
 
     pub fn without(&self, known: &BTreeMap<Str, BTreeSet<Str>>) -> Self {
@@ -114,7 +127,11 @@ impl SecretTags {
             }
         }
         for entry in stand_ins {
-            fields.insert(entry);
+            if entry.value == Value::None {
+                fields.retain(|other| list_item(other) != list_item(&entry));
+            } else {
+                fields.insert(entry);
+            }
         }
         dropped
     }
