@@ -22,6 +22,7 @@ mod filters;
 mod formats;
 mod generated;
 mod history;
+mod imports;
 mod lineage;
 mod listings;
 mod moto;

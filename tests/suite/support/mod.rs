@@ -10,4 +10,5 @@ pub mod estate;
 pub mod generate;
 pub mod machine;
 pub mod services;
+pub mod source;
 mod xml;
