@@ -26,6 +26,11 @@ fn secret_key(entry: &Entry) -> Option<&str> {
     field.has(FREE_TEXT).then_some(field.name)
 }
 
+fn declared_secrets(declaration: &Declaration) -> Secrets {
+    let withheld = declaration.fields.entries().iter().filter(|entry| entry.value.is_withheld());
+    withheld.filter_map(|entry| Some((secret_key(entry)?.into(), entry.value.clone()))).collect()
+}
+
 /// The list and the key that the entries of one tag share, as a group's value and `PropagateAtLaunch` do.
 fn list_item(entry: &Entry) -> (&str, &str) {
     let list = entry.path.field.name.rsplit_once('.').map_or("", |(list, _)| list);
@@ -44,11 +49,30 @@ impl SecretTags {
 
     pub fn add(&mut self, declaration: &Declaration) {
         let Some(id) = declaration.identity.id() else { return };
-        for entry in declaration.fields.entries().iter().filter(|entry| entry.value.is_withheld()) {
-            if let Some(key) = secret_key(entry) {
-                self.0.entry(id.clone()).or_default().insert(key.into(), entry.value.clone());
+        self.add_to(id, declared_secrets(declaration));
+    }
+
+    fn add_to(&mut self, id: &Str, secrets: Secrets) {
+        if !secrets.is_empty() {
+            self.0.entry(id.clone()).or_default().extend(secrets);
+        }
+    }
+
+    /// A declaration that is tied to no resource may stand for any undeclared one of its kind. That is enough to keep
+    /// a value out of this scan, but not to take it out of the history.
+    pub fn with_those_of_unbound(mut self, claims: &[Claim], estate: &Estate) -> Self {
+        let mut by_kind: BTreeMap<ResourceKind, Secrets> = BTreeMap::new();
+        for Claim { declaration, .. } in claims.iter().filter(|claim| claim.declaration.identity.id().is_none()) {
+            by_kind.entry(declaration.kind).or_default().extend(declared_secrets(declaration));
+        }
+        by_kind.retain(|_, secrets| !secrets.is_empty());
+        for (kind, secrets) in by_kind {
+            let declared: BTreeSet<&Str> = claims.iter().filter_map(|claim| claim.declaration.identity.id()).collect();
+            for id in estate.all(kind).keys().filter(|id| !declared.contains(id)) {
+                self.add_to(id, secrets.clone());
             }
         }
+        self
     }
 
     /// Where a whole list is unknown and made from a secret, any live item that nothing else explains may hold it.

@@ -61,6 +61,7 @@ impl ScopeScan<'_> {
         let secrets = SecretTags::of(&comparison.claims, &read.estate);
         self.scrub_database(&secrets, &mut previous, &mut read.problems).await.context(UNREADABLE)?;
         self.add_last_snapshots(&mut read.estate, &comparison.needs).await.context(UNREADABLE)?;
+        let secrets = secrets.with_those_of_unbound(&comparison.claims, &read.estate);
         let withheld_any = compare::withhold_secrets(&mut read.estate, &secrets);
         if withheld_any || !read.estate.former.is_empty() {
             comparison = self.compare(&read.estate, &previous);

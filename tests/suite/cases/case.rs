@@ -59,6 +59,9 @@ pub struct Change {
     pub actions: Vec<String>,
     #[serde(default)]
     pub unknown: Vec<String>,
+    /// The attributes that the plan changes.
+    #[serde(default)]
+    pub after: Map<String, Value>,
 }
 
 #[derive(Default, Deserialize)]

@@ -76,7 +76,8 @@ fn plan(by_address: &BTreeMap<String, Change>) -> Value {
         let before = base_attributes(resource_type);
         let mut after = Value::Null;
         if change.actions != ["delete"] {
-            after = before.clone().into_iter().filter(|(name, _)| !unknown.contains_key(name)).collect();
+            let attributes = before.clone().into_iter().chain(change.after.clone());
+            after = attributes.filter(|(name, _)| !unknown.contains_key(name)).collect();
             planned.push(resource("values", after.clone()));
         }
         prior.push(resource("values", json!(before)));

@@ -58,3 +58,15 @@ Resources:
         assert_withheld(sandbox.write("web.yaml", template), "--stack web=web.yaml", &["drift i-a KeyName"]);
     }
 }
+
+#[test]
+fn a_secret_tag_is_not_stored_though_its_template_has_no_stack() {
+    let (cloud, sandbox) = one_instance();
+    cloud.edit(|estate| estate.change("i-a", json!({"Tags": tags(&[("token", SECRET)])})));
+    let template = "
+Parameters: {Token: {Type: String, NoEcho: true}}
+Resources:
+  Web: {Type: AWS::EC2::Instance, Properties: {Tags: [{Key: token, Value: !Ref Token}]}}
+";
+    assert_withheld(sandbox.write("web.yaml", template), "web.yaml", &["unbound -", "unmanaged i-a"]);
+}
