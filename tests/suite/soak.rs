@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::accounts::{SECOND, THIRD};
 use crate::support::accounts::{EXTERNAL_ID, ROLE};
-use crate::support::binary::{Sandbox, findings, manifest};
+use crate::support::binary::{Daemon, Sandbox, findings, manifest};
 use crate::support::cloud::{Cloud, Fault};
 use crate::support::estate::{ACCOUNT, Estate, REGION, tags};
 use crate::support::generate;
@@ -118,6 +118,15 @@ fn check_out(sandbox: &Sandbox, round: usize, files: &[(&str, &str)]) {
     std::fs::rename(sandbox.path("link"), sandbox.path("infra")).unwrap();
 }
 
+/// A daemon, and the report of the scan that it starts with. A second scan could outlast the round, and then meet the
+/// next round's faults on its second looks and not on its listings.
+fn start(sandbox: &Sandbox) -> (Daemon, Value) {
+    let before = chrono::Utc::now();
+    let daemon = sandbox.serve("infra --config c.toml");
+    let report = daemon.scan_started_after(before);
+    (daemon, report)
+}
+
 fn soak(seed: u64, rounds: usize) {
     let ((cloud, manifests), mut random) = (estate(), fastrand::Rng::with_seed(seed));
     let sandbox = Sandbox::with(&cloud.url);
@@ -130,13 +139,12 @@ fn soak(seed: u64, rounds: usize) {
     let (blue, green) = (state("i-blue"), state("i-green"));
     let whole = [("all.yaml", &*manifests), ("box.yaml", TEMPLATE), ("blue.tfstate", &blue), ("green.tfstate", &green)];
     check_out(&sandbox, 0, &whole);
-    let mut daemon = sandbox.serve("infra --config c.toml");
+    let (mut daemon, first) = start(&sandbox);
     let ages = |report: &Value| {
         Vec::from_iter(
             report["findings"].as_array().unwrap().iter().map(|one| (one["id"].clone(), one["since"].clone())),
         )
     };
-    let first = daemon.scan();
     let kinds = json!({"missing": 1, "drift": 8, "outdated": 2, "unbound": 2, "spec_change": 0, "unmanaged": 1});
     assert_eq!(first["summary"]["findings"], kinds);
     let (mut opened, mut incomplete) = (14, 0);
@@ -160,18 +168,18 @@ fn soak(seed: u64, rounds: usize) {
             6 => with("green.tfstate", &green[..random.usize(..green.len())]),
             _ => check_out(&sandbox, round, &whole),
         }
+        let report;
         if random.u8(..10) == 0 {
             drop(daemon);
-            (daemon, opened) = (sandbox.serve("infra --config c.toml"), 0);
+            (daemon, report) = start(&sandbox);
+            opened = 0;
+        } else {
+            report = daemon.scan();
         }
-        let report = daemon.scan();
         let place = format!("seed {seed}, round {round}: {}", report["errors"]);
         assert_eq!((findings(&report), ages(&report)), (findings(&first), ages(&first)), "{place}");
-        assert_eq!(
-            (daemon.events("finding opened").len(), daemon.events("finding resolved").len()),
-            (opened, 0),
-            "{place}"
-        );
+        let (openings, closings) = (daemon.events("finding opened"), daemon.events("finding resolved"));
+        assert_eq!((openings.len(), closings.len()), (opened, 0), "{place}\n{closings:?}\n{:?}", openings.last());
         incomplete += usize::from(report["complete"] == false);
     }
     assert!(incomplete > rounds / 2);

@@ -191,6 +191,11 @@ impl Daemon {
         std::thread::sleep(Duration::from_millis(2));
         let asked = chrono::Utc::now() - chrono::Duration::milliseconds(1);
         assert_eq!(self.request("POST", "/api/v1/scans").0, 202);
+        self.scan_started_after(asked)
+    }
+
+    /// Waits for such a scan, and asks for none.
+    pub fn scan_started_after(&self, asked: chrono::DateTime<chrono::Utc>) -> Value {
         eventually("a scan ends", || {
             let report: Value = serde_json::from_str(&self.get("/api/v1/report").1).unwrap();
             let is_pending = report["errors"].to_string().contains("has not finished");
