@@ -44,7 +44,8 @@ pub fn all(instances: &[Instance], context: &Context, problems: &mut Problems) -
 /// `None` for a type that we do not compare.
 fn read(instance: &Instance, siblings: &Siblings, context: &Context) -> Option<Read> {
     let (kind, of_type) = Type::named(&instance.type_name)?;
-    let attributes = Attributes { current: instance.attributes(), before: instance.before() };
+    let mut attributes = Attributes { current: instance.attributes(), before: instance.before(), code: None };
+    (of_type.merge)(&mut attributes);
     let mut problems = Problems::default();
     if let Data::Unknown(why) = &attributes.current.data {
         problems.errors.push(context.problem(instance.line, format!("{}: {why}", instance.address)));
@@ -90,7 +91,7 @@ fn owner(instance: &Instance, context: &Context) -> Option<Declaration> {
     let (kind, owner_type) = Type::all().find_map(|(kind, of_type)| {
         Some((kind, of_type.owner_types.iter().find(|owner_type| owner_type.name == instance.type_name)?))
     })?;
-    let attributes = Attributes { current: instance.attributes(), before: instance.before() };
+    let attributes = Attributes { current: instance.attributes(), before: instance.before(), code: None };
     let id = attributes.known(owner_type.id_attribute).or(attributes.known("id"))?;
     let mut declaration = begin(instance, kind, &attributes, context);
     declaration.identity = Identity::Id(id.into());

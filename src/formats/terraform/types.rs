@@ -12,6 +12,9 @@ pub struct Type {
     pub name: &'static str,
     /// State is what was last seen, so it also holds outputs, which the schema passes over.
     pub schema: Schema,
+    /// The arguments that `merge` takes from the code. The others are laid over the state's one by one.
+    pub merges_itself: &'static [&'static str],
+    pub merge: fn(&mut Attributes),
     pub siblings: &'static [Sibling],
     /// Rewrites the attributes before they are read, as to drop those that only follow from others.
     pub normalise: fn(&mut Node),
@@ -45,6 +48,8 @@ pub struct Attributes {
     pub current: Node,
     /// As they are before a plan is applied. Null in a state.
     pub before: Node,
+    /// The arguments that the code writes, with each nested block as a list of maps. `None` with no code at hand.
+    pub code: Option<Node>,
 }
 
 impl Attributes {
@@ -63,6 +68,8 @@ impl Type {
         Self {
             name,
             schema,
+            merges_itself: &[],
+            merge: |_| {},
             siblings: &[],
             contributors: &[],
             normalise: |_| {},
