@@ -13,16 +13,11 @@ use serde_json::Value;
 
 use crate::support::binary::{Process, Run, Sandbox, eventually, findings, http, manifest};
 use crate::support::cloud::RUNTIME;
-
-fn url() -> String {
-    let url = std::env::var("MOTO_URL").expect("MOTO_URL names a running moto");
-    assert!(url.starts_with("http://127.0.0.1:"));
-    url
-}
+use crate::support::terraform::moto_url;
 
 /// Each test has a region of its own.
 fn moto(region: &'static str) -> SdkConfig {
-    let loader = aws_config::defaults(BehaviorVersion::latest()).endpoint_url(url()).region(Region::new(region));
+    let loader = aws_config::defaults(BehaviorVersion::latest()).endpoint_url(moto_url()).region(Region::new(region));
     RUNTIME.block_on(loader.credentials_provider(Credentials::new("dummy", "dummy", None, None, "test")).load())
 }
 
@@ -43,7 +38,7 @@ fn images(ec2: &aws_sdk_ec2::Client) -> Vec<String> {
 #[test]
 #[ignore = "needs moto and Prometheus"]
 fn prometheus_sees_a_change_in_moto_open_a_finding_and_then_resolve_it() {
-    let (ec2, sandbox) = (aws_sdk_ec2::Client::new(&moto("eu-west-1")), Sandbox::with(&url()));
+    let (ec2, sandbox) = (aws_sdk_ec2::Client::new(&moto("eu-west-1")), Sandbox::with(&moto_url()));
     let image = images(&ec2).remove(0);
     let launched = send!(
         ec2.run_instances()
@@ -114,7 +109,7 @@ fn prometheus_sees_a_change_in_moto_open_a_finding_and_then_resolve_it() {
 #[test]
 #[ignore = "needs moto"]
 fn a_group_in_moto_goes_through_a_new_version_and_replacement() {
-    let (config, sandbox) = (moto("eu-west-2"), Sandbox::with(&url()));
+    let (config, sandbox) = (moto("eu-west-2"), Sandbox::with(&moto_url()));
     let (ec2, scaling) = (aws_sdk_ec2::Client::new(&config), aws_sdk_autoscaling::Client::new(&config));
     let images = images(&ec2);
     let data = |at: usize| {
@@ -156,7 +151,7 @@ fn a_group_in_moto_goes_through_a_new_version_and_replacement() {
 #[test]
 #[ignore = "needs moto"]
 fn a_stack_in_moto_is_checked_against_its_deployed_template() {
-    let (config, sandbox) = (moto("eu-west-3"), Sandbox::with(&url()));
+    let (config, sandbox) = (moto("eu-west-3"), Sandbox::with(&moto_url()));
     let (ec2, cloudformation) = (aws_sdk_ec2::Client::new(&config), aws_sdk_cloudformation::Client::new(&config));
     let template = format!(
         "Parameters: {{Size: {{Type: String, Default: m5.large}}}}\nResources:\n  Web:\n    Type: AWS::EC2::Instance\n    Properties:\n      ImageId: {}\n      \
@@ -183,7 +178,7 @@ fn a_stack_in_moto_is_checked_against_its_deployed_template() {
 #[test]
 #[ignore = "needs moto"]
 fn state_is_read_from_a_bucket_in_moto() {
-    let (config, sandbox) = (moto("us-east-1"), Sandbox::with(&url()));
+    let (config, sandbox) = (moto("us-east-1"), Sandbox::with(&moto_url()));
     let (ec2, s3) = (aws_sdk_ec2::Client::new(&config), aws_sdk_s3::Client::new(&config));
     let launched = send!(
         ec2.run_instances().image_id(&images(&ec2)[0]).instance_type(InstanceType::T3Small).min_count(1).max_count(1)
@@ -210,7 +205,7 @@ fn state_is_read_from_a_bucket_in_moto() {
 #[test]
 #[ignore = "needs moto"]
 fn an_organization_in_moto_is_scanned_through_the_role_that_the_template_makes() {
-    let (config, sandbox) = (moto("eu-north-1"), Sandbox::with(&url()));
+    let (config, sandbox) = (moto("eu-north-1"), Sandbox::with(&moto_url()));
     let organizations = aws_sdk_organizations::Client::new(&config);
     send!(organizations.create_organization());
     let status = send!(organizations.create_account().account_name("member").email("member@example.com"));

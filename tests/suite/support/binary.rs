@@ -57,6 +57,10 @@ impl Sandbox {
         Self { folder: tempfile::tempdir().unwrap(), endpoint: endpoint.into() }
     }
 
+    pub fn endpoint(&self) -> &str {
+        &self.endpoint
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }

@@ -11,4 +11,5 @@ pub mod generate;
 pub mod machine;
 pub mod services;
 pub mod source;
+pub mod terraform;
 mod xml;
