@@ -172,6 +172,14 @@ impl<'a> Binder<'a> {
                 None => Ok(id.clone()),
             };
         }
+        if listed.is_none()
+            && let Some(aliased) = self.context.id_of(kind, id)
+        {
+            return Ok(aliased.into());
+        }
+        if self.context.is_shared_alias(kind, id) {
+            return Err(Unbound::because(format!("more than one {} is called {id}; give its id", kind.noun())));
+        }
         if estate.recorded
             && listed.is_none()
             && let Some(reason) = rules.may_be_unrecorded(estate, declaration, id)

@@ -1,7 +1,9 @@
 //! What a comparison can look at: the whole estate, and the one resource that it is about.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
+use super::declarers::Declarers;
 use super::lineage::Launchers;
 use crate::kinds::{Kind, template};
 use crate::model::{Declaration, Estate, Fields, Resource, ResourceKind, Str, Subject, Time, split_version_id};
@@ -26,6 +28,10 @@ pub struct Context<'a> {
     pub circumstances: Circumstances,
     pub launchers: Launchers<'a>,
     templates_by_name: HashMap<&'a str, &'a str>,
+    /// For each kind, the id that each alias stands for. `None` where several resources share the alias.
+    ids_by_alias: [OnceLock<HashMap<Str, Option<Str>>>; ResourceKind::ALL.len()],
+    /// Empty until the declarations have been bound.
+    pub(super) declarers: Declarers<'a>,
 }
 
 impl<'a> Context<'a> {
@@ -36,7 +42,49 @@ impl<'a> Context<'a> {
                 templates_by_name.insert(name, id.as_str());
             }
         }
-        Self { estate, catalog, circumstances, launchers: Launchers::new(estate), templates_by_name }
+        Self {
+            estate,
+            catalog,
+            circumstances,
+            launchers: Launchers::new(estate),
+            templates_by_name,
+            ids_by_alias: Default::default(),
+            declarers: Declarers::default(),
+        }
+    }
+
+    /// The declarations that are bound to a resource, with those that only contribute to it.
+    pub fn declarations_of(&self, kind: ResourceKind, id: &str) -> &[&'a Declaration] {
+        self.declarers.bound_to(kind, id)
+    }
+
+    /// The contributions that do not know which resource they add to.
+    pub fn unbound_contributions(&self, kind: ResourceKind) -> &[&'a Declaration] {
+        self.declarers.unbound_contributions(kind)
+    }
+
+    /// The id of the one live resource that has this id or alias.
+    pub fn id_of(&self, kind: ResourceKind, id_or_alias: &str) -> Option<&str> {
+        match self.estate.all(kind).get_key_value(id_or_alias) {
+            Some((id, _)) => Some(id),
+            None => self.ids_by_alias(kind).get(id_or_alias)?.as_deref(),
+        }
+    }
+
+    pub fn is_shared_alias(&self, kind: ResourceKind, alias: &str) -> bool {
+        self.ids_by_alias(kind).get(alias) == Some(&None)
+    }
+
+    fn ids_by_alias(&self, kind: ResourceKind) -> &HashMap<Str, Option<Str>> {
+        self.ids_by_alias[kind as usize].get_or_init(|| {
+            let mut ids = HashMap::new();
+            for (id, live) in self.estate.all(kind) {
+                if let Some(alias) = self.rules(kind).alias(live) {
+                    ids.entry(Str::from(alias)).and_modify(|shared| *shared = None).or_insert(Some(id.clone()));
+                }
+            }
+            ids
+        })
     }
 
     /// The id of the launch template that has this id or name.
@@ -75,6 +123,13 @@ impl<'a> Target<'a> {
         };
         let live = live.unwrap_or(Fields::EMPTY);
         Self { context, kind, rules: context.rules(kind), id: id.into(), live, declaration, version: None }
+    }
+
+    /// The other declarations that add to it.
+    pub fn contributions(&self) -> impl Iterator<Item = &'a Declaration> + use<'a> {
+        let own = self.declaration;
+        let all = self.context.declarations_of(self.kind, &self.id).iter().copied();
+        all.filter(move |other| other.policy.contributes && !own.is_some_and(|own| std::ptr::eq(own, *other)))
     }
 
     /// How reports name it. An empty id stands for a declaration that is bound to nothing.

@@ -19,6 +19,12 @@ pub fn as_written<'a>(target: &Target<'a>, declaration: &'a Declaration, verdict
     for entry in declaration.fields.entries() {
         expected.insert(entry.path.clone(), Want::of(entry, Layer::Declaration));
     }
+    if !declaration.policy.contributes {
+        // A contribution owns what it adds, and is compared in its own right.
+        for entry in target.contributions().flat_map(|other| other.fields.entries()) {
+            expected.remove(&entry.path);
+        }
+    }
     allow_contributed_members(&mut expected, target, declaration);
     forbid_other_tags(&mut expected, target, declaration, verdict);
     expected
@@ -107,6 +113,10 @@ fn allow_contributed_members<'a>(expected: &mut Expected<'a>, target: &Target, d
 /// Raises that the next apply will destroy or replace the resource.
 pub(super) fn note_removal(declaration: &Declaration, verdict: &mut VerdictBuilder) {
     let Some(removal) = &declaration.policy.removal else { return };
+    if declaration.policy.contributes {
+        // The resource itself stays.
+        return;
+    }
     verdict.differs(FindingKind::Drift, Difference::of_removal(removal, declaration.at.format.tool()));
 }
 

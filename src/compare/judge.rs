@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::bind::{self, Binding, Bound, Unbound};
 use super::declared::{note_removal, note_spec_changes};
+use super::declarers::Declarers;
 use super::{Circumstances, Context, Target, Verdict, VerdictBuilder, lineage};
-use crate::model::{Declaration, Estate, Need, Note, Removal, ResourceKind};
+use crate::model::{Declaration, Estate, Need, Note, Removal};
 use crate::spec::Catalog;
 
 /// Gathering verdicts from several threads holds each one twice, so it is done for this many declarations at a time.
@@ -41,9 +42,6 @@ pub struct Judgement {
 /// A verdict, and what it still needs.
 type Finished = (Verdict, Vec<Need>);
 
-/// The declarations that are bound to each resource.
-type Declarers<'a> = HashMap<(ResourceKind, &'a str), Vec<&'a Declaration>>;
-
 impl Judgement {
     fn add(&mut self, all: Vec<Finished>) {
         for (verdict, needs) in all {
@@ -54,20 +52,15 @@ impl Judgement {
 }
 
 pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, circumstances: Circumstances) -> Judgement {
-    let context = Context::new(estate, catalog, circumstances);
+    let mut context = Context::new(estate, catalog, circumstances);
     let mut judgement = Judgement::default();
     let bindings = bind::all(&context, claims, &mut judgement.needs);
-    let mut declarers = Declarers::new();
-    for Binding { declaration, to } in &bindings {
-        if let Ok(bound) = to {
-            declarers.entry((declaration.kind, &bound.id)).or_default().push(declaration);
-        }
-    }
+    context.declarers = Declarers::of(&bindings);
 
     judgement.verdicts.reserve(bindings.len());
     for batch in bindings.chunks(DECLARATIONS_A_BATCH) {
         let verdicts = batch.par_iter().flat_map_iter(|Binding { declaration, to }| match to {
-            Ok(bound) => judge_bound(&context, declaration, bound, &declarers),
+            Ok(bound) => judge_bound(&context, declaration, bound),
             Err(unbound) => vec![judge_unbound(&context, declaration, unbound)],
         });
         judgement.add(verdicts.collect());
@@ -75,8 +68,7 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, circumstances
     for (kind, rules) in crate::kinds::of_cloud(estate.scope.provider) {
         let verdicts = estate.all(kind).par_iter().filter_map(|(id, _)| {
             let target = Target::new(&context, kind, id, None);
-            let declarations = declarers.get(&(kind, id)).map_or(&[][..], Vec::as_slice);
-            Some(rules.compare_undeclared(&target, declarations)?.finish(&target))
+            Some(rules.compare_undeclared(&target, context.declarations_of(kind, id))?.finish(&target))
         });
         judgement.add(verdicts.collect());
     }
@@ -86,7 +78,7 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, circumstances
     judgement
 }
 
-fn judge_bound(context: &Context, declaration: &Declaration, bound: &Bound, declarers: &Declarers) -> Vec<Finished> {
+fn judge_bound(context: &Context, declaration: &Declaration, bound: &Bound) -> Vec<Finished> {
     let mut target = Target::new(context, declaration.kind, &bound.id, Some(declaration));
     target.version = bound.version;
     let mut verdict = VerdictBuilder::new(&target);
@@ -96,7 +88,7 @@ fn judge_bound(context: &Context, declaration: &Declaration, bound: &Bound, decl
         return vec![verdict.finish(&target)];
     }
     note_spec_changes(&target, declaration, &mut verdict);
-    verdict.note = conflict(declaration, &declarers[&(declaration.kind, bound.id.as_str())]);
+    verdict.note = conflict(declaration, context.declarations_of(declaration.kind, &bound.id));
     if let Some(reason) = &declaration.policy.busy {
         verdict.postpone(reason.as_str());
         return vec![verdict.finish(&target)];
@@ -115,7 +107,11 @@ fn judge_bound(context: &Context, declaration: &Declaration, bound: &Bound, decl
 
 /// Names the other declarations that say what is wanted of the same resource.
 fn conflict(declaration: &Declaration, all: &[&Declaration]) -> Option<Note> {
-    let others = all.iter().filter(|other| !std::ptr::eq(**other, declaration) && other.policy.owns_only.is_none());
+    if declaration.policy.contributes {
+        return None;
+    }
+    let declares = |other: &Declaration| other.policy.owns_only.is_none() && !other.policy.contributes;
+    let others = all.iter().filter(|other| !std::ptr::eq(**other, declaration) && declares(other));
     let names: Vec<String> = others.take(3).map(|other| format!("{} in {}", other.at.address, other.at.file)).collect();
     if names.is_empty() {
         return None;
@@ -137,9 +133,11 @@ fn judge_unbound(context: &Context, declaration: &Declaration, unbound: &Unbound
         (Unbound::Unread { reason, .. }, _) => verdict.unknown(reason.clone()),
         (_, Some(reason)) => verdict.postpone(reason.as_str()),
         (Unbound::Ambiguous { message, candidates }, None) => verdict.unbound(message.clone(), candidates.clone()),
-        (Unbound::Missing { message, .. }, None) => {
+        (Unbound::Missing { id, message }, None) => {
             if policy.removal == Some(Removal::Destroy) {
                 verdict.pass_over("the plan destroys it, and it is gone");
+            } else if policy.contributes && context.declarers.reports_missing(declaration.kind, id) {
+                verdict.pass_over(format!("the {} that it adds to is missing", declaration.kind.noun()));
             } else if policy.spot_request.is_some() {
                 verdict.pass_over("no instance fulfils its Spot request at present");
             } else {

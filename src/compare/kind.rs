@@ -65,6 +65,11 @@ pub trait Compared {
         None
     }
 
+    /// Another text that a declaration may give in place of its id.
+    fn alias<'f>(&self, _live: &'f Fields) -> Option<&'f str> {
+        None
+    }
+
     /// The id of the request that it fulfils, by which a declaration of that request owns it.
     fn request_id<'f>(&self, _live: &'f Fields) -> Option<&'f str> {
         None

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::declared::drop_explained_replacement;
+use super::declarers::fold_contributions;
 use super::{Rule, Verdict, is_gone, silence};
 use crate::model::{
     Checked, DeclarationKey, Difference, EVERY_FIELD, Estate, Finding, FindingKind, Need, Resolution, ResourceKind,
@@ -65,6 +66,7 @@ pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &[
     for (position, old) in judged_again {
         outcome.resolved.extend(carry_forward(old, &mut verdicts[position]));
     }
+    fold_contributions(&mut verdicts);
     for verdict in verdicts {
         outcome.add_verdict(verdict, rules, now);
     }

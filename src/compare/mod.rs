@@ -8,6 +8,7 @@ mod apply;
 mod bind;
 mod context;
 pub mod declared;
+mod declarers;
 mod difference;
 mod engine;
 #[cfg(test)]

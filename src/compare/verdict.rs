@@ -23,6 +23,8 @@ pub struct Verdict {
     pub exists: bool,
     /// Its declaration could not be held against the specifications.
     pub is_spec_unknown: bool,
+    /// Its declaration only adds to the resource.
+    pub is_contribution: bool,
 }
 
 pub struct VerdictBuilder {
@@ -168,6 +170,7 @@ impl VerdictBuilder {
             unseen: self.unseen,
             is_postponed: self.is_postponed,
             is_spec_unknown: self.is_spec_unknown,
+            is_contribution: target.declaration.is_some_and(|declaration| declaration.policy.contributes),
         };
         (verdict, self.needs)
     }

@@ -166,6 +166,9 @@ pub struct Policy {
     /// It is a Spot request with this id, and owns whichever instance fulfils it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spot_request: Option<Str>,
+    /// It does not declare its resource, and only adds to it, as a standalone rule or an attachment does.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub contributes: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

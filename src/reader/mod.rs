@@ -6,8 +6,10 @@ mod part;
 mod values;
 mod walk;
 
+use std::sync::Arc;
+
 use crate::document::Node;
-use crate::model::{Call, Digester, Entry, Format, Gap};
+use crate::model::{Action, Call, Digester, Entry, Format, Gap, Origin, Path, Spelling, Value};
 pub use part::{List, Part, Section, SpeltField};
 use walk::Walk;
 
@@ -82,6 +84,12 @@ impl<'a> Reader<'a> {
     pub fn read_unattached(&mut self, part: &'static Part, node: &Node) -> &mut Self {
         Walk::new(self, part).in_unknown_item().run(node);
         self
+    }
+
+    /// Adds a declared value that a kind has read for itself. `spelling` is the key that the declaration has it under.
+    pub fn add(&mut self, path: Path, value: Value, line: u32, spelling: &str, on_apply: Action) {
+        let spelling = Arc::new(Spelling { path: spelling.into(), on_apply: Some(on_apply) });
+        self.entries.push(Entry { path, value, origin: Some(Origin { line, spelling }) });
     }
 
     pub fn take_entries(&mut self) -> Vec<Entry> {

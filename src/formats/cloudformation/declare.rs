@@ -122,6 +122,7 @@ impl Declarer<'_> {
             declaration.policy.extra_tags_drift = declares_tags && stack.tags.is_some();
             stack_tags = self.stack_tags(of_type, stack, declaration);
         }
+        of_type.schema.bind_contribution(&properties, declaration);
         if let Some(own_type) = of_type.tagged_as {
             keep_own_tags(&mut properties, own_type, declaration);
         }

@@ -50,6 +50,7 @@ pub fn read(object: &Object, served: &ServedType, for_provider: &Node, external_
 
     let naming = Naming { object_name: &object.name, external_name, fields: &declaration.fields, for_provider };
     declaration.identity = (of_type.identity)(&naming);
+    of_type.schema.bind_contribution(for_provider, &mut declaration);
     (of_type.amend)(object.for_provider(), &mut declaration);
     if !problems.errors.is_empty() {
         declaration.policy.busy = Some(HAS_ERRORS.into());

@@ -90,7 +90,7 @@ fn read(pair: WithCopy, neighbours: &Neighbours) -> Option<ObjectRead> {
     if let Some(copy) = pair.copy {
         let declaration = Arc::make_mut(&mut read.declaration);
         declare::note_pause_and_deletion(copy, &mut declaration.policy);
-        if object.read_early.is_some() {
+        if object.read_early.is_some() && !declaration.policy.contributes {
             let fields = &declaration.fields;
             let naming = Naming { object_name: &object.name, external_name, fields, for_provider: &for_provider };
             declaration.identity = (served.of_type.identity)(&naming);

@@ -58,7 +58,10 @@ fn read(instance: &Instance, siblings: &Siblings, context: &Context) -> Option<R
     set_policy(instance, of_type, &attributes, &mut declaration);
 
     let mut unknown_keys = Vec::new();
-    if instance.role != Role::Unplanned {
+    if of_type.schema.is_contribution() {
+        bind_contribution(instance, of_type, &attributes, &mut declaration);
+    }
+    if instance.role != Role::Unplanned || declaration.policy.owns_only.is_none() {
         let mut body = attributes.current;
         siblings.apply(of_type, &mut body);
         use_all_tags(&mut body);
@@ -84,6 +87,19 @@ fn set_policy(instance: &Instance, of_type: &Type, attributes: &Attributes, decl
     policy.last_seen = instance.role == Role::State;
     policy.extra_tags_drift = ["tags", "tags_all", "tag"].iter().any(|key| attributes.current.get(key).is_some());
     (of_type.set_policy)(attributes, policy);
+}
+
+/// What a contribution adds is wanted whether or not it has been applied yet, unless the plan destroys it.
+fn bind_contribution(instance: &Instance, of_type: &Type, attributes: &Attributes, declaration: &mut Declaration) {
+    of_type.schema.bind_contribution(&attributes.current, declaration);
+    if declaration.identity.id().is_some() {
+        declaration.policy.busy = None;
+    } else if instance.role != Role::State && !attributes.before.is_null() {
+        of_type.schema.bind_contribution(&attributes.before, declaration);
+    }
+    if declaration.policy.removal != Some(Removal::Destroy) {
+        declaration.policy.owns_only = None;
+    }
 }
 
 /// A declaration that only says who owns a resource.
