@@ -15,6 +15,7 @@ mod cluster;
 mod credentials;
 mod crossplane;
 mod daemon;
+mod differential;
 mod doctor;
 mod every_field;
 mod faults;

@@ -1,6 +1,6 @@
 //! Against servers that nobody here wrote: moto as AWS, and Prometheus. `.ci/run` starts moto and sets `MOTO_URL`.
 //!
-//! moto's clock must be behind, as `.ci/servers` sets it: an instance is not compared in its first minutes.
+//! moto's clock must be behind, as `tests/moto_server.py` sets it: an instance is not compared in its first minutes.
 
 use std::process::Stdio;
 

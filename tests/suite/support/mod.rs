@@ -9,6 +9,7 @@ pub mod ecs;
 pub mod estate;
 pub mod generate;
 pub mod machine;
+pub mod moto;
 pub mod services;
 pub mod source;
 pub mod terraform;
