@@ -33,7 +33,7 @@ pub fn provider_block(sandbox: &Sandbox, region: &str, more: &str) -> String {
         r#"provider "aws" {{
   region                  = "{region}"
   skip_metadata_api_check = true
-  max_retries             = 1
+  max_retries             = 4
   endpoints {{
     autoscaling = "{endpoint}"
     ec2         = "{endpoint}"

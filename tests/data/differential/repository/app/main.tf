@@ -13,7 +13,7 @@ terraform {
 provider "aws" {
   region                  = "ap-southeast-2"
   skip_metadata_api_check = true
-  max_retries             = 1
+  max_retries             = 4
 
   # There are no default tags, because moto copies a launch template's own tags into its data.
   ignore_tags {

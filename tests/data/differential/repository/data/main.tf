@@ -13,7 +13,7 @@ terraform {
 provider "aws" {
   region                  = "ap-southeast-2"
   skip_metadata_api_check = true
-  max_retries             = 1
+  max_retries             = 4
 
   default_tags {
     tags = { ManagedBy = "terraform", Root = "data", Team = "platform" }
