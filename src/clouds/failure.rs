@@ -1,7 +1,7 @@
 //! Why a call failed.
 
 use super::Outcome;
-use crate::model::{Call, Str};
+use crate::model::{Call, Purpose, Str};
 
 /// Why a call failed, whether to try again, and what the user can do about it.
 #[derive(Clone, Debug)]
@@ -37,6 +37,11 @@ impl Failure {
 
     pub fn not_found(message: String) -> Self {
         Self { outcome: Outcome::NotFound, transient: false, message }
+    }
+
+    /// Whether it only shows that the policy leaves out a kind that is listed on demand, as an older policy does.
+    pub fn forgoes(&self, call: Call) -> bool {
+        self.outcome == Outcome::Denied && call.purpose == Purpose::ListingOnDemand
     }
 
     /// For a question that a cloud has no call for. An empty answer would pass for a listing with nothing in it.

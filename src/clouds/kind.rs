@@ -20,6 +20,12 @@ pub trait Listed {
     /// The kinds whose listings must be among the recordings for a declaration of it to be judged.
     fn needs_recordings_of(&self) -> &'static [ResourceKind];
 
+    /// Whether there are snapshots of the resources that nothing declares. Those that come and go with pods and
+    /// functions would flood the history.
+    fn stores_undeclared(&self) -> bool {
+        true
+    }
+
     /// The keyed field that holds the ids of its [parts](super::Item::Part), if a listing of parts needs it to find
     /// their owners.
     fn part_ids(&self) -> Option<FieldId> {

@@ -130,6 +130,9 @@ fn judge_unbound(context: &Context, declaration: &Declaration, unbound: &Unbound
     }
     let policy = &declaration.policy;
     match (unbound, &policy.busy) {
+        (Unbound::Unread { reason, .. }, _) if context.estate.is_forgone(declaration.kind) => {
+            verdict.postpone(reason.clone());
+        }
         (Unbound::Unread { reason, .. }, _) => verdict.unknown(reason.clone()),
         (_, Some(reason)) => verdict.postpone(reason.as_str()),
         (Unbound::Ambiguous { message, candidates }, None) => verdict.unbound(message.clone(), candidates.clone()),

@@ -42,7 +42,7 @@ type EndedScan = Result<(Id, anyhow::Result<Scanned>), JoinError>;
 enum Trigger {
     Reconfigured,
     Planned(Result<Plan, JoinError>),
-    ScanEnded(EndedScan),
+    ScanEnded(Box<EndedScan>),
     ScanRequested,
     CausesFound,
 }
@@ -91,7 +91,7 @@ impl Worker {
                     self.publish().await;
                 }
                 Trigger::ScanEnded(first) => {
-                    self.record_ended_scans(first);
+                    self.record_ended_scans(*first);
                     self.conclude().await;
                     self.publish().await;
                 }
@@ -111,7 +111,7 @@ impl Worker {
             biased;
             Ok(()) = self.configured.changed() => Trigger::Reconfigured,
             Some(plan) = self.planning.join_next() => Trigger::Planned(plan),
-            Some(ended) = self.scans.join_next_with_id() => Trigger::ScanEnded(ended),
+            Some(ended) = self.scans.join_next_with_id() => Trigger::ScanEnded(Box::new(ended)),
             Some(()) = self.requests.recv(), if can_plan => Trigger::ScanRequested,
             () = self.current.scanner.late_answer(), if can_plan => Trigger::ScanRequested,
             Some(()) = causes_found.recv() => Trigger::CausesFound,

@@ -52,7 +52,8 @@ pub struct Rate {
 pub enum Purpose {
     /// Lists a kind at the start of every scan.
     Listing,
-    /// Lists a kind only when a comparison asks for it with `Need::Listing`.
+    /// Lists a kind only when a comparison asks for it with `Need::Listing`. A policy or a recording may go without it:
+    /// the scan is then whole, and the kind is not compared.
     ListingOnDemand,
     /// Lists parts of another listing's resources, such as instances' disks, at the start of every scan.
     Parts,

@@ -15,6 +15,8 @@ pub struct Estate {
     resources: [BTreeMap<Str, Fields>; ResourceKind::ALL.len()],
     /// Why each call's answer is not here, or not all here. Each listing has an entry until it has been read whole.
     pub unseen: BTreeMap<Call, Arc<str>>,
+    /// The listings among `unseen` that the policy denies or the recordings lack, and that a scan is whole without.
+    pub forgone: BTreeSet<Call>,
     /// It was read from whole recordings. There is no one to ask again, so what a listing lacks is gone.
     pub recorded: bool,
     /// What was asked for after the listings, and answered.
@@ -105,6 +107,7 @@ impl Estate {
             scope,
             resources: Default::default(),
             unseen,
+            forgone: BTreeSet::new(),
             recorded: false,
             answered: BTreeSet::new(),
             resolved: HashMap::new(),
@@ -137,6 +140,11 @@ impl Estate {
     /// Why the listing of this kind cannot be relied on. A kind that this cloud lacks has nothing to list.
     pub fn unlisted(&self, kind: ResourceKind) -> Option<&Arc<str>> {
         self.unseen.get(&kind.listing(self.scope.provider)?)
+    }
+
+    /// Whether the scan goes without this kind's listing, so that its resources are not compared.
+    pub fn is_forgone(&self, kind: ResourceKind) -> bool {
+        kind.listing(self.scope.provider).is_some_and(|call| self.forgone.contains(&call))
     }
 
     /// Why the cloud's call for this purpose failed, or is not among the recordings.

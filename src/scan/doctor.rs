@@ -1,6 +1,6 @@
 //! `doctor`: tries each source and each scope, and says what each failure costs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use futures::future::join_all;
 
@@ -11,7 +11,8 @@ use crate::clouds::recorded::{self, Recording};
 use crate::clouds::{Account, Tried, probe};
 use crate::formats::Loaded;
 use crate::model::{
-    Call, Check, Declaration, Diagnosis, Health, Overview, Problem, Purpose, SCHEMA, ScopeHealth, SourceHealth, count,
+    Call, Check, Declaration, Diagnosis, Health, Overview, Problem, Purpose, ResourceKind, SCHEMA, ScopeHealth,
+    SourceHealth, count,
 };
 
 impl Scanner {
@@ -66,7 +67,8 @@ impl Scanner {
                 Check { permission, status: Health::Untried, message, cost: None }
             }
             Tried::Failed(failure) => {
-                let status = if self.is_required(job, call) { Health::Failed } else { Health::Limited };
+                let is_required = self.is_required(job, call) && !failure.forgoes(call);
+                let status = if is_required { Health::Failed } else { Health::Limited };
                 Check { permission, status, message: Some(failure.message), cost: Some(call.loss) }
             }
         }
@@ -123,14 +125,26 @@ fn declared_in(job: &Job) -> impl Iterator<Item = &Declaration> {
 }
 
 fn check_recording(job: &Job, recording: &Recording) -> Vec<Check> {
-    let gaps = recorded::gaps(&recording.estate, declared_in(job).map(|one| one.kind));
+    let estate = &recording.estate;
+    let kinds: BTreeSet<ResourceKind> = declared_in(job).map(|one| one.kind).collect();
+    let gaps = recorded::gaps(estate, kinds.iter().copied());
     let failed = |error: &Problem| Check {
         permission: None,
         status: Health::Failed,
         message: Some(error.to_string()),
         cost: Some("what the recordings lack is not checked"),
     };
-    recording.errors.iter().chain(&gaps).map(failed).collect()
+    let mut checks: Vec<Check> = recording.errors.iter().chain(&gaps).map(failed).collect();
+    for kind in kinds.into_iter().filter(|kind| estate.is_forgone(*kind)) {
+        let listing = kind.listing(job.scope.provider);
+        checks.push(Check {
+            permission: listing.map(|call| call.permission()),
+            status: Health::Limited,
+            message: estate.unlisted(kind).map(ToString::to_string),
+            cost: listing.map(|call| call.loss),
+        });
+    }
+    checks
 }
 
 fn unreadable_scope(why: String) -> Check {

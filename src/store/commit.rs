@@ -14,8 +14,8 @@ use super::{Store, records, scopes};
 use crate::clouds::{NORMALISER, Reading};
 use crate::compare::Claim;
 use crate::model::{
-    Estate, FieldId, Finding, FindingKind, Overview, Replacement, Resolution, ResourceKind, Scan, ScopeReport, Str,
-    TemplateHistory, Time,
+    Checked, Estate, FieldId, Finding, FindingKind, Overview, Replacement, Resolution, ResourceKind, Scan, ScopeReport,
+    Str, TemplateHistory, Time,
 };
 
 /// All that is stored of one scan of one scope.
@@ -54,7 +54,7 @@ impl Store {
             writer.scan(commit.report).await?;
             writer.claims(commit.claims).await?;
             writer.results(commit.report).await?;
-            writer.snapshots(commit.estate, commit.templates).await?;
+            writer.snapshots(commit.estate, commit.templates, &commit.report.resources).await?;
             writer.resolve_findings(commit.resolved).await?;
             writer.open_findings(commit.opened, commit.needs_lookup).await?;
             if let Some(readings) = commit.readings {
@@ -116,14 +116,23 @@ impl Writer<'_> {
     }
 
     /// A kind that could not be listed is not known to have changed, so its records stay.
-    async fn snapshots(&mut self, estate: &Estate, templates: &[TemplateHistory]) -> Result<()> {
+    async fn snapshots(&mut self, estate: &Estate, templates: &[TemplateHistory], checked: &[Checked]) -> Result<()> {
         if estate.unlisted(ResourceKind::Template).is_none() {
             self.series(records::VERSIONS, templates, |template, _| template.id.clone()).await?;
         }
         for kind in ResourceKind::ALL {
-            if estate.unlisted(*kind).is_none() {
-                self.keyed(kind.as_str(), &Vec::from_iter(estate.all(*kind))).await?;
+            if estate.unlisted(*kind).is_some() {
+                continue;
             }
+            let mut resources = Vec::from_iter(estate.all(*kind));
+            if kind.in_cloud(estate.scope.provider).is_some_and(|listed| !listed.stores_undeclared()) {
+                // One that is no longer declared is kept on, or its history would say that it is gone.
+                let mut kept = self.keys(kind.as_str()).await?;
+                let declared = checked.iter().map(|one| &one.subject.resource).filter(|one| one.kind == *kind);
+                kept.extend(declared.filter_map(|one| one.id.clone()));
+                resources.retain(|(id, _)| kept.contains(*id));
+            }
+            self.keyed(kind.as_str(), &resources).await?;
         }
         Ok(())
     }

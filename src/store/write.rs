@@ -117,6 +117,11 @@ impl Writer<'_> {
         self.end(to_end).await
     }
 
+    /// The keys that the series holds now.
+    pub async fn keys(&mut self, series: &str) -> Result<HashSet<Str>> {
+        Ok(self.current(series).await?.into_keys().collect())
+    }
+
     async fn current(&mut self, series: &str) -> Result<HashMap<Str, CurrentRecord>> {
         #[derive(Deserialize)]
         struct Row<'a> {

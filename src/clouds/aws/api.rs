@@ -4,6 +4,7 @@ use aws_config::SdkConfig;
 use aws_sdk_ec2::config::interceptors::AfterDeserializationInterceptorContextRef;
 use aws_sdk_ec2::config::{ConfigBag, Intercept, RuntimeComponents};
 use aws_sdk_ec2::error::BoxError;
+use aws_sdk_ec2::types::Filter;
 use futures::TryFutureExt;
 
 use super::failure;
@@ -53,6 +54,12 @@ impl AwsApi {
 /// As a request takes a list, which must be left out if it is empty.
 pub fn strings(values: &[Str]) -> Option<Vec<String>> {
     if values.is_empty() { None } else { Some(values.iter().map(Str::to_string).collect()) }
+}
+
+/// A filter in whose values nothing is a wildcard.
+pub fn exact_filter(name: &str, values: &[Str]) -> Filter {
+    let escaped = |value: &Str| value.replace('\\', r"\\").replace('*', r"\*").replace('?', r"\?");
+    Filter::builder().name(name).set_values(Some(values.iter().map(escaped).collect())).build()
 }
 
 /// The SDK's XML reader takes the end of its input for the end of a list, so an answer that was cut short would

@@ -22,7 +22,7 @@ use futures::future::BoxFuture;
 use super::{Access, Cloud, Operation, Reached};
 use crate::model::{Call, Provider, ResourceKind};
 pub use account::AwsAccount;
-pub use api::{AwsApi, strings};
+pub use api::{AwsApi, exact_filter, strings};
 pub use failure::failure;
 pub use place::{place_of_arn, place_of_zone};
 pub use services::*;

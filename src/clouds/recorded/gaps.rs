@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Estate, Problem, ResourceKind};
+use crate::model::{Call, Estate, Problem, Provider, ResourceKind};
 
 /// An error for each listing that was not recorded, though the `declared` kinds cannot be judged without it. With
 /// nothing declared, the instances are needed.
@@ -25,11 +25,14 @@ pub fn gaps(estate: &Estate, declared: impl IntoIterator<Item = ResourceKind>) -
 
     let mut errors = Vec::new();
     for call in needed.into_iter().filter_map(|kind| kind.listing(provider)) {
-        if estate.unseen.contains_key(&call) {
-            let command = provider.cloud().recording_command(call);
-            let message = format!("no answer of {} was recorded; add what `{command}` prints", call.permission());
-            errors.push(Problem::of(&estate.scope, message));
+        if estate.unseen.contains_key(&call) && !estate.forgone.contains(&call) {
+            errors.push(Problem::of(&estate.scope, how_to_record(provider, call)));
         }
     }
     errors
+}
+
+pub(super) fn how_to_record(provider: Provider, call: Call) -> String {
+    let command = provider.cloud().recording_command(call);
+    format!("no answer of {} was recorded; add what `{command}` prints", call.permission())
 }

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::Item;
 use super::assembly::Assembly;
 use crate::files::Input;
-use crate::model::{Call, Digester, Estate, Place, Problem, Provider, ResourceKind};
+use crate::model::{Call, Digester, Estate, Place, Problem, Provider, Purpose, ResourceKind};
 use file::RecordedAnswer;
 pub use gaps::gaps;
 pub use pages::Page;
@@ -122,7 +122,12 @@ impl ScopeAnswers {
         for call in self.place.provider.calls().iter().copied() {
             let recorded = self.pages.get(&call).map(Vec::as_slice).unwrap_or_default();
             let Some(last) = recorded.last() else {
-                estate.unseen.insert(call, format!("no answer of {} was recorded", call.permission()).into());
+                if matches!(call.purpose, Purpose::ListingOnDemand | Purpose::Parts) {
+                    estate.forgone.insert(call);
+                    estate.unseen.insert(call, gaps::how_to_record(self.place.provider, call).into());
+                } else {
+                    estate.unseen.insert(call, format!("no answer of {} was recorded", call.permission()).into());
+                }
                 continue;
             };
             let pages: Vec<&Page> = recorded.iter().map(|one| &one.page).collect();

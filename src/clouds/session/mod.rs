@@ -161,11 +161,15 @@ impl Session {
         }
     }
 
-    /// The failure of an optional call is a warning. Any other leaves the scan incomplete.
+    /// A failure that a scan can be whole with is a warning. Any other leaves the scan incomplete.
     fn fail(&mut self, call: Call, failure: Failure) {
         self.estate.unseen.insert(call, failure.message.as_str().into());
+        if failure.forgoes(call) {
+            self.estate.forgone.insert(call);
+        }
         if self.failed.insert(call) {
-            let problems = if call.is_optional { &mut self.problems.warnings } else { &mut self.problems.errors };
+            let is_warning = call.is_optional || failure.forgoes(call);
+            let problems = if is_warning { &mut self.problems.warnings } else { &mut self.problems.errors };
             problems.push(Problem::of(&self.estate.scope, failure.message));
         }
     }

@@ -63,6 +63,7 @@ impl ScopeScan<'_> {
         let Judgement { verdicts, mut needs } = compare::judge(estate, &claims, &self.plan.catalog, circumstances);
         needs.extend(compare::vanished(estate, previous.findings.iter()));
         needs.extend(deployed.needs.iter().cloned());
+        needs.extend(self.plan.placement.search.listings(estate));
         needs.extend(self.plan.placement.search.second_looks(estate));
         Comparison { verdicts, claims, deployed, warnings, needs }
     }

@@ -19,6 +19,8 @@ pub enum Decision {
     Unbound { message: String, candidates: Vec<Str> },
     /// Its findings stand as they are, for this reason.
     Undecided(String),
+    /// Some scope that it could be in went without its kind's listing, for this reason.
+    NotCompared(String),
     /// It may be in a scope of another shard.
     BeyondShard,
 }
@@ -85,6 +87,9 @@ impl<'a> Decider<'a> {
                 return Decision::Placed;
             }
             let unread = candidates.unread_for(sought);
+            if let Some(reason) = self.why_forgone(sought, unread) {
+                return Decision::NotCompared(reason);
+            }
             if let Some(scope) = unread.iter().find(|scope| !self.evidence.results[**scope].failed) {
                 self.pending.unreported.insert(Scope::clone(scope));
             }
@@ -111,6 +116,16 @@ impl<'a> Decider<'a> {
             return Some(Decision::Undecided(NOT_READ.into()));
         }
         None
+    }
+
+    /// Why the scopes that lack the declaration's listing went without it. `None` if one of them failed to read it.
+    fn why_forgone(&self, sought: &Sought, unread: &[&Scope]) -> Option<String> {
+        if !matches!(sought.key, SearchKey::Id(_)) {
+            return None;
+        }
+        let reasons = unread.iter().map(|scope| self.evidence.results[*scope].forgone.get(&sought.declaration.kind));
+        let reasons: Vec<_> = reasons.collect::<Option<_>>()?;
+        reasons.first().map(ToString::to_string)
     }
 
     fn decide_by_name(&mut self, index: Index, sought: &Sought, candidates: &Candidates<'a>) -> Decision {

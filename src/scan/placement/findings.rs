@@ -98,6 +98,9 @@ fn raise(placement: &Placement, decisions: &[Decision], at: Time) -> Raised {
         match decision {
             Decision::Placed => {}
             Decision::Undecided(reason) => raised.unplaced.resources.push(unknown(declaration, reason)),
+            Decision::NotCompared(reason) => {
+                raised.unplaced.resources.push(Checked { status: Status::NotCompared, ..unknown(declaration, reason) });
+            }
             Decision::BeyondShard => {
                 beyond_shard += 1;
                 raised.unplaced.resources.push(unknown(declaration, BEYOND_SHARD));
@@ -189,7 +192,7 @@ impl<'a> Lifecycle<'a> {
         let mut unscanned: HashSet<Address> = placement.unscanned.iter().map(|one| Address::of(one)).collect();
         for (sought, decision) in placement.search.all.iter().zip(decisions) {
             let addresses = match decision {
-                Decision::Undecided(_) => &mut undecided,
+                Decision::Undecided(_) | Decision::NotCompared(_) => &mut undecided,
                 Decision::BeyondShard => &mut unscanned,
                 Decision::Placed | Decision::Unbound { .. } => continue,
             };

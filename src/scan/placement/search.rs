@@ -1,13 +1,13 @@
 //! The declarations that could be in more than one scope, and what one scope's scan finds of them.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::compare::{self, Claim, Verdict};
 use crate::formats::stacks::Deployed;
 use crate::kinds::template;
 use crate::model::{
-    Declaration, EVERY_FIELD, Estate, FindingKind, Identity, Need, ResourceKind, Status, Str, Unverified,
+    Declaration, EVERY_FIELD, Estate, FindingKind, Identity, Need, Place, ResourceKind, Status, Str, Unverified,
 };
 
 /// While no more instances than this are sought, each scope asks once more for those that its listing lacks. Past it,
@@ -73,6 +73,8 @@ pub struct Search {
     by_name: HashMap<(ResourceKind, Str), Vec<Index>>,
     /// The declarations that are sought by name, under their source and address.
     by_address: HashMap<(Str, Str), Vec<Index>>,
+    /// The kinds that are sought by id, and where.
+    kinds: BTreeSet<(ResourceKind, Place)>,
     instance_count: usize,
     digest: blake3::Hasher,
 }
@@ -92,6 +94,8 @@ pub struct SearchResult {
     pub(super) templates: BTreeSet<(Str, Arc<str>)>,
     /// The kinds that were listed whole.
     pub(super) listed: BTreeSet<ResourceKind>,
+    /// The kinds that the scan went without, and why.
+    pub(super) forgone: BTreeMap<ResourceKind, Arc<str>>,
     pub(super) stacks_listed: bool,
     /// Every sought instance that the listing lacked was asked for again, or it is a recording, which cannot be asked.
     pub(super) is_confirmed: bool,
@@ -114,7 +118,10 @@ impl Search {
         let index = self.all.len();
         let at = &declaration.at;
         match &key {
-            SearchKey::Id(id) => self.by_id.entry(id.clone()).or_default().push(index),
+            SearchKey::Id(id) => {
+                self.by_id.entry(id.clone()).or_default().push(index);
+                self.kinds.insert((declaration.kind, declaration.place.clone()));
+            }
             SearchKey::Name(kind, name) => {
                 self.by_name.entry((*kind, name.clone())).or_default().push(index);
                 self.by_address.entry((at.source.clone(), at.address.clone())).or_default().push(index);
@@ -206,6 +213,17 @@ impl Search {
         indexes.into_iter().map(claim).collect()
     }
 
+    /// The unread listings in which a declaration that could be here is looked for.
+    pub fn listings(&self, estate: &Estate) -> Vec<Need> {
+        let mut needs = Vec::new();
+        for (kind, place) in &self.kinds {
+            if place.admits(&estate.scope) && estate.unlisted(*kind).is_some() {
+                needs.push(Need::Listing(*kind));
+            }
+        }
+        needs
+    }
+
     /// A second look for each instance that could be here and is not in the listing.
     pub fn second_looks(&self, estate: &Estate) -> Vec<Need> {
         if self.instance_count == 0 || !self.makes_second_looks() {
@@ -266,6 +284,7 @@ impl Search {
             }
         }
         claimed.retain(|index| self.can_be_in(*index, estate));
+        let forgone = ResourceKind::ALL.iter().copied().filter(|kind| estate.is_forgone(*kind));
         SearchResult {
             digest: Some(self.digest()),
             claimed,
@@ -273,6 +292,7 @@ impl Search {
             deferred: BTreeSet::new(),
             templates: deployed.templates.clone(),
             listed: ResourceKind::ALL.iter().copied().filter(|kind| estate.unlisted(*kind).is_none()).collect(),
+            forgone: forgone.filter_map(|kind| Some((kind, estate.unlisted(kind)?.clone()))).collect(),
             stacks_listed: deployed.unread.is_none(),
             is_confirmed: self.makes_second_looks() || estate.recorded,
             absent_before: Arc::default(),

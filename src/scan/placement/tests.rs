@@ -129,6 +129,7 @@ fn describe(decisions: &Decisions) -> String {
         Decision::Unbound { candidates, .. } if candidates.is_empty() => "unbound".to_owned(),
         Decision::Unbound { candidates, .. } => format!("unbound among {}", candidates.join(" ")),
         Decision::Undecided(_) => "undecided".to_owned(),
+        Decision::NotCompared(_) => "not compared".to_owned(),
         Decision::BeyondShard => "beyond the shard".to_owned(),
     };
     for scope in decisions.rescans.keys() {

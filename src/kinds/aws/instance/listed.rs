@@ -1,10 +1,10 @@
 //! The calls that read instances and their volumes, and that resolve the images and keys which they are declared with.
 
-use aws_sdk_ec2::types::{Filter, InstanceAttributeName};
+use aws_sdk_ec2::types::InstanceAttributeName;
 use futures::FutureExt;
 
 use super::{Instance, LAUNCH_TIME, STATE, USER_DATA, VOLUME_ID, answers};
-use crate::clouds::aws::{AwsApi, EC2, KMS, SSM, place_of_arn, place_of_zone, strings};
+use crate::clouds::aws::{AwsApi, EC2, KMS, SSM, exact_filter, place_of_arn, place_of_zone, strings};
 use crate::clouds::{
     Answer, Failure, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, as_single, unplaced,
 };
@@ -143,12 +143,6 @@ async fn list_instances(api: &AwsApi, question: Question<'_>) -> Answer {
         return api.long_listing(DESCRIBE_INSTANCES, "instance-id", send).await;
     };
     api.pages(DESCRIBE_INSTANCES, |token| send(Some(vec![filter.clone()]), token)).await
-}
-
-/// A filter in whose values nothing is a wildcard.
-fn exact_filter(name: &str, values: &[Str]) -> Filter {
-    let escaped = |value: &Str| value.replace('\\', r"\\").replace('*', r"\*").replace('?', r"\?");
-    Filter::builder().name(name).set_values(Some(values.iter().map(escaped).collect())).build()
 }
 
 async fn list_volumes(api: &AwsApi) -> Answer {
