@@ -9,8 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::model::Problem;
 
-const MAX_FILE_MIB: u64 = 512;
-const MAX_FILE_BYTES: u64 = MAX_FILE_MIB << 20;
+pub const MAX_FILE_MIB: u64 = 512;
 const HEAD_BYTES: u64 = 8192;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +51,7 @@ impl Input {
             return Ok(Self::Path(path.into()));
         }
         let name = "stdin".into();
-        let bytes = read_limited(std::io::stdin(), 0).map_err(|error| unreadable(&name, &error))?;
+        let bytes = read_at_most(std::io::stdin(), 0, MAX_FILE_MIB).map_err(|error| unreadable(&name, &error))?;
         Ok(Self::Bytes(name, bytes.into()))
     }
 
@@ -131,7 +130,8 @@ impl File {
         if let Some(bytes) = &self.bytes {
             return Ok(bytes.to_vec());
         }
-        let read = std::fs::File::open(&self.path).and_then(|file| read_limited(&file, file.metadata()?.len()));
+        let read =
+            std::fs::File::open(&self.path).and_then(|file| read_at_most(&file, file.metadata()?.len(), MAX_FILE_MIB));
         read.map_err(|error| unreadable(&self.name, &error))
     }
 }
@@ -152,18 +152,22 @@ pub fn without_dots(path: &Path) -> PathBuf {
 }
 
 pub fn check_size(bytes: u64) -> std::io::Result<()> {
-    if bytes > MAX_FILE_BYTES {
-        return Err(std::io::Error::other(format!("it is larger than the limit of {MAX_FILE_MIB} MiB")));
+    check_size_against(bytes, MAX_FILE_MIB)
+}
+
+fn check_size_against(bytes: u64, most_mib: u64) -> std::io::Result<()> {
+    if bytes > most_mib << 20 {
+        return Err(std::io::Error::other(format!("it is larger than the limit of {most_mib} MiB")));
     }
     Ok(())
 }
 
-/// Reads everything, up to the limit for one file. `expected_size` is 0 where it is not known.
-fn read_limited(reader: impl Read, expected_size: u64) -> std::io::Result<Vec<u8>> {
-    check_size(expected_size)?;
+/// Reads everything, up to a limit. `expected_size` is 0 where it is not known.
+pub fn read_at_most(reader: impl Read, expected_size: u64, most_mib: u64) -> std::io::Result<Vec<u8>> {
+    check_size_against(expected_size, most_mib)?;
     let mut bytes = Vec::with_capacity(expected_size as usize + 1);
-    reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    check_size(bytes.len() as u64)?;
+    reader.take((most_mib << 20) + 1).read_to_end(&mut bytes)?;
+    check_size_against(bytes.len() as u64, most_mib)?;
     Ok(bytes)
 }
 

@@ -12,7 +12,7 @@ use compact_str::CompactString;
 
 pub use budget::{BYTES_PER_VALUE, ExpansionBudget};
 pub use unknown::{UNMARKED_SECRETS, Unknown};
-pub use yaml::parse;
+pub use yaml::{parse, parse_located_json};
 
 /// A short string that usually needs no allocation.
 pub type Str = CompactString;

@@ -24,6 +24,13 @@ pub fn parse(text: &str) -> impl ParallelIterator<Item = Result<Node, SyntaxErro
     split(text).into_par_iter().flat_map_iter(YamlReader::new)
 }
 
+/// JSON and nothing looser, with line numbers. A key that an object has twice is kept twice.
+pub fn parse_located_json(text: &str) -> Result<Node, SyntaxError> {
+    serde_json::from_str::<serde::de::IgnoredAny>(text)?;
+    let mut reader = YamlReader { keeps_repeated_keys: true, ..YamlReader::new(Chunk { lines_before: 0, text }) };
+    Ok(reader.document()?.unwrap_or_default())
+}
+
 /// A part of a stream that can be parsed without the rest.
 struct Chunk<'a> {
     lines_before: u32,
@@ -65,6 +72,7 @@ struct YamlReader<'a> {
     lines_before: u32,
     anchors: HashMap<usize, Node>,
     budget: ExpansionBudget,
+    keeps_repeated_keys: bool,
     has_failed: bool,
 }
 
@@ -91,6 +99,7 @@ impl<'a> YamlReader<'a> {
             lines_before: chunk.lines_before,
             anchors: HashMap::new(),
             budget: ExpansionBudget::new(aliased_values.min(MOST_ALIASED_VALUES)),
+            keeps_repeated_keys: false,
             has_failed: false,
         }
     }
@@ -209,7 +218,9 @@ impl<'a> YamlReader<'a> {
                 _ => return Err(SyntaxError::new(key.line, "a key must be plain text")),
             }
         }
-        if let Some((key, value)) = first_repeated(&entries) {
+        if !self.keeps_repeated_keys
+            && let Some((key, value)) = first_repeated(&entries)
+        {
             return Err(SyntaxError::new(value.line, format!("the key `{key}` is given twice; keep one")));
         }
         if !to_merge.is_empty() {

@@ -4,6 +4,8 @@
 mod apply;
 mod contributions;
 mod declare;
+pub mod files;
+pub mod hcl;
 mod layout;
 mod sensitive;
 mod siblings;

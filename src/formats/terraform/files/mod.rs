@@ -1,0 +1,10 @@
+//! Terraform's files on disk. A repository is not trusted, so nothing outside it is read.
+
+mod checkout;
+mod module;
+mod overrides;
+mod reading;
+
+pub use checkout::Checkout;
+pub use module::{Module, is_code_file};
+pub use reading::Reading;
