@@ -67,6 +67,11 @@ impl OnApply {
         Self { action, basis: format!("{tool} {does}") }
     }
 
+    /// The tool would have to destroy the resource, and its declaration forbids that.
+    pub fn prevented(tool: &str, protection: &str) -> Self {
+        Self::by(tool, Action::Refuse).because(&format!("it would destroy the resource, which {protection} forbids"))
+    }
+
     pub fn because(self, rule: &str) -> Self {
         Self { basis: format!("{}: {rule}", self.basis), ..self }
     }

@@ -132,6 +132,7 @@ impl<'a> Binder<'a> {
             },
             Identity::Version { template, number } => return self.version(declaration, template, *number),
             Identity::Unseen(reason) => return Err(Unbound::Unread { id: None, reason: reason.clone() }),
+            Identity::Absent(message) => return Err(Unbound::Missing { id: Str::default(), message: message.clone() }),
             Identity::None(reason) => {
                 return Err(Unbound::because(format!(
                     "nothing ties it to a live {}: {reason}",

@@ -1,6 +1,6 @@
 //! What a comparison can look at: the whole estate, and the one resource that it is about.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use super::declarers::Declarers;
@@ -10,15 +10,14 @@ use crate::model::{Declaration, Estate, Fields, Resource, ResourceKind, Str, Sub
 use crate::spec::Catalog;
 
 /// What is true of a scan as a whole.
-#[derive(Clone, Copy)]
 pub struct Circumstances {
     pub now: Time,
     /// Members' per-instance attributes are wanted too.
     pub deep: bool,
     /// Some file of a source could not be read, so more may be declared than is known.
     pub sources_broken: bool,
-    /// Some finding is open. Only then does it matter which fields are equal.
-    pub has_findings: bool,
+    /// The ids of the resources that have a finding. Only for those does it matter which fields are equal.
+    pub with_findings: HashSet<Str>,
 }
 
 /// The estate, indexed.

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Comparison, Excuse, Expected, Layer, Matching, Target, VerdictBuilder, Want};
+use super::{Comparison, Excuse, Expected, Layer, Matching, OnApply, Target, VerdictBuilder, Want};
 use crate::kinds::controllers;
-use crate::model::{Action, Declaration, Difference, EVERY_FIELD, Finding, FindingKind, Kind, Path, Str, Value};
+use crate::model::{
+    Action, Declaration, Difference, EVERY_FIELD, Finding, FindingKind, Kind, Path, Removal, Str, Value,
+};
 
 /// Compares a resource that shows each field at the path by which it is declared.
 pub fn compare_as_written<'a>(target: &Target<'a>, declaration: &'a Declaration, verdict: &mut VerdictBuilder) {
@@ -111,13 +113,20 @@ fn allow_contributed_members<'a>(expected: &mut Expected<'a>, target: &Target, d
 }
 
 /// Raises that the next apply will destroy or replace the resource.
-pub(super) fn note_removal(declaration: &Declaration, verdict: &mut VerdictBuilder) {
-    let Some(removal) = &declaration.policy.removal else { return };
+pub(super) fn note_removal(declaration: &Declaration, removal: Option<&Removal>, verdict: &mut VerdictBuilder) {
+    let Some(removal) = removal else { return };
     if declaration.policy.contributes {
         // The resource itself stays.
         return;
     }
-    verdict.differs(FindingKind::Drift, Difference::of_removal(removal, declaration.at.format.tool()));
+    let tool = declaration.at.format.tool();
+    let mut difference = Difference::of_removal(removal, tool);
+    if let Some(protection) = &declaration.policy.protected_by {
+        let OnApply { action, basis } = OnApply::prevented(tool, protection);
+        difference.on_apply = Some(action);
+        difference.basis.tool = Some(basis);
+    }
+    verdict.differs(FindingKind::Drift, difference);
 }
 
 /// A planned replacement needs no line of its own beside a field that brings it about. This comes after the ignore

@@ -1,7 +1,11 @@
 //! Describes a field that differs: what it takes to fix, what its tool would do, and the edit that would accept it.
 
+use std::sync::Arc;
+
 use super::{OnApply, Target, written_as};
-use crate::model::{Action, Basis, Declaration, Difference, Entry, FieldId, FindingKind, Kind, Path, Value};
+use crate::model::{
+    Action, Basis, Declaration, Difference, Entry, FieldId, FindingKind, Kind, Path, Provenance, Value, some_of,
+};
 
 /// A field that differs, before it is described.
 pub struct Mismatch<'m> {
@@ -57,21 +61,57 @@ pub fn describe(target: &Target, mismatch: &Mismatch) -> Difference {
     difference.on_apply = Some(action);
     difference.basis.tool = Some(basis);
     difference.spelling = spelling(declaration, mismatch);
+    if let Some(argument) = origin.and_then(|origin| origin.argument()) {
+        difference.supplied_by = argument.supplied_by.clone();
+        if argument.file != declaration.at.file {
+            difference.file = Some(argument.file.clone());
+        }
+    }
+    if let Some(reason) = why_ignored(declaration, mismatch) {
+        difference.on_apply = Some(Action::Ignore);
+        difference.basis.tool = Some(OnApply::by(declaration.at.format.tool(), Action::Ignore).because(&reason).basis);
+        difference.ignored_because = Some(reason);
+        return difference;
+    }
     // No edit accepts an older default version of a template, since the latest one would then differ.
     let is_own_drift = declaration.kind == target.kind && mismatch.kind == FindingKind::Drift && !mismatch.inherited;
     if is_own_drift && (origin.is_some() || *mismatch.expected == Value::None) {
         difference.accept = difference.spelling.as_deref().map(|spelling| accepting_edit(spelling, mismatch));
     }
+    if let Some(edit) = &mut difference.accept
+        && !difference.supplied_by.is_empty()
+    {
+        *edit += &format!(", through {}", some_of(&difference.supplied_by, 3));
+    }
     difference
+}
+
+/// Why the declaration's tool accepts the live value, if it does.
+fn why_ignored(declaration: &Declaration, mismatch: &Mismatch) -> Option<Arc<str>> {
+    let origin = mismatch.asked_by.and_then(|entry| entry.origin.as_ref());
+    if origin.and_then(|origin| origin.provenance.as_deref()) == Some(&Provenance::LeftOut) && !mismatch.inherited {
+        return Some(
+            format!("the code leaves it out, so {} accepts what is live", declaration.at.format.tool()).into(),
+        );
+    }
+    if declaration.policy.ignored.is_empty() {
+        return None;
+    }
+    let declared_path = mismatch.asked_by.map_or(mismatch.path, |entry| &entry.path);
+    let spelt = declared_path.spelt(&written_as(declaration, mismatch)?.path);
+    let ignored = declaration.policy.ignored.iter().find(|ignored| ignored.extent.covers(declared_path, &spelt))?;
+    Some(ignored.reason.clone())
 }
 
 fn on_apply(target: &Target, declaration: &Declaration, mismatch: &Mismatch, remedy: Action) -> OnApply {
     let format = declaration.at.format;
-    match &declaration.policy.frozen {
-        Some(reason) => {
-            OnApply { action: Action::Ignore, basis: format!("{} applies nothing: {reason}", format.tool()) }
-        }
-        None => format.definition().on_apply(target, declaration, mismatch, remedy),
+    if let Some(reason) = &declaration.policy.frozen {
+        return OnApply { action: Action::Ignore, basis: format!("{} applies nothing: {reason}", format.tool()) };
+    }
+    let on_apply = format.definition().on_apply(target, declaration, mismatch, remedy);
+    match &declaration.policy.protected_by {
+        Some(protection) if on_apply.action == Action::Replace => OnApply::prevented(format.tool(), protection),
+        _ => on_apply,
     }
 }
 

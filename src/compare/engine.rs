@@ -61,7 +61,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
         for value in want.values() {
             let value = self.resolve(path, value, &mut verdict.needs);
             match self.likeness(path, &want.matching, &value, live) {
-                Likeness::Equal => return verdict.equal(path),
+                Likeness::Equal => return verdict.equal(path, live),
                 Likeness::Unverified(reason) => unverified = Some(reason),
                 Likeness::Different => {}
             }
@@ -90,7 +90,7 @@ impl<'c, 'a> Comparison<'c, 'a> {
 
     /// Compares each field of each expected record with the live record that stands for it.
     fn compare_records(&self, list: &Path, want: &Want, live: &Value, verdict: &mut VerdictBuilder) {
-        verdict.equal(list);
+        verdict.equal(list, live);
         for pair in records::pairs(self.target, want.value().records(), live.records()) {
             for entry in pair.expected.entries() {
                 let mut field = Want::of(entry, want.layer);

@@ -55,6 +55,7 @@ pub fn estate_with(provider: Provider, kind: ResourceKind, live: Fields) -> Esta
 pub fn declaration() -> Declaration {
     Declaration {
         at: Declared {
+            workspace: None,
             source: "infra".into(),
             format: Format::Terraform,
             address: "aws_instance.web".into(),
@@ -105,7 +106,8 @@ pub fn verdict(
     judge: impl FnOnce(&Target, &mut VerdictBuilder),
 ) -> Verdict {
     let catalog = Catalog::default();
-    let circumstances = Circumstances { now: now(), deep: false, sources_broken: false, has_findings: true };
+    let with_findings = ResourceKind::ALL.iter().flat_map(|kind| estate.all(*kind).keys().cloned()).collect();
+    let circumstances = Circumstances { now: now(), deep: false, sources_broken: false, with_findings };
     let context = Context::new(estate, &catalog, circumstances);
     let target = Target::new(&context, kind, id, declaration);
     let mut builder = VerdictBuilder::new(&target);

@@ -1,4 +1,4 @@
-//! Ignore rules: what they match leaves `findings` for `ignored`.
+//! Ignore rules: what they match, and what a declaration itself ignores, leaves `findings` for `ignored`.
 
 use std::collections::BTreeSet;
 
@@ -112,7 +112,7 @@ fn matches_any(part: &Option<Glob>, texts: &[Option<&str>]) -> bool {
 /// Splits a finding into what stays open and what the rules silence.
 pub fn silence(mut finding: Finding, rules: &[Rule], today: NaiveDate) -> (Option<Finding>, Option<Finding>) {
     let rules: Vec<&Rule> = rules.iter().filter(|rule| !rule.has_expired(today) && rule.covers(&finding)).collect();
-    if rules.is_empty() {
+    if rules.is_empty() && finding.differences.iter().all(|difference| difference.ignored_because.is_none()) {
         return (Some(finding), None);
     }
     if let Some(whole) = rules.iter().find(|rule| rule.is_for_whole_findings()) {
@@ -124,8 +124,9 @@ pub fn silence(mut finding: Finding, rules: &[Rule], today: NaiveDate) -> (Optio
     let mut silenced = Vec::new();
     for difference in std::mem::take(&mut finding.differences) {
         let silencers = silencers(&difference, finding.kind, &rules);
-        reasons.extend(silencers.iter().map(|rule| rule.reason.as_str()));
-        if silencers.is_empty() {
+        reasons.extend(silencers.iter().map(|rule| rule.reason.clone()));
+        reasons.extend(difference.ignored_because.as_deref().map(str::to_owned));
+        if silencers.is_empty() && difference.ignored_because.is_none() {
             open.push(difference);
         } else {
             silenced.push(difference);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::bind::{self, Binding, Bound, Unbound};
 use super::declared::{note_removal, note_spec_changes};
 use super::declarers::Declarers;
-use super::{Circumstances, Context, Target, Verdict, VerdictBuilder, lineage};
+use super::{Circumstances, Context, Target, Verdict, VerdictBuilder, lineage, triggers};
 use crate::model::{Declaration, Estate, Need, Note, Removal};
 use crate::spec::Catalog;
 
@@ -58,11 +58,16 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, circumstances
     context.declarers = Declarers::of(&bindings);
 
     judgement.verdicts.reserve(bindings.len());
-    for batch in bindings.chunks(DECLARATIONS_A_BATCH) {
-        let verdicts = batch.par_iter().flat_map_iter(|Binding { declaration, to }| match to {
-            Ok(bound) => judge_bound(&context, declaration, bound),
-            Err(unbound) => vec![judge_unbound(&context, declaration, unbound)],
-        });
+    // A declaration that another's drift can replace waits for the verdict on that one.
+    let (independent, dependent): (Vec<&Binding>, Vec<&Binding>) =
+        bindings.iter().partition(|binding| binding.declaration.policy.triggers.is_empty());
+    for batch in independent.chunks(DECLARATIONS_A_BATCH).chain(dependent.chunks(DECLARATIONS_A_BATCH)) {
+        let removals = triggers::removals(batch, &judgement.verdicts);
+        let verdicts =
+            batch.par_iter().zip(removals).flat_map_iter(|(Binding { declaration, to }, removal)| match to {
+                Ok(bound) => judge_bound(&context, declaration, bound, removal.as_ref()),
+                Err(unbound) => vec![judge_unbound(&context, declaration, unbound)],
+            });
         judgement.add(verdicts.collect());
     }
     for (kind, rules) in crate::kinds::of_cloud(estate.scope.provider) {
@@ -78,13 +83,18 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, circumstances
     judgement
 }
 
-fn judge_bound(context: &Context, declaration: &Declaration, bound: &Bound) -> Vec<Finished> {
+fn judge_bound(
+    context: &Context,
+    declaration: &Declaration,
+    bound: &Bound,
+    removal: Option<&Removal>,
+) -> Vec<Finished> {
     let mut target = Target::new(context, declaration.kind, &bound.id, Some(declaration));
     target.version = bound.version;
     let mut verdict = VerdictBuilder::new(&target);
     if let Some(reason) = &declaration.policy.owns_only {
         verdict.note = Some(Note::Plain(reason.clone()));
-        note_removal(declaration, &mut verdict);
+        note_removal(declaration, removal, &mut verdict);
         return vec![verdict.finish(&target)];
     }
     note_spec_changes(&target, declaration, &mut verdict);
@@ -94,7 +104,11 @@ fn judge_bound(context: &Context, declaration: &Declaration, bound: &Bound) -> V
         return vec![verdict.finish(&target)];
     }
     target.rules.compare_declared(&target, declaration, &mut verdict);
-    note_removal(declaration, &mut verdict);
+    note_removal(declaration, removal, &mut verdict);
+
+    if declaration.policy.lacks_its_code {
+        verdict.keep_earlier_differences();
+    }
 
     let mut verdicts = vec![verdict.finish(&target)];
     if let Some(default) = lineage::older_default_in_use(&target, declaration) {
@@ -138,7 +152,7 @@ fn judge_unbound(context: &Context, declaration: &Declaration, unbound: &Unbound
         (Unbound::Ambiguous { message, candidates }, None) => verdict.unbound(message.clone(), candidates.clone()),
         (Unbound::Missing { id, message }, None) => {
             if policy.removal == Some(Removal::Destroy) {
-                verdict.pass_over("the plan destroys it, and it is gone");
+                verdict.pass_over("the next apply destroys it, and it is gone");
             } else if policy.contributes && context.declarers.reports_missing(declaration.kind, id) {
                 verdict.pass_over(format!("the {} that it adds to is missing", declaration.kind.noun()));
             } else if policy.spot_request.is_some() {

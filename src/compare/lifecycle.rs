@@ -7,7 +7,7 @@ use super::declarers::fold_contributions;
 use super::{Rule, Verdict, is_gone, silence};
 use crate::model::{
     Checked, DeclarationKey, Difference, EVERY_FIELD, Estate, Finding, FindingKind, Need, Resolution, ResourceKind,
-    Status, Str, Subject, SubjectKey, Time, Unverified, within,
+    Status, Str, Subject, SubjectKey, Time, Unverified, Value, within,
 };
 
 /// The scope's last report.
@@ -200,14 +200,18 @@ fn stale(mut finding: Finding) -> Finding {
     finding
 }
 
+/// The live value of each field that is equal, by its name.
+type EqualFields = HashMap<String, Value>;
+
 /// Keeps in the verdict whatever of an old finding this scan could not see. If nothing is left of it, resolves it.
 fn carry_forward(old: Finding, verdict: &mut Verdict) -> Option<(Finding, Resolution)> {
-    let equal: HashSet<String> = verdict.equal.iter().map(ToString::to_string).collect();
+    let equal: EqualFields = verdict.equal.iter().map(|entry| (entry.path.to_string(), entry.value.clone())).collect();
     let mut unseen = Vec::new();
     for difference in &old.differences {
         let field: &str = &difference.field;
         let is_unseen = verdict.unseen.iter().any(|extent| within(field, extent));
-        if old.kind != FindingKind::SpecChange && is_unseen && !equal.contains(field) && !differs_in(verdict, field) {
+        if old.kind != FindingKind::SpecChange && is_unseen && !equal.contains_key(field) && !differs_in(verdict, field)
+        {
             unseen.push(Difference { stale: true, ..difference.clone() });
         }
     }
@@ -246,7 +250,7 @@ fn differs_in(verdict: &Verdict, field: &str) -> bool {
 }
 
 /// Why an old finding closed, given that its subject was judged again.
-fn resolution(old: &Finding, verdict: &Verdict, equal: &HashSet<String>) -> Resolution {
+fn resolution(old: &Finding, verdict: &Verdict, equal: &EqualFields) -> Resolution {
     if old.kind == FindingKind::SpecChange {
         return Resolution::Superseded;
     }
@@ -257,10 +261,21 @@ fn resolution(old: &Finding, verdict: &Verdict, equal: &HashSet<String>) -> Reso
     if old.differences.is_empty() || is_now_of_another_kind {
         return Resolution::Superseded;
     }
+    if old.differences.iter().any(|difference| is_expected_now(difference, equal)) {
+        return Resolution::ExpectedMoved;
+    }
     // What should have been absent, and now is, is not compared at all.
     let is_equal =
-        |difference: &Difference| equal.contains(&*difference.field) || difference.expected.shown().is_null();
+        |difference: &Difference| equal.contains_key(&*difference.field) || difference.expected.shown().is_null();
     if old.differences.iter().any(is_equal) { Resolution::Equal } else { Resolution::Undeclared }
+}
+
+/// Whether the field is equal though its live value has not changed. User data is stored too vaguely to tell.
+fn is_expected_now(difference: &Difference, equal: &EqualFields) -> bool {
+    match equal.get(&*difference.field) {
+        Some(Value::Secret(_)) | None => false,
+        Some(live) => live.shown() == difference.live.shown(),
+    }
 }
 
 #[cfg(test)]

@@ -23,6 +23,7 @@ pub mod lineage;
 mod records;
 mod secrets;
 mod sides;
+mod triggers;
 mod verdict;
 
 pub use apply::{Applies, BY_UPDATE_POLICY, NameTagBinding, OnApply, usual_spelling, written_as};

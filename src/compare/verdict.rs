@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use super::{Target, is_gone};
 use crate::model::{
-    Checked, Difference, EVERY_FIELD, Finding, FindingKind, Kind, Lineage, Need, Note, Path, Status, Str, Subject,
-    Time, Unverified, within,
+    Checked, Difference, EVERY_FIELD, Entry, Finding, FindingKind, Kind, Lineage, Need, Note, Path, Status, Str,
+    Subject, Time, Unverified, Value, within,
 };
 
 /// What was found of one resource, for one declaration or owner.
 pub struct Verdict {
     pub checked: Checked,
     pub findings: Vec<Finding>,
-    /// The fields that were seen equal. They are listed only while some finding is open.
-    pub equal: Vec<Path>,
+    /// The fields that were seen equal, with their live values. They are listed only while the resource has a finding.
+    pub equal: Vec<Entry>,
     /// The fields, blocks and lists that could not be compared this time. Silence on one of them proves nothing.
     pub unseen: Vec<String>,
     /// Nothing of it could be compared this time, though at another time it could.
@@ -41,14 +41,14 @@ pub struct VerdictBuilder {
     differences: BTreeMap<FindingKind, Vec<Difference>>,
     unverified: Vec<Unverified>,
     unseen: Vec<String>,
-    equal: Vec<Path>,
+    equal: Vec<Entry>,
     is_postponed: bool,
     has_compared: bool,
 }
 
 impl VerdictBuilder {
     pub fn new(target: &Target) -> Self {
-        let circumstances = target.context.circumstances;
+        let circumstances = &target.context.circumstances;
         Self {
             subject: target.subject(),
             lineage: None,
@@ -56,7 +56,7 @@ impl VerdictBuilder {
             needs: Vec::new(),
             is_spec_unknown: false,
             now: circumstances.now,
-            lists_equal_fields: circumstances.has_findings,
+            lists_equal_fields: circumstances.with_findings.contains(&target.id),
             status: Status::InSync,
             findings: Vec::new(),
             differences: BTreeMap::new(),
@@ -68,10 +68,10 @@ impl VerdictBuilder {
         }
     }
 
-    pub fn equal(&mut self, path: &Path) {
+    pub fn equal(&mut self, path: &Path, live: &Value) {
         self.has_compared = true;
         if self.lists_equal_fields {
-            self.equal.push(path.clone());
+            self.equal.push(Entry::new(path.clone(), live.clone()));
         }
     }
 
@@ -93,6 +93,12 @@ impl VerdictBuilder {
     /// More may be expected in this field, block or list than is known. An earlier difference in it stays open.
     pub fn may_expect_more_in(&mut self, extent: &str) {
         self.unseen.push(extent.into());
+    }
+
+    /// What was seen equal was compared with a stand-in, so every earlier difference stays open.
+    pub fn keep_earlier_differences(&mut self) {
+        self.equal.clear();
+        self.may_expect_more_in(EVERY_FIELD);
     }
 
     pub fn is_unseen(&self, field: &str) -> bool {

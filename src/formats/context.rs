@@ -26,7 +26,9 @@ impl Context {
 
     /// A problem with one declaration. Where the format gives no line for it, it has the declaration's.
     pub fn problem_in(&self, at: &Declared, line: u32, message: &str) -> Problem {
-        self.problem(if line > 0 { line } else { at.line }, format!("{}: {message}", at.address))
+        let problem =
+            Problem::at(&at.file, if line > 0 { line } else { at.line }, format!("{}: {message}", at.address));
+        Problem { source: Some(self.source.name.clone()), ..problem }
     }
 
     /// One resource of a type that we pass over.
@@ -57,7 +59,7 @@ impl Context {
         let source = self.source.name.clone();
         Declaration {
             owner: Owner { name: source.clone(), kind: OwnerKind::Source },
-            at: Declared { source, format, address, file: self.file.clone(), line },
+            at: Declared { source, format, address, file: self.file.clone(), line, workspace: None },
             type_name,
             kind,
             place: self.source.place.clone(),

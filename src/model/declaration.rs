@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Fields, Format, Owner, OwnerKind, Place, Resource, ResourceKind, Stack, Str, Subject, Unknown};
+use super::{Ignored, Trigger};
 use crate::document::Node;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,6 +70,9 @@ pub struct Declared {
     pub address: Str,
     pub file: Arc<str>,
     pub line: u32,
+    /// Its Terraform workspace, where its code was read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workspace: Option<Str>,
 }
 
 /// What ties a declaration to a live resource.
@@ -90,6 +94,8 @@ pub enum Identity {
     },
     /// Its stack would say, and could not be read.
     Unseen(Arc<str>),
+    /// Its tool has yet to create it, or has seen that it is gone. The text says so.
+    Absent(String),
     /// Nothing does, for this reason.
     None(String),
 }
@@ -163,6 +169,19 @@ pub struct Policy {
     /// Its tool's next apply will do away with the resource.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub removal: Option<Removal>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<Ignored>,
+    /// Its tool ignores some tags, and which ones is not known.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ignores_unknown_tags: bool,
+    /// Its code cannot be read just now, so what equals its tool's last sight of it may still differ from the code.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_its_code: bool,
+    /// What makes its tool refuse to destroy or replace it, and where that stands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub protected_by: Option<Arc<str>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub triggers: Vec<Trigger>,
     /// It is a Spot request with this id, and owns whichever instance fulfils it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spot_request: Option<Str>,

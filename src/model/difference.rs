@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::ops::Deref;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::{Action, Path, Removal, Replacement, Time, Value};
+use super::{Action, Path, Removal, Replacement, Supplier, Time, Value};
 
 /// Of a `spec_change`, `expected` is the rule as it was and `live` the rule as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -22,6 +23,15 @@ pub struct Difference {
     #[schemars(with = "String")]
     pub basis: Basis,
     pub line: Option<u32>,
+    /// The file that `line` is in, if that is not its declaration's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<Arc<str>>,
+    /// The module calls, local values and variables that the expected value is made from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub supplied_by: Vec<Supplier>,
+    /// Why it is ignored whatever the ignore rules say, as when its declaration tells its tool to leave it alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ignored_because: Option<Arc<str>>,
     /// The field as its declaration writes it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spelling: Option<String>,

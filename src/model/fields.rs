@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, FieldId, Kind, Pool, Str, Value, spelling};
+use super::{Action, Argument, FieldId, Kind, Pool, Provenance, Str, Value, spelling};
 
 /// Stands between the keys of a path that passes through several lists.
 pub const KEY_SEPARATOR: char = '\u{1f}';
@@ -76,6 +76,22 @@ pub struct Origin {
     pub line: u32,
     #[serde(flatten)]
     pub spelling: Arc<Spelling>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provenance: Option<Arc<Provenance>>,
+}
+
+impl Origin {
+    pub fn new(line: u32, spelling: Arc<Spelling>) -> Self {
+        Self { line, spelling, provenance: None }
+    }
+
+    /// The argument in the code that writes the value, for a declaration that has both code and a state.
+    pub fn argument(&self) -> Option<&Argument> {
+        match self.provenance.as_deref()? {
+            Provenance::Written(argument) => Some(argument),
+            Provenance::LeftOut => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,7 @@
 //! Resources, fields, values and findings. No I/O and no SDK types.
 
 mod call;
+mod code;
 mod declaration;
 mod diagnosis;
 mod difference;
@@ -29,6 +30,7 @@ mod words;
 mod written;
 
 pub use call::*;
+pub use code::*;
 pub use declaration::*;
 pub use diagnosis::*;
 pub use difference::*;

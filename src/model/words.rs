@@ -91,6 +91,8 @@ words! {
     /// Why a finding closed.
     Resolution {
         Equal = "equal",
+        /// A field that differed has the live value that it had, and that is now what is expected.
+        ExpectedMoved = "expected_moved",
         Undeclared = "undeclared",
         Gone = "gone",
         /// The resource is now bound, owned or the subject of another kind of finding, or the baseline has moved.

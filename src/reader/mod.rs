@@ -89,7 +89,7 @@ impl<'a> Reader<'a> {
     /// Adds a declared value that a kind has read for itself. `spelling` is the key that the declaration has it under.
     pub fn add(&mut self, path: Path, value: Value, line: u32, spelling: &str, on_apply: Action) {
         let spelling = Arc::new(Spelling { path: spelling.into(), on_apply: Some(on_apply) });
-        self.entries.push(Entry { path, value, origin: Some(Origin { line, spelling }) });
+        self.entries.push(Entry { path, value, origin: Some(Origin::new(line, spelling)) });
     }
 
     pub fn take_entries(&mut self) -> Vec<Entry> {

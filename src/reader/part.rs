@@ -107,6 +107,12 @@ impl Part {
         })
     }
 
+    /// The property that tells apart the items of the list at this dotted path, if one does.
+    pub fn list_key(&self, format: Format, path: &str) -> Option<&str> {
+        let list = path.split('.').try_fold(self.key_tree(Dialect::Declared(format)), KeyTree::child)?;
+        list.list_key.as_deref().filter(|key| !key.is_empty())
+    }
+
     pub(super) fn item_key_of(&self, field: FieldId) -> Option<ItemKey> {
         self.lists.iter().find_map(|list| match *list {
             List::Keyed(of, key) if of == field => Some(key),

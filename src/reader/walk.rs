@@ -221,7 +221,7 @@ impl<'r, 'a> Walk<'r, 'a> {
         if value == Value::None && !(self.is_declaration() && target.field.optional) {
             return;
         }
-        let origin = self.is_declaration().then(|| Origin { line: node.line, spelling: target.spelling.clone() });
+        let origin = self.is_declaration().then(|| Origin::new(node.line, target.spelling.clone()));
         self.reader.entries.push(Entry { path, value, origin });
     }
 

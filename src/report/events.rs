@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::card::verdict_suffix;
 use super::row::{expected_text, live_text};
 use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, YELLOW, plain};
-use crate::model::{Event, EventKind};
+use crate::model::{Event, EventKind, Resolution};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Events {
@@ -32,6 +32,9 @@ impl Event {
             return self.event.phrase().to_owned();
         };
         match self.resolution {
+            Some(Resolution::ExpectedMoved) => {
+                format!("{} resolved: the expected value moved, and the live one did not", finding.kind)
+            }
             Some(resolution) => format!("{} resolved: {resolution}", finding.kind),
             None => format!("{} {}: {}{}", finding.kind, self.event.phrase(), finding.message, verdict_suffix(finding)),
         }

@@ -2,10 +2,10 @@
 
 use crate::model::{Declared, OwnerKind, Subject};
 
-/// `Instance/web` or `stack/Web`, or the id where nothing declares it.
+/// `Instance/web`, `stack/Web` or `root/workspace/aws_instance.web`, or the id where nothing declares it.
 pub fn title(subject: &Subject) -> String {
     match (&subject.declared, &subject.owner) {
-        (Some(declared), Some(owner)) if owner.kind == OwnerKind::Stack => {
+        (Some(declared), Some(owner)) if owner.kind == OwnerKind::Stack || declared.workspace.is_some() => {
             format!("{}/{}", owner.name, declared.address)
         }
         (Some(declared), _) => declared.address.to_string(),
@@ -13,11 +13,13 @@ pub fn title(subject: &Subject) -> String {
     }
 }
 
-/// ` (i-0abc)`, to follow a [`title`]. Empty where the title is the id already.
+/// ` (web-1, i-0abc)`, to follow a [`title`], without what the title says already.
 pub fn id_suffix(subject: &Subject) -> String {
-    match (&subject.declared, &subject.resource.id) {
-        (Some(_), Some(id)) => format!(" ({id})"),
-        _ => String::new(),
+    let (Some(declared), Some(id)) = (&subject.declared, &subject.resource.id) else { return String::new() };
+    let own_name = declared.address.rsplit(['.', '/']).next().unwrap_or_default();
+    match &subject.resource.name {
+        Some(name) if name != id && !name.eq_ignore_ascii_case(own_name) => format!(" ({name}, {id})"),
+        _ => format!(" ({id})"),
     }
 }
 

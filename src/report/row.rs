@@ -84,6 +84,9 @@ fn notes(entry: &Entry, differences: &[&Difference]) -> String {
     let worst = differences[0];
     let mut notes = Vec::new();
     notes.extend(where_written(entry.worst(), worst));
+    if !worst.supplied_by.is_empty() {
+        notes.push(format!("from {}", some_of(&worst.supplied_by, MOST_VALUES)));
+    }
     if differences.len() < entry.findings.len() {
         notes.push(format!("on {} of them", differences.len()));
     }
@@ -102,7 +105,7 @@ fn where_written(finding: &Finding, difference: &Difference) -> Option<String> {
     if let Some(declared) = &finding.subject.declared
         && let Some(line) = difference.line
     {
-        parts.push(format!("{}:{line}", declared.file));
+        parts.push(format!("{}:{line}", difference.file.as_ref().unwrap_or(&declared.file)));
     }
     if let Some(spelling) = &difference.spelling
         && **spelling != *difference.field

@@ -9,7 +9,7 @@ mod judge;
 use crate::support::binary::{Run, Sandbox};
 use case::Case;
 
-const FILES: [&str; 6] = ["cloudformation", "crossplane", "lineage", "ros", "terraform", "trust"];
+const FILES: [&str; 7] = ["cloudformation", "code", "crossplane", "lineage", "ros", "terraform", "trust"];
 
 fn run(case: &Case) -> Run {
     let sandbox = Sandbox::offline();
@@ -63,6 +63,11 @@ fn hold_file(file: &str) {
 #[test]
 fn cloudformation() {
     hold_file("cloudformation");
+}
+
+#[test]
+fn code() {
+    hold_file("code");
 }
 
 #[test]

@@ -264,7 +264,7 @@ fn an_unknown_field_hides_no_other() {
     let verdict = compare(Provider::Aws, ResourceKind::Instance, &expected, live, &Launch::Irrelevant);
     assert_eq!(verdict.unseen, ["InstanceType"]);
     assert_eq!(differing_fields(&verdict), ["KeyName"]);
-    assert_eq!(verdict.equal, [MONITORING.into()]);
+    assert_eq!(Vec::from_iter(verdict.equal.iter().map(|entry| entry.path.field)), [MONITORING]);
 }
 
 #[test]

@@ -29,7 +29,7 @@ enum Saw {
 impl Saw {
     fn note_in(self, verdict: &mut VerdictBuilder) {
         match self {
-            Self::Equal(field) => verdict.equal(&field.into()),
+            Self::Equal(field) => verdict.equal(&field.into(), &crate::model::Value::Text("put right".into())),
             Self::Differs(kind, field) => verdict.differs(kind, changed(field)),
             Self::Unverified(field) => verdict.unverified(field, "it was not read"),
             Self::PassedOver => verdict.pass_over("it is only observed"),

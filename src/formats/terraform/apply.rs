@@ -10,6 +10,12 @@ impl Applies for super::Terraform {
         OnApply::by(PROVIDER, action(target, declaration, mismatch, remedy))
     }
 
+    fn may_be_misread(&self, declaration: &Declaration, mismatch: &Mismatch) -> Option<&'static str> {
+        let is_further_tag = mismatch.path.field.kind == Kind::Tag && *mismatch.expected == Value::None;
+        (is_further_tag && declaration.policy.ignores_unknown_tags)
+            .then_some("the provider's ignore_tags could not be worked out, and may cover it")
+    }
+
     /// It sends `false` and 0 for what it leaves unset, and cannot hold a block that counts only by being there.
     fn sends_for_unset(&self, field: FieldId, live: &Value) -> bool {
         !field.literal && (field.kind == Kind::Marker || matches!(live, Value::Flag(false) | Value::Number(0.0)))

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Type;
-use super::layout::{Instance, Role};
+use super::instance::{Instance, Role};
 use crate::document::Node;
 use crate::model::{Contribution, Declaration, Entry, FieldId, Path, ResourceKind, Str, Value};
 

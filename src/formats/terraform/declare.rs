@@ -1,17 +1,20 @@
 //! The resources of one state or plan into declarations.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::layout::{Instance, Role};
+use super::instance::{Instance, Role};
+use super::overlay::Merged;
 use super::siblings::Siblings;
-use super::{Attributes, Type, sensitive, use_all_tags};
-use crate::document::Data;
+use super::{Attributes, Type, from_code, sensitive, use_all_tags};
+use crate::document::{Data, Node};
 use crate::formats::Context;
 use crate::model::{Declaration, Format, Identity, NotCompared, Place, Problems, Removal, ResourceKind, Str};
 use crate::reader::UnknownKey;
+
+const NOT_IN_STATE: &str = "the code declares it and the state lacks it: it was deleted and a refresh has seen that, or it is yet to be applied";
 
 /// What one resource declares.
 struct Read {
@@ -22,7 +25,9 @@ struct Read {
 
 pub fn all(instances: &[Instance], context: &Context, problems: &mut Problems) -> Vec<Arc<Declaration>> {
     let siblings = Siblings::new(instances);
-    let all_read: Vec<Read> = instances.par_iter().filter_map(|instance| read(instance, &siblings, context)).collect();
+    let places = places_of_absent(instances);
+    let read_one = |instance| read(instance, &siblings, &places, context);
+    let all_read: Vec<Read> = instances.par_iter().filter_map(read_one).collect();
 
     let mut declarations = Vec::with_capacity(all_read.len());
     let mut reported = HashSet::new();
@@ -42,9 +47,11 @@ pub fn all(instances: &[Instance], context: &Context, problems: &mut Problems) -
 }
 
 /// `None` for a type that we do not compare.
-fn read(instance: &Instance, siblings: &Siblings, context: &Context) -> Option<Read> {
+fn read(instance: &Instance, siblings: &Siblings, places: &HashMap<&str, Place>, context: &Context) -> Option<Read> {
     let (kind, of_type) = Type::named(&instance.type_name)?;
-    let mut attributes = Attributes { current: instance.attributes(), before: instance.before(), code: None };
+    let Merged { attributes: current, left_out } = instance.merged();
+    let code = from_code::arguments_to_merge(instance, of_type);
+    let mut attributes = Attributes { current, before: instance.before(), code };
     (of_type.merge)(&mut attributes);
     let mut problems = Problems::default();
     if let Data::Unknown(why) = &attributes.current.data {
@@ -53,8 +60,14 @@ fn read(instance: &Instance, siblings: &Siblings, context: &Context) -> Option<R
     let mut declaration = begin(instance, kind, &attributes, context);
     declaration.identity = match attributes.known("id") {
         Some(id) => Identity::Id(id.into()),
+        None if instance.role == Role::Absent => Identity::Absent(NOT_IN_STATE.into()),
         None => Identity::None("it has no id".into()),
     };
+    if instance.role == Role::Absent
+        && let Some(place) = places.get(instance.provider.as_str())
+    {
+        declaration.place = declaration.place.or(place);
+    }
     set_policy(instance, of_type, &attributes, &mut declaration);
 
     let mut unknown_keys = Vec::new();
@@ -68,6 +81,7 @@ fn read(instance: &Instance, siblings: &Siblings, context: &Context) -> Option<R
         (of_type.normalise)(&mut body);
         let mut reader = of_type.schema.read(Format::Terraform, &body, &context.options.digester);
         sensitive::withhold_free_text(&mut reader.entries, &instance.sensitive_marks());
+        from_code::add_provenance(instance, &left_out, &mut reader.entries);
         unknown_keys = std::mem::take(&mut reader.unknown_keys);
         context.fill(&mut declaration, reader, &mut problems);
     }
@@ -85,6 +99,7 @@ fn set_policy(instance: &Instance, of_type: &Type, attributes: &Attributes, decl
         policy.busy = Some("the plan is yet to create it".into());
     }
     policy.last_seen = instance.role == Role::State;
+    from_code::set_policy(instance, &attributes.current, policy);
     policy.extra_tags_drift = ["tags", "tags_all", "tag"].iter().any(|key| attributes.current.get(key).is_some());
     (of_type.set_policy)(attributes, policy);
 }
@@ -121,6 +136,13 @@ fn begin(instance: &Instance, kind: ResourceKind, attributes: &Attributes, conte
     let address = instance.address.clone();
     let mut declaration = context.declaration(Format::Terraform, kind, type_name, address, instance.line);
     declaration.place = place(attributes).or(&declaration.place);
+    if let Some(in_code) = &instance.in_code {
+        declaration.at.workspace = in_code.workspace.clone();
+        if let Some(at) = &in_code.at {
+            declaration.at.file = at.file.clone();
+            declaration.at.line = at.line;
+        }
+    }
     declaration.policy.removal = instance.removal();
     declaration
 }
@@ -132,9 +154,28 @@ fn place(attributes: &Attributes) -> Place {
     Place::of_arn(attributes.known("arn").unwrap_or_default()).or(&region).or(&zone)
 }
 
+/// Where a resource that only the code has would be, by its provider's key: beside the others of that provider.
+fn places_of_absent<'i>(instances: &'i [Instance]) -> HashMap<&'i str, Place> {
+    let mut places = HashMap::new();
+    for absent in instances.iter().filter(|instance| instance.role == Role::Absent) {
+        places.entry(absent.provider.as_str()).or_insert_with(|| {
+            let others = instances.iter().filter(|other| other.provider == absent.provider);
+            let of_others = others
+                .map(|other| place(&Attributes { current: other.last_seen(), before: Node::default(), code: None }));
+            let region = absent.provider_settings().and_then(|settings| settings.region.clone());
+            let own = Place { region, ..Place::default() };
+            of_others
+                .into_iter()
+                .find(|place| place.account.is_some() && place.region.is_some())
+                .map_or(own.clone(), |other| own.or(&other))
+        });
+    }
+    places
+}
+
 fn other_types(instances: &[Instance], context: &Context) -> Vec<NotCompared> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for instance in instances {
+    for instance in instances.iter().filter(|instance| instance.role != Role::Absent) {
         *counts.entry(&instance.type_name).or_default() += 1;
     }
     counts.retain(|type_name, _| Type::named(type_name).is_none());

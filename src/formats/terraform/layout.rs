@@ -1,4 +1,4 @@
-//! The three JSON layouts, reduced to a list of managed resource instances. Attributes stay unparsed until wanted.
+//! The three JSON layouts, reduced to a list of managed resource instances.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,35 +8,16 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::Type;
-use crate::document::{Data, Node, Str, SyntaxError};
-use crate::model::{Removal, some_of};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    /// What was last seen.
-    State,
-    /// What is wanted.
-    Planned,
-    /// In a plan's prior state only.
-    Unplanned,
-}
-
-/// One instance of a managed resource, such as `aws_instance.web[0]`.
-pub struct Instance<'a> {
-    pub type_name: Str,
-    pub address: Str,
-    pub role: Role,
-    pub line: u32,
-    is_tainted: bool,
-    values: &'a RawValue,
-    change: PlannedChange<'a>,
-    sensitive: Option<&'a RawValue>,
-}
+use super::address::Address;
+use super::instance::{Instance, PlannedChange, Role};
+use super::provider::{self, Configuration};
+use crate::document::{Str, SyntaxError};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Document<'a> {
     version: Option<u32>,
+    serial: u64,
     format_version: Option<IgnoredAny>,
     encrypted_data: Option<IgnoredAny>,
     modules: Option<IgnoredAny>,
@@ -47,6 +28,7 @@ struct Document<'a> {
     prior_state: Option<Box<Document<'a>>>,
     resource_changes: Vec<Planned<'a>>,
     resource_drift: Vec<Planned<'a>>,
+    configuration: Option<&'a RawValue>,
     errored: Option<bool>,
     complete: Option<bool>,
 }
@@ -56,6 +38,9 @@ pub struct Contents<'a> {
     pub instances: Vec<Instance<'a>>,
     /// It is a plan that leaves some changes out.
     pub is_partial: bool,
+    pub is_plan: bool,
+    /// It is a state to which nothing was ever applied.
+    pub is_unused: bool,
 }
 
 /// A resource of state version 4.
@@ -65,6 +50,8 @@ struct Block<'a> {
     mode: Str,
     r#type: Str,
     name: Str,
+    #[serde(default)]
+    provider: Str,
     #[serde(borrow, default)]
     instances: Vec<Stored<'a>>,
 }
@@ -118,111 +105,23 @@ struct Planned<'a> {
     change: PlannedChange<'a>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
-struct PlannedChange<'a> {
-    #[serde(borrow)]
-    before: Option<&'a RawValue>,
-    after_unknown: Option<&'a RawValue>,
-    actions: Option<&'a RawValue>,
-    replace_paths: Option<&'a RawValue>,
-}
-
-fn tree(raw: Option<&RawValue>) -> Node {
-    // The text is known to be JSON, so only its depth can fail.
-    let too_deep = |_| Node::unknown(0, "it is nested more than 127 levels deep");
-    raw.map(|raw| serde_json::from_str(raw.get()).unwrap_or_else(too_deep)).unwrap_or_default()
-}
-
-impl<'a> Instance<'a> {
-    fn new(
-        module: &str,
-        type_name: &Str,
-        name: &str,
-        index: Option<&RawValue>,
-        values: &'a RawValue,
-        role: Role,
-    ) -> Self {
-        let dot = if module.is_empty() { "" } else { "." };
-        let index = index.map_or(String::new(), |index| format!("[{}]", index.get()));
-        Self {
-            type_name: type_name.clone(),
-            address: format_compact!("{module}{dot}{type_name}.{name}{index}"),
-            role,
-            line: 0,
-            is_tainted: false,
-            values,
-            change: PlannedChange::default(),
-            sensitive: None,
-        }
-    }
-
-    pub fn attributes(&self) -> Node {
-        let mut attributes = tree(Some(self.values));
-        mark_unknown(&mut attributes, &tree(self.change.after_unknown));
-        super::sensitive::withhold(&mut attributes, &self.sensitive_marks());
-        attributes
-    }
-
-    /// Which of its attributes are sensitive.
-    pub fn sensitive_marks(&self) -> Node {
-        tree(self.sensitive)
-    }
-
-    /// Whether the next apply does away with it.
-    pub fn removal(&self) -> Option<Removal> {
-        if self.role == Role::State && self.is_tainted {
-            return Some(Removal::Replace { because: "it is tainted".into() });
-        }
-        let actions = tree(self.change.actions);
-        let has = |action| actions.items().iter().any(|planned| planned.text() == Some(action));
-        if !has("delete") {
-            return None;
-        }
-        if !has("create") {
-            return Some(Removal::Destroy);
-        }
-        let paths = tree(self.change.replace_paths);
-        let causes = some_of(paths.items().iter().filter_map(|path| path.items().first()?.text()), 4);
-        let because = if causes.is_empty() { "the plan says so".into() } else { format!("the plan changes {causes}") };
-        Some(Removal::Replace { because })
-    }
-
-    /// In a plan, what it is now: one that is to be replaced has its id only here.
-    pub fn before(&self) -> Node {
-        tree(self.change.before)
-    }
-}
-
-/// Marks what a plan cannot know until it is applied.
-fn mark_unknown(values: &mut Node, marks: &Node) {
-    if marks.flag() == Some(true) {
-        *values = Node::unknown(0, "the plan does not know it until it is applied");
-        return;
-    }
-    match (&mut values.data, &marks.data) {
-        (Data::List(items), Data::List(marks)) => {
-            for (item, mark) in items.iter_mut().zip(marks) {
-                mark_unknown(item, mark);
-            }
-        }
-        (Data::Map(_), Data::Map(marks)) => {
-            for (key, mark) in marks {
-                let mut value = values.take(key);
-                mark_unknown(&mut value, mark);
-                values.set(key, value);
-            }
-        }
-        _ => {}
-    }
+fn address(module: &str, type_name: &str, name: &str, index: Option<&RawValue>) -> Str {
+    let dot = if module.is_empty() { "" } else { "." };
+    let index = index.map_or(String::new(), |index| format!("[{}]", index.get()));
+    format_compact!("{module}{dot}{type_name}.{name}{index}")
 }
 
 impl<'a> Module<'a> {
     fn instances(&self, role: Role) -> Vec<Instance<'a>> {
         let mut all = Vec::new();
         for shown in self.resources.iter().filter(|shown| shown.mode == "managed" && shown.deposed_key.is_none()) {
-            let Some(values) = shown.values else { continue };
-            let instance = Instance::new(&self.address, &shown.r#type, &shown.name, shown.index, values, role);
-            all.push(Instance { sensitive: shown.sensitive_values, is_tainted: shown.tainted, ..instance });
+            let address = address(&self.address, &shown.r#type, &shown.name, shown.index);
+            all.push(Instance {
+                values: shown.values,
+                sensitive: shown.sensitive_values,
+                is_tainted: shown.tainted,
+                ..Instance::new(shown.r#type.clone(), address, role)
+            });
         }
         for child in &self.child_modules {
             all.append(&mut child.instances(role));
@@ -255,8 +154,14 @@ pub fn contents(text: &str) -> Result<Option<Contents<'_>>, SyntaxError> {
         (_, _, Some(values)) if document.format_version.is_some() => values.root_module.instances(Role::State),
         _ => return Ok(None),
     };
+    all.retain(|instance| instance.values.is_some());
     number_lines(&mut all, text);
-    Ok(Some(Contents { instances: all, is_partial: document.complete == Some(false) }))
+    Ok(Some(Contents {
+        is_partial: document.complete == Some(false),
+        is_plan: document.planned_values.is_some(),
+        is_unused: all.is_empty() && document.planned_values.is_none() && document.serial <= 1,
+        instances: all,
+    }))
 }
 
 fn parse(text: &str) -> Result<Option<Document<'_>>, SyntaxError> {
@@ -291,11 +196,16 @@ impl<'a> Document<'a> {
                 ));
             }
             let module = block.module.as_deref().unwrap_or_default();
+            let provider = provider::key_in_state(&block.provider);
             for stored in block.instances.iter().filter(|stored| stored.deposed.is_none()) {
-                let Some(values) = stored.attributes else { continue };
-                let instance = Instance::new(module, &block.r#type, &block.name, stored.index_key, values, Role::State);
-                let is_tainted = stored.status.as_deref() == Some("tainted");
-                all.push(Instance { sensitive: stored.sensitive_attributes, is_tainted, ..instance });
+                let address = address(module, &block.r#type, &block.name, stored.index_key);
+                all.push(Instance {
+                    values: stored.attributes,
+                    sensitive: stored.sensitive_attributes,
+                    is_tainted: stored.status.as_deref() == Some("tainted"),
+                    provider: provider.clone(),
+                    ..Instance::new(block.r#type.clone(), address, Role::State)
+                });
             }
         }
         Ok(all)
@@ -321,17 +231,34 @@ impl<'a> Document<'a> {
         for instance in &mut all {
             instance.change = changes.get(&instance.address).copied().unwrap_or_default();
         }
+        self.add_providers(&mut all);
         all
+    }
+
+    fn add_providers(&self, instances: &mut [Instance]) {
+        let parsed = self.configuration.and_then(|raw| serde_json::from_str::<Configuration>(raw.get()).ok());
+        let Some(configuration) = parsed else { return };
+        let keys = configuration.provider_keys();
+        let settings = configuration.settings();
+        for instance in instances {
+            let block = Address::parse(&instance.address).unwrap_or_default().blocks().join(".");
+            if let Some(key) = keys.get(&block) {
+                instance.provider = key.clone();
+            }
+            instance.planned_provider = settings.get(&instance.provider).cloned();
+        }
     }
 }
 
 /// Puts the instances in the order of the text, and gives each the line on which its values start.
 fn number_lines(instances: &mut [Instance], text: &str) {
-    instances.sort_by_key(|instance| instance.values.get().as_ptr());
+    let start_of =
+        |instance: &Instance| instance.values.map_or(text, RawValue::get).as_ptr().addr() - text.as_ptr().addr();
+    instances.sort_by_key(start_of);
     let mut offset = 0;
     let mut line = 1;
     for instance in instances {
-        let start = instance.values.get().as_ptr().addr() - text.as_ptr().addr();
+        let start = start_of(instance);
         line += text.as_bytes()[offset..start].iter().filter(|byte| **byte == b'\n').count() as u32;
         instance.line = line;
         offset = start;

@@ -1,15 +1,22 @@
 //! Terraform and OpenTofu: state, `show -json` of a state, and JSON plans. Only the attributes that we compare are
 //! kept, since state holds other people's secrets.
 
+mod address;
 mod apply;
+pub mod code;
 mod contributions;
 mod declare;
 pub mod files;
+mod from_code;
 pub mod hcl;
+mod instance;
 mod layout;
+mod overlay;
+mod provider;
 mod sensitive;
 mod siblings;
 mod spelling;
+pub mod state;
 mod types;
 
 use super::definition::{Content, Paths, Recognised, Signs};
@@ -20,14 +27,12 @@ use crate::model::spelling::Syntax;
 use contributions::Unlinked;
 pub use contributions::{Contributor, contributed_tag};
 pub(super) use spelling::SYNTAX;
-pub use types::{Attributes, OwnerType, Sibling, Type, use_all_tags};
+pub use types::{Attributes, LeftOut, OwnerType, Sibling, Type, Unwritten, use_all_tags};
 
 const NOT_STATE: &str = "fleetdrift reads Terraform's state or plan, not its configuration; \
     give terraform.tfstate, or the output of `terraform show -json [PLAN]`";
 const CODE_IS_NOT_READ: &str = "Terraform's code is not read; to compare what it asks for, give a plan: \
     terraform plan -out PLAN && terraform show -json PLAN | fleetdrift check -";
-const PARTIAL_PLAN: &str = "is a partial plan, as after -target, so changes that the code asks for may be absent; \
-    to compare them all, give a whole plan";
 
 pub(super) struct Terraform;
 
@@ -74,19 +79,8 @@ impl Definition for Terraform {
         if !looks_like_state(content.text) || !(content.is_meant_for_us || has_own_words()) {
             return None;
         }
-        let mut found = Found::default();
+        let mut found = state::read(content.text, None, context)?;
         found.keep(StateFile);
-        match layout::contents(content.text).transpose()? {
-            Ok(layout::Contents { instances, is_partial }) => {
-                if is_partial {
-                    found.problems.warnings.push(context.problem(0, PARTIAL_PLAN));
-                }
-                found.declarations = declare::all(&instances, context, &mut found.problems);
-                found.has_ours = !found.declarations.is_empty();
-                found.keep(Vec::from_iter(instances.iter().flat_map(contributions::of)));
-            }
-            Err(error) => found.problems.errors.push(context.problem(error.line, error.message)),
-        }
         Some(found)
     }
 

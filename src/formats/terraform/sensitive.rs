@@ -5,7 +5,7 @@ use crate::document::{Data, Node, Str, Unknown};
 use crate::model::spelling::steps;
 use crate::model::{Entry, FREE_TEXT, Value};
 
-const MARKED: &str = "Terraform marks it as sensitive";
+pub const MARKED: &str = "Terraform marks it as sensitive";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Holds {
@@ -38,7 +38,7 @@ fn leads_to(path: &[Str], spelling: &str) -> bool {
 }
 
 /// `marks` is a state's list of paths, or the tree of `true`s that `show -json` prints.
-fn marked_paths(marks: &Node) -> Vec<Vec<Str>> {
+pub fn marked_paths(marks: &Node) -> Vec<Vec<Str>> {
     let mut paths = Vec::new();
     for steps in marks.items() {
         let step = |step: &Node| step["value"].text().or(step["value"]["value"].text()).unwrap_or_default().into();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::layout::Instance;
+use super::instance::Instance;
 use super::{Sibling, Type};
 use crate::document::{Node, Str};
 

@@ -1,10 +1,13 @@
 //! What a kind says of its Terraform resource type.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::Contributor;
 use crate::document::{Data, Node};
 use crate::formats::kind::declared_types;
 use crate::formats::{DeclaredAs, Schema};
-use crate::model::{Policy, ResourceKind};
+use crate::model::{Format, Policy, ResourceKind};
 
 /// A resource type that we compare. Its `id` attribute is the id of the live resource.
 #[derive(Clone, Copy)]
@@ -15,12 +18,42 @@ pub struct Type {
     /// The arguments that `merge` takes from the code. The others are laid over the state's one by one.
     pub merges_itself: &'static [&'static str],
     pub merge: fn(&mut Attributes),
+    pub left_out: fn(&Unwritten) -> LeftOut,
     pub siblings: &'static [Sibling],
     /// Rewrites the attributes before they are read, as to drop those that only follow from others.
     pub normalise: fn(&mut Node),
     pub set_policy: fn(&Attributes, &mut Policy),
     pub contributors: &'static [Contributor],
     pub owner_types: &'static [OwnerType],
+}
+
+/// An attribute that the state has and the code leaves out, of the resource or of a block that the code writes.
+pub struct Unwritten<'a> {
+    /// Dotted, and without the keys of blocks.
+    pub path: &'a str,
+    /// All the resource's arguments.
+    pub code: &'a Node,
+    pub state: &'a Node,
+}
+
+/// What the provider does about an argument that the code leaves out.
+pub enum LeftOut {
+    /// It accepts whatever is live, so a change since the state was written is listed as ignored.
+    Accepted,
+    /// The same, where looking would cost a call, or another argument speaks for it.
+    NotCompared,
+    /// It takes away whatever is live.
+    Cleared,
+    Default(&'static str),
+    /// What the state has is what is wanted.
+    Stands,
+}
+
+impl Unwritten<'_> {
+    /// Whether the code gives this other argument, known or not.
+    pub fn is_written(&self, argument: &str) -> bool {
+        super::overlay::is_written(&self.code[argument])
+    }
 }
 
 /// A type of resource that changes one of ours in the same state, which is no drift.
@@ -70,6 +103,7 @@ impl Type {
             schema,
             merges_itself: &[],
             merge: |_| {},
+            left_out: |_| LeftOut::Stands,
             siblings: &[],
             contributors: &[],
             normalise: |_| {},
@@ -87,6 +121,26 @@ impl Type {
 
     pub(super) fn named(name: &str) -> Option<(ResourceKind, &'static Self)> {
         Self::all().find(|(_, of_type)| of_type.name == name)
+    }
+
+    /// Whether resources of this type are compared, or own, add to or change one that is.
+    pub(super) fn is_of_interest(name: &str) -> bool {
+        static NAMES: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+            let mut names = HashSet::new();
+            for (_, of_type) in Type::all() {
+                names.insert(of_type.name);
+                names.extend(of_type.siblings.iter().map(|sibling| sibling.name));
+                names.extend(of_type.contributors.iter().map(|contributor| contributor.name));
+                names.extend(of_type.owner_types.iter().map(|owner_type| owner_type.name));
+            }
+            names
+        });
+        NAMES.contains(name)
+    }
+
+    /// The argument that tells apart the nested blocks at this dotted path, if one does.
+    pub(super) fn list_key(&self, path: &str) -> Option<&'static str> {
+        self.schema.part.list_key(Format::Terraform, path)
     }
 }
 

@@ -71,6 +71,8 @@ pub struct SarifResult<'a> {
     pub level: Level,
     pub message: Message,
     pub locations: [Location; 1],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub related_locations: Vec<RelatedLocation>,
     pub partial_fingerprints: Fingerprints,
     pub suppressions: Vec<Suppression<'a>>,
     pub properties: Properties,
@@ -81,6 +83,14 @@ pub struct SarifResult<'a> {
 pub struct Location {
     pub physical_location: PhysicalLocation,
     pub logical_locations: [LogicalLocation; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RelatedLocation {
+    pub id: usize,
+    pub physical_location: PhysicalLocation,
+    pub message: Message,
 }
 
 #[derive(Serialize)]

@@ -11,7 +11,7 @@ use super::names::{id_suffix, title};
 use super::not_compared::Omissions;
 use super::style::{Safe, in_url};
 use super::{Gates, Summary, unverified};
-use crate::model::{Checked, Finding, FindingKind, Replacement, Report, Subject};
+use crate::model::{Checked, Difference, Finding, FindingKind, Replacement, Report, Subject};
 use log::*;
 
 const UNVERIFIED: &str = "unverified";
@@ -78,22 +78,40 @@ fn escaped(text: impl Display) -> String {
     Safe(text).to_string().replace("](", "] (")
 }
 
-/// `field_line` is where the field is written, if that is known.
-fn location(subject: &Subject, field_line: Option<u32>) -> Location {
+/// Where the field that differs is written, if that is known, or else the declaration.
+fn location(subject: &Subject, difference: Option<&Difference>) -> Location {
+    let field_file = difference.and_then(|difference| difference.file.as_deref());
+    let field_line = difference.and_then(|difference| difference.line);
     let id = subject.resource.id.as_ref().map_or_else(|| title(subject), ToString::to_string);
     let name = format!("{}/{id}", subject.resource.scope);
     let (file, line) = match &subject.declared {
-        Some(declared) => (&*declared.file, field_line.unwrap_or(declared.line)),
+        Some(declared) => (field_file.unwrap_or(&declared.file), field_line.unwrap_or(declared.line)),
         // Code scanning refuses a result with no file, so what no file declares is filed under its own name.
         None => (name.as_str(), 1),
     };
     Location {
-        physical_location: PhysicalLocation {
-            artifact_location: ArtifactLocation { uri: file_uri(file) },
-            region: Region { start_line: line.max(1) },
-        },
+        physical_location: physical_location(file, line),
         logical_locations: [LogicalLocation { fully_qualified_name: name, kind: "resource" }],
     }
+}
+
+fn physical_location(file: &str, line: u32) -> PhysicalLocation {
+    PhysicalLocation {
+        artifact_location: ArtifactLocation { uri: file_uri(file) },
+        region: Region { start_line: line.max(1) },
+    }
+}
+
+fn suppliers(difference: &Difference) -> Vec<RelatedLocation> {
+    let mut all = Vec::new();
+    for (index, supplier) in difference.supplied_by.iter().enumerate() {
+        all.push(RelatedLocation {
+            id: index + 1,
+            physical_location: physical_location(&supplier.file, supplier.line),
+            message: message(format!("{} supplies the value", supplier.name)),
+        });
+    }
+    all
 }
 
 fn file_uri(file: &str) -> String {
@@ -116,11 +134,12 @@ fn level(finding: &Finding, gates: &Gates) -> Level {
 
 fn of_finding<'a>(finding: &'a Finding, report: &Report, gates: &Gates) -> Vec<SarifResult<'a>> {
     let card = Card::single(finding, report);
-    let result = |field: &str, text: &str, line: Option<u32>| SarifResult {
+    let result = |field: &str, text: &str, difference: Option<&Difference>| SarifResult {
         rule_id: finding.kind.as_str(),
         level: level(finding, gates),
         message: message_with_advice(&card, text),
-        locations: [location(&finding.subject, line)],
+        locations: [location(&finding.subject, difference)],
+        related_locations: difference.map(suppliers).unwrap_or_default(),
         partial_fingerprints: Fingerprints { v1: format!("{}/{field}", finding.id) },
         suppressions: suppressions(finding),
         properties: Properties { replacement: finding.replacement },
@@ -128,7 +147,7 @@ fn of_finding<'a>(finding: &'a Finding, report: &Report, gates: &Gates) -> Vec<S
     if card.rows.is_empty() {
         return vec![result("", &finding.message, None)];
     }
-    card.rows.iter().map(|row| result(row.field, &card.sentence(row), row.worst.line)).collect()
+    card.rows.iter().map(|row| result(row.field, &card.sentence(row), Some(row.worst))).collect()
 }
 
 fn message_with_advice(card: &Card, text: &str) -> Message {
@@ -156,6 +175,7 @@ fn of_unverified(checked: &Checked) -> Vec<SarifResult<'static>> {
             level: Level::Error,
             message: message(text),
             locations: [location(subject, None)],
+            related_locations: Vec::new(),
             partial_fingerprints: Fingerprints { v1: format!("{}/{}", subject.digest(UNVERIFIED), gap.field) },
             suppressions: Vec::new(),
             properties: Properties { replacement: Replacement::None },

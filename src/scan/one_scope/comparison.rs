@@ -58,7 +58,7 @@ impl ScopeScan<'_> {
             now: self.started_at,
             deep: self.settings.deep,
             sources_broken: loaded.may_own_more(),
-            has_findings: !previous.findings.is_empty(),
+            with_findings: previous.findings.iter().filter_map(|finding| finding.subject.resource.id.clone()).collect(),
         };
         let Judgement { verdicts, mut needs } = compare::judge(estate, &claims, &self.plan.catalog, circumstances);
         needs.extend(compare::vanished(estate, previous.findings.iter()));

@@ -50,7 +50,7 @@ impl SearchKey {
             Identity::Name { name, .. } => Self::Name(ResourceKind::Template, name.clone()),
             Identity::Version { template, .. } => Self::Name(ResourceKind::Template, template.clone()),
             Identity::Unseen(reason) => Self::Nothing(reason.to_string()),
-            Identity::None(reason) => Self::Nothing(reason.clone()),
+            Identity::Absent(reason) | Identity::None(reason) => Self::Nothing(reason.clone()),
         }
     }
 }

@@ -30,6 +30,9 @@ pub struct Case {
     #[serde(rename = "type")]
     pub terraform_type: Option<String>,
     pub state: Option<BTreeMap<String, Map<String, Value>>>,
+    /// Further states, by file name.
+    #[serde(default)]
+    pub states: BTreeMap<String, BTreeMap<String, Map<String, Value>>>,
     pub plan: Option<BTreeMap<String, Change>>,
     #[serde(default)]
     pub files: BTreeMap<String, String>,
@@ -38,6 +41,9 @@ pub struct Case {
     pub args: Vec<String>,
     pub live: Live,
     pub expect: Vec<Expected>,
+    #[serde(default)]
+    pub ignored: Vec<String>,
+    pub at: Option<String>,
     #[serde(default)]
     pub unverified: Vec<String>,
     #[serde(default)]

@@ -1,12 +1,18 @@
 //! A case's declarations, as the files that their tools write.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::{Map, Value, json};
 
 use super::case::{BASE, Case, Change, patched};
 
 const PROVIDER: &str = "registry.terraform.io/hashicorp/aws";
+
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:(?<module>module\..*)\.)?(?<type>\w+)\.(?<name>[\w-]+)(?:\[(?<key>.*)\])?$").unwrap()
+});
 
 type Attributes = Map<String, Value>;
 
@@ -25,6 +31,9 @@ pub fn files(case: &Case) -> BTreeMap<String, String> {
     if let Some(resources) = &case.state {
         add("terraform.tfstate", state(resources));
     }
+    for (name, resources) in &case.states {
+        add(name, state(resources));
+    }
     if let Some(changes) = &case.plan {
         add("plan.json", plan(changes));
     }
@@ -38,15 +47,20 @@ fn base_attributes(resource_type: &str) -> Attributes {
 fn state(by_address: &BTreeMap<String, Attributes>) -> Value {
     let mut resources = Vec::new();
     for (address, own) in by_address {
-        let (resource_type, name) = address.split_once('.').unwrap();
-        let mut attributes = base_attributes(resource_type);
+        let parts = ADDRESS.captures(address).unwrap();
+        let mut attributes = base_attributes(&parts["type"]);
         attributes.extend(own.clone());
+        let sensitive = attributes.remove("sensitive_attributes");
+        let key = parts.name("key").map(|key| serde_json::from_str::<Value>(key.as_str()).unwrap());
+        let instance =
+            json!({"schema_version": 1, "index_key": key, "attributes": attributes, "sensitive_attributes": sensitive});
         resources.push(json!({
+            "module": parts.name("module").map(|module| module.as_str()),
             "mode": "managed",
-            "type": resource_type,
-            "name": name,
+            "type": parts["type"],
+            "name": parts["name"],
             "provider": format!("provider[\"{PROVIDER}\"]"),
-            "instances": [{"schema_version": 1, "attributes": attributes}],
+            "instances": [instance],
         }));
     }
     json!({"version": 4, "terraform_version": "1.9.0", "serial": 1, "resources": resources})

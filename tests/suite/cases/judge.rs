@@ -18,6 +18,7 @@ struct Report {
     errors: Vec<Value>,
     resources: Vec<Checked>,
     findings: Vec<Finding>,
+    ignored: Vec<Finding>,
 }
 
 #[derive(Deserialize)]
@@ -42,13 +43,22 @@ struct Unverified {
 struct Finding {
     kind: String,
     resource: Resource,
+    declared: Option<Declared>,
     replacement: String,
     differences: Vec<Difference>,
 }
 
 #[derive(Debug, Deserialize)]
+struct Declared {
+    file: String,
+    line: u32,
+}
+
+#[derive(Debug, Deserialize)]
 struct Difference {
     field: String,
+    file: Option<String>,
+    line: Option<u32>,
     remedy: Option<String>,
     on_apply: Option<String>,
 }
@@ -94,7 +104,25 @@ fn judge_findings(case: &Case, report: &Report) -> Result<()> {
         left.remove(found.with_context(|| format!("wanted {expected:?}, got {:?}", report.findings))?);
     }
     ensure!(left.is_empty(), "more than wanted: {left:?}");
+    for pattern in &case.ignored {
+        let mut ignored = report.ignored.iter().flat_map(|finding| &finding.differences);
+        ensure!(ignored.any(|one| is_named(&one.field, pattern)), "{pattern} is not listed as ignored");
+    }
+    if let Some(wanted) = &case.at {
+        let places: Vec<String> = report.findings.iter().flat_map(places).collect();
+        ensure!(places.iter().any(|place| place.ends_with(wanted)), "wanted it at {wanted}, got {places:?}");
+    }
     Ok(())
+}
+
+/// The file and line of each difference, or of the declaration if there is no difference.
+fn places(finding: &Finding) -> Vec<String> {
+    let Some(Declared { file, line }) = &finding.declared else { return Vec::new() };
+    if finding.differences.is_empty() {
+        return vec![format!("{file}:{line}")];
+    }
+    let place = |one: &Difference| format!("{}:{}", one.file.as_ref().unwrap_or(file), one.line.unwrap_or(*line));
+    finding.differences.iter().map(place).collect()
 }
 
 fn judge_resources(case: &Case, resources: &[Checked]) -> Result<()> {

@@ -6,7 +6,7 @@ use crate::document::{Data, Node};
 use crate::formats::cloudformation::{self, Mover};
 use crate::formats::crossplane::referents::{IdSource, Referent, SUBNET};
 use crate::formats::crossplane::{self, Reference};
-use crate::formats::terraform::{self, Contributor, Sibling};
+use crate::formats::terraform::{self, Contributor, LeftOut, Sibling, Unwritten};
 use crate::formats::{Declarable, DeclaredAs, Schema};
 use crate::model::{Action, Entry, Identity, Policy, SCHEDULED, Value};
 
@@ -61,6 +61,7 @@ static TYPES: [DeclaredAs; 4] = [
                 read: read_attachment,
             },
         ],
+        left_out,
         normalise: normalise_terraform,
         ..terraform::Type::new("aws_autoscaling_group", Schema::new(&GROUP, TERRAFORM_PASSES_OVER))
     }),
@@ -132,6 +133,36 @@ fn forget_scheduled_sizes(attributes: &mut Node, schedules: &[Node]) {
         if attributes.get(size).is_some() && schedules.iter().any(|schedule| schedule[size].text() != Some("-1")) {
             attributes.set(size, Node::unknown(0, SCHEDULED));
         }
+    }
+}
+
+fn left_out(unwritten: &Unwritten) -> LeftOut {
+    match unwritten.path {
+        "health_check_grace_period" => LeftOut::Default("300"),
+        "warm_pool.max_group_prepared_capacity" => LeftOut::Default("-1"),
+        "warm_pool.pool_state" => LeftOut::Default("Stopped"),
+        "capacity_rebalance"
+        | "context"
+        | "default_instance_warmup"
+        | "desired_capacity_type"
+        | "enabled_metrics"
+        | "instance_maintenance_policy"
+        | "launch_configuration"
+        | "max_instance_lifetime"
+        | "mixed_instances_policy.instances_distribution.spot_max_price"
+        | "mixed_instances_policy.launch_template.override"
+        | "placement_group"
+        | "protect_from_scale_in"
+        | "suspended_processes"
+        | "tag"
+        | "tag.value"
+        | "termination_policies"
+        | "warm_pool"
+        | "warm_pool.instance_reuse_policy"
+        | "warm_pool.min_size" => LeftOut::Cleared,
+        // The old way to give tags is a list, which the state has only where it is used.
+        "initial_lifecycle_hook" | "tags" => LeftOut::Stands,
+        _ => LeftOut::Accepted,
     }
 }
 

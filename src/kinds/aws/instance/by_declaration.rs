@@ -72,12 +72,18 @@ fn over_template<'a>(declaration: &'a Declaration, data: &'a Fields, launch: &La
     // What was last seen includes all that the launch version gave it, which is not the declaration's own.
     let mut own = expected_of(&[own], live);
     own.retain(|path, want| match launch.gave(path).map(Want::value) {
+        Some(_) if is_constant_in_code(want) => true,
         Some(given) => !given.same(want.value(), path.field.kind) && ssm_parameter(given).is_none(),
         None => true,
     });
     let mut today = expected_of(&[template], live);
     today.append(&mut own);
     today
+}
+
+fn is_constant_in_code(want: &Want) -> bool {
+    let origin = want.asked_by.and_then(|entry| entry.origin.as_ref());
+    origin.and_then(|origin| origin.argument()).is_some_and(|argument| argument.is_constant)
 }
 
 fn drop_what_is_not_asked_for(today: &mut Expected, declaration: &Declaration, live: &Fields) {
@@ -99,8 +105,8 @@ fn accept_tags_on_any_volume(today: &mut Expected, live: &Fields, verdict: &mut 
             && is_from_volume_tags
             && tags.any(|tag| tag.path.inner_key() == path.inner_key() && tag.value == *want.value())
     };
-    for (path, _) in today.extract_if(.., is_on_some_volume) {
-        verdict.equal(&path);
+    for (path, want) in today.extract_if(.., is_on_some_volume) {
+        verdict.equal(&path, want.value());
     }
 }
 

@@ -1,5 +1,6 @@
 //! An instance's type in each format.
 
+use super::left_out::{drop_unused_credits, left_out};
 use super::parts::INSTANCE;
 use super::{Instance, LAUNCH_TAGS, PRIVATE_IP, TAGS, VPC, ZONE};
 use crate::document::{Data, Node, Str, Unknown};
@@ -52,6 +53,7 @@ static TYPES: [DeclaredAs; 4] = [
             our_attribute: "primary_network_interface_id",
             apply: add_attached_groups,
         }],
+        left_out,
         normalise: normalise_terraform,
         set_policy: set_terraform_policy,
         owner_types: &[
@@ -148,6 +150,7 @@ fn add_attached_groups(attributes: &mut Node, attachments: &[Node]) {
 
 /// Drops the attributes that only follow from others.
 fn normalise_terraform(attributes: &mut Node) {
+    drop_unused_credits(attributes);
     if !attributes["ipv6_addresses"].items().is_empty() {
         attributes.take("ipv6_address_count");
     }

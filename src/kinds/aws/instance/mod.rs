@@ -9,6 +9,7 @@ mod declared;
 mod expected;
 mod fields;
 mod launch;
+mod left_out;
 mod listed;
 mod member;
 mod observe;

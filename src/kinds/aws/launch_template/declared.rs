@@ -8,6 +8,7 @@ use crate::document::{Str, Unknown};
 use crate::formats::crossplane::referents::{INSTANCE_PROFILE, KEY, NETWORK_INTERFACE, SECURITY_GROUP, SUBNET};
 use crate::formats::crossplane::{self, Naming, Reference};
 use crate::formats::stacks::GetAtt;
+use crate::formats::terraform::{LeftOut, Unwritten};
 use crate::formats::{Declarable, DeclaredAs, Schema, cloudformation, terraform};
 use crate::kinds::template::{CREATED, DEFAULT, LATEST, NAME};
 use crate::model::{Identity, ResourceKind, Time, version_id};
@@ -59,6 +60,7 @@ static TYPES: [DeclaredAs; 4] = [
         )
     }),
     DeclaredAs::Terraform(terraform::Type {
+        left_out,
         contributors: &[terraform::Contributor {
             name: "aws_ec2_tag",
             target: "resource_id",
@@ -73,6 +75,20 @@ static TYPES: [DeclaredAs; 4] = [
         )
     }),
 ];
+
+/// A new version holds only what the code writes, and the few values that the provider carries over.
+fn left_out(unwritten: &Unwritten) -> LeftOut {
+    match unwritten.path.rsplit_once('.') {
+        None if ["name", "default_version", "metadata_options"].contains(&unwritten.path) => LeftOut::Accepted,
+        Some(("metadata_options", _))
+        | Some(("instance_market_options.spot_options", "valid_until"))
+        | Some((
+            "block_device_mappings.ebs",
+            "iops" | "throughput" | "volume_initialization_rate" | "volume_size" | "volume_type",
+        )) => LeftOut::Accepted,
+        _ => LeftOut::Cleared,
+    }
+}
 
 fn by_name(naming: &Naming) -> Identity {
     match naming.fields.text(NAME).or(naming.external_name) {

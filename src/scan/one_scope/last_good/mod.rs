@@ -89,7 +89,7 @@ fn resource_name(declaration: &Declaration) -> Option<&str> {
     match &declaration.identity {
         Identity::Id(name) | Identity::NameTag(name) | Identity::Name { name, .. } => Some(name),
         Identity::Version { template, .. } => Some(template),
-        Identity::Unseen(_) | Identity::None(_) => None,
+        Identity::Unseen(_) | Identity::Absent(_) | Identity::None(_) => None,
     }
 }
 

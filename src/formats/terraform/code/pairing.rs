@@ -1,0 +1,222 @@
+//! Joins a state's instances to their blocks, and finds what only one of the two has.
+
+use std::collections::HashSet;
+
+use super::super::Type;
+use super::super::address::{Address, Key};
+use super::super::hcl::Block;
+use super::super::instance::{Instance, Role};
+use super::super::layout::Contents;
+use super::expansion::{Each, Repeat};
+use super::lifecycle::Lifecycle;
+use super::providers::Providers;
+use super::references::Stored;
+use super::scope::{Evaluation, Site};
+use super::{Code, Given, InCode, arguments};
+use crate::document::{Node, Str};
+use crate::formats::Context;
+use crate::model::{Problem, Problems, Removal};
+
+const MAX_ABSENT: usize = 100_000;
+const NOT_ON_DISK: &str = "its code is not on disk, so only its state is compared, and its ignore_changes are not \
+    known; run `terraform get` in the root module";
+const NEVER_APPLIED: &str = "nothing has been applied to this state, so nothing of its code is compared";
+
+/// Tells each instance that we compare what its code says, and adds those that only the code has.
+pub fn pair(contents: &mut Contents, given: &Given, context: &Context, problems: &mut Problems) {
+    let addresses = addresses_in_code(&contents.instances, given.code);
+    let mut stored = Stored::default();
+    for (address, instance) in addresses.iter().zip(&contents.instances) {
+        stored.insert(address.clone(), instance);
+    }
+    let is_its_state =
+        contents.instances.is_empty() || contents.instances.iter().any(|one| given.code.resolves(&one.address));
+    let evaluation = Evaluation::new(given, stored);
+    let mut pairing = Pairing { evaluation: &evaluation, providers: Providers::default(), context, problems };
+
+    let mut in_code = Vec::with_capacity(addresses.len());
+    for (address, instance) in addresses.iter().zip(&contents.instances) {
+        in_code.push(Type::is_of_interest(&instance.type_name).then(|| pairing.of_stored(address, instance)));
+    }
+    let mut absent = Vec::new();
+    if contents.is_unused {
+        pairing.problems.warnings.extend(given.code.declares_ours().then(|| context.problem(0, NEVER_APPLIED)));
+    } else if is_its_state && !contents.is_plan {
+        pairing.find_absent(&evaluation.root(), &mut absent);
+    }
+    let mut limit = evaluation.budget.exhausted();
+    if absent.len() > MAX_ABSENT {
+        limit = Some(format!("the code has more than {MAX_ABSENT} resources that the state lacks").into());
+    }
+    let is_spent = limit.is_some();
+    drop(pairing);
+    drop(evaluation);
+
+    for (instance, mut in_code) in contents.instances.iter_mut().zip(in_code) {
+        if let Some(in_code) = &mut in_code {
+            if is_spent {
+                in_code.written = None;
+                in_code.is_incomplete = true;
+            }
+            if is_spent || !is_its_state || contents.is_plan {
+                in_code.removal = None;
+            }
+        }
+        instance.in_code = in_code;
+    }
+    match limit {
+        Some(limit) => problems.errors.push(context.problem(0, format!("{limit}, so only the state is compared"))),
+        None => contents.instances.append(&mut absent),
+    }
+}
+
+/// Each instance's address once the code's moves are made. Terraform makes none to an address that is taken.
+fn addresses_in_code(instances: &[Instance], code: &Code) -> Vec<Address> {
+    let stored: Vec<Address> = instances.iter().map(|one| Address::parse(&one.address).unwrap_or_default()).collect();
+    let taken: HashSet<&Address> = stored.iter().collect();
+    let in_code = |address: &Address| {
+        let moved = with_implied_move(code.moves.apply(address.clone()), code);
+        let is_blocked = taken.contains(&moved) && code.moves.apply(moved.clone()) == moved;
+        if is_blocked { address.clone() } else { moved }
+    };
+    stored.iter().map(in_code).collect()
+}
+
+/// A resource keeps its first instance when `count` is added or taken away.
+fn with_implied_move(mut address: Address, code: &Code) -> Address {
+    let repeat = code.block_at(&address).filter(|block| block.kind == "resource").map(Repeat::of);
+    if let Some(last) = address.steps.last_mut() {
+        match (repeat, &last.key) {
+            (Some(Repeat::Count), Key::None) => last.key = Key::Index(0),
+            (Some(Repeat::Once), Key::Index(0)) => last.key = Key::None,
+            _ => {}
+        }
+    }
+    address
+}
+
+struct Pairing<'e, 'a> {
+    evaluation: &'e Evaluation<'a>,
+    providers: Providers,
+    context: &'e Context,
+    problems: &'e mut Problems,
+}
+
+impl<'e, 'a> Pairing<'e, 'a> {
+    fn of_stored(&mut self, address: &Address, instance: &Instance) -> InCode {
+        let mut site = self.evaluation.root();
+        let mut in_code = self.begin(&instance.provider);
+        for step in &address.steps {
+            in_code.is_incomplete = site.module.called.is_incomplete;
+            let Some(block) = site.block(&step.block) else { return self.not_in_code(in_code, address) };
+            in_code.at = Some(block.at.clone());
+            let Some(each) = site.expansion(&step.block, block).each(&step.key) else {
+                if !step.is_module() {
+                    in_code.lifecycle = self.lifecycle(&site, block, || instance.last_seen());
+                }
+                return self.not_in_code(in_code, address);
+            };
+            if !step.is_module() {
+                return self.with_block(in_code, &site.within(each), block, || instance.last_seen());
+            }
+            match site.in_called(&step.block, each) {
+                Some(inner) => site = inner,
+                None => {
+                    let module = [&site.module.called.path[..], std::slice::from_ref(&step.block)].concat().join(".");
+                    self.problems.not_compared.push(self.context.not_rendered(module, NOT_ON_DISK.into()));
+                    break;
+                }
+            }
+        }
+        in_code
+    }
+
+    fn begin(&mut self, provider: &str) -> InCode {
+        let workspace = &self.evaluation.given.workspace.name;
+        InCode {
+            at: None,
+            workspace: (!workspace.is_empty()).then(|| workspace.clone()),
+            written: None,
+            provider: self.providers.get(self.evaluation, provider),
+            lifecycle: Lifecycle::default(),
+            removal: None,
+            is_incomplete: false,
+            is_imported: false,
+        }
+    }
+
+    fn not_in_code(&self, mut in_code: InCode, address: &Address) -> InCode {
+        if !in_code.is_incomplete && !self.evaluation.given.code.moves.forgets(address) {
+            in_code.removal = Some(Removal::Destroy);
+        }
+        in_code
+    }
+
+    fn with_block(&mut self, mut in_code: InCode, site: &Site, block: &Block, last_seen: impl Fn() -> Node) -> InCode {
+        in_code.written = Some(arguments::written(site, block));
+        in_code.lifecycle = self.lifecycle(site, block, last_seen);
+        in_code.removal = in_code.lifecycle.replacement.take();
+        in_code
+    }
+
+    fn lifecycle(&mut self, site: &Site, block: &Block, last_seen: impl Fn() -> Node) -> Lifecycle {
+        let mut lifecycle = Lifecycle::of(site, block, last_seen);
+        let source = &self.context.source.name;
+        let warnings = lifecycle.warnings.drain(..);
+        self.problems.warnings.extend(warnings.map(|warning| Problem { source: Some(source.clone()), ..warning }));
+        lifecycle
+    }
+
+    /// Adds each instance that the code surely makes, and that the state lacks.
+    fn find_absent<'t>(&mut self, site: &Site<'e, 'a>, absent: &mut Vec<Instance<'t>>) {
+        let called = site.module.called;
+        if called.is_incomplete || !called.leads_to_ours || !self.evaluation.budget.spend(1) {
+            return;
+        }
+        for (name, block) in called.blocks.named("resource").filter(|(_, block)| Type::is_of_interest(&block.labels[0]))
+        {
+            let stored = self.evaluation.stored.instances(&site.module.address, name);
+            for (key, value) in site.expansion(name, block).instances.iter().flatten() {
+                if absent.len() <= MAX_ABSENT && !stored.is_some_and(|stored| stored.contains_key(key)) {
+                    let site = site.within(Each { key: key.clone(), value: value.clone() });
+                    absent.push(self.absent(&site, name, block));
+                }
+            }
+        }
+        for (name, block) in called.blocks.named("module") {
+            for (key, value) in site.expansion(name, block).instances.iter().flatten() {
+                if let Some(inner) = site.in_called(name, Each { key: key.clone(), value: value.clone() }) {
+                    self.find_absent(&inner, absent);
+                }
+            }
+        }
+    }
+
+    fn absent<'t>(&mut self, site: &Site, name: &str, block: &Block) -> Instance<'t> {
+        let address = site.module.address.with(name, site.each.key.clone());
+        let provider = provider_of(site, block);
+        let is_imported = self.evaluation.given.code.moves.imports(&address);
+        let in_code = InCode { at: Some(block.at.clone()), is_imported, ..self.begin(&provider) };
+        let mut instance = Instance::new(block.labels[0].clone(), address.to_string().into(), Role::Absent);
+        instance.provider = provider;
+        instance.in_code = Some(self.with_block(in_code, site, block, Node::default));
+        instance
+    }
+}
+
+/// The key of the provider that a resource with no state would use. It is empty where a module call chooses that.
+fn provider_of(site: &Site, resource: &Block) -> Str {
+    let mut module = site.clone();
+    while let Some((caller, call)) = module.at_call() {
+        if call.body.argument("providers").is_some() || module.module.called.blocks.of_kind("provider").next().is_some()
+        {
+            return Str::default();
+        }
+        module = caller;
+    }
+    match resource.body.argument("provider").and_then(|provider| provider.expression.as_reference()) {
+        Some(reference) => Address::of_reference(&reference)
+            .map_or(reference.root.clone(), |(named, _)| named.blocks().join(".").into()),
+        None => "aws".into(),
+    }
+}

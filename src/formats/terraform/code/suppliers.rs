@@ -1,0 +1,94 @@
+//! Follows a value back through variables and local values, to the lines that a person would edit.
+
+use std::sync::Arc;
+
+use super::super::address::block_name;
+use super::super::hcl::{Argument, Block, Expression, Step};
+use super::scope::Site;
+use crate::document::Str;
+use crate::model::{self, Provenance, Supplier};
+
+const MAX_SUPPLIERS: usize = 4;
+
+/// A `for_each` around an expression, and the name by which the expression gets its element.
+pub struct Loop<'b> {
+    pub name: Str,
+    pub for_each: &'b Argument,
+}
+
+/// The addresses in memory of a module's place in the tree and of an expression, and whether its value is known.
+pub type ProvenanceKey = (usize, usize, bool);
+
+impl<'b> Loop<'b> {
+    /// Of a resource or a module call.
+    pub fn of(block: &'b Block) -> Option<Self> {
+        Some(Self { name: "each".into(), for_each: block.body.argument("for_each")? })
+    }
+}
+
+/// `expression` is the argument's, or a part of it. All instances of a block share the answer.
+pub fn provenance(
+    site: &Site,
+    argument: &Argument,
+    expression: &Expression,
+    loops: &[Loop],
+    is_constant: bool,
+) -> Arc<Provenance> {
+    let key = (std::ptr::from_ref(site.module.called).addr(), std::ptr::from_ref(expression).addr(), is_constant);
+    let mut known = site.evaluation.provenances.borrow_mut();
+    let trace = || {
+        let mut supplied_by = Vec::new();
+        follow(site, expression, loops, &mut supplied_by);
+        Arc::new(Provenance::Written(model::Argument { file: argument.at.file.clone(), is_constant, supplied_by }))
+    };
+    known.entry(key).or_insert_with(trace).clone()
+}
+
+fn follow(site: &Site, expression: &Expression, loops: &[Loop], found: &mut Vec<Supplier>) {
+    for reference in expression.references() {
+        if let Some(position) = loops.iter().rposition(|around| around.name == reference.root) {
+            through(site, "for_each".into(), loops[position].for_each, &loops[..position], found);
+            continue;
+        }
+        match (reference.root.as_str(), reference.steps.first()) {
+            ("var", Some(Step::Name(name))) => variable(site, name, found),
+            ("local", Some(Step::Name(name))) => {
+                if let Some(local) = site.module.called.blocks.local(name) {
+                    through(site, block_name("local", name), local, &[], found);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn variable(site: &Site, name: &str, found: &mut Vec<Supplier>) {
+    let full_name = block_name("var", name);
+    let Some((caller, call)) = site.at_call() else {
+        if let Some(setting) = site.evaluation.given.workspace.variables.get(name) {
+            add(Supplier::new(full_name, &setting.at), found);
+        }
+        return;
+    };
+    if let Some(argument) = call.body.argument(name) {
+        let name = format!("{name} of module.{}", call.labels[0]);
+        through(&caller, name.into(), argument, Loop::of(call).as_slice(), found);
+    } else if let Some(default) = site.block(&full_name).and_then(|block| block.body.argument("default")) {
+        add(Supplier::new(format!("the default of {full_name}"), &default.at), found);
+    }
+}
+
+fn through(site: &Site, name: Str, argument: &Argument, loops: &[Loop], found: &mut Vec<Supplier>) {
+    if add(Supplier::new(name, &argument.at), found) {
+        follow(site, &argument.expression, loops, found);
+    }
+}
+
+/// Whether it was new, and there was room.
+fn add(supplier: Supplier, found: &mut Vec<Supplier>) -> bool {
+    let is_added = found.len() < MAX_SUPPLIERS && !found.contains(&supplier);
+    if is_added {
+        found.push(supplier);
+    }
+    is_added
+}

@@ -1,0 +1,56 @@
+//! What a declaration takes from its code besides values: the line of each field, and what its tool leaves alone.
+
+use super::Type;
+use super::code::Source;
+use super::instance::{Instance, Role};
+use crate::document::Node;
+use crate::model::spelling::steps;
+use crate::model::{Entry, Policy, within};
+
+const YET_TO_IMPORT: &str = "an import block names it, and is yet to be applied";
+
+/// For a type that lays some of them over the state for itself.
+pub fn arguments_to_merge(instance: &Instance, of_type: &Type) -> Option<Node> {
+    if of_type.merges_itself.is_empty() || !matches!(instance.role, Role::State | Role::Absent) {
+        return None;
+    }
+    Some(instance.in_code.as_ref()?.written.as_ref()?.arguments.clone())
+}
+
+pub fn set_policy(instance: &Instance, attributes: &Node, policy: &mut Policy) {
+    if let Some(provider) = instance.provider_settings() {
+        policy.ignored = provider.ignored_in(attributes);
+        policy.ignores_unknown_tags = provider.ignores_unknown_tags;
+    }
+    let Some(in_code) = &instance.in_code else { return };
+    policy.ignored.extend_from_slice(&in_code.lifecycle.ignored);
+    policy.protected_by = in_code.lifecycle.protected_by.clone();
+    policy.triggers = in_code.lifecycle.triggers.clone();
+    policy.lacks_its_code = in_code.is_incomplete;
+    if in_code.is_imported {
+        policy.busy = Some(YET_TO_IMPORT.into());
+    }
+}
+
+/// Tells each entry which argument writes it, or that none does.
+pub fn add_provenance(instance: &Instance, left_out: &[Source], entries: &mut [Entry]) {
+    let Some(in_code) = &instance.in_code else { return };
+    let Some(written) = &in_code.written else { return };
+    for Entry { path, origin, .. } in entries {
+        let Some(origin) = origin else { continue };
+        let spelt = steps(&origin.spelling.path).map(|step| step.name).collect::<Vec<_>>().join(".");
+        // Of those that fit equally well the last is taken, and a resource's own tag overrules a default one.
+        let all = in_code.provider.sources.iter().chain(&written.sources).chain(left_out);
+        let fitting = all.filter(|source| {
+            within(&spelt, &source.path) && source.key.as_ref().is_none_or(|key| key == path.inner_key())
+        });
+        let closest =
+            fitting.max_by_key(|source| (source.path.len(), source.key.is_some(), source.line == origin.line));
+        if let Some(source) = closest {
+            origin.provenance = Some(source.provenance.clone());
+            if origin.line == 0 || source.key.is_some() {
+                origin.line = source.line;
+            }
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! One state or plan into declarations, with its code where that is at hand.
+
+use super::code::{self, Given};
+use super::{contributions, declare, layout};
+use crate::document::Str;
+use crate::formats::{Context, Found};
+
+const PARTIAL_PLAN: &str = "is a partial plan, as after -target, so changes that the code asks for may be absent; \
+    to compare them all, give a whole plan";
+
+/// `None` if the text is not Terraform's.
+pub fn read(text: &str, given: Option<&Given>, context: &Context) -> Option<Found> {
+    let mut found = Found::default();
+    let mut contents = match layout::contents(text).transpose()? {
+        Ok(contents) => contents,
+        Err(error) => {
+            found.problems.errors.push(context.problem(error.line, error.message));
+            return Some(found);
+        }
+    };
+    if contents.is_partial {
+        found.problems.warnings.push(context.problem(0, PARTIAL_PLAN));
+    }
+    if let Some(given) = given {
+        code::pair(&mut contents, given, context, &mut found.problems);
+    }
+    found.declarations = declare::all(&contents.instances, context, &mut found.problems);
+    found.has_ours = !found.declarations.is_empty();
+    found.keep(Vec::from_iter(contents.instances.iter().flat_map(contributions::of)));
+    Some(found)
+}
+
+/// Those of its resources. There are none if it cannot be read.
+pub fn addresses(text: &str) -> Vec<Str> {
+    let Ok(Some(contents)) = layout::contents(text) else { return Vec::new() };
+    contents.instances.into_iter().map(|instance| instance.address).collect()
+}
