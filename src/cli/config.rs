@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::config_file::ConfigFile;
 use super::ignore_rules::IgnoreRule;
 use super::options::is_url;
+use super::roots::{BackendConfig, TerraformTable, VarFiles};
 use super::targets::ParsedTarget;
 use super::values::{AccountId, Address, Parsed, Share};
 use crate::clouds::AlibabaSettings;
@@ -46,6 +47,7 @@ pub struct Config {
     pub scan: ScanTable,
     pub metrics: MetricsTable,
     pub crossplane: CrossplaneTable,
+    pub terraform: TerraformTable,
     pub alibaba: AlibabaSettings,
     pub cloudtrail: CloudTrailTable,
     #[serde(rename = "source")]
@@ -93,6 +95,15 @@ pub struct SourceTable {
     /// Files and folders to leave out, written as in .gitignore.
     #[serde(default)]
     pub exclude: Vec<Parsed<Exclusion>>,
+    /// The Terraform workspaces to read, by name or pattern. Default: all.
+    #[serde(default)]
+    pub workspaces: Vec<String>,
+    /// Files of variables, as for -var-file: a list, or a table of lists by workspace.
+    pub var_files: Option<VarFiles>,
+    /// What completes a backend, as for -backend-config: a list of files and KEY=VALUE, or a table of values.
+    pub backend_config: Option<BackendConfig>,
+    #[serde(skip)]
+    pub config_folder: PathBuf,
 }
 
 #[derive(Default, Deserialize, schemars::JsonSchema)]
@@ -129,6 +140,7 @@ impl Config {
             if !is_url(&source.path) {
                 source.path = folder.join(&source.path);
             }
+            source.config_folder = folder.into();
             for Parsed(exclusion) in &mut source.exclude {
                 exclusion.base = folder.into();
             }

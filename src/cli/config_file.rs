@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::config::Config;
 use super::options::is_url;
+use super::roots::TerraformTable;
 
 const USUAL_NAME: &str = "fleetdrift.toml";
 
@@ -58,6 +59,7 @@ fn settings_that_need_trust(config: &Config) -> Vec<&'static str> {
         profile,
         targets,
         alibaba: AlibabaSettings { profile: alibaba_profile, ecs_endpoint, ros_endpoint, sts_endpoint },
+        terraform: TerraformTable { allow_addresses, allow_profiles, allow_roles },
         sources,
         schedule: _,
         spec_schedule: _,
@@ -86,6 +88,9 @@ fn settings_that_need_trust(config: &Config) -> Vec<&'static str> {
         ("`alibaba.ecs_endpoint`", ecs_endpoint.is_some()),
         ("`alibaba.ros_endpoint`", ros_endpoint.is_some()),
         ("`alibaba.sts_endpoint`", sts_endpoint.is_some()),
+        ("`terraform.allow_addresses`", !allow_addresses.is_empty()),
+        ("`terraform.allow_profiles`", !allow_profiles.is_empty()),
+        ("`terraform.allow_roles`", !allow_roles.is_empty()),
         ("a URL as a source's `path`", sources.iter().any(|source| is_url(&source.path))),
     ];
     settings.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name).collect()

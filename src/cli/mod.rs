@@ -15,6 +15,7 @@ mod log;
 mod options;
 mod output;
 mod report;
+mod roots;
 mod serve;
 mod settings;
 mod sources;

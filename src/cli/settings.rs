@@ -36,6 +36,7 @@ impl ScanArgs {
             targets,
             shard: self.cloud.shard.or(config.shard.map(Parsed::into_inner)).unwrap_or(defaults.shard),
             clouds: CloudSettings { profile: self.cloud.profile.or(config.profile), alibaba: config.alibaba },
+            allowed_backends: config.terraform.into(),
             provider_configs: provider_configs.map(|(name, account)| (name, account.id)).collect(),
             specs: specs.iter().map(|spec| options::spec_source(spec)).collect::<Result<_>>()?,
             ignore: numbered(config.ignore),

@@ -10,7 +10,7 @@ use super::config::SourceTable;
 use super::options::{ScanArgs, input, is_url};
 use super::values::Parsed;
 use crate::exclude::Exclusion;
-use crate::formats::SourceInfo;
+use crate::formats::{RootSettings, SourceInfo};
 use crate::model::{Place, Str};
 use crate::remote::cluster::Cluster;
 use crate::remote::s3::Objects;
@@ -30,6 +30,7 @@ struct GivenSource {
     place: Place,
     stack: Option<Str>,
     exclusions: Vec<Exclusion>,
+    roots: RootSettings,
 }
 
 /// Any PATH or `--stack` stands in place of all of the config's sources and stacks.
@@ -81,7 +82,7 @@ fn named(mut given: Vec<GivenSource>) -> Result<Vec<Source>> {
         {
             bail!("a template is for one stack; give its name, as in --stack web=web.yaml");
         }
-        let info = Arc::new(SourceInfo { name, place: source.place, stack: source.stack });
+        let info = Arc::new(SourceInfo { name, place: source.place, stack: source.stack, roots: source.roots });
         sources.push(Source { info, origin, exclusions: source.exclusions });
     }
     Ok(sources)
@@ -100,7 +101,8 @@ fn repeated(names: impl Iterator<Item = Str>) -> HashSet<Str> {
 
 impl GivenSource {
     fn of_path(path: PathBuf) -> Self {
-        Self { name: None, path, place: Place::default(), stack: None, exclusions: Vec::new() }
+        let roots = RootSettings::default();
+        Self { name: None, path, place: Place::default(), stack: None, exclusions: Vec::new(), roots }
     }
 
     fn of_stack(name: &str, template: &str) -> Self {
@@ -108,6 +110,7 @@ impl GivenSource {
     }
 
     fn of_table(table: SourceTable) -> Self {
+        let roots = table.root_settings();
         let account = table.account.map(|account| account.id);
         let region = table.region.map(|Parsed(region)| region.name).filter(|name| name != ALL_REGIONS);
         Self {
@@ -116,6 +119,7 @@ impl GivenSource {
             place: Place { account, region, ..Place::default() },
             stack: table.stack,
             exclusions: Parsed::all(table.exclude),
+            roots,
         }
     }
 

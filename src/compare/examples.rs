@@ -56,6 +56,8 @@ pub fn declaration() -> Declaration {
     Declaration {
         at: Declared {
             workspace: None,
+            root: None,
+            state: None,
             source: "infra".into(),
             format: Format::Terraform,
             address: "aws_instance.web".into(),

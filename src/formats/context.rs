@@ -59,7 +59,16 @@ impl Context {
         let source = self.source.name.clone();
         Declaration {
             owner: Owner { name: source.clone(), kind: OwnerKind::Source },
-            at: Declared { source, format, address, file: self.file.clone(), line, workspace: None },
+            at: Declared {
+                source,
+                format,
+                address,
+                file: self.file.clone(),
+                line,
+                workspace: None,
+                root: None,
+                state: None,
+            },
             type_name,
             kind,
             place: self.source.place.clone(),

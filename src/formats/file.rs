@@ -76,6 +76,11 @@ pub fn read_unless_known(file: &File, previous: Option<&Parsed>, context: &Conte
     Ok(unchanged(&version).unwrap_or_else(|| Parsed { version, found: reading.read(&bytes) }))
 }
 
+/// For content that had to be ours, so that it is an error if no format takes it.
+pub fn read_as_named(file: &File, bytes: &[u8], context: &Context) -> Found {
+    FileReading { file, context, expectation: Expectation::Ours }.read(bytes)
+}
+
 struct FileReading<'a> {
     file: &'a File,
     context: &'a Context,

@@ -18,6 +18,10 @@ pub struct Found {
     pub unrecognised: Vec<Problem>,
     /// Files whose declarations cannot be known, because of an error in another file.
     pub hidden_files: Vec<FileKey>,
+    /// Root modules that may have more states than were read, each by its source and folder.
+    pub hidden_roots: Vec<FileKey>,
+    /// The states that were read with their root's code. A backend's are in no source's listing.
+    pub read_states: Vec<FileKey>,
     /// There is a resource of a kind that we compare.
     pub has_ours: bool,
     /// Something that was not rendered makes instances, and nothing says which.
@@ -32,6 +36,10 @@ impl Found {
         self.kept.push(Arc::new(item));
     }
 
+    pub fn has<T: Any + Send + Sync>(&self) -> bool {
+        self.kept.iter().any(|item| item.is::<T>())
+    }
+
     /// Removes and returns all that was kept of one type, in order.
     pub fn take<T: Any + Send + Sync>(&mut self) -> Vec<Arc<T>> {
         self.kept.extract_if(.., |item| item.is::<T>()).filter_map(|item| item.downcast().ok()).collect()
@@ -44,6 +52,8 @@ impl Found {
         self.problems.append(other.problems);
         self.unrecognised.append(&mut other.unrecognised);
         self.hidden_files.append(&mut other.hidden_files);
+        self.hidden_roots.append(&mut other.hidden_roots);
+        self.read_states.append(&mut other.read_states);
         self.has_ours |= other.has_ours;
         self.has_unrendered_instances |= other.has_unrendered_instances;
         self.kept.append(&mut other.kept);

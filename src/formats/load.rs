@@ -7,7 +7,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::definition::Paths;
-use super::{BlindSpots, Cache, Context, FileKey, Format, Found, Listing, Loaded, Options, Parsed, file};
+use super::terraform::roots::{Joined, LooseState, Roots};
+use super::{
+    Asked, BlindSpots, Cache, Context, FileKey, Format, Found, Listing, Loaded, Options, Parsed, StateAnswer,
+    StateRequest, file,
+};
 use crate::files::File;
 use crate::model::{Problem, Str};
 
@@ -15,42 +19,88 @@ const NO_FILES: &str = "holds no file that fleetdrift reads; check the path and 
     or if it declares nothing, leave a .yaml file with a comment in it";
 const DECLARES_NOTHING: &str = "declares no instance, launch template, fleet or group that fleetdrift reads";
 
-struct Loader<'a> {
+/// A load that has read the sources' files, and waits for the states that their root modules keep elsewhere.
+pub struct Loader<'a> {
+    sources: ReadSources<'a>,
+    roots: Joined<'a>,
+}
+
+struct ReadSources<'a> {
     options: &'a Arc<Options>,
     /// What each file held at the last load.
     previous: HashMap<FileKey, Parsed>,
-    cache: &'a mut Cache,
+    parsed: &'a mut HashMap<FileKey, Parsed>,
     /// The files that belong to a source already.
     claimed: HashSet<PathBuf>,
     paths: Paths,
     blind_spots: BTreeMap<Str, BlindSpots>,
     named_stacks: BTreeSet<Str>,
+    all: Vec<ReadSource>,
+    /// The states and plans that may be a root's.
+    loose: Vec<LooseState>,
+}
+
+struct ReadSource {
+    /// Its file is the source's path.
+    context: Context,
     found: Found,
+    /// No other source has taken any of them.
+    has_all_its_files: bool,
 }
 
-/// A file that two sources lead to belongs to the first.
+/// A whole load that asks no backend.
 pub fn load(listings: Vec<Listing>, options: &Arc<Options>, cache: &mut Cache) -> Loaded {
-    let mut loader = Loader {
-        options,
-        previous: std::mem::take(&mut cache.files),
-        cache,
-        claimed: HashSet::new(),
-        paths: Paths::new(),
-        blind_spots: BTreeMap::new(),
-        named_stacks: BTreeSet::new(),
-        found: Found::default(),
-    };
-    for listing in listings {
-        loader.add_source(listing);
-    }
-    for format in Format::ALL {
-        format.definition().link(&mut loader.found, &loader.paths);
-    }
-    loader.finish()
+    let loader = Loader::begin(listings, options, cache);
+    let answers = loader.requests().iter().map(|_| StateAnswer::not_asked(Asked::CouldNot)).collect();
+    loader.finish(answers)
 }
 
-impl Loader<'_> {
-    fn add_source(&mut self, Listing { source, path, mut files }: Listing) {
+impl<'a> Loader<'a> {
+    /// A file that two sources lead to belongs to the first.
+    pub fn begin(listings: Vec<Listing>, options: &'a Arc<Options>, cache: &'a mut Cache) -> Self {
+        let mut sources = ReadSources {
+            options,
+            previous: std::mem::take(&mut cache.files),
+            parsed: &mut cache.files,
+            claimed: HashSet::new(),
+            paths: Paths::new(),
+            blind_spots: BTreeMap::new(),
+            named_stacks: BTreeSet::new(),
+            all: Vec::new(),
+            loose: Vec::new(),
+        };
+        for listing in listings {
+            sources.add(listing, &cache.roots);
+        }
+        let roots = cache.roots.join(std::mem::take(&mut sources.loose));
+        Self { sources, roots }
+    }
+
+    pub fn requests(&self) -> Vec<StateRequest> {
+        self.roots.requests()
+    }
+
+    /// There is one answer for each of the requests.
+    pub fn finish(self, answers: Vec<StateAnswer>) -> Loaded {
+        let Self { mut sources, roots } = self;
+        let mut of_roots = roots.read(answers, sources.options);
+        let mut all = Found::default();
+        for ReadSource { context, mut found, has_all_its_files } in std::mem::take(&mut sources.all) {
+            found.append(of_roots.remove(&context.source.name).unwrap_or_default());
+            if has_all_its_files {
+                sum_up(&mut found, &context);
+            }
+            all.append(found);
+        }
+        for format in Format::ALL {
+            format.definition().link(&mut all, &sources.paths);
+        }
+        sources.into_loaded(all)
+    }
+}
+
+impl ReadSources<'_> {
+    fn add(&mut self, Listing { source, path, mut files }: Listing, roots: &Roots) {
         self.named_stacks.extend(source.stack.clone());
         if files.is_empty() {
             files.push(Err(Problem::at(&path, 0, NO_FILES)));
@@ -63,39 +113,42 @@ impl Loader<'_> {
         spots.empty = spots.listed.is_empty();
         self.blind_spots.insert(source.name.clone(), spots);
 
-        let listed_count = files.len();
-        files.retain(|file| match file {
+        let mut has_all_its_files = true;
+        files.retain(|file| {
+            let Ok(file) = file else { return true };
             // One template can be the template of several stacks.
-            Ok(file) => self.claimed.insert(file.path.clone()) || source.stack.is_some(),
-            Err(_) => true,
+            let is_unclaimed = self.claimed.insert(file.path.clone()) || source.stack.is_some();
+            let source_of_root = roots.reader_of(file, &source.name);
+            has_all_its_files &= is_unclaimed && source_of_root.is_none_or(|name| *name == source.name);
+            is_unclaimed && source_of_root.is_none()
         });
-        let has_all_its_files = files.len() == listed_count;
 
         let context = Context { source, file: path, options: self.options.clone() };
-        let mut found = self.read_files(files, &context);
-        if has_all_its_files {
-            sum_up(&mut found, &context);
-        }
-        self.found.append(found);
+        let found = self.read_files(files, &context, roots);
+        self.all.push(ReadSource { context, found, has_all_its_files });
     }
 
-    fn read_files(&mut self, files: Vec<Result<File, Problem>>, of_source: &Context) -> Found {
+    fn read_files(&mut self, files: Vec<Result<File, Problem>>, of_source: &Context, roots: &Roots) -> Found {
         let source = &of_source.source.name;
         let read = |file: Result<File, Problem>| {
             let file = file?;
-            let key = (source.clone(), file.name.clone());
             let context = Context { file: file.name.clone(), ..of_source.clone() };
-            let parsed = file::read_unless_known(&file, self.previous.get(&key), &context)?;
-            Ok((key, parsed))
+            let previous = self.previous.get(&(source.clone(), file.name.clone()));
+            let parsed = file::read_unless_known(&file, previous, &context)?;
+            Ok((file, context, parsed))
         };
         let results: Vec<Result<_, Problem>> = files.into_par_iter().map(read).collect();
 
         let mut found = Found::default();
         for result in results {
             match result {
-                Ok((key, parsed)) => {
-                    found.append(parsed.found.clone());
-                    self.cache.files.insert(key, parsed);
+                Ok((file, context, parsed)) => {
+                    self.parsed.insert((source.clone(), file.name.clone()), parsed.clone());
+                    if roots.may_pair(&parsed.found) {
+                        self.loose.push(LooseState { file, version: parsed.version, context, alone: parsed.found });
+                    } else {
+                        found.append(parsed.found);
+                    }
                 }
                 Err(problem) => found.problems.errors.push(Problem { source: Some(source.clone()), ..problem }),
             }
@@ -103,10 +156,18 @@ impl Loader<'_> {
         found
     }
 
-    fn finish(self) -> Loaded {
-        let Self { mut found, mut blind_spots, named_stacks, options, .. } = self;
+    fn into_loaded(self, mut found: Found) -> Loaded {
+        let Self { mut blind_spots, named_stacks, options, .. } = self;
         for (source, file) in found.hidden_files {
             blind_spots.entry(source).or_default().files.insert(file);
+        }
+        for (source, root) in found.hidden_roots {
+            blind_spots.entry(source).or_default().roots.insert(root);
+        }
+        for (source, state) in found.read_states {
+            let spots = blind_spots.entry(source).or_default();
+            spots.listed.insert(state.clone());
+            spots.read_states.insert(state);
         }
         found.problems.sort();
         let errors = std::mem::take(&mut found.problems.errors);

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{FileKey, Options, stacks};
-use crate::model::{Declaration, Problem, Problems, Str};
+use crate::model::{Declaration, Declared, Problem, Problems, Str};
 
 pub struct Loaded {
     pub declarations: Vec<Arc<Declaration>>,
@@ -34,13 +34,23 @@ pub struct BlindSpots {
     pub empty: bool,
     /// Files and folders that have errors.
     pub files: BTreeSet<Arc<str>>,
+    /// The folders of the root modules that may have more states than were read.
+    pub(super) roots: BTreeSet<Arc<str>>,
+    /// The states that were read with their root's code.
+    pub(super) read_states: HashSet<Arc<str>>,
     /// The files that the source has now.
     pub(super) listed: HashSet<Arc<str>>,
 }
 
 impl BlindSpots {
-    /// Whether what this file declares cannot be known just now.
-    pub fn hides(&self, file: &str) -> bool {
+    /// Whether what was declared here cannot be known just now.
+    pub fn hides(&self, at: &Declared) -> bool {
+        let file = at.read_from();
+        let is_of_a_hidden_root = at.root.as_ref().is_some_and(|root| self.roots.contains(root));
+        self.hides_file(file) || (is_of_a_hidden_root && !self.read_states.contains(file))
+    }
+
+    fn hides_file(&self, file: &str) -> bool {
         if self.empty || self.files.contains(file) {
             return true;
         }

@@ -1,6 +1,7 @@
 //! Declared state, from files into the model. Each format is a folder that implements [`Definition`], and each kind
 //! says through [`Declarable`] what it is called there. Nothing here calls a cloud or a database.
 
+mod backend;
 pub mod cloudformation;
 mod context;
 pub mod crossplane;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 
 use crate::files::File;
 use crate::model::{Digester, Place, Problem, Str};
+pub use backend::*;
 use context::Context;
 pub use definition::{ClusterResource, Definition, Medium};
 use file::Parsed;
@@ -29,8 +31,10 @@ pub use file::extensions;
 use found::Found;
 pub use kind::{Declarable, Schema};
 pub use list::{DeclaredAs, Format};
-pub use load::load;
+pub use load::{Loader, load};
 pub use loaded::*;
+pub use terraform::roots::Folder;
+use terraform::roots::Roots;
 
 #[derive(Clone, Debug, Default)]
 pub struct SourceInfo {
@@ -39,6 +43,7 @@ pub struct SourceInfo {
     pub place: Place,
     /// The stack that its template is for.
     pub stack: Option<Str>,
+    pub roots: RootSettings,
 }
 
 /// A source and the files that it has now.
@@ -64,11 +69,20 @@ pub type FileKey = (Str, Arc<str>);
 pub struct Cache {
     /// What each file held at the last load, so that one that has not changed is not parsed again.
     files: HashMap<FileKey, Parsed>,
+    roots: Roots,
     /// Files that are not recognised, and are known not to have declared anything before.
     pub never_declared: HashSet<FileKey>,
 }
 
 impl Cache {
+    /// Reads the code in the sources that are folders. It comes before any other source is fetched, since a state has
+    /// to be sent again once the code that it may belong to has changed.
+    pub fn find_roots(&mut self, folders: &[Folder]) {
+        if self.roots.find(folders) {
+            self.files.retain(|_, parsed| !parsed.found.has::<terraform::StateFile>());
+        }
+    }
+
     /// The version of each of a source's files that is known.
     pub fn versions(&self, source: &str) -> HashMap<Arc<str>, String> {
         let of_source = self.files.iter().filter(|((name, _), _)| name == source);

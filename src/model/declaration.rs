@@ -73,6 +73,19 @@ pub struct Declared {
     /// Its Terraform workspace, where its code was read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub workspace: Option<Str>,
+    /// The folder of its root module.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub root: Option<Arc<str>>,
+    /// The state or plan that was read with that root's code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state: Option<Arc<str>>,
+}
+
+impl Declared {
+    /// The file without which it is not known. Code is shared by states, and declares nothing without one.
+    pub fn read_from(&self) -> &Arc<str> {
+        self.state.as_ref().unwrap_or(&self.file)
+    }
 }
 
 /// What ties a declaration to a live resource.

@@ -44,6 +44,8 @@ pub struct SubjectKey<'a> {
     pub kind: ResourceKind,
     pub id: Option<&'a str>,
     pub declaration: Option<DeclarationKey<'a>>,
+    /// Roots and workspaces share addresses, so where there is no id, only this tells their declarations apart.
+    pub owner: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,7 +57,10 @@ pub struct DeclarationKey<'a> {
 impl Subject {
     pub fn key(&self) -> SubjectKey<'_> {
         let declaration = self.declared.as_ref().map(|at| DeclarationKey { source: &at.source, address: &at.address });
-        SubjectKey { kind: self.resource.kind, id: self.resource.id.as_deref(), declaration }
+        let id = self.resource.id.as_deref();
+        let is_of_a_root = self.declared.as_ref().is_some_and(|at| at.root.is_some());
+        let owner = if id.is_none() && is_of_a_root { self.owner.as_ref().map(|owner| &*owner.name) } else { None };
+        SubjectKey { kind: self.resource.kind, id, declaration, owner }
     }
 
     /// What its history and its page go by: its id, or for want of one a digest.
@@ -71,7 +76,7 @@ impl Subject {
 
     /// The same in every scan, on every machine.
     pub fn digest(&self, kind: &str) -> Str {
-        let SubjectKey { kind: resource_kind, id, declaration } = self.key();
+        let SubjectKey { kind: resource_kind, id, declaration, owner } = self.key();
         let DeclarationKey { source, address } = declaration.unwrap_or_default();
         let scope = &self.resource.scope;
         let mut hasher = blake3::Hasher::new();
@@ -87,6 +92,7 @@ impl Subject {
         ] {
             hasher.update(part.as_bytes()).update(&[0]);
         }
+        hasher.update(owner.unwrap_or_default().as_bytes());
         hasher.finalize().to_hex()[..16].into()
     }
 }

@@ -200,7 +200,7 @@ impl Report {
 
 /// What tells one declaration from all others, whichever source led to its file.
 fn position(at: &Declared) -> impl Eq + Hash + '_ {
-    (&at.address, &at.file, at.line)
+    (&at.address, &at.file, at.line, &at.state)
 }
 
 impl Scan {

@@ -185,7 +185,7 @@ impl Scanner {
 
     /// Reads the declarations with no cloud, and holds them against the specifications.
     pub async fn validate(&self) -> (Vec<Arc<Declaration>>, Problems) {
-        let loaded = self.sources.load(Connectivity::Offline, self.store.as_deref()).await;
+        let loaded = self.sources.load(Connectivity::Validating, self.store.as_deref()).await;
         let declarations = loaded.offline();
         let mut problems = loaded.problems;
         let specs = self.specs.load(None, &mut problems).await;

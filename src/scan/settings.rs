@@ -10,6 +10,7 @@ use crate::compare::Rule;
 use crate::files::Input;
 use crate::formats::Loaded;
 use crate::model::Str;
+use crate::remote::backends::Allowed;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -28,6 +29,7 @@ pub struct Settings {
     /// How long a plan waits for the last few targets, once the others have answered; `None` until the deadline.
     pub patience: Option<Duration>,
     pub clouds: CloudSettings,
+    pub allowed_backends: Allowed,
     pub provider_configs: BTreeMap<Str, Str>,
     pub specs: Vec<SpecSource>,
     pub ignore: Vec<Rule>,
@@ -58,6 +60,7 @@ impl Default for Settings {
             concurrency: 32,
             patience: None,
             clouds: CloudSettings::default(),
+            allowed_backends: Allowed::default(),
             provider_configs: BTreeMap::new(),
             specs: Vec::new(),
             ignore: Vec::new(),

@@ -12,8 +12,11 @@ use tokio::time::timeout;
 use super::{ALL_REGIONS, Region, Settings};
 use crate::exclude::{Exclusion, is_excluded};
 use crate::files::{File, Input};
-use crate::formats::{self, Cache, FileKey, Listing, Loaded, SourceInfo};
+use crate::formats::{
+    self, Asked, Cache, FileKey, Folder, Listing, Loaded, Loader, SourceInfo, StateAnswer, StateRequest,
+};
 use crate::model::{Digester, Problem};
+use crate::remote::backends::{self, Access};
 use crate::remote::cluster::Cluster;
 use crate::remote::s3::{self, Objects};
 use crate::store::Store;
@@ -35,6 +38,15 @@ pub enum Origin {
     Cluster(Cluster),
 }
 
+impl Source {
+    fn folder(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::Files(Input::Path(path)) if path.is_dir() => Some(path),
+            _ => None,
+        }
+    }
+}
+
 impl Origin {
     pub fn name(&self) -> Arc<str> {
         match self {
@@ -50,6 +62,8 @@ pub enum Connectivity {
     Online,
     /// Nothing that takes credentials is touched.
     Offline,
+    /// As `Offline`, but only what is written is being checked, so it is no error that a backend is out of reach.
+    Validating,
 }
 
 /// Loads the sources, and parses again only the files that have changed.
@@ -74,12 +88,10 @@ impl Sources {
 
     pub async fn load(&self, connectivity: Connectivity, store: Option<&Store>) -> Loaded {
         let mut cache = self.parsed.lock().await;
-        let mut listings = Vec::new();
-        for source in &self.settings.sources {
-            listings.push(self.list(source, cache.versions(&source.info.name), connectivity));
-        }
-        let listings = join_all(listings).await;
-        let mut loaded = block_in_place(|| formats::load(listings, &self.options, &mut cache));
+        let listings = self.list_all(&mut cache, connectivity).await;
+        let loader = block_in_place(|| Loader::begin(listings, &self.options, &mut cache));
+        let answers = self.fetch_states(&loader.requests(), connectivity).await;
+        let mut loaded = block_in_place(|| loader.finish(answers));
         if let Some(store) = store {
             fail_former_declarations(&mut loaded, &mut cache, store).await;
         }
@@ -91,10 +103,57 @@ impl Sources {
         *self.parsed.lock().await = Cache::default();
     }
 
+    /// In the order of the sources. Those on disk are listed first, and their code is read.
+    async fn list_all(&self, cache: &mut Cache, connectivity: Connectivity) -> Vec<Listing> {
+        let sources = &self.settings.sources;
+        let mut folders = Vec::new();
+        for source in sources {
+            folders.push(match source.folder() {
+                Some(_) => Some(self.list(source, KnownVersions::new(), connectivity).await),
+                None => None,
+            });
+        }
+        let with_code = sources.iter().zip(&folders).filter_map(|(source, listing)| {
+            Some(Folder { listing: listing.as_ref()?, path: source.folder()?, exclusions: &source.exclusions })
+        });
+        let with_code = Vec::from_iter(with_code);
+        block_in_place(|| cache.find_roots(&with_code));
+
+        let mut listings = Vec::new();
+        for (source, listed) in sources.iter().zip(folders) {
+            let known = cache.versions(&source.info.name);
+            listings.push(async move {
+                match listed {
+                    Some(listing) => listing,
+                    None => self.list(source, known, connectivity).await,
+                }
+            });
+        }
+        join_all(listings).await
+    }
+
+    async fn fetch_states(&self, requests: &[StateRequest], connectivity: Connectivity) -> Vec<StateAnswer> {
+        let settings = &self.settings;
+        let asked = match connectivity {
+            Connectivity::Offline => Asked::CouldNot,
+            Connectivity::Validating => Asked::NoNeed,
+            Connectivity::Online => {
+                let access = Access {
+                    clouds: &settings.clouds,
+                    allowed: &settings.allowed_backends,
+                    region: bucket_region(&settings.regions),
+                    deadline: settings.deadline,
+                };
+                return backends::fetch(requests, &access).await;
+            }
+        };
+        requests.iter().map(|_| StateAnswer::not_asked(asked)).collect()
+    }
+
     async fn list(&self, source: &Source, known: KnownVersions, connectivity: Connectivity) -> Listing {
         let path = source.origin.name();
         let takes_credentials = !matches!(source.origin, Origin::Files(_));
-        let files = if takes_credentials && connectivity == Connectivity::Offline {
+        let files = if takes_credentials && connectivity != Connectivity::Online {
             vec![Err(Problem::at(&path, 0, NEEDS_CREDENTIALS))]
         } else {
             let fetched = timeout(self.settings.deadline, self.fetch(source, &known)).await;
@@ -160,7 +219,8 @@ async fn declaring_files(store: &Store) -> anyhow::Result<HashSet<FileKey>> {
     for scope in store.overview().await?.scopes {
         for claim in store.claims(&scope).await? {
             let at = &claim.declaration.at;
-            files.insert((at.source.clone(), at.file.clone()));
+            files.insert((at.source.clone(), at.read_from().clone()));
+            files.extend(at.root.clone().map(|root| (at.source.clone(), root)));
         }
     }
     Ok(files)

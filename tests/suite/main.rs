@@ -33,6 +33,7 @@ mod recordings;
 mod reload;
 mod repository;
 mod requests;
+mod roots;
 mod ros;
 mod ros_shared;
 mod secrets;

@@ -219,7 +219,6 @@ fn types_and_files_that_are_passed_over_are_counted() {
         .write("infra/main.tf", "resource \"aws_instance\" \"web\" {}")
         .write("infra/terraform.tfstate", state_of("i-a", "ops"));
     let expected = [
-        ".tf files x1",
         "AWS::S3::Bucket x2",
         "ec2.aws.crossplane.io/v1alpha1 ManagedPrefixList x1",
         "ec2.aws.crossplane.io/v1alpha1 SecurityGroup x2",

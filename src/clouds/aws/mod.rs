@@ -25,6 +25,7 @@ pub use account::AwsAccount;
 pub use api::{AwsApi, exact_filter, strings};
 pub use failure::failure;
 pub use place::{place_of_arn, place_of_zone};
+pub use role::assume_once;
 pub use services::*;
 pub use settings::{Profile, settings};
 

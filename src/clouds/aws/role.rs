@@ -3,13 +3,16 @@
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
+use aws_config::SdkConfig;
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, future};
+use aws_sdk_sts::operation::assume_role::AssumeRoleOutput;
+use aws_sdk_sts::operation::assume_role::builders::AssumeRoleFluentBuilder;
 use tokio::sync::Mutex;
 
 use super::partition::Partition;
-use super::{AwsApi, STS};
+use super::{AwsApi, STS, failure};
 use crate::clouds::{Failure, Role};
 use crate::model::Call;
 
@@ -49,15 +52,28 @@ impl Assumed {
     }
 
     async fn assume(&self) -> Result<Credentials, Failure> {
-        let request = aws_sdk_sts::Client::new(&self.api.config).assume_role().role_arn(&self.arn);
-        let request = request.role_session_name("fleetdrift").set_external_id(self.external_id.clone());
-        let refuse = |why: String| Failure::lasting(format!("the role {} could not be assumed: {why}", self.arn));
-        let answer = self.api.call(ASSUME_ROLE, || request.clone().send()).await;
-        let keys = answer.map_err(|failure| refuse(failure.message))?.credentials;
-        let keys = keys.ok_or_else(|| refuse("the answer has no credentials".into()))?;
-        let end = keys.expiration.try_into().ok();
-        Ok(Credentials::new(keys.access_key_id, keys.secret_access_key, Some(keys.session_token), end, "role"))
+        let request = request(&self.api.config, &self.arn, self.external_id.clone());
+        credentials(&self.arn, self.api.call(ASSUME_ROLE, || request.clone().send()).await)
     }
+}
+
+/// For work that is over long before the session is.
+pub async fn assume_once(config: &SdkConfig, arn: &str, external_id: Option<String>) -> Result<Credentials, Failure> {
+    let answer = request(config, arn, external_id).send().await;
+    credentials(arn, answer.map_err(|error| failure(ASSUME_ROLE, &error)))
+}
+
+fn request(config: &SdkConfig, arn: &str, external_id: Option<String>) -> AssumeRoleFluentBuilder {
+    let request = aws_sdk_sts::Client::new(config).assume_role().role_arn(arn);
+    request.role_session_name("fleetdrift").set_external_id(external_id)
+}
+
+fn credentials(arn: &str, answer: Result<AssumeRoleOutput, Failure>) -> Result<Credentials, Failure> {
+    let refuse = |why: String| Failure::lasting(format!("the role {arn} could not be assumed: {why}"));
+    let keys = answer.map_err(|failure| refuse(failure.message))?.credentials;
+    let keys = keys.ok_or_else(|| refuse("the answer has no credentials".into()))?;
+    let end = keys.expiration.try_into().ok();
+    Ok(Credentials::new(keys.access_key_id, keys.secret_access_key, Some(keys.session_token), end, "role"))
 }
 
 impl ProvideCredentials for Assumed {

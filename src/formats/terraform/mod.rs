@@ -1,5 +1,5 @@
-//! Terraform and OpenTofu: state, `show -json` of a state, and JSON plans. Only the attributes that we compare are
-//! kept, since state holds other people's secrets.
+//! Terraform and OpenTofu: root modules, state, `show -json` of a state, and JSON plans. Only the attributes that we
+//! compare are kept, since state holds other people's secrets.
 
 mod address;
 mod apply;
@@ -13,6 +13,7 @@ mod instance;
 mod layout;
 mod overlay;
 mod provider;
+pub(super) mod roots;
 mod sensitive;
 mod siblings;
 mod spelling;
@@ -29,18 +30,24 @@ pub use contributions::{Contributor, contributed_tag};
 pub(super) use spelling::SYNTAX;
 pub use types::{Attributes, LeftOut, OwnerType, Sibling, Type, Unwritten, use_all_tags};
 
-const NOT_STATE: &str = "fleetdrift reads Terraform's state or plan, not its configuration; \
-    give terraform.tfstate, or the output of `terraform show -json [PLAN]`";
-const CODE_IS_NOT_READ: &str = "Terraform's code is not read; to compare what it asks for, give a plan: \
-    terraform plan -out PLAN && terraform show -json PLAN | fleetdrift check -";
+const CODE_NEEDS_ITS_FOLDER: &str = "Terraform's code is read only from a folder on disk, and a saved plan only as JSON; \
+    give the folder, or the output of `terraform show -json [PLAN]`";
+const HAS_NO_ROOT: &str = "has Terraform code, but no root module with a backend or a state; \
+    give the folder of a root module, or add its state, as from `terraform show -json`";
 
 pub(super) struct Terraform;
 
-/// Kept for each file of configuration.
+/// Kept for each file of code that is not in a folder on disk, and for each saved plan.
 struct CodeFile;
 
 /// Kept for each state or plan, even one that is empty or broken.
-struct StateFile;
+pub(super) struct StateFile;
+
+/// Kept for each folder of code that is applied.
+struct RootModule;
+
+/// Kept for each folder of code that could declare something, and is taken for a module or an example.
+struct StatelessModule;
 
 impl Definition for Terraform {
     fn syntax(&self) -> &'static Syntax {
@@ -53,7 +60,7 @@ impl Definition for Terraform {
 
     fn signs(&self) -> &'static Signs {
         &Signs {
-            extensions: &["tfstate", "tf"],
+            extensions: &["tfstate", "tf", "tofu", "tfvars", "hcl"],
             own_extensions: &["tfstate", "state"],
             usual_names: &["tfstate", "tfplan", "plan"],
             starts_as_its_own: looks_like_state,
@@ -94,15 +101,20 @@ impl Definition for Terraform {
 
     fn sum_up_source(&self, found: &mut Found, context: &Context) {
         let count = found.take::<CodeFile>().len();
-        let has_state = !found.take::<StateFile>().is_empty();
-        if count == 0 {
-            return;
-        }
-        if !has_state && !found.has_ours && found.problems.errors.is_empty() {
-            found.problems.errors.push(context.problem(0, NOT_STATE));
-        } else {
-            let code = context.not_rendered(".tf files".into(), CODE_IS_NOT_READ.into());
-            found.problems.not_compared.push(NotCompared { count, ..code });
+        let has_state = found.has::<StateFile>() || found.has::<RootModule>();
+        let has_nothing = !has_state && !found.has_ours && found.problems.errors.is_empty();
+        if has_nothing && found.has::<StatelessModule>() {
+            found.problems.errors.push(context.problem(0, HAS_NO_ROOT));
+        } else if has_nothing && count > 0 {
+            found.problems.errors.push(context.problem(0, CODE_NEEDS_ITS_FOLDER));
+        } else if count > 0 {
+            found.problems.not_compared.push(NotCompared {
+                source: context.source.name.clone(),
+                what: ".tf files".into(),
+                count,
+                can_be_rendered: false,
+                reason: CODE_NEEDS_ITS_FOLDER.into(),
+            });
         }
     }
 
@@ -124,7 +136,7 @@ fn looks_like_state(text: &str) -> bool {
 
 /// Configuration, or a saved plan, which is a zip file.
 fn is_code(Content { file, bytes, .. }: &Content) -> bool {
-    file.extension() == "tf" || file.name.ends_with(".tf.json") || (file.named && bytes.starts_with(b"PK"))
+    roots::is_configuration(&file.path) || (file.named && bytes.starts_with(b"PK"))
 }
 
 /// A state with no resources, or all that `terraform show -json` prints of one.

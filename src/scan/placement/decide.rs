@@ -283,7 +283,7 @@ fn why_undecidable(evidence: &Evidence, declaration: &Declaration) -> Option<Str
     let may_lack_id = at.format.definition().medium() == Medium::Manifest && declaration.identity.id().is_none();
     if !evidence.placement.map.has_every_scope {
         Some("not every scope that it could be in is known".into())
-    } else if loaded.blind_spots.get(&at.source).is_some_and(|source| source.hides(&at.file)) {
+    } else if loaded.blind_spots.get(&at.source).is_some_and(|source| source.hides(at)) {
         Some("its file was not read whole".into())
     } else if may_lack_id && loaded.is_blind() {
         Some("a source that may give its id was not read whole".into())

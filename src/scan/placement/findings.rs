@@ -69,12 +69,12 @@ pub fn unbound_before(search: &Search, before: &[Finding]) -> HashSet<Index> {
     let mut open = HashSet::new();
     for Finding { subject, .. } in before {
         if let Some(at) = &subject.declared {
-            open.insert((Address::of_finding(at), &at.file, subject.resource.id.as_ref()));
+            open.insert((Address::of_finding(at), at.read_from(), subject.resource.id.as_ref()));
         }
     }
     let is_open = |index: &Index| {
         let declaration = &search.all[*index].declaration;
-        open.contains(&(Address::of(declaration), &declaration.at.file, declaration.identity.id()))
+        open.contains(&(Address::of(declaration), declaration.at.read_from(), declaration.identity.id()))
     };
     (0..search.all.len()).filter(is_open).collect()
 }
@@ -240,7 +240,7 @@ impl<'a> Lifecycle<'a> {
     fn resolution(&self, at: &Declared) -> Option<Resolution> {
         let address = Address::of_finding(at);
         let is_declared = self.declared.contains(&address);
-        let file_is_unread = self.loaded.blind_spots.get(&at.source).is_some_and(|source| source.hides(&at.file));
+        let file_is_unread = self.loaded.blind_spots.get(&at.source).is_some_and(|source| source.hides(at));
         let may_have_moved = !is_declared && self.is_broken(&at.source);
         if file_is_unread || may_have_moved || self.may_be_renumbered(at) {
             return None;

@@ -128,7 +128,7 @@ impl Search {
             }
             SearchKey::Stack | SearchKey::Nothing(_) => {}
         }
-        let identity = (&at.source, &at.address, &at.file, declaration.kind, &declaration.place, &key);
+        let identity = (&at.source, &at.address, at.read_from(), declaration.kind, &declaration.place, &key);
         self.digest.update(format!("{identity:?}").as_bytes());
 
         let sought = Sought { declaration: declaration.clone(), key };
@@ -167,7 +167,7 @@ impl Search {
         let same_address = self.by_address.get(&(old.at.source.clone(), old.at.address.clone()));
         same_address.into_iter().flatten().copied().filter(|index| {
             let new = &self.all[*index].declaration;
-            new.kind == old.kind && (new.identity == old.identity || new.at.file == old.at.file)
+            new.kind == old.kind && (new.identity == old.identity || new.at.read_from() == old.at.read_from())
         })
     }
 

@@ -9,6 +9,7 @@ use axum::body::{Body, Bytes};
 use axum::extract::{Query, State};
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
@@ -274,7 +275,7 @@ async fn download(
         world.count("List");
         return list_objects(&world.estate, uri.path(), prefix).into_response();
     }
-    let response = read_object(&world.estate, uri.path(), &headers);
+    let response = read_object(&world.estate, &percent_decode_str(uri.path()).decode_utf8_lossy(), &headers);
     world.count(response.status().as_str());
     response
 }

@@ -11,6 +11,7 @@ pub mod generate;
 pub mod machine;
 pub mod moto;
 pub mod services;
+pub mod site;
 pub mod source;
 pub mod terraform;
 mod xml;

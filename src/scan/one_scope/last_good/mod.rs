@@ -28,7 +28,7 @@ struct Position<'a> {
 
 fn position(declaration: &Declaration) -> Position<'_> {
     let at = &declaration.at;
-    Position { source: &at.source, file: &at.file, address: &at.address }
+    Position { source: &at.source, file: at.read_from(), address: &at.address }
 }
 
 fn medium(declaration: &Declaration) -> Medium {
@@ -128,8 +128,8 @@ pub fn restore(
     let mut unread_files = BTreeSet::new();
     for claim in stored.iter().filter(|claim| claim.sure || claim.found) {
         let old = &*claim.declaration;
-        if loaded.blind_spots.get(&old.at.source).is_some_and(|source| source.hides(&old.at.file)) {
-            unread_files.insert(&old.at.file);
+        if loaded.blind_spots.get(&old.at.source).is_some_and(|source| source.hides(&old.at)) {
+            unread_files.insert(old.at.read_from());
             stand_ins.push(claim.clone());
             continue;
         }
@@ -169,7 +169,7 @@ fn fate<'a>(
     }
     let Some(source) = loaded.blind_spots.get(&old.at.source) else { return Fate::Dropped };
     // People move manifests and templates between files, but only its tool writes to a state.
-    let was_removed_by_tool = medium(old) == Medium::State && source.lists(&old.at.file);
+    let was_removed_by_tool = medium(old) == Medium::State && source.lists(old.at.read_from());
     if source.broken && !was_removed_by_tool && !is_retired(old, estate) {
         Fate::Held(MAY_HAVE_MOVED)
     } else {
