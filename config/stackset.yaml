@@ -68,6 +68,7 @@ Resources:
                   - ec2:DescribeLaunchTemplateVersions
                   - ec2:DescribeLaunchTemplates
                   - ec2:DescribeRegions
+                  - ec2:DescribeSecurityGroups
                   - ec2:DescribeVolumes
                   - kms:ListAliases
               # On "*", this would also read every SecureString that is under the default key.

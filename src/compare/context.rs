@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::declarers::Declarers;
 use super::lineage::Launchers;
 use crate::kinds::{Kind, template};
-use crate::model::{Declaration, Estate, Fields, Resource, ResourceKind, Str, Subject, Time, split_version_id};
+use crate::model::{Declaration, Estate, Fields, Path, Resource, ResourceKind, Str, Subject, Time, split_version_id};
 use crate::spec::Catalog;
 
 /// What is true of a scan as a whole.
@@ -57,9 +57,9 @@ impl<'a> Context<'a> {
         self.declarers.bound_to(kind, id)
     }
 
-    /// The contributions that do not know which resource they add to.
-    pub fn unbound_contributions(&self, kind: ResourceKind) -> &[&'a Declaration] {
-        self.declarers.unbound_contributions(kind)
+    /// Whether a contribution that does not know which resource it is for adds something at this path.
+    pub fn may_be_contributed(&self, path: &Path) -> bool {
+        self.declarers.may_be_contributed(path)
     }
 
     /// The id of the one live resource that has this id or alias.

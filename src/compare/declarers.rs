@@ -4,13 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use super::Verdict;
 use super::bind::{Binding, Unbound};
-use crate::model::{Declaration, ResourceKind, Status, Str};
+use crate::formats::Medium;
+use crate::model::{Declaration, Identity, OwnerKind, Path, ResourceKind, Status, Str};
 
 #[derive(Default)]
 pub struct Declarers<'a> {
     bound: HashMap<(ResourceKind, Str), Vec<&'a Declaration>>,
-    /// The contributions that do not know which resource they add to.
-    unbound_contributions: HashMap<ResourceKind, Vec<&'a Declaration>>,
+    /// What is added by the contributions that may have been applied, and do not know to which resource.
+    contributed_somewhere: HashSet<&'a Path>,
     /// The resources that a declaration of their own reports as missing.
     missing: HashSet<(ResourceKind, Str)>,
 }
@@ -26,8 +27,8 @@ impl<'a> Declarers<'a> {
                 Err(Unbound::Missing { id, .. }) if !contributes => {
                     all.missing.insert((kind, id.clone()));
                 }
-                Err(unbound) if contributes && unbound.id().is_none() => {
-                    all.unbound_contributions.entry(kind).or_default().push(declaration);
+                Err(unbound) if contributes && unbound.id().is_none() && may_be_applied(declaration) => {
+                    all.contributed_somewhere.extend(declaration.fields.entries().iter().map(|entry| &entry.path));
                 }
                 Err(_) => {}
             }
@@ -39,13 +40,20 @@ impl<'a> Declarers<'a> {
         self.bound.get(&(kind, id.into())).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn unbound_contributions(&self, kind: ResourceKind) -> &[&'a Declaration] {
-        self.unbound_contributions.get(&kind).map_or(&[], Vec::as_slice)
+    pub(super) fn may_be_contributed(&self, path: &Path) -> bool {
+        self.contributed_somewhere.contains(path)
     }
 
     pub(super) fn reports_missing(&self, kind: ResourceKind, id: &str) -> bool {
         self.missing.contains(&(kind, id.into()))
     }
+}
+
+/// A template that has no stack has added nothing, and neither has what a state or plan has no id for.
+fn may_be_applied(unbound: &Declaration) -> bool {
+    matches!(unbound.identity, Identity::Unseen(_))
+        || unbound.owner.kind == OwnerKind::Stack
+        || unbound.at.format.definition().medium() == Medium::Manifest
 }
 
 /// Drops each contribution that is in sync, if its owner has another verdict on the same resource. A group with twenty

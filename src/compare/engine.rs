@@ -84,7 +84,11 @@ impl<'c, 'a> Comparison<'c, 'a> {
         let mismatch = Mismatch { kind, path, expected, live, asked_by: want.asked_by, inherited: want.is_inherited() };
         match self.excuse(want, &mismatch) {
             Some(reason) => verdict.unverified(path, reason),
-            None => verdict.differs(kind, describe(self.target, &mismatch)),
+            None => {
+                let mut difference = describe(self.target, &mismatch);
+                self.target.rules.amend(self.target, &mismatch, &mut difference);
+                verdict.differs(kind, difference);
+            }
         }
     }
 

@@ -145,7 +145,7 @@ fn judge_unbound(context: &Context, declaration: &Declaration, unbound: &Unbound
     let policy = &declaration.policy;
     match (unbound, &policy.busy) {
         (Unbound::Unread { reason, .. }, _) if context.estate.is_forgone(declaration.kind) => {
-            verdict.postpone(reason.clone());
+            verdict.forgo(reason);
         }
         (Unbound::Unread { reason, .. }, _) => verdict.unknown(reason.clone()),
         (_, Some(reason)) => verdict.postpone(reason.as_str()),

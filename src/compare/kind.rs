@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use super::lineage::Launcher;
 use super::{Mismatch, Remedy, Target, VerdictBuilder};
-use crate::model::{Action, Declaration, Estate, Fields, Finding, Kind, Need, Path, ResourceKind, Seen, Value};
+use crate::model::{
+    Action, Declaration, Difference, Estate, Fields, Finding, Kind, Need, Path, ResourceKind, Seen, Value,
+};
 
 pub const UNREPORTED: &str = "the API's answer does not include it";
 
@@ -39,6 +41,9 @@ pub trait Compared {
     fn remedy(&self, _target: &Target, mismatch: &Mismatch) -> Remedy {
         Remedy::of(mismatch.path.field)
     }
+
+    /// Adds what only the kind can say of a difference, once it has been described.
+    fn amend(&self, _target: &Target, _mismatch: &Mismatch, _difference: &mut Difference) {}
 
     /// What a change does where a specification says only that it depends.
     fn conditional_update(&self, _target: &Target, _mismatch: &Mismatch) -> Action {

@@ -193,6 +193,7 @@ fn stale(mut finding: Finding) -> Finding {
     for difference in &mut finding.differences {
         difference.stale = true;
     }
+    finding.advice.clear();
     if let Some(lineage) = &mut finding.lineage {
         lineage.command = None;
         lineage.warning = None;

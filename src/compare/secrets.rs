@@ -105,7 +105,7 @@ impl SecretTags {
         }
         let unkeyed = name.unkeyed();
         let mut free_texts = FieldId::all().filter(|field| field.has(FREE_TEXT)).map(|field| field.name);
-        free_texts.find(|name| spelling::unkeyed(name) == unkeyed)
+        free_texts.find(|name| spelling::unkeyed(name).replace("[]", "") == unkeyed)
     }
 
     pub fn keys(&self) -> BTreeSet<Str> {

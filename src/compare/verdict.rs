@@ -75,6 +75,11 @@ impl VerdictBuilder {
         }
     }
 
+    /// A list was checked for items that nobody declares. That is a comparison, even if it is empty.
+    pub fn checked_for_others(&mut self) {
+        self.has_compared = true;
+    }
+
     pub fn differs(&mut self, kind: FindingKind, difference: Difference) {
         self.has_compared |= kind != FindingKind::SpecChange;
         self.differences.entry(kind).or_default().push(difference);
@@ -114,6 +119,13 @@ impl VerdictBuilder {
     pub fn postpone(&mut self, reason: impl Into<Arc<str>>) {
         self.is_postponed = true;
         self.unverified(EVERY_FIELD, reason);
+    }
+
+    /// The scan goes without its whole kind, so no field is singled out as unverified. Its earlier findings stay.
+    pub fn forgo(&mut self, reason: &str) {
+        self.is_postponed = true;
+        self.note = Some(Note::Plain(reason.into()));
+        self.may_expect_more_in(EVERY_FIELD);
     }
 
     /// Not even whether it exists, or whose it is, is known.

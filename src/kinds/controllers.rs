@@ -1,4 +1,4 @@
-//! The services and controllers that launch instances, run groups and add tags, and how each is recognised.
+//! The services and controllers that launch instances, run groups and add tags and rules, and how each is recognised.
 
 /// A tag that a controller leaves.
 pub struct Mark {
@@ -70,6 +70,32 @@ const ADDED_TAGS: &[Mark] = &[
 pub fn adder_of_tag(key: &str) -> Option<&'static str> {
     let fits = |mark: &&Mark| if mark.tag.ends_with(':') { key.starts_with(mark.tag) } else { key == mark.tag };
     ADDED_TAGS.iter().find(fits).map(|mark| mark.controller)
+}
+
+/// How a rule is known that a controller adds to a security group that others declare.
+enum RuleMark {
+    /// Its description starts so.
+    Described(&'static str),
+    /// It lets in all traffic from a group whose name starts so.
+    From(&'static str),
+}
+
+const ADDED_RULES: &[(RuleMark, &str)] = &[
+    (RuleMark::Described("elbv2.k8s.aws/targetGroupBinding="), "the AWS Load Balancer Controller"),
+    (RuleMark::Described("kubernetes.io/rule/nlb/"), "the Kubernetes service controller"),
+    (RuleMark::From("k8s-elb-"), "the Kubernetes service controller"),
+];
+
+/// The controller that adds rules with this description.
+pub fn adder_of_described_rule(description: &str) -> Option<&'static str> {
+    let fits = |mark: &RuleMark| matches!(mark, RuleMark::Described(start) if description.starts_with(start));
+    ADDED_RULES.iter().find(|(mark, _)| fits(mark)).map(|(_, controller)| *controller)
+}
+
+/// The controller that lets in all traffic from the group with this name.
+pub fn adder_of_rule_from(group_name: &str) -> Option<&'static str> {
+    let fits = |mark: &RuleMark| matches!(mark, RuleMark::From(start) if group_name.starts_with(start));
+    ADDED_RULES.iter().find(|(mark, _)| fits(mark)).map(|(_, controller)| *controller)
 }
 
 /// Whether an instance with this tag is a Kubernetes node, whose CNI assigns and releases addresses.

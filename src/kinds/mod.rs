@@ -54,6 +54,7 @@ kinds! {
     Group = "auto_scaling_group", "Auto Scaling group": aws::auto_scaling_group;
     /// A ROS InstanceGroup or InstanceGroupClone.
     InstanceGroup = "instance_group", "instance group": alibaba::instance_group;
+    SecurityGroup = "security_group", "security group": aws::security_group;
 }
 
 impl ResourceKind {

@@ -201,6 +201,12 @@ pub struct Policy {
     /// It does not declare its resource, and only adds to it, as a standalone rule or an attachment does.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub contributes: bool,
+    /// The lists from which its tool removes whatever it does not declare.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub enforced_lists: Vec<Str>,
+    /// The lists that it has as its tool last saw them, with what other declarations, or nobody, put there.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub echoed_lists: Vec<Str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -43,6 +43,9 @@ pub struct Difference {
     pub seen_at: Option<Time>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
+    /// The live value lets the whole internet in.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub open_to_world: bool,
     /// For a `spec_change`: the rule got stricter.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub breaking: Option<bool>,
@@ -79,6 +82,11 @@ impl Difference {
 
     pub fn is_planned_destruction(&self) -> bool {
         self.is_removal() && self.expected.shown() == DESTROYED
+    }
+
+    /// Lower is worse.
+    pub fn rank(&self) -> (bool, Replacement) {
+        (!self.open_to_world, self.replacement())
     }
 
     pub fn replacement(&self) -> Replacement {

@@ -168,6 +168,11 @@ pub struct Finding {
     pub candidates: Vec<Str>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lineage: Option<Lineage>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exposes: Option<Exposure>,
+    /// What to do, most urgent first. A member of a group or fleet has this in its `lineage`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub advice: Vec<Advice>,
     /// The live resource's.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub tags: BTreeMap<Str, Str>,
@@ -195,6 +200,41 @@ pub struct Lineage {
     pub warning: Option<String>,
 }
 
+/// The machines that a security group's rules apply to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Exposure {
+    pub instance_count: usize,
+    /// The first of them.
+    pub instances: Vec<Str>,
+    /// How many Auto Scaling groups and fleets they are in.
+    pub group_count: usize,
+    /// The first of them.
+    pub groups: Vec<Str>,
+}
+
+impl Exposure {
+    pub const MOST_NAMED: usize = 100;
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Advice {
+    /// An AWS CLI command. fleetdrift never runs it.
+    pub command: Option<String>,
+    /// What to know before running the command; or, where there is none, what to do instead.
+    pub warning: String,
+}
+
+impl Advice {
+    pub fn run(command: impl ToString, warning: impl Into<String>) -> Self {
+        Self { command: Some(command.to_string()), warning: warning.into() }
+    }
+
+    /// No command is safe to give.
+    pub fn instead(warning: impl Into<String>) -> Self {
+        Self { command: None, warning: warning.into() }
+    }
+}
+
 impl Finding {
     pub fn new(kind: FindingKind, subject: Subject, message: String, since: Time) -> Self {
         Self {
@@ -208,6 +248,8 @@ impl Finding {
             differences: Vec::new(),
             candidates: Vec::new(),
             lineage: None,
+            exposes: None,
+            advice: Vec::new(),
             tags: BTreeMap::new(),
             declared_tags: BTreeMap::new(),
             reason: None,
@@ -219,9 +261,13 @@ impl Finding {
         matches!(self.kind, FindingKind::Drift | FindingKind::Missing)
     }
 
-    /// Lower is worse: what is gone, then what needs replacing, then the rest by kind.
-    pub fn rank(&self) -> (bool, Replacement, FindingKind) {
-        (self.kind != FindingKind::Missing, self.replacement, self.kind)
+    pub fn is_open_to_world(&self) -> bool {
+        self.differences.first().is_some_and(|difference| difference.open_to_world)
+    }
+
+    /// Lower is worse: what is open to the world, then what is gone, then what needs replacing, then the rest by kind.
+    pub fn rank(&self) -> (bool, bool, Replacement, FindingKind) {
+        (!self.is_open_to_world(), self.kind != FindingKind::Missing, self.replacement, self.kind)
     }
 
     pub fn add_differences(&mut self, mut more: Vec<Difference>) {
@@ -233,7 +279,7 @@ impl Finding {
 
     /// Sets the differences, and the replacement and message that follow from them.
     pub fn set_differences(&mut self, mut differences: Vec<Difference>) {
-        differences.sort_by(|a, b| (a.replacement(), &*a.field).cmp(&(b.replacement(), &*b.field)));
+        differences.sort_by(|a, b| (a.rank(), &*a.field).cmp(&(b.rank(), &*b.field)));
         let names = some_of(differences.iter().map(|difference| &difference.field), 4);
         self.message = match (self.kind, &self.subject.declared) {
             (FindingKind::SpecChange, _) => format!("the specification changed for {names}"),
@@ -242,7 +288,7 @@ impl Finding {
             (_, None) => format!("changed after launch in {names}"),
         };
         if self.kind != FindingKind::SpecChange {
-            self.replacement = differences.first().map_or(Replacement::None, Difference::replacement);
+            self.replacement = differences.iter().map(Difference::replacement).min().unwrap_or(Replacement::None);
         }
         self.stale = differences.iter().any(|difference| difference.stale);
         self.differences = differences;

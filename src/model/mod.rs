@@ -40,6 +40,7 @@ pub use field::*;
 pub use fields::*;
 pub use finding::*;
 pub use location::*;
+pub use owner::GROUP_TAG;
 pub use pool::*;
 pub use redact::*;
 pub use report::*;

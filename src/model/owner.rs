@@ -3,7 +3,7 @@
 use super::{Finding, OwnerKind, ResourceKind};
 
 /// An Auto Scaling group puts this tag on its members.
-const GROUP_TAG: &str = "aws:autoscaling:groupName";
+pub const GROUP_TAG: &str = "aws:autoscaling:groupName";
 /// CloudFormation puts this tag on a stack's groups, which pass it on to their members.
 const STACK_TAG: &str = "aws:cloudformation:stack-name";
 

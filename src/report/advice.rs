@@ -27,21 +27,19 @@ impl<'a> Advice<'a> {
             if is_ignored {
                 continue;
             }
-            let Some(lineage) = &finding.lineage else { continue };
-            // A stored finding of an older release has a command even while a refresh is running.
-            let command = if lineage.rollout.is_some() { None } else { lineage.command.as_deref() };
-            let warning = lineage.warning.as_deref();
-            let Some(text) = command.or(warning) else { continue };
-            let position = *positions.entry(text).or_insert(steps.len());
-            if position == steps.len() {
-                steps.push(Step { command, warnings: Vec::new(), subjects: Vec::new() });
-            }
-            let step = &mut steps[position];
-            step.subjects.push(&finding.subject);
-            if let Some(warning) = warning
-                && !step.warnings.contains(&warning)
-            {
-                step.warnings.push(warning);
+            for (command, warning) in commands_and_warnings(finding) {
+                let Some(text) = command.or(warning) else { continue };
+                let position = *positions.entry(text).or_insert(steps.len());
+                if position == steps.len() {
+                    steps.push(Step { command, warnings: Vec::new(), subjects: Vec::new() });
+                }
+                let step = &mut steps[position];
+                step.subjects.push(&finding.subject);
+                if let Some(warning) = warning
+                    && !step.warnings.contains(&warning)
+                {
+                    step.warnings.push(warning);
+                }
             }
         }
         Self { steps, finding_count: findings.len() }
@@ -49,7 +47,7 @@ impl<'a> Advice<'a> {
 
     /// The instances that a step is for, unless it is for the whole entry.
     pub fn applies_to(&self, step: &Step) -> Option<String> {
-        if step.subjects.len() == self.finding_count {
+        if step.subjects.len() >= self.finding_count {
             return None;
         }
         Some(some_of(step.subjects.iter().map(|subject| title(subject)), 4))
@@ -66,7 +64,7 @@ impl<'a> Advice<'a> {
             (0, _) => count(notes, "more note"),
             _ => format!("{} and {}", count(commands, "more command"), count(notes, "note")),
         };
-        Some(format!("{counted} for other instances"))
+        Some(if self.finding_count == 1 { counted } else { format!("{counted} for other instances") })
     }
 
     /// For formats of plain sentences: `warning: …` and `run: …`.
@@ -82,6 +80,16 @@ impl<'a> Advice<'a> {
         }
         sentences
     }
+}
+
+fn commands_and_warnings(finding: &Finding) -> Vec<(Option<&str>, Option<&str>)> {
+    let mut all = Vec::from_iter(finding.advice.iter().map(|one| (one.command.as_deref(), Some(one.warning.as_str()))));
+    if let Some(lineage) = &finding.lineage {
+        // A stored finding of an older release has a command even while a refresh is running.
+        let command = if lineage.rollout.is_some() { None } else { lineage.command.as_deref() };
+        all.push((command, lineage.warning.as_deref()));
+    }
+    all
 }
 
 impl Step<'_> {

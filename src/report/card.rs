@@ -2,6 +2,7 @@
 
 use super::advice::Advice;
 use super::entries::Entry;
+use super::exposed::Exposed;
 use super::names::{file_and_line, id_suffix, title};
 use super::row::Row;
 use super::style::TO_THE_MINUTE;
@@ -24,6 +25,7 @@ pub struct Card<'a> {
     pub rows: Vec<Row<'a>>,
     /// Empty unless the card is about the members of a group or fleet.
     pub members: Vec<&'a Subject>,
+    pub exposed: Option<Exposed>,
     pub rollout: Option<String>,
     pub advice: Advice<'a>,
     pub causes: Vec<&'a Cause>,
@@ -39,6 +41,9 @@ pub struct ValueLabels {
 
 /// What a finding means for its machine or its declaration, in a few words.
 pub fn verdict(finding: &Finding) -> Option<&'static str> {
+    if finding.is_open_to_world() && finding.replacement == Replacement::None {
+        return Some("open to the world");
+    }
     if is_to_be_destroyed(finding) {
         if finding.subject.resource.kind == ResourceKind::Group {
             return Some("its tool would destroy it, and terminate its members");
@@ -71,9 +76,9 @@ pub fn verdict_suffix(finding: &Finding) -> String {
     verdict(finding).map(|verdict| format!(", {verdict}")).unwrap_or_default()
 }
 
-/// Whether the resource is gone, or has to be replaced.
+/// Whether the resource is gone, has to be replaced, or is open to the world.
 pub fn is_severe(finding: &Finding) -> bool {
-    finding.kind == FindingKind::Missing || finding.replacement == Replacement::Required
+    finding.kind == FindingKind::Missing || finding.replacement == Replacement::Required || finding.is_open_to_world()
 }
 
 impl<'a> Card<'a> {
@@ -88,6 +93,7 @@ impl<'a> Card<'a> {
             context: context(entry, report),
             rows: entry.differences_by_field().iter().map(|differences| Row::of(entry, differences)).collect(),
             members: Vec::new(),
+            exposed: Exposed::of(finding),
             rollout: rollout(entry),
             advice: Advice::of(&entry.findings),
             trail: if causes.is_empty() { trail(finding) } else { None },
@@ -117,6 +123,7 @@ impl<'a> Card<'a> {
         !self.members.is_empty()
             || !self.advice.steps.is_empty()
             || !self.causes.is_empty()
+            || self.exposed.is_some()
             || self.rollout.is_some()
             || self.trail.is_some()
     }
@@ -129,6 +136,12 @@ impl<'a> Card<'a> {
             Some(fix) => format!("{}: {values}; to fix, {fix}: {}", row.field, row.basis()),
             None => format!("{}: {values}; {}", row.field, row.basis()),
         }
+    }
+
+    /// What follows the rows, for formats that have no layout.
+    pub fn closing_sentences(&self) -> Vec<String> {
+        let exposed = self.exposed.iter().map(|exposed| format!("{}: {}", exposed.label, exposed.text));
+        exposed.chain(self.advice.sentences()).collect()
     }
 
     pub fn labels(&self) -> ValueLabels {

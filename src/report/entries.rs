@@ -86,9 +86,9 @@ impl<'a> Entry<'a> {
         }
         let mut lists: Vec<_> = by_field.into_values().collect();
         for differences in &mut lists {
-            differences.sort_by_key(|difference| difference.replacement());
+            differences.sort_by_key(|difference| difference.rank());
         }
-        lists.sort_by_key(|differences| differences[0].replacement());
+        lists.sort_by_key(|differences| differences[0].rank());
         lists
     }
 

@@ -139,7 +139,7 @@ fn details(checked: Option<&Checked>, open: &[&Finding], report: &Report) -> Str
         for row in &card.rows {
             lines.push(format!("{}: {}", finding.kind, card.sentence(row)));
         }
-        lines.extend(card.advice.sentences());
+        lines.extend(card.closing_sentences());
     }
     for unverified in checked.iter().flat_map(|checked| &checked.unverified) {
         lines.push(format!("unverified: {}: {}", unverified.field, unverified.reason));

@@ -99,6 +99,9 @@ fn section(card: &Card, options: RenderOptions) -> String {
         let members = some_of(card.members.iter().map(|member| code(&title(member))), 4);
         text += &format!("- instances: {members}\n");
     }
+    if let Some(exposed) = &card.exposed {
+        text += &bullet(&format!("{}: {}", exposed.label, exposed.text));
+    }
     if let Some(rollout) = &card.rollout {
         text += &bullet(rollout);
     }

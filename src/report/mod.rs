@@ -5,6 +5,7 @@ mod card;
 pub mod doctor;
 mod entries;
 pub mod events;
+mod exposed;
 mod filter;
 mod gate;
 pub mod html;

@@ -63,6 +63,9 @@ impl TextReport<'_> {
         if !card.members.is_empty() {
             self.card_line("instances", &[(PLAIN, &card.member_ids(self.options.limit(4)))])?;
         }
+        if let Some(exposed) = &card.exposed {
+            self.card_line(exposed.label, &[(PLAIN, &exposed.text)])?;
+        }
         if let Some(rollout) = &card.rollout {
             self.card_line("rollout", &[(GREEN, &"in progress"), (PLAIN, &": "), (PLAIN, rollout)])?;
         }

@@ -25,6 +25,11 @@ pub fn version(family: Family) -> Option<&'static str> {
     of(family)?.text.lines().next()
 }
 
+pub fn has_type(type_name: &str) -> bool {
+    let mut lines = of(Family::of_template_type(type_name)).into_iter().flat_map(|rules| rules.text.lines());
+    lines.any(|line| line.split('\t').next() == Some(type_name))
+}
+
 /// What changing a property takes, and the name of the rules that say so.
 pub fn update(type_name: &str, path: &str) -> (Update, &'static str) {
     let family = Family::of_template_type(type_name);
@@ -39,14 +44,17 @@ pub fn update(type_name: &str, path: &str) -> (Update, &'static str) {
     (strictest.unwrap_or(rules.mildest), version(family).unwrap_or_default())
 }
 
-/// The content of a file of rules, from a specification that has the types that we compare.
+/// The content of a file of rules, from a specification that has every type which the present rules have.
 pub fn extract(spec: &Spec, name: &str) -> Result<String, String> {
     let rules = of(spec.family).ok_or("CRDs say nothing of updates")?;
     let mut text = format!("{name}\n");
     let compared = crate::formats::stacks::type_names();
     for type_name in compared.into_iter().filter(|name| Family::of_template_type(name) == spec.family) {
-        let resource =
-            spec.types.get(type_name).ok_or_else(|| format!("{} does not have {type_name}", spec.version))?;
+        let resource = match spec.types.get(type_name) {
+            Some(resource) => resource,
+            None if has_type(type_name) => return Err(format!("{} does not have {type_name}", spec.version)),
+            None => continue,
+        };
         // A diff walks the same paths as the writer, and refuses a type that has too many.
         diff_type(spec.family, type_name, Some(resource), Some(resource)).map_err(|error| error.to_string())?;
         let mut writer =

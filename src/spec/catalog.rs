@@ -102,6 +102,11 @@ impl Catalog {
         (built_in, built_in_version.to_owned())
     }
 
+    /// Whether a specification, or else the built-in rules, say what updating this type takes.
+    pub fn has_update_rules(&self, type_name: &str) -> bool {
+        self.having(type_name).next().is_some() || builtin::has_type(type_name)
+    }
+
     /// A warning for each declared type that a later version leaves out.
     pub fn lapses<'a>(&self, declarations: impl Iterator<Item = &'a Arc<Declaration>>) -> Vec<Problem> {
         if self.is_empty() {

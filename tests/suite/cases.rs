@@ -9,7 +9,7 @@ mod judge;
 use crate::support::binary::{Run, Sandbox};
 use case::Case;
 
-const FILES: [&str; 7] = ["cloudformation", "code", "crossplane", "lineage", "ros", "terraform", "trust"];
+const FILES: [&str; 8] = ["cloudformation", "code", "crossplane", "lineage", "ros", "security_groups", "terraform", "trust"];
 
 fn run(case: &Case) -> Run {
     let sandbox = Sandbox::offline();
@@ -83,6 +83,11 @@ fn lineage() {
 #[test]
 fn ros() {
     hold_file("ros");
+}
+
+#[test]
+fn security_groups() {
+    hold_file("security_groups");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use fleetdrift::kinds::alibaba::instance as ecs;
-use fleetdrift::kinds::aws::{auto_scaling_group, fleet, instance, launch_template, launcher};
+use fleetdrift::kinds::aws::{auto_scaling_group, fleet, instance, launch_template, launcher, security_group};
 use fleetdrift::kinds::template;
 use fleetdrift::model::Format::{CloudFormation, Crossplane, Ros, Terraform};
 use fleetdrift::model::{Call, FieldId, Format, Kind, Provider, Seen, Table, spelling};
@@ -106,6 +106,20 @@ static SECTIONS: &[Section] = &[
         title: "Auto Scaling groups",
         part: &auto_scaling_group::parts::GROUP,
         tables: &[auto_scaling_group::TABLE],
+        formats: &[Crossplane, CloudFormation, Terraform],
+        is_read_whole: false,
+    },
+    Section {
+        title: "Security groups",
+        part: &security_group::parts::GROUP,
+        tables: &[security_group::TABLE],
+        formats: &[Crossplane, CloudFormation, Terraform],
+        is_read_whole: false,
+    },
+    Section {
+        title: "Security group rules",
+        part: &security_group::parts::INLINE_RULES,
+        tables: &[security_group::RULE_TABLE],
         formats: &[Crossplane, CloudFormation, Terraform],
         is_read_whole: false,
     },

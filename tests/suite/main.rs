@@ -37,6 +37,7 @@ mod roots;
 mod ros;
 mod ros_shared;
 mod secrets;
+mod security_groups;
 mod shared;
 mod soak;
 mod spec;

@@ -33,6 +33,7 @@ Reservations:
         <<: *instance
         InstanceId: i-01a72d4f3819b5c67
         InstanceType: m6i.large
+        SecurityGroups: [{GroupId: sg-06d2e8ba5f4c30971, GroupName: web}]
         BlockDeviceMappings: []
         Tags:
           - &in-web {Key: "aws:autoscaling:groupName", Value: web}
@@ -55,6 +56,13 @@ Reservations:
 Volumes:
   - {VolumeId: vol-04f9c7d36e208ba51, Size: 100, VolumeType: gp3, Encrypted: true}
   - {VolumeId: vol-03e8b6c25d1f7a940, Size: 50, VolumeType: gp3, Encrypted: false}
+---
+SecurityGroups:
+  - GroupId: sg-06d2e8ba5f4c30971
+    GroupName: web
+    IpPermissions:
+      - {IpProtocol: tcp, FromPort: 443, ToPort: 443, IpRanges: [{CidrIp: 10.0.0.0/8}]}
+      - {IpProtocol: tcp, FromPort: 22, ToPort: 22, IpRanges: [{CidrIp: 0.0.0.0/0}]}
 ---
 InstanceId: i-0a41c7e9d2b35f601
 DisableApiTermination: {Value: true}

@@ -8,7 +8,12 @@ use crate::spec::Update;
 const TOOL: &str = "CloudFormation";
 
 impl Applies for super::CloudFormation {
-    fn on_apply(&self, target: &Target, declaration: &Declaration, mismatch: &Mismatch, _remedy: Action) -> OnApply {
+    fn on_apply(&self, target: &Target, declaration: &Declaration, mismatch: &Mismatch, remedy: Action) -> OnApply {
+        // Whatever becomes of a rule or an attachment, the resource that it adds to stays.
+        if declaration.policy.contributes || !target.context.catalog.has_update_rules(&declaration.type_name) {
+            let listed = written_as(declaration, mismatch).and_then(|spelling| spelling.on_apply);
+            return OnApply::by(TOOL, listed.unwrap_or(remedy));
+        }
         let field = mismatch.path.field;
         let in_data = declaration.kind == ResourceKind::Template && field.table() != template::TABLE;
         let written = written_as(declaration, mismatch).map_or(String::new(), |one| spelling::unkeyed(&one.path));

@@ -152,7 +152,7 @@ fn of_finding<'a>(finding: &'a Finding, report: &Report, gates: &Gates) -> Vec<S
 
 fn message_with_advice(card: &Card, text: &str) -> Message {
     let mut lines = vec![escaped(format!("{}{}: {text}", card.name, card.about))];
-    lines.extend(card.advice.sentences().into_iter().map(escaped));
+    lines.extend(card.closing_sentences().into_iter().map(escaped));
     Message { text: lines.join("\n") }
 }
 

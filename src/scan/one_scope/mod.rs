@@ -19,8 +19,8 @@ use crate::clouds::{Memory, Reading, recorded};
 use crate::compare::{self, Claim, Outcome, Past, SecretTags, Verdict};
 use crate::formats::stacks::Deployed;
 use crate::model::{
-    Estate, FieldId, Finding, KnownTags, Problem, Problems, Resolution, ResourceKind, Scan, Scope, ScopeReport, Str,
-    Time,
+    Advice, Estate, FieldId, Finding, KnownTags, Problem, Problems, Resolution, ResourceKind, Scan, Scope, ScopeReport,
+    Str, Time,
 };
 use crate::store::{Commit, Store};
 use comparison::Comparison;
@@ -215,8 +215,13 @@ impl ScopeScan<'_> {
     }
 }
 
-/// A command gives a member what its template says, and a declaration that was not read may say that this is wrong.
+/// A command makes a resource what the known declarations say, and one that was not read may say that this is wrong.
 fn withdraw_commands(findings: &mut [Finding]) {
+    for finding in findings.iter_mut().filter(|finding| finding.advice.iter().any(|one| one.command.is_some())) {
+        let warning =
+            "change nothing yet: a source that may declare this could not be read, so fix that and scan again";
+        finding.advice = vec![Advice::instead(warning)];
+    }
     for lineage in findings.iter_mut().filter_map(|finding| finding.lineage.as_mut()) {
         if lineage.command.take().is_some() {
             lineage.warning = Some(format!(

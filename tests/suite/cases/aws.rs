@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::case::{Answers, BASE, Live, Stack, Template, pairs, patched};
 use crate::support::estate::merge;
+use crate::support::security_groups::permissions;
 
 const CREATED: &str = "2026-11-03T09:00:00+00:00";
 
@@ -24,6 +25,10 @@ pub fn answers(live: &Live) -> Answers {
     answers.insert("volumes".into(), json!({"Volumes": volumes}));
     answers.insert("groups".into(), json!({"AutoScalingGroups": groups}));
     answers.insert("fleets".into(), json!({"Fleets": fleets}));
+    if let Some(patches) = &live.security_groups {
+        let groups: Value = patches.iter().map(security_group).collect();
+        answers.insert("security-groups".into(), json!({"SecurityGroups": groups}));
+    }
     for (name, value) in &live.attributes {
         answers.insert(format!("attribute-{name}"), attribute(name, value));
     }
@@ -91,6 +96,15 @@ fn volume(patch: &Value, number: u64) -> Value {
         volume["Attachments"] = json!([attachment]);
     }
     volume
+}
+
+fn security_group(patch: &Value) -> Value {
+    let mut group = patched("security_group", patch);
+    for (side, key) in [("in", "IpPermissions"), ("out", "IpPermissionsEgress")] {
+        let rules: Vec<String> = serde_json::from_value(remove(&mut group, side)).unwrap();
+        group[key] = permissions(&rules);
+    }
+    group
 }
 
 /// Its members are the instances that carry its tag.

@@ -47,6 +47,8 @@ pub struct Case {
     #[serde(default)]
     pub unverified: Vec<String>,
     #[serde(default)]
+    pub ignored: Vec<String>,
+    #[serde(default)]
     pub verified: Vec<String>,
     #[serde(default)]
     pub secrets: Vec<String>,
@@ -79,6 +81,7 @@ pub struct Live {
     pub templates: Vec<Template>,
     pub groups: Vec<Value>,
     pub fleets: Vec<Value>,
+    pub security_groups: Option<Vec<Value>>,
     /// Of the base instance.
     pub attributes: Map<String, Value>,
     pub stack: Option<Stack>,

@@ -23,6 +23,7 @@ pub struct Estate {
     pub groups: BTreeMap<String, Value>,
     pub refreshes: BTreeMap<String, Value>,
     pub fleets: BTreeMap<String, Value>,
+    pub security_groups: BTreeMap<String, Value>,
     pub parameters: BTreeMap<String, String>,
     pub aliases: BTreeMap<String, String>,
     pub stacks: BTreeMap<String, Stack>,
@@ -309,6 +310,9 @@ impl Estate {
             json!({"AutoScalingGroups": all(&self.groups)}),
             json!({"Fleets": all(&self.fleets)}),
         ];
+        if !self.security_groups.is_empty() {
+            answers.push(json!({"SecurityGroups": all(&self.security_groups)}));
+        }
         answers.extend(self.attributes.iter().map(|((id, name), value)| match name.as_str() {
             "CpuCredits" => json!({"InstanceCreditSpecifications": [{"InstanceId": id, "CpuCredits": value}]}),
             _ => json!({"InstanceId": id, name: {"Value": value}}),

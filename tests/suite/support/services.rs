@@ -44,6 +44,7 @@ impl Request {
             None => true,
             Some("instance-id") => is_given(&resource["InstanceId"]),
             Some("volume-id") => is_given(&resource["VolumeId"]),
+            Some("group-id") => is_given(&resource["GroupId"]),
             Some("tag:Name") => {
                 resource["Tags"].as_array().unwrap().iter().any(|tag| tag["Key"] == "Name" && is_given(&tag["Value"]))
             }
@@ -88,6 +89,10 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
         "DescribeVolumes" => {
             let passes = request.filter()?;
             page("Volumes", &mut estate.volumes.values().filter(|volume| passes(volume)), 500)
+        }
+        "DescribeSecurityGroups" => {
+            let passes = request.filter()?;
+            page("SecurityGroups", &mut estate.security_groups.values().filter(|group| passes(group)), 1000)
         }
         "DescribeInstanceAttribute" => attribute(estate, request),
         "DescribeInstanceCreditSpecifications" => credits(estate, request),

@@ -13,6 +13,14 @@ pub enum Protocol {
 fn ec2_element(parent: &str, member: &str, value: &Value) -> String {
     let irregular = match (parent, member) {
         ("", "Regions") => "regionInfo",
+        ("", "SecurityGroups") => "securityGroupInfo",
+        ("SecurityGroups", "Description") => "groupDescription",
+        (_, "IpPermissions") => "ipPermissions",
+        (_, "IpPermissionsEgress") => "ipPermissionsEgress",
+        (_, "IpRanges") => "ipRanges",
+        (_, "Ipv6Ranges") => "ipv6Ranges",
+        (_, "PrefixListIds") => "prefixListIds",
+        (_, "UserIdGroupPairs") => "groups",
         ("Reservations", "Instances") => "instancesSet",
         ("Fleets", "Instances") => "fleetInstanceSet",
         ("Instances", "BlockDeviceMappings") => "blockDeviceMapping",

@@ -2,14 +2,12 @@
 //!
 //! Advice comes last: it is worked out from the differences that the ignore rules left, and from who owns the member.
 
-mod command;
 mod group;
 mod in_place;
 
 use std::collections::{HashMap, HashSet};
 
-use command::Command;
-
+use crate::kinds::aws::command::Command;
 use crate::kinds::aws::fleet;
 use crate::kinds::aws::instance;
 use crate::kinds::controllers;
@@ -279,7 +277,7 @@ fn drifted_targets(open: &[Finding], estate: &Estate) -> HashSet<String> {
                 ResourceKind::Template if moves_default => version(template::DEFAULT),
                 ResourceKind::Template => version(template::LATEST),
                 ResourceKind::Version | ResourceKind::Group | ResourceKind::Fleet => Some(id.to_owned()),
-                ResourceKind::Instance | ResourceKind::InstanceGroup => None,
+                _ => None,
             });
         }
     }
