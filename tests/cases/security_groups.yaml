@@ -110,6 +110,111 @@
   expect: [{kind: unmanaged}]
   status: {sg-0000000a: not_compared}
 
+# Terraform's code
+
+- name: a-refresh-absorbs-no-rule-beside-inline-ones
+  type: aws_security_group
+  terraform: {ingress: [*https, &ssh {<<: *https, from_port: 22, to_port: 22, cidr_blocks: [0.0.0.0/0]}]}
+  files:
+    main.tf: |
+      resource "aws_security_group" "web" {
+        description = "web"
+        dynamic "ingress" {
+          for_each = [443, 8443]
+          content {
+            protocol    = "tcp"
+            from_port   = ingress.value
+            to_port     = ingress.value
+            cidr_blocks = ["10.0.0.0/8"]
+          }
+        }
+      }
+  live: {security_groups: [{in: [tcp 443 10.0.0.0/8, tcp 22 0.0.0.0/0]}]}
+  expect:
+    - kind: drift
+      fields:
+        "Ingress[tcp 22 0.0.0.0/0]": [in_place, in_place]
+        "Ingress[tcp 8443 10.0.0.0/8]": [in_place, in_place]
+        "Egress[all 0.0.0.0/0]": [in_place, ignore]
+  at: main.tf:9
+
+- name: the-state-fills-in-only-what-the-code-leaves-unknown
+  type: aws_security_group
+  terraform: {ingress: [*https, *ssh], egress: []}
+  files:
+    main.tf: |
+      variable "office" {}
+      resource "aws_security_group" "web" {
+        description = "web"
+        ingress {
+          protocol    = "tcp"
+          from_port   = 443
+          to_port     = 443
+          cidr_blocks = [var.office]
+        }
+      }
+  live: {security_groups: [{in: [tcp 443 10.0.0.0/8, tcp 443 192.0.2.0/24, tcp 22 0.0.0.0/0], out: []}]}
+  expect: [{kind: drift, fields: {"Ingress[tcp 22 0.0.0.0/0]": [in_place], "Ingress[tcp 443 192.0.2.0/24]": [in_place]}}]
+  unverified: ["Ingress[tcp 443 IPv4?]"]
+
+- name: a-dynamic-block-that-is-not-known-leaves-the-states-rules
+  type: aws_security_group
+  terraform: {ingress: [*https], egress: []}
+  files:
+    main.tf: |
+      variable "ports" {}
+      resource "aws_security_group" "web" {
+        description = "web"
+        dynamic "ingress" {
+          for_each = var.ports
+          content {}
+        }
+      }
+  live: {security_groups: [{in: [tcp 443 10.0.0.0/8, tcp 22 0.0.0.0/0], out: []}]}
+  expect: [{kind: drift, fields: {"Ingress[tcp 22 0.0.0.0/0]": [in_place]}}]
+  unverified: [Ingress]
+
+- name: ignore-changes-covers-a-direction
+  type: aws_security_group
+  terraform: {}
+  files:
+    main.tf: |
+      resource "aws_security_group" "web" {
+        description = "web"
+        lifecycle { ignore_changes = [ingress] }
+      }
+  live: {security_groups: [{in: [tcp 22 10.0.0.0/8]}]}
+  expect: [{kind: drift, fields: {"Egress[all 0.0.0.0/0]": [in_place]}}]
+  ignored: ["Ingress[tcp 22 10.0.0.0/8]"]
+
+- name: standalone-rules-follow-their-code
+  state:
+    aws_security_group_rule.https: {<<: *rule, description: by hand}
+    aws_security_group_rule.dropped: {<<: *rule, id: sgrule-2, from_port: 80, to_port: 80}
+  files:
+    main.tf: |
+      resource "aws_security_group_rule" "https" {
+        type              = "ingress"
+        security_group_id = "sg-0000000a"
+        protocol          = "tcp"
+        from_port         = 443
+        to_port           = 443
+        cidr_blocks       = ["10.0.0.0/8"]
+      }
+      resource "aws_vpc_security_group_ingress_rule" "revoked_and_refreshed" {
+        security_group_id = aws_security_group_rule.https.security_group_id
+        ip_protocol       = "udp"
+        from_port         = 53
+        to_port           = 53
+        cidr_ipv4         = "10.0.0.0/8"
+      }
+  live: {security_groups: [{in: [tcp 443 10.0.0.0/8 by hand, tcp 80 10.0.0.0/8]}]}
+  expect:
+    - {kind: drift, fields: {"Ingress[tcp 443 10.0.0.0/8].Description": [in_place, in_place]}}
+    - {kind: drift, replacement: none, fields: {"Ingress[tcp 80 10.0.0.0/8]": [in_place, in_place]}}
+    - {kind: drift, id: sg-0000000a, fields: {"Ingress[udp 53 10.0.0.0/8]": [in_place, in_place]}}
+  at: main.tf:14
+
 # CloudFormation
 
 - name: cloudformation-spells-rules-in-its-own-way

@@ -9,7 +9,8 @@ mod judge;
 use crate::support::binary::{Run, Sandbox};
 use case::Case;
 
-const FILES: [&str; 8] = ["cloudformation", "code", "crossplane", "lineage", "ros", "security_groups", "terraform", "trust"];
+const FILES: [&str; 8] =
+    ["cloudformation", "code", "crossplane", "lineage", "ros", "security_groups", "terraform", "trust"];
 
 fn run(case: &Case) -> Run {
     let sandbox = Sandbox::offline();

@@ -109,6 +109,8 @@ fn bind_contribution(instance: &Instance, of_type: &Type, attributes: &Attribute
     of_type.schema.bind_contribution(&attributes.current, declaration);
     if declaration.identity.id().is_some() {
         declaration.policy.busy = None;
+    } else if instance.role == Role::Absent {
+        declaration.identity = Identity::Absent(NOT_IN_STATE.into());
     } else if instance.role != Role::State && !attributes.before.is_null() {
         of_type.schema.bind_contribution(&attributes.before, declaration);
     }

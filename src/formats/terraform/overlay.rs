@@ -85,7 +85,8 @@ impl Overlay<'_> {
     fn leave_out(&mut self, path: &str, stored: &Node) -> Option<Node> {
         let rule = match self.of_type {
             Some(_) if path == "tags" => LeftOut::Cleared,
-            Some(of_type) if !of_type.schema.passed_over.contains(&path) => {
+            // A contribution may pass over its keys only to read them for itself.
+            Some(of_type) if of_type.schema.is_contribution() || !of_type.schema.passed_over.contains(&path) => {
                 (of_type.left_out)(&Unwritten { path, code: &self.written.arguments, state: self.state })
             }
             _ => LeftOut::Stands,

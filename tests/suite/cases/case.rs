@@ -47,8 +47,6 @@ pub struct Case {
     #[serde(default)]
     pub unverified: Vec<String>,
     #[serde(default)]
-    pub ignored: Vec<String>,
-    #[serde(default)]
     pub verified: Vec<String>,
     #[serde(default)]
     pub secrets: Vec<String>,

@@ -1,6 +1,6 @@
 //! How a security group is compared, and what is said of a rule that differs.
 
-use super::expected::{Rules, peer_name};
+use super::expected::{Rules, is_to_be_destroyed, peer_name};
 use super::rule::{DIRECTIONS, Direction, EVERY_PROTOCOL, INBOUND, Rule};
 use super::{NAME, RULE_TABLE, SecurityGroup, advice, exposure};
 use crate::compare::declared::as_written;
@@ -67,6 +67,11 @@ fn amend_undeclared(
 
     let policy = &declaration.policy;
     let tool = declaration.at.format.tool();
+    if policy.contributes && is_to_be_destroyed(declaration) {
+        difference.basis.tool = Some(format!("{tool} revokes it, since the code no longer has it"));
+        difference.spelling = None;
+        return "put the rule back in the code".into();
+    }
     let is_enforced = policy.enforced_lists.iter().any(|list| list == direction.name);
     let is_echoed = policy.echoed_lists.iter().any(|list| list == direction.name);
     if difference.on_apply == Some(Action::InPlace) {

@@ -9,6 +9,7 @@ use super::{SecurityGroup, TAGS, inline};
 use crate::document::{Data, Node};
 use crate::formats::crossplane::referents::{IdSource, Referent, SECURITY_GROUP};
 use crate::formats::crossplane::{self, Naming, Reference};
+use crate::formats::terraform::{LeftOut, Unwritten};
 use crate::formats::{Declarable, DeclaredAs, Schema, cloudformation, terraform};
 use crate::model::{EVERY_FIELD, Gap, Identity};
 use crate::reader::{InvalidValue, Reader};
@@ -68,8 +69,8 @@ static TYPES: [DeclaredAs; 14] = [
     cloudformation_rule("AWS::EC2::SecurityGroupEgress", |body, reader| {
         read_rule(&notation::CLOUDFORMATION, OUTBOUND, body, "GroupId", reader);
     }),
-    terraform_group("aws_security_group"),
-    terraform_group("aws_default_security_group"),
+    DeclaredAs::Terraform(terraform::Type { left_out: left_out_of_group, ..terraform_group("aws_security_group") }),
+    DeclaredAs::Terraform(terraform_group("aws_default_security_group")),
     terraform_rule("aws_security_group_rule", keys::TERRAFORM_RULE, |body, reader| {
         read_typed_rule(&notation::TERRAFORM, body, "security_group_id", reader);
     }),
@@ -132,8 +133,8 @@ const fn cloudformation_rule(name: &'static str, read: ReadRule) -> DeclaredAs {
     DeclaredAs::CloudFormation(cloudformation::Type::new(name, schema.with_reader(read)))
 }
 
-const fn terraform_group(name: &'static str) -> DeclaredAs {
-    DeclaredAs::Terraform(terraform::Type {
+const fn terraform_group(name: &'static str) -> terraform::Type {
+    terraform::Type {
         merges_itself: &["ingress", "egress"],
         merge: inline::merge_terraform,
         set_policy: inline::set_terraform_policy,
@@ -143,12 +144,26 @@ const fn terraform_group(name: &'static str) -> DeclaredAs {
             read: |tag| terraform::contributed_tag(TAGS, &tag["key"]),
         }],
         ..terraform::Type::new(name, Schema::new(&GROUP, keys::TERRAFORM_GROUP).with_reader(inline::read_terraform))
-    })
+    }
+}
+
+fn left_out_of_group(unwritten: &Unwritten) -> LeftOut {
+    if unwritten.path == "description" { LeftOut::Default("Managed by Terraform") } else { LeftOut::Stands }
+}
+
+/// A rule has only the peers and the description that its code gives it.
+fn left_out_of_rule(unwritten: &Unwritten) -> LeftOut {
+    let mut peers = notation::TERRAFORM.peers.iter().chain(notation::TERRAFORM_VPC_RULE.peers);
+    if ["description", "self"].contains(&unwritten.path) || peers.any(|peers| peers.key == unwritten.path) {
+        LeftOut::Cleared
+    } else {
+        LeftOut::Stands
+    }
 }
 
 const fn terraform_rule(name: &'static str, keys: Keys, read: ReadRule) -> DeclaredAs {
     let schema = Schema::new(&STANDALONE_RULE, keys).adding_to(&["security_group_id"]).with_reader(read);
-    DeclaredAs::Terraform(terraform::Type::new(name, schema))
+    DeclaredAs::Terraform(terraform::Type { left_out: left_out_of_rule, ..terraform::Type::new(name, schema) })
 }
 
 /// `group_key` is where it names its group.

@@ -8,7 +8,7 @@ use super::rule::{DEFAULT_EGRESS, Direction, OUTBOUND, Rule};
 use super::written::allowed;
 use crate::compare::declared::is_seeded;
 use crate::compare::{Excuse, Expected, Layer, Target, Want};
-use crate::model::{Declaration, Entry, Format, Path, ResourceKind, Str, Value, within};
+use crate::model::{Declaration, Entry, Format, Path, Removal, ResourceKind, Str, Value, within};
 
 const MAY_BE_AN_ECHO: &str =
     "the state last saw it, and it may have been a standalone rule that is now removed; give the code to be sure";
@@ -32,17 +32,38 @@ impl<'t, 'a> Rules<'t, 'a> {
 
     /// A standalone rule answers only for itself. The group's own declaration answers for every other rule.
     pub fn expect(&self, expected: &mut Expected<'a>) {
-        if self.declaration.policy.contributes {
+        if !self.declaration.policy.contributes {
+            self.expect_of_group(expected);
+        } else if is_to_be_destroyed(self.declaration) {
+            self.forbid_own(expected);
+        } else {
             for entry in self.declaration.fields.each(self.direction.rule) {
                 self.expect_rule(entry, self.live_key(entry), None, expected);
             }
-            return;
         }
-        let mut standalone = self.target.contributions().collect::<Vec<_>>();
-        let mut accounted_for = HashSet::new();
-        for entry in standalone.iter().flat_map(|other| other.fields.each(self.direction.rule)) {
-            accounted_for.insert(self.live_key(entry));
+    }
+
+    /// For a standalone rule that is in the state, and no longer in the code.
+    fn forbid_own(&self, expected: &mut Expected<'a>) {
+        let all = self.target.context.declarations_of(self.target.kind, &self.target.id);
+        for entry in self.declaration.fields.each(self.direction.rule) {
+            let is_wanted =
+                all.iter().any(|other| !is_to_be_destroyed(other) && other.fields.at(&entry.path).is_some());
+            if !is_wanted {
+                expected.insert(Path::new(self.direction.rule, &self.live_key(entry)), Want::unset(Layer::Declaration));
+            }
         }
+    }
+
+    fn live_keys(&self, declarations: &[&Declaration]) -> HashSet<Str> {
+        let entries = declarations.iter().flat_map(|one| one.fields.each(self.direction.rule));
+        entries.map(|entry| self.live_key(entry)).collect()
+    }
+
+    fn expect_of_group(&self, expected: &mut Expected<'a>) {
+        let (leaving, mut standalone): (Vec<&Declaration>, Vec<&Declaration>) =
+            self.target.contributions().partition(|other| is_to_be_destroyed(other));
+        let mut accounted_for = self.live_keys(&standalone);
         let has_standalone_rules = !accounted_for.is_empty();
 
         let excuse = self.excuse_for_absence(&standalone);
@@ -61,6 +82,7 @@ impl<'t, 'a> Rules<'t, 'a> {
             accounted_for.extend(DEFAULT_EGRESS.map(Str::from));
         }
 
+        accounted_for.extend(self.live_keys(&leaving));
         standalone.push(self.declaration);
         self.forbid_others(&accounted_for, &Doubts::of(&standalone, self.direction), expected);
     }
@@ -185,6 +207,10 @@ impl<'a> Doubts<'a> {
         }
         doubts
     }
+}
+
+pub fn is_to_be_destroyed(declaration: &Declaration) -> bool {
+    declaration.policy.removal == Some(Removal::Destroy)
 }
 
 fn has_gap(declaration: &Declaration, direction: &Direction) -> bool {
