@@ -24,6 +24,7 @@ mod formats;
 mod generated;
 mod history;
 mod imports;
+mod language;
 mod lineage;
 mod listings;
 mod moto;

@@ -3,6 +3,7 @@
 //! `.ci/servers` installs them, and names their folder in `TEST_TERRAFORM`.
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -62,7 +63,20 @@ impl<'a> Terraform<'a> {
         Self { workspace: workspace.into(), ..self.clone() }
     }
 
+    /// What `terraform console` prints for an expression, in a root that needs no provider.
+    pub fn console(sandbox: &'a Sandbox, folder: &str, expression: &str) -> String {
+        let terraform = Self { sandbox, folder: folder.into(), workspace: "default".into() };
+        let input = std::fs::File::open(sandbox.write("console", expression).path("console")).unwrap();
+        let run = Run::of(terraform.command(&["console"]).stdin(input));
+        assert_eq!(run.code, 0, "terraform console: {}", run.stderr);
+        run.stdout
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Run {
+        Run::of(&mut self.command(arguments))
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
         let tools = PathBuf::from(std::env::var_os("TEST_TERRAFORM").expect("TEST_TERRAFORM names Terraform's folder"));
         let mut command = self.sandbox.program("nice");
         command.arg(tools.join("bin/terraform")).args(arguments).current_dir(self.sandbox.path(&self.folder));
@@ -75,7 +89,7 @@ impl<'a> Terraform<'a> {
             // The provider spends much of its start in collecting garbage.
             ("GOGC", "400"),
         ]);
-        Run::of(&mut command)
+        command
     }
 
     /// Holds it to exit 0, and returns what it printed.

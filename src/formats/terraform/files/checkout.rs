@@ -79,7 +79,6 @@ impl Bounds {
 
     /// The path with its symlinks resolved, if it may be read.
     pub fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
-        let outside = || io::Error::other("it is outside the repository");
         let resolved = match path.canonicalize() {
             Ok(resolved) => resolved,
             // What lies outside is refused in the same words whether or not it is there.
@@ -87,17 +86,26 @@ impl Bounds {
                 let existing = path.ancestors().find_map(|ancestor| Path::new(".").join(ancestor).canonicalize().ok());
                 let is_inside = existing.is_some_and(|existing| existing.starts_with(&self.root));
                 return Err(match error.kind() {
-                    _ if !is_inside => outside(),
+                    _ if !is_inside => self.outside(),
                     ErrorKind::NotADirectory => ErrorKind::NotFound.into(),
                     _ => error,
                 });
             }
         };
-        let within = resolved.strip_prefix(&self.root).map_err(|_| outside())?;
+        let within = resolved.strip_prefix(&self.root).map_err(|_| self.outside())?;
         if within.iter().any(|name| name.eq_ignore_ascii_case(".git")) {
             return Err(io::Error::other("it is one of Git's own files"));
         }
         Ok(resolved)
+    }
+
+    fn outside(&self) -> io::Error {
+        if self.root.join(".git").exists() {
+            return io::Error::other("it is outside the repository");
+        }
+        io::Error::other(
+            "it is outside the folder that was given, which is in no Git repository; give one that holds both",
+        )
     }
 
     /// The path as the user would type it.

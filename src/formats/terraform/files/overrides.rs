@@ -7,6 +7,9 @@ use super::module::problem;
 use crate::document::Str;
 use crate::model::Problem;
 
+/// Each takes time in proportion to the block that it changes.
+const MOST_OVERRIDES: usize = 1000;
+
 /// What an override must have in common with the block that it changes.
 #[derive(PartialEq, Eq, Hash)]
 struct Header {
@@ -28,6 +31,9 @@ pub fn apply(overriding: Vec<Block>, blocks: &mut Vec<Block>) -> Vec<Problem> {
     let mut problems = Vec::new();
     if overriding.is_empty() {
         return problems;
+    }
+    if let Some(one_too_many) = overriding.get(MOST_OVERRIDES) {
+        return vec![problem(&one_too_many.at, format!("the module has more than {MOST_OVERRIDES} overriding blocks"))];
     }
     gather("locals", blocks);
     gather("terraform", blocks);

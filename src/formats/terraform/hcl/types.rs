@@ -53,6 +53,7 @@ impl Type {
                     let mut attributes = BTreeMap::new();
                     for item in items {
                         let Some(name) = item.key.literal_text() else { return error(NOT_A_TYPE) };
+                        budget.reserve(0, name.len())?;
                         attributes.insert(name.into(), Attribute::written(&item.value, value_of, budget)?);
                     }
                     Ok(Self::Object(attributes))
@@ -141,7 +142,7 @@ impl Type {
     /// Converts the members of one collection, which must all end up with the same type.
     pub fn convert_all<'a>(&self, values: impl Iterator<Item = &'a Value>, budget: &Budget) -> Outcome<Vec<Value>> {
         let converted = values.map(|value| self.convert(value, budget)).collect::<Outcome<Vec<_>>>()?;
-        if !self.has_any() {
+        if converted.len() < 2 || !self.has_any(budget) {
             return Ok(converted);
         }
         for value in &converted {
@@ -178,13 +179,14 @@ impl Type {
         }
     }
 
-    fn has_any(&self) -> bool {
+    fn has_any(&self, budget: &Budget) -> bool {
         match self {
+            _ if !budget.spend(1) => true,
             Self::Any => true,
             Self::Bool | Self::Number | Self::String => false,
-            Self::List(inner) | Self::Set(inner) | Self::Map(inner) => inner.has_any(),
-            Self::Tuple(types) => types.iter().any(Self::has_any),
-            Self::Object(attributes) => attributes.values().any(|attribute| attribute.of_type.has_any()),
+            Self::List(inner) | Self::Set(inner) | Self::Map(inner) => inner.has_any(budget),
+            Self::Tuple(types) => types.iter().any(|of_type| of_type.has_any(budget)),
+            Self::Object(attributes) => attributes.values().any(|attribute| attribute.of_type.has_any(budget)),
         }
     }
 }

@@ -12,13 +12,16 @@ impl Evaluator<'_> {
         let mut steps = Cow::Borrowed(literal_steps);
         while let [accessor, after @ ..] = rest {
             match accessor {
-                Accessor::Literal(step) => steps.to_mut().push(step.clone()),
+                Accessor::Literal(step) => {
+                    self.budget.reserve(0, length_of(step))?;
+                    steps.to_mut().push(step.clone());
+                }
                 Accessor::Index(index) => steps.to_mut().push(Step::Index(self.value(index)?)),
                 Accessor::Splat(_) => break,
             }
             rest = after;
         }
-        self.budget.reserve(steps.len(), 0)?;
+        self.budget.reserve(steps.len(), root.len() + literal_steps.iter().map(length_of).sum::<usize>())?;
         let value = match self.bound(root)? {
             Some(value) => self.follow(value, &steps)?,
             None => {
@@ -58,7 +61,10 @@ impl Evaluator<'_> {
         while let [accessor, after @ ..] = accessors {
             accessors = after;
             value = match accessor {
-                Accessor::Literal(step) => self.follow(&value, std::slice::from_ref(step))?,
+                Accessor::Literal(step) => {
+                    self.budget.reserve(0, length_of(step))?;
+                    self.follow(&value, std::slice::from_ref(step))?
+                }
                 Accessor::Index(index) => self.follow(&value, &[Step::Index(self.value(index)?)])?,
                 Accessor::Splat(length) => {
                     let (for_each, after_splat) = after.split_at(*length);
@@ -110,6 +116,13 @@ impl Evaluator<'_> {
             };
         }
         Ok(value.clone())
+    }
+}
+
+fn length_of(step: &Step) -> usize {
+    match step {
+        Step::Name(text) | Step::Index(Value::String(text)) => text.len(),
+        Step::Index(_) => 0,
     }
 }
 

@@ -8,6 +8,7 @@ use crate::document::Unknown;
 
 impl Evaluator<'_> {
     pub(super) fn call(&self, name: &str, arguments: &[Expression], expands_last: bool) -> Outcome {
+        self.budget.reserve(0, name.len())?;
         let name = name.strip_prefix("core::").unwrap_or(name);
         match (name, arguments) {
             _ if expands_last => {}

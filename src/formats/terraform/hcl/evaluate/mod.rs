@@ -37,7 +37,7 @@ pub trait Scope {
 /// A failure, or a limit that is passed, gives an unknown with its reason.
 pub fn evaluate(expression: &Expression, scope: &dyn Scope) -> Value {
     let doubt = RefCell::new(None);
-    let evaluator = Evaluator { scope, budget: scope.budget(), names: Names::Scope, doubt: &doubt };
+    let evaluator = Evaluator { scope, budget: scope.budget(), names: Names::Scope, doubt: &doubt, is_attempt: false };
     evaluator.value(expression).unwrap_or_else(Value::from)
 }
 
@@ -91,6 +91,8 @@ pub(super) struct Evaluator<'a> {
     names: Names<'a>,
     /// Set when something is evaluated that Terraform might fail on, so that `try` and `can` cannot be sure.
     doubt: &'a RefCell<Option<Unknown>>,
+    /// An error would be caught, so code that works can have one here.
+    is_attempt: bool,
 }
 
 /// Where a name is looked up.
@@ -110,15 +112,18 @@ enum Names<'a> {
 impl Evaluator<'_> {
     /// An unknown is a value here, so the only `Err` is an error.
     fn value(&self, expression: &Expression) -> Outcome {
-        match self.budget.deeper(|| self.value_of_form(expression.form())) {
+        let outcome = self.budget.deeper(|| {
+            let value = self.value_of_form(expression.form())?;
+            // A string is copied, where a collection is shared.
+            if let Value::String(text) = &value {
+                self.budget.reserve(0, text.len())?;
+            }
+            Ok(value)
+        });
+        match outcome {
             Ok(Value::Unknown(unknown)) | Err(Stop::Unknown(unknown)) => {
                 self.raise_doubt(&unknown);
                 Ok(Value::Unknown(unknown))
-            }
-            Ok(Value::String(text)) => {
-                // A string is copied, where a collection is shared.
-                let _ = self.budget.reserve(0, text.len());
-                Ok(Value::String(text))
             }
             other => other,
         }
@@ -161,7 +166,7 @@ impl Evaluator<'_> {
     /// Evaluates an expression whose errors do not count, and returns the doubt that it raised.
     fn attempt(&self, expression: &Expression) -> (Outcome, Option<Unknown>) {
         let doubt = RefCell::new(None);
-        let outcome = Evaluator { doubt: &doubt, ..*self }.value(expression);
+        let outcome = Evaluator { doubt: &doubt, is_attempt: true, ..*self }.value(expression);
         (outcome, doubt.into_inner())
     }
 

@@ -83,15 +83,15 @@ impl Evaluator<'_> {
             _ => (if_false, if_true),
         };
         let value = self.value(chosen)?;
-        // The other branch matters only for its type, which cannot change one of these.
-        if matches!(value, Value::Null | Value::String(_) | Value::Unknown(_)) {
+        // The other branch matters only for its type, which can make a string fail but cannot change it.
+        if matches!(value, Value::Null | Value::Unknown(_)) || (matches!(value, Value::String(_)) && !self.is_attempt) {
             return Ok(value);
         }
         let (Ok(other_value), _) = self.attempt(other) else { return Ok(value) };
         match (&value, &other_value) {
             (_, Value::Null | Value::Unknown(_)) => Ok(value),
-            (Value::Set(_), Value::List(_)) => self.set_or_list(&value, &other_value, other),
-            (Value::List(_), Value::Set(_)) => self.set_or_list(&value, &other_value, chosen),
+            (Value::Set(_), Value::List(_)) => self.set_or_list(value, &other_value, other),
+            (Value::List(_), Value::Set(_)) => self.set_or_list(value, &other_value, chosen),
             _ => self.unified(value, &other_value),
         }
     }
@@ -109,17 +109,20 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A set and a tuple make a set, but a set and a list make a list.
-    fn set_or_list(&self, value: &Value, other: &Value, list: &Expression) -> Outcome {
+    /// A set and a tuple make a set of the set's type, but a set and a list make a list.
+    fn set_or_list(&self, value: Value, other: &Value, list: &Expression) -> Outcome {
+        self.budget.require_known([&value])?;
+        self.budget.weigh(other)?;
         let is_tuple = matches!(list.form(), Form::Tuple(_) | Form::For(For { key: None, .. }));
         let items = Vec::from_iter(value.children().cloned());
-        self.budget.weigh(value)?;
-        self.budget.weigh(other)?;
-        if !is_tuple && !items.is_empty() {
-            self.budget.require_known([value])?;
+        let common = Type::common(&Vec::from_iter(value.children().chain(other.children())));
+        let keeps_types = common.is_some_and(|common| {
+            value.children().chain(other.children()).all(|item| common.widen(item).is_ok_and(|wide| wide == *item))
+        });
+        if !keeps_types || !(is_tuple || items.is_empty()) {
             return unsure("a conditional between a set and a list");
         }
-        self.unified(Value::set(items), &Value::set(other.children().cloned().collect()))
+        Ok(Value::set(items))
     }
 }
 

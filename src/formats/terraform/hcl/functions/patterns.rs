@@ -10,6 +10,8 @@ use super::{Call, Function, function, list_of, strings};
 
 const LONGEST_PATTERN: usize = 1000;
 const MOST_COMPILED_BYTES: usize = 512 << 10;
+/// About as many as fit in those bytes.
+const MOST_STATES: usize = 30_000;
 const STEPS_TO_COMPILE: usize = 20_000;
 /// The regex crate gives these a meaning that Go does not.
 const FORMS_THAT_DIFFER: [&str; 8] = ["&&", "--", "~~", r"\<", r"\>", r"\b{", r"\u", r"\U"];
@@ -30,7 +32,7 @@ fn regexall(call: &Call) -> Outcome {
     let regex = compiled(&call.text(0)?, &text, call)?;
     let mut results = Vec::new();
     for captures in regex.captures_iter(&text) {
-        pay_for_search(&regex, &text, call)?;
+        pay_for_next_match(&regex, &text, call)?;
         results.push(result(&regex, &captures, call)?);
     }
     Ok(Value::list(results))
@@ -51,7 +53,7 @@ fn replace(call: &Call) -> Outcome {
     let mut copied = 0;
     for captures in regex.captures_iter(&text) {
         let whole = captures.get_match();
-        pay_for_search(&regex, &text, call)?;
+        pay_for_next_match(&regex, &text, call)?;
         call.budget.reserve(1, new.len() + new.matches('$').count().saturating_mul(whole.len()))?;
         replaced.push_str(&text[copied..whole.start()]);
         captures.expand(&new, &mut replaced);
@@ -89,10 +91,22 @@ fn result(regex: &Regex, captures: &Captures, call: &Call) -> Outcome {
     }
 }
 
-/// At worst, a search holds each part of the pattern against each byte of the text.
+/// At worst, a search holds each state of the pattern against each byte of the text. `{n}` makes n copies of states.
 fn pay_for_search(regex: &Regex, text: &str, call: &Call) -> Outcome<()> {
-    let repeats = if regex.as_str().contains('{') { 32 } else { 1 };
-    call.budget.reserve(1, text.len().saturating_mul(regex.as_str().len().max(1) * repeats))
+    let counts = regex.as_str().split('{').skip(1).filter_map(|after| {
+        let bounds = after.split('}').next()?.split(',');
+        bounds.filter_map(|bound| bound.trim().parse::<usize>().ok()).max()
+    });
+    let states = counts.fold(regex.as_str().len() + 1, |states, count| states.saturating_mul(count.max(1)));
+    call.budget.reserve(1, text.len().saturating_mul(states.min(MOST_STATES)))
+}
+
+/// A pattern that repeats may read to the end of the text for each match.
+fn pay_for_next_match(regex: &Regex, text: &str, call: &Call) -> Outcome<()> {
+    if regex.as_str().contains(['*', '+', '{']) {
+        return pay_for_search(regex, text, call);
+    }
+    call.budget.reserve(1, regex.as_str().len().pow(2))
 }
 
 fn compiled(pattern: &str, text: &str, call: &Call) -> Outcome<Arc<Regex>> {

@@ -17,8 +17,8 @@ pub const FUNCTIONS: &[Function] = &[function("yamldecode", 1..=1, yamldecode)];
 fn yamldecode(call: &Call) -> Outcome {
     let text = call.text(0)?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
-    // An alias can stand for several values for each byte.
-    call.budget.reserve(text.len() * if text.contains('*') { 8 } else { 1 }, 0)?;
+    // Aliases can stand for as many values as the reader allows.
+    call.budget.reserve(if text.contains('*') { 4096 + 8 * text.len() } else { text.len() }, 0)?;
     let has_other_documents =
         text.lines().skip_while(|line| is_blank(line)).skip(1).any(|line| line.starts_with("---"));
     if has_other_documents || text.contains("!!") {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::super::expression::{Form, ObjectItem};
 use super::super::{Argument, Block, Body, Expression, SyntaxError, Value};
+use super::prepare::{MOST_TOKENS, too_many_tokens};
 use super::{parse_template, with_stack, without_byte_order_mark};
 use crate::document::{self, Data, Node, Str};
 use crate::model::Location;
@@ -26,6 +27,9 @@ pub fn parse_json_variables(text: &str, file: &Arc<str>) -> Result<Body, SyntaxE
 }
 
 fn parse_as(kind: &str, text: &str, file: &Arc<str>) -> Result<Body, SyntaxError> {
+    if text.bytes().filter(|byte| b",[{".contains(byte)).count() > MOST_TOKENS {
+        return Err(SyntaxError::new(1, too_many_tokens()));
+    }
     with_stack(|| {
         let document = document::parse_located_json(without_byte_order_mark(text))?;
         if document.is_null() {

@@ -20,6 +20,10 @@ use prepare::Start;
 const STACK_NEEDED: usize = if cfg!(debug_assertions) { 8 << 20 } else { 1 << 20 };
 
 pub fn parse(text: &str, file: &Arc<str>) -> Result<Body, SyntaxError> {
+    // Otherwise a comment on the first line would hide the whole file.
+    if text.trim_end().contains('\r') && !text.trim_end().contains('\n') {
+        return Err(SyntaxError::new(1, "its lines end with CR alone; save the file with LF or CRLF"));
+    }
     with_stack(|| {
         let source = Source::new(without_byte_order_mark(text), Start::Body, 1)?;
         source.body(&source.parsed_by(parser::parse_body)?, file)
@@ -35,7 +39,7 @@ pub fn parse_expression(text: &str) -> Result<Expression, SyntaxError> {
 
 /// A template with no quotes around it: a file for `templatefile`, or a string in JSON.
 pub(super) fn parse_template(text: &str, first_line: u32) -> Result<Expression, SyntaxError> {
-    with_stack(|| template::bare(without_byte_order_mark(text), first_line, template::Style::Bare))
+    template::bare(without_byte_order_mark(text), first_line, template::Style::Bare)
 }
 
 fn without_byte_order_mark(text: &str) -> &str {

@@ -1,16 +1,18 @@
 //! One pass over the text before hcl-edit sees it. Each byte keeps its place, so that lines can be told afterwards.
 //!
-//! hcl-edit refuses some code that Terraform takes: a key that an object has twice, and a line break in parts of a `for`.
-//! It also ends and indents heredocs in its own way. So those are blanked out here, and heredocs are parsed apart.
-//! Its time is not linear in every input either, so the limits are held here too.
+//! hcl-edit refuses a key that an object has twice, and now and then mistakes whether a line break ends an expression.
+//! So here the earlier of two keys is blanked out, and a line break becomes a space, or a comma between an object's
+//! items. It ends and indents heredocs in its own way, so they are taken out and parsed apart. And its time is not
+//! linear in every input, so the limits are held here.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 const DEEPEST: usize = 64;
-const MOST_TOKENS: usize = 1_000_000;
+pub const MOST_TOKENS: usize = 1_000_000;
 /// hcl-edit compares each key of an object with every earlier one. A file may cost as much as one object of this size.
 const MOST_KEYS: usize = 10_000;
+const BYTES_PER_COMPARISON: usize = 128;
 /// On an error, hcl-edit reads an operand again if it is the third or later of a chain, which doubles at each level.
 const MOST_BYTES_READ_AGAIN: usize = 8 << 20;
 
@@ -43,6 +45,10 @@ pub fn fault<T>(offset: usize, message: impl Into<String>) -> Result<T, Fault> {
     Err(Fault { offset, message: message.into() })
 }
 
+pub fn too_many_tokens() -> String {
+    format!("the file has more than {MOST_TOKENS} words and signs; split it")
+}
+
 pub fn prepare(text: &str, start: Start) -> Result<Prepared, Fault> {
     let mut scanner = Scanner {
         text,
@@ -50,6 +56,7 @@ pub fn prepare(text: &str, start: Start) -> Result<Prepared, Fault> {
         output: text.as_bytes().to_vec(),
         heredocs: HashMap::new(),
         depth: 0,
+        open_heredocs: 0,
         tokens: 0,
         key_comparisons: 0,
         bytes_read_again: 0,
@@ -76,6 +83,7 @@ pub struct Scanner<'a> {
     pub at: usize,
     pub output: Vec<u8>,
     pub heredocs: HashMap<usize, Heredoc>,
+    pub open_heredocs: usize,
     depth: usize,
     tokens: usize,
     key_comparisons: usize,
@@ -103,7 +111,7 @@ impl<'a> Scanner<'a> {
     pub fn count_token(&mut self) -> Result<(), Fault> {
         self.tokens += 1;
         if self.tokens > MOST_TOKENS {
-            return fault(self.at, format!("the file has more than {MOST_TOKENS} words and signs; split it"));
+            return fault(self.at, too_many_tokens());
         }
         Ok(())
     }
@@ -138,6 +146,9 @@ impl<'a> Scanner<'a> {
                 b'\n' | b',' | b')' | b']' | b'}' => {
                     let ended = std::mem::take(&mut item);
                     if within == Within::Object {
+                        if byte == b'\n' && ended.start.is_some() {
+                            self.output[start] = b',';
+                        }
                         self.drop_earlier_namesake(ended, &mut earlier_items)?;
                     }
                     self.at += 1;
@@ -187,6 +198,7 @@ impl<'a> Scanner<'a> {
         let read_again_before = self.bytes_read_again;
         match self.rest() {
             [b'"', ..] => self.quoted()?,
+            rest if rest.starts_with(b"<<<<<<<") => return fault(start, "the file has an unresolved merge conflict"),
             [b'<', b'<', ..] => self.heredoc()?,
             [b'(' | b'[', ..] => self.nested(Within::Brackets)?,
             [b'{', ..] if within == Within::Body && item.key.is_none() => self.nested(Within::Body)?,
@@ -227,11 +239,11 @@ impl<'a> Scanner<'a> {
         earlier_items: &mut HashMap<(&'a str, usize), Range<usize>>,
     ) -> Result<(), Fault> {
         let (Some(start), Some(key)) = (item.start, item.key) else { return Ok(()) };
-        self.key_comparisons += earlier_items.len();
+        self.key_comparisons += earlier_items.len() * (1 + key.len() / BYTES_PER_COMPARISON);
         if self.key_comparisons > MOST_KEYS * (MOST_KEYS - 1) / 2 {
             return fault(start, format!("the file's objects are too large; the limit is one of {MOST_KEYS} keys"));
         }
-        let end = if self.rest().starts_with(b",") { self.at + 1 } else { self.at };
+        let end = if self.output[self.at] == b',' { self.at + 1 } else { self.at };
         let identity = (key, if key.is_empty() { start } else { 0 });
         if let Some(earlier) = earlier_items.insert(identity, start..end) {
             self.blank(earlier);

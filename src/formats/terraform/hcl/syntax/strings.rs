@@ -2,6 +2,9 @@
 
 use super::prepare::{Fault, Heredoc, Scanner, Within, fault, word_length};
 
+/// Each is parsed apart, and so can be nested as deep as a whole file.
+const MOST_OPEN_HEREDOCS: usize = 2;
+
 impl Scanner<'_> {
     pub fn quoted(&mut self) -> Result<(), Fault> {
         let opening = self.at;
@@ -38,6 +41,10 @@ impl Scanner<'_> {
             [b'\r', b'\n', ..] if !marker.is_empty() => self.at += 2,
             _ => return fault(opening, "a heredoc starts with `<<`, a name and the end of the line"),
         }
+        if self.open_heredocs == MOST_OPEN_HEREDOCS {
+            return fault(opening, format!("heredocs are nested more than {MOST_OPEN_HEREDOCS} deep"));
+        }
+        self.open_heredocs += 1;
         let content_start = self.at;
         loop {
             let line = self.text[self.at..].split('\n').next().unwrap_or_default();
@@ -46,6 +53,7 @@ impl Scanner<'_> {
                 self.at += line.len();
                 self.blank(opening..self.at);
                 self.output[opening..opening + 2].fill(b'"');
+                self.open_heredocs -= 1;
                 return Ok(());
             }
             while !self.rest().starts_with(b"\n") {
@@ -54,7 +62,7 @@ impl Scanner<'_> {
                 }
                 self.template_piece()?;
             }
-            self.at += 1;
+            self.template_piece()?;
         }
     }
 
@@ -66,6 +74,10 @@ impl Scanner<'_> {
                 self.count_token()?;
                 self.at += 1;
                 self.nested(Within::Brackets)?;
+            }
+            [b'\n', ..] => {
+                self.count_token()?;
+                self.at += 1;
             }
             _ => self.at += 1,
         }

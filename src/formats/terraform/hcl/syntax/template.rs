@@ -7,6 +7,7 @@ use super::super::expression::{Form, Loop, Part};
 use super::super::{Expression, SyntaxError, Value};
 use super::lower::Source;
 use super::prepare::Start;
+use super::with_stack;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -38,8 +39,10 @@ pub fn bare(text: &str, first_line: u32, style: Style) -> Result<Expression, Syn
     if style == Style::Bare && !text.contains("${") && !text.contains("%{") {
         return Ok(literal(text));
     }
-    let source = Source::new(text, Start::Template, first_line)?;
-    lower(&source, &source.parsed_by(parser::parse_template)?, style)
+    with_stack(|| {
+        let source = Source::new(text, Start::Template, first_line)?;
+        lower(&source, &source.parsed_by(parser::parse_template)?, style)
+    })
 }
 
 pub fn lower(source: &Source, template: &Template, style: Style) -> Result<Expression, SyntaxError> {
