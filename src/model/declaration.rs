@@ -160,6 +160,9 @@ pub struct Policy {
     pub frozen: Option<String>,
     /// Its tool's own check counts tags that it did not declare.
     pub extra_tags_drift: bool,
+    /// The same, for the tags of an instance's root volume.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub extra_root_volume_tags_drift: bool,
     /// A template version that inherits from another: only what it says is compared.
     pub inherits: bool,
     pub user_data_replaces: bool,

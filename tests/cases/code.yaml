@@ -186,6 +186,19 @@
   ignored: ["*VolumeSize"]
   at: main.tf:5
 
+- name: a-further-tag-on-a-root-volume-that-the-code-writes
+  terraform: {root_block_device: [{volume_size: 30, tags: {Hand: x}, tags_all: {Hand: x}}]}
+  files:
+    main.tf: |
+      resource "aws_instance" "web" {
+        tags = { Name = "web" }
+        root_block_device { volume_size = 30 }
+      }
+  live:
+    instances: [{}]
+    volumes: [{Tags: [{Key: Hand, Value: x}, {Key: Name, Value: web}, {Key: "aws:backup:source", Value: x}]}]
+  expect: [{kind: drift, fields: {"*Tags[Hand]": [in_place]}}]
+
 - name: ignore-changes-all
   terraform: {}
   files:

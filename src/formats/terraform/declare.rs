@@ -50,7 +50,7 @@ pub fn all(instances: &[Instance], context: &Context, problems: &mut Problems) -
 fn read(instance: &Instance, siblings: &Siblings, places: &HashMap<&str, Place>, context: &Context) -> Option<Read> {
     let (kind, of_type) = Type::named(&instance.type_name)?;
     let Merged { attributes: current, left_out } = instance.merged();
-    let code = from_code::arguments_to_merge(instance, of_type);
+    let code = from_code::arguments(instance);
     let mut attributes = Attributes { current, before: instance.before(), code };
     (of_type.merge)(&mut attributes);
     let mut problems = Problems::default();

@@ -1,6 +1,5 @@
 //! What a declaration takes from its code besides values: the line of each field, and what its tool leaves alone.
 
-use super::Type;
 use super::code::Source;
 use super::instance::{Instance, Role};
 use crate::document::Node;
@@ -9,12 +8,10 @@ use crate::model::{Entry, Policy, within};
 
 const YET_TO_IMPORT: &str = "an import block names it, and is yet to be applied";
 
-/// For a type that lays some of them over the state for itself.
-pub fn arguments_to_merge(instance: &Instance, of_type: &Type) -> Option<Node> {
-    if of_type.merges_itself.is_empty() || !matches!(instance.role, Role::State | Role::Absent) {
-        return None;
-    }
-    Some(instance.in_code.as_ref()?.written.as_ref()?.arguments.clone())
+/// A plan has applied them already.
+pub fn arguments(instance: &Instance) -> Option<Node> {
+    let in_code = instance.in_code.as_ref().filter(|_| matches!(instance.role, Role::State | Role::Absent))?;
+    Some(in_code.written.as_ref()?.arguments.clone())
 }
 
 pub fn set_policy(instance: &Instance, attributes: &Node, policy: &mut Policy) {

@@ -91,6 +91,11 @@ impl Attributes {
         self.current[name].word().or(self.before[name].word())
     }
 
+    /// Whether the code gives this argument, known or not.
+    pub fn is_written(&self, argument: &str) -> bool {
+        self.code.as_ref().is_some_and(|code| super::overlay::is_written(&code[argument]))
+    }
+
     pub fn is_unchanged(&self, name: &str) -> bool {
         self.current[name].to_json() == self.before[name].to_json()
     }

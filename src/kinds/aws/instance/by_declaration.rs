@@ -1,9 +1,9 @@
 //! Works out what a declaration, and the launch template that it names, expect of an instance.
 
-use super::expected::{REFERENCE, expected_of};
+use super::expected::{REFERENCE, device, expected_of};
 use super::launch::{trace_launch, why_ahead_of_listings};
 use super::observe::ssm_parameter;
-use super::{FOLLOWS_TYPE, LAUNCH_TAGS, TEMPLATE_VERSION, TYPE, VOLUME_TAGS, why_too_new};
+use super::{FOLLOWS_TYPE, LAUNCH_TAGS, ROOT, TAGS, TEMPLATE_VERSION, TYPE, VOLUME_TAGS, why_too_new};
 use crate::compare::declared::{is_in_a_gap, is_seeded, list_gaps, note_unknown_template, other_tags};
 use crate::compare::lineage::Launch;
 use crate::compare::{Comparison, Excuse, Expected, Layer, Target, VerdictBuilder, Want};
@@ -54,6 +54,9 @@ pub fn compare<'a>(target: &Target<'a>, declaration: &'a Declaration, verdict: &
                 today.insert(path, Want::unset(Layer::Declaration));
             }
         }
+    }
+    if declaration.policy.extra_root_volume_tags_drift {
+        forbid_other_root_volume_tags(&mut today, declaration, target.live);
     }
     launch.expect_dropped_fields(&mut today);
     for want in today.values_mut().filter(|want| want.is_inherited()) {
@@ -107,6 +110,21 @@ fn accept_tags_on_any_volume(today: &mut Expected, live: &Fields, verdict: &mut 
     };
     for (path, want) in today.extract_if(.., is_on_some_volume) {
         verdict.equal(&path, want.value());
+    }
+}
+
+/// A key that the instance has too may be one of the provider's default tags, which it also puts on the volume.
+fn forbid_other_root_volume_tags(today: &mut Expected, declaration: &Declaration, live: &Fields) {
+    let root = device(ROOT, live);
+    for tag in live.each(VOLUME_TAGS).iter().filter(|tag| tag.path.outer_key() == root) {
+        let key = tag.path.inner_key();
+        let is_accounted_for = declaration.fields.entry(TAGS, key).is_some()
+            || declaration.fields.each(LAUNCH_TAGS).iter().any(|given| given.path.inner_key() == key)
+            || controllers::adder_of_tag(key).is_some()
+            || is_in_a_gap(declaration, &tag.path);
+        if !is_accounted_for {
+            today.entry(tag.path.clone()).or_insert(Want::unset(Layer::Declaration));
+        }
     }
 }
 

@@ -100,7 +100,7 @@ pub fn is_interface(path: &Path) -> bool {
 }
 
 /// The live name of a declared device: `/dev/` is optional, and the root need not be named.
-fn device<'a>(declared: &'a str, live: &'a Fields) -> &'a str {
+pub(super) fn device<'a>(declared: &'a str, live: &'a Fields) -> &'a str {
     if declared == ROOT {
         return live.text(ROOT_DEVICE).unwrap_or(declared);
     }

@@ -25,9 +25,8 @@ pub fn left_out(unwritten: &Unwritten) -> LeftOut {
             LeftOut::Default("true")
         }
         "launch_template.version" => LeftOut::Default("$Default"),
-        "hibernation" | "launch_template" | "volume_tags" | "root_block_device.tags" | "ebs_block_device.tags" => {
-            LeftOut::Stands
-        }
+        "root_block_device.tags" | "ebs_block_device.tags" => LeftOut::Cleared,
+        "hibernation" | "launch_template" | "volume_tags" => LeftOut::Stands,
         _ => LeftOut::Accepted,
     }
 }
