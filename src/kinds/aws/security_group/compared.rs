@@ -41,6 +41,11 @@ impl Compared for SecurityGroup {
         }
     }
 
+    /// A specification may say that changing rules interrupts traffic. It never replaces the group.
+    fn conditional_update(&self, _target: &Target, mismatch: &Mismatch) -> Action {
+        mismatch.path.field.remedy
+    }
+
     /// In a default VPC, CloudFormation knows a group by its name.
     fn alias<'f>(&self, live: &'f Fields) -> Option<&'f str> {
         live.text(NAME)
