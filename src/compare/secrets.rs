@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Claim;
 use crate::kinds::controllers;
 use crate::model::{
-    Declaration, Entry, Estate, FREE_TEXT, FieldId, FieldName, Fields, Kind, ResourceKind, Str, Value, spelling,
-    split_version_id, version_id,
+    Declaration, Entry, Estate, FREE_TEXT, FieldId, FieldName, Fields, Identity, Kind, ResourceKind, Str, Value,
+    spelling, split_version_id, version_id,
 };
 
 /// The tags, descriptions and names that are made from secrets, by the id of the resource that declares them.
@@ -44,7 +44,33 @@ impl SecretTags {
             secrets.add(declaration);
             secrets.add_those_in_gaps(declaration, estate);
         }
+        secrets.add_those_of_aliases(claims, estate);
         secrets
+    }
+
+    /// A declaration may give its resource's alias in place of its id. The alias itself stays, or the tie would be lost.
+    fn add_those_of_aliases(&mut self, claims: &[Claim], estate: &Estate) {
+        let mut by_alias: BTreeMap<(ResourceKind, &str), Vec<&Declaration>> = BTreeMap::new();
+        for Claim { declaration, .. } in claims {
+            if let Some(alias) = declaration.identity.id().filter(|id| estate.get(declaration.kind, id).is_none()) {
+                by_alias.entry((declaration.kind, alias)).or_default().push(declaration);
+            }
+        }
+        if by_alias.is_empty() {
+            return;
+        }
+        for (kind, rules) in crate::kinds::of_cloud(estate.scope.provider) {
+            for (id, live) in estate.all(kind) {
+                let Some(alias) = rules.alias(live) else { continue };
+                for declaration in by_alias.get(&(kind, alias)).into_iter().flatten() {
+                    let mut by_id =
+                        Declaration { identity: Identity::Id(id.clone()), ..Declaration::clone(declaration) };
+                    by_id.fields.retain(|entry| !entry.path.field.names_resource);
+                    self.add(&by_id);
+                    self.add_those_in_gaps(&by_id, estate);
+                }
+            }
+        }
     }
 
     pub fn add(&mut self, declaration: &Declaration) {

@@ -315,6 +315,28 @@
   expect: []
   secrets: [hunter2]
 
+- name: a-secret-name-is-withheld
+  files:
+    web.yaml: |
+      Parameters: {Name: {Type: String, NoEcho: true}}
+      Resources:
+        Web: {Type: AWS::EC2::SecurityGroup, Properties: {GroupName: !Ref Name, GroupDescription: web}}
+  live: {security_groups: [{GroupName: hunter2}], stack: {resources: {Web: *group}, parameters: {Name: "****"}}}
+  expect: []
+  secrets: [hunter2]
+
+- name: a-group-that-goes-by-name-keeps-its-secrets-too
+  files:
+    web.yaml: |
+      Parameters: {Owner: {Type: String, NoEcho: true}}
+      Resources:
+        Web: {Type: AWS::EC2::SecurityGroup, Properties: {GroupDescription: web, Tags: [{Key: owner, Value: !Ref Owner}]}}
+  live:
+    security_groups: [{in: [tcp 22 10.0.0.0/8], Tags: [{Key: owner, Value: hunter2}]}]
+    stack: {resources: {Web: [AWS::EC2::SecurityGroup, web]}, parameters: {Owner: "****"}}
+  expect: [{kind: drift, id: sg-0000000a}]
+  secrets: [hunter2]
+
 - name: a-misspelt-key-of-a-rule-raises-no-drift
   files:
     web.yaml: |

@@ -31,7 +31,7 @@ const LISTED: Seen = In(DESCRIBE_SECURITY_GROUPS, SAME);
 const FIXED: (Action, &str) = (Replace, "EC2 cannot change it on an existing security group");
 
 const FIELDS: &[Field] = &[
-    field("GroupName", Text, LISTED, FIXED).names_resource().xp(SAME, Ignore).tf("name", Replace),
+    field("GroupName", Text, LISTED, FIXED).names_resource().is(FREE_TEXT).xp(SAME, Ignore).tf("name", Replace),
     field("Description", Text, LISTED, FIXED).is(FREE_TEXT).xp(SAME, Ignore).cfn("GroupDescription").tf(SAME, Replace),
     field("VpcId", Text, LISTED, FIXED).xp(SAME, Ignore).tf(SAME, Replace),
     field("Tags[Key].Value", Tag, LISTED, (InPlace, "CreateTags and DeleteTags change it at any time"))
