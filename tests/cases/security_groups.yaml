@@ -46,8 +46,15 @@
   expect:
     - {kind: drift, id: sg-0000000a, fields: {"Ingress[tcp 443 0.0.0.0/0]": [in_place]}}
     - {kind: drift, id: sg-0000000a, replacement: none, fields: {"Ingress[tcp 443 10.0.0.0/8]": [in_place, in_place]}}
-  says: [revoke nothing yet]
+  says: ["do not revoke Ingress[tcp 443 0.0.0.0/0] yet"]
   never: [revoke-]
+
+- name: a-rule-that-is-gone-holds-back-no-command-for-other-ports
+  state: {aws_security_group.web: {}, aws_security_group_rule.https: *rule}
+  live: {security_groups: [{in: [tcp 3389 0.0.0.0/0]}]}
+  expect: [{kind: drift}, {kind: drift}]
+  says: [revoke-security-group-ingress, plan and apply]
+  never: [do not revoke]
 
 - name: a-revoked-standalone-rule-is-reported-once
   state: {aws_security_group.web: {ingress: [*https]}, aws_security_group_rule.https: *rule}

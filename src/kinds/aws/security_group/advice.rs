@@ -1,21 +1,24 @@
 //! What to do about rules that differ. The only command is one that revokes, so none can open a port.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use serde_json::{Value as Json, json};
 
 use super::rule::{DIRECTIONS, Direction, EVERY_PROTOCOL, PeerType, Rule, UNKNOWN};
 use crate::kinds::aws::command::Command;
-use crate::model::{Advice, Difference, Estate, Fields, Finding, Format, Path, ResourceKind, Str};
+use crate::model::{Advice, Difference, Estate, Fields, Finding, Format, Path, ResourceKind, Str, some_of};
 
 /// More would make a line that nobody checks before running it.
 const MOST_RULES_A_COMMAND: usize = 10;
 
 const BEFORE_REVOKING: &str = "it stops whatever traffic relies on the rule; \
     if another state, stack or manifest declares the rule, add that as a source instead";
-const RESTORE_FIRST: &str = "revoke nothing yet: a declared rule is gone, and an undeclared one may carry its traffic";
+
+/// The keys of the declared rules that each group lacks, by its id.
+type Lacking = HashMap<(Str, &'static Direction), Vec<Str>>;
 
 /// A rule that differs, as this scan saw it.
+#[derive(Clone, Copy)]
 struct Differing<'a> {
     path: &'a Path,
     difference: &'a Difference,
@@ -40,11 +43,12 @@ fn differing<'a>(finding: &'a Finding, direction: &Direction) -> Vec<Differing<'
 pub fn add(open: &mut [Finding], estate: &Estate) {
     let is_ours = |finding: &Finding| finding.subject.resource.kind == ResourceKind::SecurityGroup;
     // A standalone rule's finding is not its group's, so this takes all of them to tell.
-    let mut lacking: HashSet<(Str, &Direction)> = HashSet::new();
+    let mut lacking = Lacking::new();
     for finding in open.iter().filter(|finding| is_ours(finding)) {
+        let Some(id) = &finding.subject.resource.id else { continue };
         for direction in DIRECTIONS {
-            if differing(finding, direction).iter().any(Differing::is_absent) {
-                lacking.extend(finding.subject.resource.id.clone().map(|id| (id, direction)));
+            for absent in differing(finding, direction).into_iter().filter(Differing::is_absent) {
+                lacking.entry((id.clone(), direction)).or_default().push(absent.path.key.clone());
             }
         }
     }
@@ -53,31 +57,38 @@ pub fn add(open: &mut [Finding], estate: &Estate) {
     }
 }
 
-fn advice_for(finding: &Finding, lacking: &HashSet<(Str, &Direction)>, estate: &Estate) -> Option<Vec<Advice>> {
+fn advice_for(finding: &Finding, lacking: &Lacking, estate: &Estate) -> Option<Vec<Advice>> {
     let id = finding.subject.resource.id.as_ref()?;
     let live = estate.get(ResourceKind::SecurityGroup, id)?;
-    let restore = how_to_restore(finding.subject.declared.as_ref()?.format);
     let mut advice = Vec::new();
+    let mut lacks_its_own = false;
     for direction in DIRECTIONS {
         let (absent, undeclared): (Vec<_>, Vec<_>) =
             differing(finding, direction).into_iter().partition(Differing::is_absent);
-        if undeclared.is_empty() {
-            if !absent.is_empty() {
-                advice.push(Advice::instead(restore));
+        lacks_its_own |= !absent.is_empty();
+
+        let lacked = lacking.get(&(id.clone(), direction)).map_or(&[][..], Vec::as_slice);
+        let may_stand_in = |rule: &Differing| {
+            lacked.iter().any(|key| Rule::of_key(key).may_share_traffic_with(Rule::of_key(&rule.path.key)))
+        };
+        // What is open to the world sorts first, and has a command to itself.
+        for alike in undeclared.chunk_by(|a, b| a.difference.open_to_world == b.difference.open_to_world) {
+            let (stand_ins, others): (Vec<Differing>, Vec<Differing>) = alike.iter().copied().partition(may_stand_in);
+            if !stand_ins.is_empty() {
+                advice.push(Advice::instead(format!(
+                    "do not revoke {} yet: that may carry the traffic of a declared rule that is gone, \
+                    so restore the declared rule first",
+                    some_of(stand_ins.iter().map(|rule| rule.path), 3)
+                )));
             }
-        } else if !lacking.contains(&(id.clone(), direction)) {
-            // What is open to the world sorts first, and has a command to itself.
-            let by_urgency = undeclared.chunk_by(|a, b| a.difference.open_to_world == b.difference.open_to_world);
-            for rules in by_urgency.flat_map(|rules| rules.chunks(MOST_RULES_A_COMMAND)) {
+            for rules in others.chunks(MOST_RULES_A_COMMAND) {
                 advice.extend(revoke(id, live, direction, rules, &estate.scope.region));
             }
-        } else if absent.is_empty() {
-            advice.push(Advice::instead(format!("{RESTORE_FIRST}; restore that rule first")));
-        } else {
-            advice.push(Advice::instead(format!("{RESTORE_FIRST}; {restore}")));
         }
     }
-    advice.dedup();
+    if lacks_its_own {
+        advice.push(Advice::instead(how_to_restore(finding.subject.declared.as_ref()?.format)));
+    }
     Some(advice)
 }
 

@@ -168,6 +168,19 @@ impl<'a> Rule<'a> {
         keys
     }
 
+    /// Whether some packet could be let through by both, whatever their peers.
+    pub fn may_share_traffic_with(self, other: Self) -> bool {
+        if self.protocol != other.protocol {
+            return self.protocol == EVERY_PROTOCOL || other.protocol == EVERY_PROTOCOL;
+        }
+        match (self.port_numbers(), other.port_numbers()) {
+            (Some((from, to)), Some((other_from, other_to))) if !is_icmp(self.protocol) => {
+                from <= other_to && other_from <= to
+            }
+            _ => true,
+        }
+    }
+
     /// Its `FromPort` and `ToPort`, as EC2 takes them.
     pub fn port_numbers(self) -> Option<(i32, i32)> {
         let ports = self.ports?;
