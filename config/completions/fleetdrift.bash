@@ -43,6 +43,9 @@ _fleetdrift() {
             fleetdrift,ignore)
                 cmd="fleetdrift__subcmd__ignore"
                 ;;
+            fleetdrift,preview)
+                cmd="fleetdrift__subcmd__preview"
+                ;;
             fleetdrift,report)
                 cmd="fleetdrift__subcmd__report"
                 ;;
@@ -84,6 +87,9 @@ _fleetdrift() {
                 ;;
             fleetdrift__subcmd__help,ignore)
                 cmd="fleetdrift__subcmd__help__subcmd__ignore"
+                ;;
+            fleetdrift__subcmd__help,preview)
+                cmd="fleetdrift__subcmd__help__subcmd__preview"
                 ;;
             fleetdrift__subcmd__help,report)
                 cmd="fleetdrift__subcmd__help__subcmd__report"
@@ -158,7 +164,7 @@ _fleetdrift() {
 
     case "${cmd}" in
         fleetdrift)
-            opts="-h -V --config --no-config --log-format --help --version demo check serve report history changes ignore versions validate doctor backup spec generate help"
+            opts="-h -V --config --no-config --log-format --help --version demo check preview serve report history changes ignore versions validate doctor backup spec generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -426,7 +432,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__generate)
-            opts="-h --config --no-config --log-format --help bash zsh fish man schema openapi"
+            opts="-h --config --no-config --log-format --help bash zsh fish man schema preview-schema openapi"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -448,7 +454,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__help)
-            opts="demo check serve report history changes ignore versions validate doctor backup spec generate help"
+            opts="demo check preview serve report history changes ignore versions validate doctor backup spec generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -574,6 +580,20 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__help__subcmd__ignore)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fleetdrift__subcmd__help__subcmd__preview)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -825,6 +845,68 @@ _fleetdrift() {
                     return 0
                     ;;
                 --tag)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fleetdrift__subcmd__preview)
+            opts="-h --base --exclude --stack --spec --deep --region --profile --live --shard --format --all --fail-on --config --no-config --log-format --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --stack)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --spec)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --region)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --live)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --shard)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json markdown sarif" -- "${cur}"))
+                    return 0
+                    ;;
+                --fail-on)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

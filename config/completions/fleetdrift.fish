@@ -32,6 +32,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -s h -l help -d 'Pri
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -s V -l version -d 'Print version'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "demo" -d 'Run the daemon on a built-in example estate, with no cloud account'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "check" -d 'Scan once, and print the report'
+complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "preview" -d 'Show which machines a plan, a template or a change to manifests would destroy, replace, roll or restart'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "serve" -d 'Scan at start and on a schedule, and serve metrics and reports'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "report" -d 'Print the stored report, now or as it was'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "history" -d 'Show one resource\'s changes and findings over time'
@@ -42,7 +43,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "validate" -d 
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what scans lose without it'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "backup" -d 'Copy the database, also while the daemon runs'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "spec" -d 'Diff versions of a resource specification, and find the declarations that a change touches'
-complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "generate" -d 'Print completions, the man page, the config\'s schema or the API\'s description'
+complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "generate" -d 'Print completions, the man page, a JSON Schema or the API\'s description'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l listen -d 'Serve on this address and port; unless it is loopback, set FLEETDRIFT_TOKEN to open the pages and the API [default: 127.0.0.1:9753]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l schedule -d 'How often to scan: a duration such as 30s, or a cron expression of five or six fields, in UTC [default: 5m]' -r
@@ -90,6 +91,26 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l all -d '
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l show-user-data -d 'Print a diff of user data that differs, including any secrets in it'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -s h -l help -d 'Print help'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l base -d 'The manifests as they were, or the templates of stacks whose deployed ones cannot be read; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l stack -d 'Preview the file TEMPLATE as the next template of this CloudFormation or ROS stack; repeatable' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l spec -d 'Take update rules from this specification: a file, folder or URL [default: the built-in rules]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l region -d 'Scan this region, or `all` for every enabled one; repeatable [default: the regions that the declarations name, else the profile\'s region]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l live -d 'Read saved output of the `aws` or `aliyun` CLI from this file or folder, and call no cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l shard -d 'Split the accounts and regions into N parts, and scan only part I, counting from 0' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l format -d 'The format to print the preview in' -r -f -a "text\t''
+json\t''
+markdown\t''
+sarif\t''"
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l fail-on -d 'Exit with status 1 on any of these effects: destroy, replace, may_replace, roll, leave_outdated, restart, update, create, no_effect; or none' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
+json\t''"
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l deep -d 'Read termination protection and user data, which take an API call each, with no limit on calls'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l all -d 'List everything that the text and Markdown previews would only count'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -l no-config -d 'Read no config file'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand preview" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l listen -d 'Serve on this address and port; unless it is loopback, set FLEETDRIFT_TOKEN to open the pages and the API [default: 127.0.0.1:9753]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l schedule -d 'How often to scan: a duration such as 30s, or a cron expression of five or six fields, in UTC [default: 5m]' -r
@@ -280,20 +301,21 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l log-f
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "demo" -d 'Run the daemon on a built-in example estate, with no cloud account'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "check" -d 'Scan once, and print the report'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "serve" -d 'Scan at start and on a schedule, and serve metrics and reports'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "report" -d 'Print the stored report, now or as it was'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "history" -d 'Show one resource\'s changes and findings over time'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "changes" -d 'Show what changed in the live estate between two times'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "ignore" -d 'Print ignore rules for the current findings'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "versions" -d 'Show a launch template\'s versions and who runs each, or the diff of two'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "validate" -d 'Read declarations with no cloud, and report mistakes with file and line'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what scans lose without it'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "backup" -d 'Copy the database, also while the daemon runs'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "spec" -d 'Diff versions of a resource specification, and find the declarations that a change touches'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "generate" -d 'Print completions, the man page, the config\'s schema or the API\'s description'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check serve report history changes ignore versions validate doctor backup spec generate help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "demo" -d 'Run the daemon on a built-in example estate, with no cloud account'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "check" -d 'Scan once, and print the report'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "preview" -d 'Show which machines a plan, a template or a change to manifests would destroy, replace, roll or restart'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "serve" -d 'Scan at start and on a schedule, and serve metrics and reports'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "report" -d 'Print the stored report, now or as it was'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "history" -d 'Show one resource\'s changes and findings over time'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "changes" -d 'Show what changed in the live estate between two times'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "ignore" -d 'Print ignore rules for the current findings'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "versions" -d 'Show a launch template\'s versions and who runs each, or the diff of two'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "validate" -d 'Read declarations with no cloud, and report mistakes with file and line'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what scans lose without it'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "backup" -d 'Copy the database, also while the daemon runs'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "spec" -d 'Diff versions of a resource specification, and find the declarations that a change touches'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "generate" -d 'Print completions, the man page, a JSON Schema or the API\'s description'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "diff" -d 'Show what changed between two versions; exits 1 if anything did'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "log" -d 'Show each version that changed a type, against the version before it'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "impact" -d 'Show the changes that touch your declarations, with no cloud; exits 1 if any do'

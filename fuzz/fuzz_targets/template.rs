@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 libfuzzer_sys::fuzz_target!(init: fleetdrift_fuzz::one_thread(), |bytes: &[u8]| {
     let digester = Digester { key: [0; 32], keep_text: true };
-    let options = Arc::new(Options { digester, provider_configs: BTreeMap::new(), keep_bodies: true });
+    let options = Arc::new(Options { digester, provider_configs: BTreeMap::new(), keep_bodies: true, previews: false });
     let files = fleetdrift_fuzz::input("template.yaml", bytes).files(&[]);
     let listing = Listing { source: Arc::new(SourceInfo::default()), path: "template.yaml".into(), files };
     let loaded = formats::load(vec![listing], &options, &mut Cache::default());

@@ -9,6 +9,7 @@ use clap_mangen::Man;
 
 use super::config::Config;
 use super::{AFTER_HELP, Cli, Exit, output};
+use crate::report::preview::JsonPreview;
 use crate::report::write_json;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -23,6 +24,8 @@ pub enum What {
     Man,
     /// The JSON Schema of the config file
     Schema,
+    /// The JSON Schema of what `preview --format json` prints
+    PreviewSchema,
     /// The OpenAPI description of the daemon's API
     Openapi,
 }
@@ -34,6 +37,7 @@ pub(super) fn run(what: What) -> Result<Exit> {
         What::Fish => completions(Shell::Fish, pen.out),
         What::Man => manual(pen.out),
         What::Schema => write_json(&schemars::schema_for!(Config), pen.out),
+        What::PreviewSchema => write_json(&schemars::schema_for!(JsonPreview), pen.out),
         What::Openapi => write_json(&crate::daemon::openapi(), pen.out),
     })?;
     Ok(Exit::Clean)

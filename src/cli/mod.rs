@@ -14,6 +14,7 @@ mod ignore_rules;
 mod log;
 mod options;
 mod output;
+mod preview;
 mod report;
 mod roots;
 mod serve;
@@ -71,6 +72,8 @@ enum Command {
     Demo(demo::Args),
     /// Scan once, and print the report
     Check(check::Args),
+    /// Show which machines a plan, a template or a change to manifests would destroy, replace, roll or restart
+    Preview(preview::Args),
     /// Scan at start and on a schedule, and serve metrics and reports
     Serve(serve::Args),
     /// Print the stored report, now or as it was
@@ -92,7 +95,7 @@ enum Command {
     /// Diff versions of a resource specification, and find the declarations that a change touches
     #[command(subcommand)]
     Spec(spec::SpecCommand),
-    /// Print completions, the man page, the config's schema or the API's description
+    /// Print completions, the man page, a JSON Schema or the API's description
     Generate {
         /// What to print
         what: generate::What,
@@ -156,6 +159,7 @@ async fn run(cli: Cli) -> Result<Exit> {
     match cli.command {
         Command::Demo(args) => demo::run(args).await,
         Command::Check(args) => check::run(args, config()?).await,
+        Command::Preview(args) => preview::run(args, config()?).await,
         Command::Serve(args) => serve::run(args, file.as_ref()).await,
         Command::Report(args) => report::run(args, config()?).await,
         Command::History(args) => history::history(args, config()?).await,

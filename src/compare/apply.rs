@@ -33,6 +33,11 @@ pub trait Applies {
         false
     }
 
+    /// Whether the tool takes a value away when the declaration no longer has it.
+    fn clears_when_dropped(&self, _declaration: &Declaration, _field: FieldId) -> bool {
+        true
+    }
+
     /// For a format whose instances can be bound by their `Name` tag.
     fn name_tag_binding(&self) -> Option<NameTagBinding> {
         None

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 
 use super::lineage::Launcher;
+use super::preview::{Launching, Protection};
 use super::{Mismatch, Remedy, Target, VerdictBuilder};
 use crate::model::{
-    Action, Declaration, Difference, Estate, Fields, Finding, Kind, Need, Path, ResourceKind, Seen, Value,
+    Action, Declaration, Difference, Effect, Estate, Fields, Finding, Kind, Need, Owner, Path, ResourceKind, Seen, Str,
+    Value,
 };
 
 pub const UNREPORTED: &str = "the API's answer does not include it";
@@ -93,6 +95,26 @@ pub trait Compared {
     /// How this one launches them. `None` if it no longer does.
     fn launcher<'a>(&self, _estate: &'a Estate, _id: &'a str, _live: &'a Fields) -> Option<Launcher<'a>> {
         None
+    }
+
+    /// For a kind whose resources have members.
+    fn launching(&self) -> &'static Launching {
+        Launching::NONE
+    }
+
+    /// Who launched it, whoever declares it.
+    fn owner(&self, _target: &Target) -> Option<Owner> {
+        None
+    }
+
+    /// What can keep a change from having this effect on it.
+    fn protection(&self, _effect: Effect) -> Option<Protection> {
+        None
+    }
+
+    /// What this effect would take with it. `successor` declares what takes its place, if anything does.
+    fn losses(&self, _target: &Target, _effect: Effect, _successor: Option<&Declaration>) -> Vec<Str> {
+        Vec::new()
     }
 
     /// Whether its resources say which template version they were launched from.

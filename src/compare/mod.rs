@@ -20,6 +20,7 @@ mod kind;
 mod lifecycle;
 mod likeness;
 pub mod lineage;
+pub mod preview;
 mod records;
 mod secrets;
 mod sides;

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::{FileKey, stacks};
-use crate::model::{Declaration, Problem, Problems};
+use crate::model::{Declaration, Problem, Problems, Proposal};
 
 #[derive(Clone, Default)]
 pub struct Found {
@@ -13,6 +13,8 @@ pub struct Found {
     pub templates: Vec<stacks::Template>,
     /// What the templates declare, as far as it can be worked out with no stack.
     pub undeployed: Vec<Arc<Declaration>>,
+    /// What its plans change, if a preview asks.
+    pub proposal: Proposal,
     pub problems: Problems,
     /// Files that were taken to be someone else's, each with the error that it is if it once declared something.
     pub unrecognised: Vec<Problem>,
@@ -49,6 +51,7 @@ impl Found {
         self.declarations.append(&mut other.declarations);
         self.templates.append(&mut other.templates);
         self.undeployed.append(&mut other.undeployed);
+        self.proposal.append(other.proposal);
         self.problems.append(other.problems);
         self.unrecognised.append(&mut other.unrecognised);
         self.hidden_files.append(&mut other.hidden_files);

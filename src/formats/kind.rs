@@ -1,5 +1,6 @@
 //! What the formats ask of a kind.
 
+use super::manager::Manager;
 use super::{DeclaredAs, Format};
 use crate::document::{Data, Node};
 use crate::model::{Declaration, Digester, Identity, ResourceKind};
@@ -8,6 +9,11 @@ use crate::reader::{Part, Reader};
 pub trait Declarable {
     /// Each type that declares this kind, in any format. A format that is not among them cannot declare it.
     fn declared_as(&self) -> &'static [DeclaredAs];
+
+    /// The types that run a resource of this kind for themselves.
+    fn managers(&self) -> &'static [Manager] {
+        &[]
+    }
 }
 
 /// Where the body of a declaration has its fields, and which of its keys are no fields.

@@ -177,6 +177,7 @@ impl ReadSources<'_> {
             templates: found.templates,
             undeployed: found.undeployed,
             named_stacks,
+            proposal: found.proposal,
             problems: found.problems,
             blind_spots,
             unrecognised: found.unrecognised.into_iter().filter_map(keyed).collect(),

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{FileKey, Options, stacks};
-use crate::model::{Declaration, Declared, Problem, Problems, Str};
+use crate::model::{Declaration, Declared, Problem, Problems, Proposal, Str};
 
 pub struct Loaded {
     pub declarations: Vec<Arc<Declaration>>,
@@ -15,6 +15,8 @@ pub struct Loaded {
     pub undeployed: Vec<Arc<Declaration>>,
     /// The stacks that were named with a template.
     pub named_stacks: BTreeSet<Str>,
+    /// What the plans change, if a preview asks.
+    pub proposal: Proposal,
     pub problems: Problems,
     /// By source name.
     pub blind_spots: BTreeMap<Str, BlindSpots>,

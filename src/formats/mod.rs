@@ -6,12 +6,14 @@ pub mod cloudformation;
 mod context;
 pub mod crossplane;
 mod definition;
+pub mod edits;
 mod file;
 mod found;
 mod kind;
 mod list;
 mod load;
 mod loaded;
+pub mod manager;
 pub mod ros;
 mod signs;
 pub mod stacks;
@@ -60,6 +62,8 @@ pub struct Options {
     pub provider_configs: BTreeMap<Str, Str>,
     /// Keep each declaration's properties, to hold against a specification.
     pub keep_bodies: bool,
+    /// Also read what each plan changes.
+    pub previews: bool,
 }
 
 /// A source's name, and a file's.

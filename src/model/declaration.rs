@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Fields, Format, Owner, OwnerKind, Place, Resource, ResourceKind, Stack, Str, Subject, Unknown};
+use super::{
+    Action, Fields, Format, OnChange, Owner, OwnerKind, Place, Resource, ResourceKind, Stack, Str, Subject, Unknown,
+};
 use super::{Ignored, Trigger};
 use crate::document::Node;
 
@@ -201,6 +203,8 @@ pub struct Policy {
     /// It is a Spot request with this id, and owns whichever instance fulfils it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spot_request: Option<Str>,
+    #[serde(skip)]
+    pub on_change: OnChange,
     /// It does not declare its resource, and only adds to it, as a standalone rule or an attachment does.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub contributes: bool,

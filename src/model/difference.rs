@@ -188,6 +188,14 @@ pub enum Side {
 }
 
 impl Side {
+    /// A stored side has lost its type, and reads as unset.
+    pub fn value(&self) -> &Value {
+        match self {
+            Self::Fresh(value) => value,
+            Self::Stored(_) => &Value::None,
+        }
+    }
+
     pub fn shown(&self) -> Json {
         self.clone().into()
     }

@@ -170,6 +170,20 @@ impl Fields {
         self.entry(path.field, &path.key).map(|entry| &entry.value)
     }
 
+    pub fn at_or_unset(&self, path: &Path) -> &Value {
+        self.at(path).unwrap_or(&Value::None)
+    }
+
+    /// Whether both have the same values, wherever those are written.
+    pub fn says_the_same_as(&self, other: &Self) -> bool {
+        let is_within = |one: &Self, other: &Self| {
+            let is_there =
+                |entry: &Entry| entry.value.says_the_same_as(other.at_or_unset(&entry.path), entry.path.field.kind);
+            one.entries.iter().all(|entry| is_there(entry))
+        };
+        is_within(self, other) && is_within(other, self)
+    }
+
     /// The value of a field that has no key.
     pub fn value(&self, field: FieldId) -> &Value {
         self.entry(field, "").map_or(&Value::None, |entry| &entry.value)

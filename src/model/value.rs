@@ -62,6 +62,28 @@ impl Value {
         matches!(self, Self::Unknown(unknown) if unknown.is_secret)
     }
 
+    /// Whether it is, or one of its records holds, such a value.
+    pub fn has_secret(&self) -> bool {
+        self.is_withheld() || self.records().iter().flat_map(Fields::entries).any(|entry| entry.value.has_secret())
+    }
+
+    /// Whether all of it is known, with all that its records hold.
+    pub fn is_known(&self) -> bool {
+        let mut inner = self.records().iter().flat_map(Fields::entries);
+        !matches!(self, Self::Unknown(_)) && inner.all(|entry| entry.value.is_known())
+    }
+
+    /// Whether two values of a field say the same. Unlike `==`, it takes no notice of where records are written.
+    pub fn says_the_same_as(&self, other: &Self, kind: Kind) -> bool {
+        match (self, other) {
+            (Self::Records(these), Self::Records(others)) => {
+                these.len() == others.len()
+                    && these.iter().zip(others).all(|(this, other)| this.says_the_same_as(other))
+            }
+            _ => self.same(other, kind) && other.same(self, kind),
+        }
+    }
+
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use crate::document::Node;
 use crate::model::{Action, Call, Digester, Entry, Format, Gap, Origin, Path, Spelling, Value};
 pub use part::{List, Part, Section, SpeltField};
+pub use values::is_blank;
 use walk::Walk;
 
 /// Whose spelling a tree is in.

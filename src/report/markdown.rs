@@ -12,8 +12,8 @@ use super::{RenderOptions, Summary, entries, unverified};
 use crate::model::{Finding, Report, count, some_of};
 
 /// GitHub refuses a comment of more than 65,536 characters.
-const MOST_BYTES: usize = 50_000;
-const MOST_LINES: usize = 10;
+pub(super) const MOST_BYTES: usize = 50_000;
+pub(super) const MOST_LINES: usize = 10;
 const MOST_CHARACTERS_IN_A_BULLET: usize = 300;
 
 pub fn render(report: &Report, options: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
@@ -54,7 +54,7 @@ pub fn escaped(text: &str) -> String {
 }
 
 /// Inline code, between more backticks than the text has in a row.
-fn code(text: &str) -> String {
+pub(super) fn code(text: &str) -> String {
     let text = Safe(text).to_string();
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     if longest_run == 0 {
@@ -64,7 +64,7 @@ fn code(text: &str) -> String {
     format!("{fence} {text} {fence}")
 }
 
-fn bullet(text: &str) -> String {
+pub(super) fn bullet(text: &str) -> String {
     let shortened: String = text.chars().take(MOST_CHARACTERS_IN_A_BULLET).collect();
     format!("- {}\n", escaped(&shortened))
 }
@@ -179,7 +179,7 @@ fn ignored_line(finding: &Finding) -> String {
 }
 
 /// A list that the reader clicks to open. Empty if there are no lines.
-fn folded_list(heading: &str, lines: &[String], options: RenderOptions) -> String {
+pub(super) fn folded_list(heading: &str, lines: &[String], options: RenderOptions) -> String {
     if lines.is_empty() {
         return String::new();
     }

@@ -16,6 +16,7 @@ mod names;
 mod not_compared;
 mod ownership;
 pub mod pages;
+pub mod preview;
 mod row;
 pub mod rules;
 mod sarif;

@@ -81,7 +81,12 @@ pub fn load(files: &[(&str, Content)], place: &Place) -> Loaded {
         let source = SourceInfo { name: name.into(), place: place.clone(), ..SourceInfo::default() };
         listings.push(Listing { source: Arc::new(source), path: name.into(), files });
     }
-    let options = Options { digester: Digester::random(), provider_configs: BTreeMap::new(), keep_bodies: false };
+    let options = Options {
+        digester: Digester::random(),
+        provider_configs: BTreeMap::new(),
+        keep_bodies: false,
+        previews: false,
+    };
     formats::load(listings, &Arc::new(options), &mut Cache::default())
 }
 

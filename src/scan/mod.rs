@@ -16,6 +16,8 @@ mod offline;
 mod one_scope;
 mod placement;
 mod plan;
+mod preview;
+mod proposal;
 mod reader;
 mod region;
 mod scopes;
@@ -60,6 +62,7 @@ pub struct Scanner {
     settings: Arc<Settings>,
     pub store: Option<Arc<Store>>,
     pub meter: Arc<Meter>,
+    digester: Digester,
     sources: Sources,
     scopes: ScopeFinder,
     specs: SpecLibrary,
@@ -90,6 +93,7 @@ impl Scanner {
             limit: ConcurrencyLimit::new(settings.concurrency),
             reader: ScopeReader::new(&settings),
             audit_log: AuditLog::default(),
+            digester,
             settings,
             store,
             meter,

@@ -46,6 +46,8 @@ pub struct Settings {
     pub keep_user_data: bool,
     /// Keep declarations as they are written, even with no specification in `specs`.
     pub keep_bodies: bool,
+    /// The sources hold a change that is proposed.
+    pub previews: bool,
 }
 
 impl Default for Settings {
@@ -72,6 +74,7 @@ impl Default for Settings {
             retention: None,
             keep_user_data: false,
             keep_bodies: false,
+            previews: false,
         }
     }
 }

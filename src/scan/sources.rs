@@ -82,6 +82,7 @@ impl Sources {
             digester,
             provider_configs: settings.provider_configs.clone(),
             keep_bodies: settings.keep_bodies || !settings.specs.is_empty(),
+            previews: settings.previews,
         };
         Self { settings, options: Arc::new(options), parsed: Mutex::default() }
     }
@@ -135,6 +136,8 @@ impl Sources {
     async fn fetch_states(&self, requests: &[StateRequest], connectivity: Connectivity) -> Vec<StateAnswer> {
         let settings = &self.settings;
         let asked = match connectivity {
+            // A plan holds all of its state that a preview uses.
+            _ if settings.previews => Asked::NoNeed,
             Connectivity::Offline => Asked::CouldNot,
             Connectivity::Validating => Asked::NoNeed,
             Connectivity::Online => {

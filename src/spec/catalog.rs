@@ -107,6 +107,12 @@ impl Catalog {
         self.having(type_name).next().is_some() || builtin::has_type(type_name)
     }
 
+    /// What changing a property takes, if a specification that was given has its type.
+    pub fn given_update(&self, type_name: &str, path: &str) -> Option<Update> {
+        let (spec, resource) = self.having(type_name).next_back()?;
+        resource.effective_update(spec.family, path)
+    }
+
     /// A warning for each declared type that a later version leaves out.
     pub fn lapses<'a>(&self, declarations: impl Iterator<Item = &'a Arc<Declaration>>) -> Vec<Problem> {
         if self.is_empty() {

@@ -315,6 +315,7 @@ fn completions_the_man_page_and_the_schemas_are_current() {
         ("fish", "config/completions/fleetdrift.fish"),
         ("man", "docs/fleetdrift.1"),
         ("schema", "config/fleetdrift.schema.json"),
+        ("preview-schema", "docs/preview.schema.json"),
         ("openapi", "docs/openapi.json"),
     ] {
         assert_current(name, &sandbox.run(&format!("generate {what}")).stdout);

@@ -19,7 +19,7 @@ pub fn logical_ids(template: &Template) -> Vec<LogicalId> {
 
 pub fn all(template: &Template, live: Option<Live>) -> Expanded {
     let names = Names::new(template, live);
-    let evaluator = Evaluator::new(&template.body, &names);
+    let evaluator = Evaluator::new(&template.body, &names).with_upcoming(template.upcoming.as_deref());
     names.use_defaults.set(live.is_none());
     let resources = evaluator.unrolled(&template.body["Resources"]);
     names.use_defaults.set(false);
@@ -65,6 +65,8 @@ impl Declarer<'_> {
         if failure.is_none() && resources.get("Fn::Transform").is_some() {
             failure = Some("a macro adds them at deployment".into());
         }
+        self.expansion.has_macro = self.rewriting_macro.is_some();
+        self.expansion.may_lack_resources = self.expansion.has_macro || failure.is_some();
         let Some(why) = failure else { return };
         let message = match self.expansion.live {
             Some(_) => format!("some resources are not compared: {why}"),

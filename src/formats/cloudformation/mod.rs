@@ -4,6 +4,7 @@ mod apply;
 mod cdk;
 mod declare;
 mod names;
+mod replacing;
 mod spelling;
 mod types;
 
@@ -13,8 +14,8 @@ use super::definition::{Paths, Recognised, Signs};
 use super::stacks::{self, Expanded, Live, LogicalId, StackFormat, Template};
 use super::{Context, Definition, Found, Medium, signs, template};
 use crate::document::Node;
-use crate::model::Provider;
 use crate::model::spelling::Syntax;
+use crate::model::{Format, Provider};
 pub use types::{Mover, Type};
 
 pub(super) struct CloudFormation;
@@ -69,6 +70,10 @@ impl Definition for CloudFormation {
 }
 
 impl StackFormat for CloudFormation {
+    fn format(&self) -> Format {
+        Format::CloudFormation
+    }
+
     fn provider(&self) -> Provider {
         Provider::Aws
     }
@@ -84,6 +89,18 @@ impl StackFormat for CloudFormation {
 
     fn is_placeholder_type(&self, type_name: &str) -> bool {
         type_name == cdk::METADATA
+    }
+
+    fn replaces(&self) -> bool {
+        true
+    }
+
+    fn is_replaced_by(&self, type_name: &str, property: &str) -> Option<bool> {
+        replacing::is_replaced_by(type_name, property)
+    }
+
+    fn nested_property(&self, type_name: &str) -> Option<&'static str> {
+        Type::named(type_name)?.1.schema.nested.map(|(property, _)| property)
     }
 
     fn logical_ids(&self, template: &Template) -> Vec<LogicalId> {

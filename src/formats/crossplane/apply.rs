@@ -1,7 +1,7 @@
 //! What Crossplane's two AWS providers do when a field changes.
 
 use crate::compare::{Applies, Mismatch, NameTagBinding, OnApply, Target, written_as};
-use crate::model::{Action, Declaration, FieldId, Format, Value};
+use crate::model::{Action, Declaration, FieldId, Format, Kind, ResourceKind, Value};
 
 const PROVIDER_AWS: &str = "Crossplane provider-aws v0.58.0";
 const UPJET: &str = "Crossplane provider-upjet-aws v2.6.0";
@@ -24,6 +24,10 @@ impl Applies for super::ProviderAws {
         }
     }
 
+    fn clears_when_dropped(&self, _declaration: &Declaration, _field: FieldId) -> bool {
+        false
+    }
+
     /// A LaunchTemplate makes the first version, and only LaunchTemplateVersion objects make more.
     fn adds_template_versions(&self) -> bool {
         false
@@ -43,6 +47,11 @@ impl Applies for super::Upjet {
             }
             action => OnApply::by(UPJET, action),
         }
+    }
+
+    /// Terraform's provider keeps what the cloud would otherwise choose.
+    fn clears_when_dropped(&self, declaration: &Declaration, field: FieldId) -> bool {
+        declaration.kind != ResourceKind::Instance || matches!(field.kind, Kind::Tag | Kind::UserData)
     }
 
     fn sends_for_unset(&self, field: FieldId, live: &Value) -> bool {

@@ -111,6 +111,11 @@ fn policy(object: &Object, problems: &mut Problems) -> Policy {
     if !allows("Update") {
         policy.frozen = Some("its managementPolicies lack Update".into());
     }
+    if object.spec["deletionPolicy"].text() == Some("Orphan") && allowed == ["*"] {
+        policy.on_change.kept_because = Some("its deletionPolicy is Orphan");
+    } else if !allows("Delete") {
+        policy.on_change.kept_because = Some("its managementPolicies lack Delete");
+    }
     note_pause_and_deletion(object, &mut policy);
     policy
 }
@@ -136,5 +141,6 @@ pub fn note_pause_and_deletion(object: &Object, policy: &mut Policy) {
     }
     if object.paused {
         policy.frozen = Some("the object is paused".into());
+        policy.on_change.kept_because = Some("the object is paused");
     }
 }

@@ -17,7 +17,7 @@ const MOST_COPIES: usize = 10_000;
 
 pub fn all(template: &Template, live: Option<Live>) -> Expanded {
     let names = Names::new(template, live);
-    let evaluator = Evaluator::new(&template.body, &names);
+    let evaluator = Evaluator::new(&template.body, &names).with_upcoming(template.upcoming.as_deref());
     let mut expansion = Expansion::new(template, &evaluator, &names.index, live);
     for (name, resource) in template.body["Resources"].entries() {
         if add(&mut expansion, &names, name, resource).is_err() {

@@ -13,8 +13,8 @@ use super::definition::{Recognised, Signs};
 use super::stacks::{self, Expanded, Live, LogicalId, StackFormat, Template};
 use super::{Context, Definition, Found, Medium, signs, template};
 use crate::document::Node;
-use crate::model::Provider;
 use crate::model::spelling::Syntax;
+use crate::model::{Format, Provider};
 pub use types::Type;
 
 const VERSION_KEY: &str = "ROSTemplateFormatVersion";
@@ -62,6 +62,10 @@ impl Definition for Ros {
 }
 
 impl StackFormat for Ros {
+    fn format(&self) -> Format {
+        Format::Ros
+    }
+
     fn provider(&self) -> Provider {
         Provider::Alibaba
     }

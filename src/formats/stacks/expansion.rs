@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::index::TemplateIndex;
-use super::{Expanded, Live, Template};
+use super::{Expanded, Live, Template, Written};
 use crate::document::{Node, Str, Unknown};
 use crate::formats::context::HAS_ERRORS;
 use crate::formats::template::{Branch, Evaluator, RECORD};
 use crate::model::{
-    Body, Declaration, EVERY_FIELD, Format, Gap, Identity, Problems, ResourceKind, Stack, StackResource, is_typo_of,
-    name_in, nearest,
+    Body, Declaration, EVERY_FIELD, Format, Gap, Identity, OnChange, Problems, ResourceKind, Stack, StackResource,
+    is_typo_of, name_in, nearest,
 };
 use crate::reader::Reader;
 
@@ -40,6 +40,9 @@ pub struct Expansion<'a> {
     pub live: Option<Live<'a>>,
     pub declarations: Vec<Declaration>,
     pub problems: Problems,
+    pub has_macro: bool,
+    pub may_lack_resources: bool,
+    written: Vec<Written>,
 }
 
 impl<'a> Expansion<'a> {
@@ -49,11 +52,24 @@ impl<'a> Expansion<'a> {
         index: &'a TemplateIndex<'a>,
         live: Option<Live<'a>>,
     ) -> Self {
-        Self { template, evaluator, index, live, declarations: Vec::new(), problems: Problems::default() }
+        Self {
+            template,
+            evaluator,
+            index,
+            live,
+            declarations: Vec::new(),
+            problems: Problems::default(),
+            has_macro: false,
+            may_lack_resources: false,
+            written: Vec::new(),
+        }
     }
 
     /// For a resource whose type is not ours: a typo is an error, and any other type is named as not compared.
     pub fn pass_over(&mut self, name: &str, resource: &Node) {
+        if self.template.upcoming.is_some() && !self.is_left_out(name, resource) {
+            self.note_written(name.into(), resource);
+        }
         let context = &self.template.context;
         let error = |message: &str| context.problem(resource.line, format!("{name:.255}: {message}"));
         let Some(written) = resource["Type"].word() else {
@@ -87,8 +103,29 @@ impl<'a> Expansion<'a> {
     /// Whether its condition leaves the resource out. Where that cannot be decided, the stack shows how it came out.
     pub fn is_left_out(&self, logical_id: &str, resource: &Node) -> bool {
         let Some(condition) = resource["Condition"].text() else { return false };
-        let may_hold = self.evaluator.condition(condition).unwrap_or(self.live.is_none());
-        !may_hold && self.deployed(logical_id, resource).is_none()
+        let holds = self.evaluator.condition(condition);
+        // A preview is of the next deployment, which takes away what the last one may have made.
+        let is_ruled_out = self.template.upcoming.is_some() && holds == Ok(false);
+        is_ruled_out || (!holds.unwrap_or(self.live.is_none()) && self.deployed(logical_id, resource).is_none())
+    }
+
+    /// Keeps a resource for a preview, and returns what it says of its own removal.
+    fn note_written(&mut self, logical_id: Str, resource: &Node) -> OnChange {
+        let retains =
+            |key| self.evaluator.evaluate(&resource[key]).text().is_some_and(|word| word.starts_with("Retain"));
+        let on_change = OnChange {
+            kept_because: retains("DeletionPolicy").then_some("its DeletionPolicy is Retain"),
+            is_kept_when_replaced: retains("UpdateReplacePolicy"),
+            ..OnChange::default()
+        };
+        self.written.push(Written {
+            logical_id,
+            raw: resource.clone(),
+            properties: self.evaluator.evaluate(&resource["Properties"]),
+            is_undecided: resource["Condition"].text().is_some_and(|name| self.evaluator.condition(name).is_err()),
+            kept_because: on_change.kept_because,
+        });
+        on_change
     }
 
     /// Pays for one more declaration of a resource.
@@ -100,12 +137,15 @@ impl<'a> Expansion<'a> {
         budget.spend(RECORD + resource.entries().len(), name.len())
     }
 
-    pub fn begin(&self, format: Format, kind: ResourceKind, logical_id: Str, resource: &Node) -> Declaration {
+    pub fn begin(&mut self, format: Format, kind: ResourceKind, logical_id: Str, resource: &Node) -> Declaration {
         let type_name = resource["Type"].text().unwrap_or_default().into();
         let mut declaration = self.template.context.declaration(format, kind, type_name, logical_id, resource.line);
         declaration.place = self.template.place.clone();
         if let Some(live) = self.live {
             declaration.belong_to(live.stack);
+        }
+        if self.template.upcoming.is_some() {
+            declaration.policy.on_change = self.note_written(declaration.at.address.clone(), resource);
         }
         declaration
     }
@@ -157,9 +197,13 @@ impl<'a> Expansion<'a> {
         let mut expanded = Expanded::default();
         if let Some(limit) = self.evaluator.budget.exhausted() {
             expanded.problems.errors.push(self.template.context.problem(0, limit.to_string()));
+            expanded.has_failed = true;
         } else {
             expanded.declarations = self.declarations;
             expanded.problems = self.problems;
+            expanded.has_macro = self.has_macro;
+            expanded.may_lack_resources = self.may_lack_resources;
+            expanded.written = self.written;
         }
         expanded
     }

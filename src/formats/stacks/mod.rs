@@ -5,10 +5,13 @@ pub(super) mod expansion;
 pub(super) mod index;
 mod pairing;
 mod pairs;
+pub mod proposal;
 
 use std::sync::Arc;
 
-use super::{Context, Format, Found};
+use super::manager::Manager;
+use super::template::Upcoming;
+use super::{Context, FileKey, Format, Found};
 use crate::document::Node;
 use crate::model::{Declaration, Estate, FieldId, Place, Problems, Provider, ResourceKind, Stack, StackResource, Str};
 pub use pairing::pair;
@@ -16,6 +19,8 @@ pub use pairs::{Deployed, Pairs};
 
 /// A format whose templates are deployed as stacks.
 pub trait StackFormat: Sync {
+    fn format(&self) -> Format;
+
     fn provider(&self) -> Provider;
 
     /// The resource types that we compare.
@@ -34,6 +39,21 @@ pub trait StackFormat: Sync {
         true
     }
 
+    /// Whether an update ever gives a resource a new id.
+    fn replaces(&self) -> bool {
+        false
+    }
+
+    /// For a type that we do not compare: whether a change to this property replaces it, if that is known.
+    fn is_replaced_by(&self, _type_name: &str, _property: &str) -> Option<bool> {
+        None
+    }
+
+    /// The property whose own properties are spelt as if they were the resource's.
+    fn nested_property(&self, _type_name: &str) -> Option<&'static str> {
+        None
+    }
+
     /// The template's resources, as far as they can be listed with no stack.
     fn logical_ids(&self, template: &Template) -> Vec<LogicalId>;
 
@@ -48,6 +68,11 @@ impl dyn StackFormat {
 
     fn compares(&self, type_name: &str) -> bool {
         self.type_names().contains(&type_name)
+    }
+
+    /// Whether a preview says what becomes of a resource of this type.
+    fn follows(&self, type_name: &str) -> bool {
+        self.compares(type_name) || Manager::named(type_name).is_some() || type_name == self.nested_stack_type()
     }
 }
 
@@ -67,6 +92,8 @@ pub struct Template {
     /// The stack that it is known to be for. Without one, it binds to the stack that its logical ids fit.
     pub(super) stack: Option<Str>,
     pub(super) place: Place,
+    /// Set only for a preview.
+    pub(super) upcoming: Option<Arc<Upcoming>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,10 +108,26 @@ impl Template {
         &self.place
     }
 
+    pub fn key(&self) -> FileKey {
+        (self.context.source.name.clone(), self.context.file.clone())
+    }
+
+    pub fn has_followed_types(&self) -> bool {
+        self.format.logical_ids(self).iter().any(|id| self.format.follows(&id.type_name))
+    }
+
+    /// Whether to share a resource of this type is a sign that a stack is its own. A proposed template can have
+    /// renamed or dropped all those that we compare.
+    fn is_known_by(&self, type_name: &str) -> bool {
+        self.format.compares(type_name)
+            || (self.context.options.previews && !self.format.is_placeholder_type(type_name))
+    }
+
     /// Whether it is named for a stack, or has a resource of ours under any condition.
     fn may_own(&self) -> bool {
         let mut types = self.body["Resources"].entries().iter().filter_map(|(_, resource)| resource["Type"].text());
-        self.stack.is_some() || types.any(|type_name| self.format.compares(type_name))
+        // In a preview it may also be the template of a stack from which it takes the last such resource.
+        self.stack.is_some() || self.context.options.previews || types.any(|type_name| self.format.compares(type_name))
     }
 }
 
@@ -102,6 +145,33 @@ pub struct Expanded {
     pub problems: Problems,
     /// It imports a value from another stack.
     pub wants_exports: bool,
+    /// It passed one of its limits, and so declares nothing.
+    pub has_failed: bool,
+    /// A macro may rewrite any of it.
+    pub has_macro: bool,
+    /// A macro or a loop may add resources.
+    pub may_lack_resources: bool,
+    /// For a preview: its resources, of every type.
+    pub written: Vec<Written>,
+}
+
+/// A resource of a template.
+pub struct Written {
+    pub logical_id: Str,
+    /// All of it, as the template has it.
+    pub raw: Node,
+    /// Evaluated.
+    pub properties: Node,
+    /// It has a condition that cannot be decided.
+    pub is_undecided: bool,
+    /// Why it stays when it is dropped from the template.
+    pub kept_because: Option<&'static str>,
+}
+
+impl Written {
+    pub fn type_name(&self) -> &str {
+        self.raw["Type"].text().unwrap_or_default()
+    }
 }
 
 pub struct LogicalId {
@@ -151,6 +221,7 @@ pub(super) fn collect(format: &'static dyn StackFormat, body: Node, context: &Co
         origin: TemplateOrigin::File,
         stack: context.source.stack.clone(),
         place: Place { provider: format.provider(), ..context.source.place.clone() },
+        upcoming: None,
     };
     let Expanded { declarations, problems, .. } = format.declare(&template, None);
     // One whose resources could not all be listed has a warning, and may still have some of ours.

@@ -171,12 +171,12 @@ impl<'a, 'f> Pairing<'a, 'f> {
             return fits;
         }
         let ids = template.format.logical_ids(template);
-        let compared = ids.iter().filter(|id| template.format.compares(&id.type_name));
+        let compared = ids.iter().filter(|id| template.is_known_by(&id.type_name));
         let candidates: BTreeSet<&str> =
             compared.filter_map(|id| self.holders.get(id.name.as_str())).flatten().copied().collect();
         for name in candidates.into_iter().filter(|name| !self.taken.contains(name)) {
             let stack = &self.estate.stacks[name];
-            match mismatches(template.format, &ids, stack) {
+            match mismatches(template, &ids, stack) {
                 Some(0) => fits.exact.push(stack),
                 Some(_) => fits.near.push(stack),
                 None => {}
@@ -290,6 +290,7 @@ impl<'a, 'f> Pairing<'a, 'f> {
                     origin: TemplateOrigin::Api,
                     stack: Some(stack.name.clone()),
                     place: Place::region(format.provider(), None),
+                    upcoming: None,
                 };
                 self.add_with_stack(Cow::Owned(template), stack);
             }
@@ -340,7 +341,7 @@ impl<'a, 'f> Pairing<'a, 'f> {
 
 /// How many resources only the template or only the stack has. `None` if that is more than they share, or if they
 /// share none that we compare.
-fn mismatches(format: &'static dyn StackFormat, ids: &[LogicalId], stack: &Stack) -> Option<usize> {
+fn mismatches(template: &Template, ids: &[LogicalId], stack: &Stack) -> Option<usize> {
     let resources = stack.resources.as_ref()?.iter();
     let types: HashMap<&str, &Str> = resources.map(|(name, one)| (without_count(name), &one.type_name)).collect();
     let (shared, absent): (Vec<_>, Vec<_>) =
@@ -348,5 +349,5 @@ fn mismatches(format: &'static dyn StackFormat, ids: &[LogicalId], stack: &Stack
     let only_in_stack = types.len().saturating_sub(shared.len());
     let only_in_template = if stack.is_partial() { 0 } else { absent.iter().filter(|id| !id.has_condition).count() };
     let count = only_in_stack + only_in_template;
-    (count <= shared.len() && shared.iter().any(|id| format.compares(&id.type_name))).then_some(count)
+    (count <= shared.len() && shared.iter().any(|id| template.is_known_by(&id.type_name))).then_some(count)
 }

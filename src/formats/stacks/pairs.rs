@@ -70,7 +70,7 @@ impl Pairs<'_> {
             if expanded.wants_exports {
                 found.needs.insert(Need::Exports);
             }
-            found.templates.insert((template.context.source.name.clone(), template.context.file.clone()));
+            found.templates.insert(template.key());
             found.declarations.extend(expanded.declarations.into_iter().map(Arc::new));
             found.problems.append(expanded.problems);
         }

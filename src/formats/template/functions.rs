@@ -17,10 +17,10 @@ impl Evaluator<'_> {
             return result;
         }
         match (name, argument.items()) {
-            ("Ref", _) => self.environment.reference(&self.string(argument)?),
+            ("Ref", _) => self.reference(&self.string(argument)?),
             ("GetAtt", [resource, steps @ ..]) => {
                 let steps = steps.iter().map(|step| self.string(step)).collect::<Result<Vec<_>, _>>()?;
-                self.environment.attribute(&self.string(resource)?, &steps.join("."))
+                self.attribute(&self.string(resource)?, &steps.join("."))
             }
             ("GetAtt", []) => self.named(&self.string(argument)?),
             ("ImportValue", _) => self.environment.import(&self.string(argument)?),
@@ -106,8 +106,8 @@ impl Evaluator<'_> {
     /// `Name`, or `Resource.Attribute`.
     fn named(&self, name: &str) -> Evaluated {
         match name.split_once('.') {
-            Some((resource, attribute)) => self.environment.attribute(resource, attribute),
-            None => self.environment.reference(name),
+            Some((resource, attribute)) => self.attribute(resource, attribute),
+            None => self.reference(name),
         }
     }
 

@@ -6,6 +6,7 @@ mod conditions;
 mod for_each;
 mod functions;
 mod secrecy;
+mod upcoming;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
@@ -15,6 +16,7 @@ use crate::model::spelling::{Habits, Syntax};
 pub use budget::{Budget, RECORD};
 pub use for_each::Unrolled;
 pub use functions::merged;
+pub use upcoming::{Becomes, Upcoming};
 
 pub use crate::document::Unknown;
 /// What an expression comes to. `Data::Null` stands for "no value".
@@ -50,6 +52,8 @@ pub trait Environment {
 
 pub struct Evaluator<'a> {
     environment: &'a dyn Environment,
+    /// For a preview: the names that will mean something else than the environment says.
+    upcoming: Option<&'a Upcoming>,
     mappings: &'a Node,
     /// The entries of each map among the mappings that has been looked into, by the map's address.
     indexes: RefCell<HashMap<*const Node, HashMap<&'a str, &'a Node>>>,
@@ -86,6 +90,7 @@ impl<'a> Evaluator<'a> {
     pub fn new(template: &'a Node, environment: &'a dyn Environment) -> Self {
         let mut evaluator = Self {
             environment,
+            upcoming: None,
             mappings: &template["Mappings"],
             indexes: RefCell::default(),
             mappings_hold_secret: OnceCell::new(),
@@ -98,6 +103,20 @@ impl<'a> Evaluator<'a> {
         let conditions = evaluator.unrolled(&template["Conditions"]).entries;
         evaluator.conditions = conditions.into_iter().map(|(name, node)| (name, node.into_owned())).collect();
         evaluator
+    }
+
+    pub fn with_upcoming(self, upcoming: Option<&'a Upcoming>) -> Self {
+        Self { upcoming, ..self }
+    }
+
+    fn reference(&self, name: &str) -> Evaluated {
+        let upcoming = self.upcoming.and_then(|upcoming| upcoming.reference(name));
+        upcoming.unwrap_or_else(|| self.environment.reference(name))
+    }
+
+    fn attribute(&self, resource: &str, attribute: &str) -> Evaluated {
+        let upcoming = self.upcoming.and_then(|upcoming| upcoming.attribute(resource, attribute));
+        upcoming.unwrap_or_else(|| self.environment.attribute(resource, attribute))
     }
 
     /// The node with every function replaced by its value. "No value" is left out of lists and maps.

@@ -12,6 +12,7 @@ pub mod hcl;
 mod instance;
 mod layout;
 mod overlay;
+mod plan;
 mod provider;
 pub(super) mod roots;
 mod sensitive;
@@ -70,7 +71,9 @@ impl Definition for Terraform {
 
     fn read_by_name(&self, content: &Content, context: &Context) -> Option<Found> {
         let mut found = Found::default();
-        if is_code(content) {
+        if context.options.previews && plan::is_binary(content) {
+            found.problems.errors.push(plan::binary_error(context));
+        } else if is_code(content) {
             found.keep(CodeFile);
         } else if content.file.extension() == "backup" {
             found.problems.warnings.push(context.problem(0, "passed over: a backup declares nothing"));

@@ -1,7 +1,7 @@
 //! One state or plan into declarations, with its code where that is at hand.
 
 use super::code::{self, Given};
-use super::{contributions, declare, layout};
+use super::{contributions, declare, layout, plan};
 use crate::document::Str;
 use crate::formats::{Context, Found};
 
@@ -26,6 +26,10 @@ pub fn read(text: &str, given: Option<&Given>, context: &Context) -> Option<Foun
     }
     found.declarations = declare::all(&contents.instances, context, &mut found.problems);
     found.has_ours = !found.declarations.is_empty();
+    if context.options.previews && contents.is_plan {
+        found.proposal = plan::proposal(text, &found.declarations, context, &mut found.problems);
+        found.has_ours = true;
+    }
     found.keep(Vec::from_iter(contents.instances.iter().flat_map(contributions::of)));
     Some(found)
 }

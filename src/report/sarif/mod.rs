@@ -2,6 +2,7 @@
 //! the exit status would fail.
 
 mod log;
+pub(super) mod preview;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -26,8 +27,17 @@ pub fn render(report: &Report, gates: &Gates, out: &mut dyn Write) -> io::Result
             results.extend(of_unverified(checked));
         }
     }
-    let driver = Driver { name: "fleetdrift", version: env!("CARGO_PKG_VERSION"), rules: rules() };
-    let run = Run { tool: Tool { driver }, invocations: [invocation(report)], results };
+    write_log(rules(), invocation(report), results, out)
+}
+
+fn write_log(
+    rules: Vec<Rule>,
+    invocation: Invocation,
+    results: Vec<SarifResult>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let driver = Driver { name: "fleetdrift", version: env!("CARGO_PKG_VERSION"), rules };
+    let run = Run { tool: Tool { driver }, invocations: [invocation], results };
     let log = Log { schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
     super::write_json(&log, out)
 }

@@ -4,11 +4,13 @@ use std::borrow::Cow;
 
 use super::expected::expected;
 use super::*;
+use crate::compare::preview::Protection;
 use crate::compare::{Compared, Comparison, Mismatch, Remedy, Target, UNREPORTED, VerdictBuilder};
 use crate::kinds::aws::instance::{final_state, why_too_new};
 use crate::kinds::owners;
 use crate::model::{
-    Action, Declaration, Estate, Fields, FindingKind, Need, Owner, OwnerKind, Path, Purpose, Seen, Value, has_members,
+    Action, Declaration, Effect, Estate, Fields, FindingKind, Need, Owner, OwnerKind, Path, Purpose, Seen, Str, Value,
+    has_members,
 };
 
 const STACK_TAGS: [&str; 2] = ["acs:ros:stackName", "acs:ros:stackId"];
@@ -79,6 +81,25 @@ impl Compared for Instance {
 
     fn final_state<'f>(&self, live: &'f Fields) -> Option<&'f str> {
         final_state(live)
+    }
+
+    /// ROS replaces no instance: it gives it a new system disk, which protection does not prevent.
+    fn protection(&self, effect: Effect) -> Option<Protection> {
+        (effect == Effect::Destroy).then_some(Protection { name: "deletion protection", field: DELETION_PROTECTION })
+    }
+
+    fn losses(&self, target: &Target, effect: Effect, _successor: Option<&Declaration>) -> Vec<Str> {
+        let live = target.live;
+        let mut lost = Vec::new();
+        let keeps_system_disk = effect == Effect::Destroy && *live.value(SYSTEM_DELETED_WITH) == Value::Flag(false);
+        if effect.removes() && !keeps_system_disk {
+            lost.push("system disk".into());
+        }
+        if effect == Effect::Destroy {
+            let deleted = live.value(DISKS).records().iter().filter(|disk| disk.is_true(DISK_DELETED_WITH));
+            lost.extend(deleted.map(|_| Str::from("data disk")));
+        }
+        lost
     }
 
     fn id_prefix(&self) -> Option<&'static str> {

@@ -40,6 +40,8 @@ ids! { TABLE:
     BANDWIDTH_CHARGE = "InternetChargeType",
     BANDWIDTH_IN = "InternetMaxBandwidthIn",
     BANDWIDTH_OUT = "InternetMaxBandwidthOut",
+    DELETION_PROTECTION = "DeletionProtection",
+    SYSTEM_DELETED_WITH = "SystemDiskDeleteWithInstance",
     SYSTEM_SIZE = "SystemDiskSize",
     SYSTEM_CATEGORY = "SystemDiskCategory",
     SYSTEM_LEVEL = "SystemDiskPerformanceLevel",
@@ -56,6 +58,7 @@ ids! { TABLE:
 ids! { DISK_TABLE:
     DISK_SIZE = "Size",
     DISK_CATEGORY = "Category",
+    DISK_DELETED_WITH = "DeleteWithInstance",
     DISK_DEVICE = "Device",
 }
 

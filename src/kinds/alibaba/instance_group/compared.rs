@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::InstanceGroup;
+use crate::compare::preview::Launching;
 use crate::compare::{Compared, Comparison, Expected, Layer, Target, VerdictBuilder, Want};
 use crate::kinds::alibaba::instance::AMOUNT;
 use crate::model::{Declaration, Need, Path, Value};
@@ -13,6 +14,10 @@ impl Compared for InstanceGroup {
             let expected = Expected::from([(AMOUNT.into(), Want::of(amount, Layer::Declaration))]);
             Comparison::of(target).run(&expected, verdict);
         }
+    }
+
+    fn launching(&self) -> &'static Launching {
+        &Launching { references: &[], other_sources: &[], sizes: &["MaxAmount"] }
     }
 
     fn observe<'a>(&self, target: &Target<'a>, path: &Path, _needs: &mut Vec<Need>) -> Cow<'a, Value> {

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use super::*;
 use crate::compare::declared::as_written;
 use crate::compare::lineage::{Launcher, ReferenceFields};
+use crate::compare::preview::{Launching, Protection};
 use crate::compare::{Compared, Comparison, Matching, Mismatch, Target, VerdictBuilder, listed_value};
-use crate::kinds::aws::launcher::{launch_options, record_value, reference_value};
-use crate::model::{Action, Declaration, Estate, Fields, Format, Need, OwnerKind, Path, ResourceKind, Value};
+use crate::kinds::aws::launcher::{REFERENCE, launch_options, record_value, reference_value};
+use crate::model::{Action, Declaration, Effect, Estate, Fields, Format, Need, OwnerKind, Path, ResourceKind, Value};
 
 const PLAIN: ReferenceFields = ReferenceFields { id: TEMPLATE_ID, name: TEMPLATE_NAME, version: TEMPLATE_VERSION };
 const MIXED: ReferenceFields = ReferenceFields { id: MIXED_ID, name: MIXED_NAME, version: MIXED_VERSION };
@@ -51,6 +52,18 @@ impl Compared for AutoScalingGroup {
 
     fn launches(&self) -> bool {
         true
+    }
+
+    fn launching(&self) -> &'static Launching {
+        &Launching {
+            references: &[PLAIN, MIXED, REFERENCE],
+            other_sources: &[LAUNCH_CONFIGURATION],
+            sizes: &["MaxSize", "DesiredCapacity"],
+        }
+    }
+
+    fn protection(&self, effect: Effect) -> Option<Protection> {
+        effect.removes().then_some(Protection { name: "deletion protection", field: DELETION_PROTECTION })
     }
 
     fn launcher<'a>(&self, estate: &'a Estate, name: &'a str, live: &'a Fields) -> Option<Launcher<'a>> {

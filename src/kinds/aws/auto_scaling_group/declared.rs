@@ -1,18 +1,24 @@
 //! An Auto Scaling group's type in each format. Scaling moves the desired capacity, so each passes over it.
 
+use super::node_group::NODE_GROUPS;
 use super::parts::GROUP;
 use super::{AutoScalingGroup, LOAD_BALANCERS, TAGS, TARGET_GROUPS, TRAFFIC_SOURCES};
 use crate::document::{Data, Node};
 use crate::formats::cloudformation::{self, Mover};
 use crate::formats::crossplane::referents::{IdSource, Referent, SUBNET};
 use crate::formats::crossplane::{self, Reference};
+use crate::formats::manager::Manager;
 use crate::formats::terraform::{self, Contributor, LeftOut, Sibling, Unwritten};
 use crate::formats::{Declarable, DeclaredAs, Schema};
-use crate::model::{Action, Entry, Identity, Policy, SCHEDULED, Value};
+use crate::model::{Action, Entry, Identity, Policy, Roll, SCHEDULED, Str, Value};
 
 impl Declarable for AutoScalingGroup {
     fn declared_as(&self) -> &'static [DeclaredAs] {
         &TYPES
+    }
+
+    fn managers(&self) -> &'static [Manager] {
+        &NODE_GROUPS
     }
 }
 
@@ -30,6 +36,9 @@ static TYPES: [DeclaredAs; 4] = [
             Reference::one("placementGroup", Referent::new("PlacementGroup", IdSource::ExternalOrObjectName)),
             Reference::one("serviceLinkedRoleArn", Referent::new("Role", IdSource::Status)),
         ],
+        amend: |for_provider, declaration| {
+            declaration.policy.on_change.roll = instance_refresh(&for_provider["instanceRefresh"], "skipMatching");
+        },
         ..crossplane_type("AutoscalingGroup", UPJET_PASSES_OVER)
     }),
     DeclaredAs::CloudFormation(cloudformation::Type {
@@ -63,6 +72,9 @@ static TYPES: [DeclaredAs; 4] = [
         ],
         left_out,
         normalise: normalise_terraform,
+        set_policy: |attributes, policy| {
+            policy.on_change.roll = instance_refresh(&attributes.current["instance_refresh"], "skip_matching");
+        },
         ..terraform::Type::new("aws_autoscaling_group", Schema::new(&GROUP, TERRAFORM_PASSES_OVER))
     }),
 ];
@@ -125,6 +137,42 @@ fn read_update_policy(update_policy: &Node, policy: &mut Policy) {
     } else if !is_known || !update_policy["AutoScalingRollingUpdate"].is_null() {
         policy.on_launch_change = Some(Action::MayReplace);
     }
+    let mut ways = ["AutoScalingRollingUpdate", "AutoScalingInstanceRefresh"].iter().map(|name| &update_policy[name]);
+    let way = ways.find(|way| !way.is_null());
+    if !is_known || way.is_some() {
+        let triggers = [
+            "LaunchTemplate",
+            "LaunchConfigurationName",
+            "MixedInstancesPolicy",
+            "VPCZoneIdentifier",
+            "PlacementGroup",
+        ];
+        policy.on_change.roll = Some(Roll {
+            by: "UpdatePolicy",
+            triggers: triggers.map(Str::from).into(),
+            is_certain: is_known && way.is_some_and(|way| !matches!(way.data, Data::Unknown(_))),
+            skips_matching: false,
+        });
+    }
+}
+
+/// Terraform's block, or upjet's. It starts only when the group's own arguments change, and so never for `$Latest`.
+fn instance_refresh(blocks: &Node, skip_matching: &str) -> Option<Roll> {
+    fn only(blocks: &Node) -> &Node {
+        blocks.items().first().unwrap_or(blocks)
+    }
+    let refresh = only(blocks);
+    if matches!(refresh.data, Data::Null | Data::List(_)) {
+        return None;
+    }
+    let further = refresh["triggers"].items().iter().filter_map(Node::word);
+    let triggers = ["launch_configuration", "launch_template", "mixed_instances_policy"].into_iter().chain(further);
+    Some(Roll {
+        by: "instance refresh",
+        triggers: triggers.map(Str::from).collect(),
+        is_certain: !matches!(refresh.data, Data::Unknown(_)),
+        skips_matching: only(&refresh["preferences"])[skip_matching].flag() == Some(true),
+    })
 }
 
 /// A schedule leaves a size alone by setting it to -1.

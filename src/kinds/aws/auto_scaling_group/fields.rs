@@ -23,6 +23,7 @@ ids! { TABLE:
     PLACEMENT_GROUP = "PlacementGroup",
     TAGS = "Tags[Key].Value",
     PROPAGATES = "Tags[Key].PropagateAtLaunch",
+    DELETION_PROTECTION = "DeletionProtection",
     STATUS = "Status",
     OPERATOR = "Operator",
     ON_DEMAND_STRATEGY = "MixedInstancesPolicy.InstancesDistribution.OnDemandAllocationStrategy",

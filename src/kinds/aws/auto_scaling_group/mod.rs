@@ -4,6 +4,7 @@ mod compared;
 mod declared;
 mod fields;
 mod listed;
+mod node_group;
 pub mod parts;
 mod sdk;
 

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::{CONFIGS, Fleet, MEMBERS, STATE, TAGS, TYPE};
 use crate::compare::declared::compare_as_written;
 use crate::compare::lineage::Launcher;
+use crate::compare::preview::Launching;
 use crate::compare::{Compared, Mismatch, Remedy, Target, VerdictBuilder};
 use crate::kinds::aws::launcher::{OVERRIDES, REFERENCE, launch_options, record_value};
 use crate::kinds::template::LOST;
@@ -47,6 +48,10 @@ impl Compared for Fleet {
 
     fn launches(&self) -> bool {
         true
+    }
+
+    fn launching(&self) -> &'static Launching {
+        &Launching { references: &[REFERENCE], other_sources: &[CONFIGS], sizes: &["TotalTargetCapacity"] }
     }
 
     fn launcher<'a>(&self, _estate: &'a Estate, id: &'a str, live: &'a Fields) -> Option<Launcher<'a>> {

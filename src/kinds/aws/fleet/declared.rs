@@ -20,6 +20,9 @@ static TYPES: [DeclaredAs; 3] = [
             // It stands for the template's latest version.
             Reference::one("version", Referent::new("LaunchTemplate", IdSource::Status)),
         ],
+        amend: |for_provider, declaration| {
+            declaration.policy.on_change.leaves_members = for_provider["terminateInstances"].flag() != Some(true);
+        },
         ..crossplane::Type::new("ec2", "Fleet", "fleets", Schema::new(&FLEET, UPJET_PASSES_OVER))
     }),
     DeclaredAs::CloudFormation(cloudformation::Type {
@@ -32,6 +35,9 @@ static TYPES: [DeclaredAs; 3] = [
             target: "resource_id",
             read: |tag| terraform::contributed_tag(super::TAGS, &tag["key"]),
         }],
+        set_policy: |attributes, policy| {
+            policy.on_change.leaves_members = attributes.current["terminate_instances"].flag() != Some(true);
+        },
         ..terraform::Type::new("aws_ec2_fleet", Schema::new(&FLEET, TERRAFORM_PASSES_OVER))
     }),
 ];

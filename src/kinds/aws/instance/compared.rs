@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 
 use super::expected::expected_of;
-use super::{Instance, SPOT_REQUEST, TEMPLATE_ID, TEMPLATE_VERSION, USER_DATA};
-use super::{advice, by_declaration, by_owner, observe, remedy, state};
+use super::{
+    Instance, SPOT_REQUEST, STOP_PROTECTION, TEMPLATE_ID, TEMPLATE_VERSION, TERMINATION_PROTECTION, USER_DATA,
+};
+use super::{advice, by_declaration, by_owner, losses, observe, remedy, state};
+use crate::compare::preview::Protection;
 use crate::compare::{Compared, Layer, Mismatch, Remedy, Target, VerdictBuilder};
-use crate::model::{Action, Declaration, Entry, Estate, Fields, Finding, Need, Path, Value};
+use crate::model::{Action, Declaration, Effect, Entry, Estate, Fields, Finding, Need, Owner, Path, Str, Value};
 
 impl Compared for Instance {
     fn compare_declared<'a>(&self, target: &Target<'a>, declaration: &'a Declaration, verdict: &mut VerdictBuilder) {
@@ -52,6 +55,21 @@ impl Compared for Instance {
 
     fn request_id<'f>(&self, live: &'f Fields) -> Option<&'f str> {
         live.text(SPOT_REQUEST)
+    }
+
+    fn owner(&self, target: &Target) -> Option<Owner> {
+        by_owner::owner(target)
+    }
+
+    fn protection(&self, effect: Effect) -> Option<Protection> {
+        if effect == Effect::Restart {
+            return Some(Protection { name: "stop protection", field: STOP_PROTECTION });
+        }
+        effect.removes().then_some(Protection { name: "termination protection", field: TERMINATION_PROTECTION })
+    }
+
+    fn losses(&self, target: &Target, effect: Effect, successor: Option<&Declaration>) -> Vec<Str> {
+        losses::losses(target.live, effect, successor)
     }
 
     fn shows_lineage(&self) -> bool {

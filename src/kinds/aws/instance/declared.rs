@@ -137,6 +137,7 @@ fn cloudformation_attribute(asked: &GetAtt) -> Option<Result<Str, Unknown>> {
 fn set_terraform_policy(attributes: &Attributes, policy: &mut Policy) {
     const CHANGED_BY_A_CNI: [&str; 3] = ["secondary_private_ips", "ipv6_addresses", "ipv6_address_count"];
     policy.user_data_replaces = attributes.current["user_data_replace_on_change"].flag() == Some(true);
+    policy.on_change.lifts_protection = attributes.current["force_destroy"].flag() == Some(true);
     let writes_root_volume = attributes.is_written("root_block_device") || attributes.is_written("volume_tags");
     policy.extra_root_volume_tags_drift = writes_root_volume && !attributes.is_written("launch_template");
     policy.echoes_addresses = policy.last_seen || CHANGED_BY_A_CNI.iter().all(|name| attributes.is_unchanged(name));

@@ -41,6 +41,7 @@ ids! { TABLE:
     VOLUME_DELETED_WITH = "BlockDeviceMappings[DeviceName].Ebs.DeleteOnTermination",
     VOLUME_TAGS = "BlockDeviceMappings[DeviceName].Tags[Key].Value",
     NIC_ID = "NetworkInterfaces[DeviceIndex].NetworkInterfaceId",
+    NIC_DELETED_WITH = "NetworkInterfaces[DeviceIndex].DeleteOnTermination",
     NIC_SUBNET = "NetworkInterfaces[DeviceIndex].SubnetId",
     NIC_PRIVATE_IP = "NetworkInterfaces[DeviceIndex].PrivateIpAddress",
     NIC_GROUPS = "NetworkInterfaces[DeviceIndex].Groups",

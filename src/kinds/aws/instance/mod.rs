@@ -11,6 +11,7 @@ mod fields;
 mod launch;
 mod left_out;
 mod listed;
+mod losses;
 mod member;
 mod observe;
 mod overrides;

@@ -35,7 +35,7 @@ pub fn remedy(target: &Target, mismatch: &Mismatch) -> Remedy {
 fn for_a_volume(live: &Fields, mismatch: &Mismatch) -> Remedy {
     let field = mismatch.path.field;
     let device = mismatch.path.outer_key();
-    let is_root = live.text(ROOT_DEVICE) == Some(device);
+    let is_root = device == ROOT || live.text(ROOT_DEVICE) == Some(device);
     if field == VOLUME_SIZE && mismatch.shrinks() {
         if is_root {
             return Remedy::new(Action::Replace, "a root volume cannot shrink");
