@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{OnApply, Target, written_as};
 use crate::model::{
-    Action, Basis, Declaration, Difference, Entry, FieldId, FindingKind, Kind, Path, Provenance, Value, some_of,
+    Action, Basis, Declaration, Difference, Entry, FieldId, FindingKind, Kind, Path, Provenance, Value, count,
 };
 
 /// A field that differs, before it is described.
@@ -61,6 +61,10 @@ pub fn describe(target: &Target, mismatch: &Mismatch) -> Difference {
     difference.on_apply = Some(action);
     difference.basis.tool = Some(basis);
     difference.spelling = spelling(declaration, mismatch);
+    if declaration.at.root.is_some() {
+        // What the code leaves out belongs in its block.
+        difference.line.get_or_insert(declaration.at.line);
+    }
     if let Some(argument) = origin.and_then(|origin| origin.argument()) {
         difference.supplied_by = argument.supplied_by.clone();
         if argument.file != declaration.at.file {
@@ -78,10 +82,14 @@ pub fn describe(target: &Target, mismatch: &Mismatch) -> Difference {
     if is_own_drift && (origin.is_some() || *mismatch.expected == Value::None) {
         difference.accept = difference.spelling.as_deref().map(|spelling| accepting_edit(spelling, mismatch));
     }
-    if let Some(edit) = &mut difference.accept
-        && !difference.supplied_by.is_empty()
-    {
-        *edit += &format!(", through {}", some_of(&difference.supplied_by, 3));
+    if let Some(edit) = &mut difference.accept {
+        if let Some(nearest) = difference.supplied_by.first() {
+            *edit += &format!(", through {nearest}");
+        }
+        if declaration.policy.shares_block_with > 0 {
+            let others = count(declaration.policy.shares_block_with, "other");
+            *edit += &format!(", for this one alone: its block also makes {others}");
+        }
     }
     difference
 }

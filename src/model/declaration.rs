@@ -195,6 +195,9 @@ pub struct Policy {
     /// Its code cannot be read just now, so what equals its tool's last sight of it may still differ from the code.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lacks_its_code: bool,
+    /// How many other resources its code makes from the same lines.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub shares_block_with: usize,
     /// What makes its tool refuse to destroy or replace it, and where that stands.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub protected_by: Option<Arc<str>>,
@@ -214,6 +217,10 @@ pub struct Policy {
     /// The lists that it has as its tool last saw them, with what other declarations, or nobody, put there.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub echoed_lists: Vec<Str>,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

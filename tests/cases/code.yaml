@@ -54,6 +54,32 @@
         Tags: [{Key: Hand, Value: x, PropagateAtLaunch: false}]
   expect: [{kind: drift, fields: {MaxSize: [], "SuspendedProcesses*": [], "Tags[Hand]": []}}]
 
+- name: a-list-that-is-left-out-is-empty-though-the-state-has-null
+  type: aws_autoscaling_group
+  terraform: {enabled_metrics: null}
+  files:
+    main.tf: resource "aws_autoscaling_group" "web" {}
+  live:
+    templates: [{versions: {1: {ImageId: ami-00000001}}}]
+    groups: [{EnabledMetrics: [{Metric: GroupMinSize, Granularity: 1Minute}]}]
+  expect: [{kind: drift, fields: {"EnabledMetrics*": [in_place]}}]
+  at: main.tf:1
+
+- name: an-edit-to-a-repeated-block-says-how-many-it-reaches
+  state:
+    "aws_instance.web[0]": {}
+    "aws_instance.web[1]": {id: i-0000000000000000b}
+  files:
+    main.tf: |
+      resource "aws_instance" "web" {
+        count         = 2
+        instance_type = "t3.small"
+        tags          = { Name = "web" }
+      }
+  live: {instances: [{InstanceType: t3.large}, {InstanceId: i-0000000000000000b}]}
+  expect: [{kind: drift, fields: {InstanceType: [restart]}}]
+  says: [for this one alone, makes 1 other]
+
 - name: a-template-version-made-by-hand-survives-no-refresh
   type: aws_launch_template
   terraform: {key_name: mine, latest_version: 2}

@@ -12,6 +12,7 @@ mod cases;
 mod check;
 mod cloudformation;
 mod cluster;
+mod code;
 mod credentials;
 mod crossplane;
 mod daemon;

@@ -23,6 +23,7 @@ pub fn set_policy(instance: &Instance, attributes: &Node, policy: &mut Policy) {
     policy.ignored.extend_from_slice(&in_code.lifecycle.ignored);
     policy.protected_by = in_code.lifecycle.protected_by.clone();
     policy.triggers = in_code.lifecycle.triggers.clone();
+    policy.shares_block_with = in_code.shares_block_with;
     policy.lacks_its_code = in_code.is_incomplete;
     if in_code.is_imported {
         policy.busy = Some(YET_TO_IMPORT.into());

@@ -99,7 +99,8 @@ impl Overlay<'_> {
             }
             LeftOut::NotCompared => None,
             LeftOut::Cleared => Some(cleared(stored)),
-            LeftOut::Default(text) => Some(like(Some(stored), &Node::string(0, text))),
+            LeftOut::Emptied => Some(Node::list(0, Vec::new())),
+            LeftOut::Default(text) => Some(like(Some(stored), &Node::plain(0, text))),
         }
     }
 

@@ -44,6 +44,8 @@ pub enum LeftOut {
     NotCompared,
     /// It takes away whatever is live.
     Cleared,
+    /// The same, for a list that the state may have as null.
+    Emptied,
     Default(&'static str),
     /// What the state has is what is wanted.
     Stands,

@@ -57,6 +57,8 @@ pub struct InCode {
     pub removal: Option<Removal>,
     /// A file that may speak of it cannot be read.
     pub is_incomplete: bool,
+    /// How many other instances in the state come from its block.
+    pub shares_block_with: usize,
     /// The state lacks it, and an `import` block names it.
     pub is_imported: bool,
 }

@@ -1,6 +1,6 @@
 //! Joins a state's instances to their blocks, and finds what only one of the two has.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::super::Type;
 use super::super::address::{Address, Key};
@@ -38,6 +38,7 @@ pub fn pair(contents: &mut Contents, given: &Given, context: &Context, problems:
     for (address, instance) in addresses.iter().zip(&contents.instances) {
         in_code.push(Type::is_of_interest(&instance.type_name).then(|| pairing.of_stored(address, instance)));
     }
+    count_those_of_one_block(&mut in_code);
     let mut absent = Vec::new();
     if contents.is_unused {
         pairing.problems.warnings.extend(given.code.declares_ours().then(|| context.problem(0, NEVER_APPLIED)));
@@ -67,6 +68,17 @@ pub fn pair(contents: &mut Contents, given: &Given, context: &Context, problems:
     match limit {
         Some(limit) => problems.errors.push(context.problem(0, format!("{limit}, so only the state is compared"))),
         None => contents.instances.append(&mut absent),
+    }
+}
+
+fn count_those_of_one_block(all: &mut [Option<InCode>]) {
+    let block = |one: &InCode| one.written.as_ref().and(one.at.as_ref()).map(|at| (at.file.clone(), at.line));
+    let mut counts: HashMap<_, usize> = HashMap::new();
+    for block in all.iter().flatten().filter_map(block) {
+        *counts.entry(block).or_default() += 1;
+    }
+    for one in all.iter_mut().flatten() {
+        one.shares_block_with = block(one).map_or(0, |block| counts[&block] - 1);
     }
 }
 
@@ -141,6 +153,7 @@ impl<'e, 'a> Pairing<'e, 'a> {
             lifecycle: Lifecycle::default(),
             removal: None,
             is_incomplete: false,
+            shares_block_with: 0,
             is_imported: false,
         }
     }

@@ -11,6 +11,7 @@ use super::expansion::Each;
 use super::scope::{Evaluation, Site};
 use super::tree::literal_text;
 use crate::document::{Data, Str};
+use crate::model::{Provenance, Supplier};
 
 /// The settings of each configuration that was asked for, by its key.
 #[derive(Default)]
@@ -64,6 +65,12 @@ fn settings(site: &Site, provider: &Block) -> ProviderSettings {
         };
     }
     settings.sources.retain(|source| source.key.is_some());
+    for source in &mut settings.sources {
+        if let Provenance::Written(argument) = Arc::make_mut(&mut source.provenance) {
+            let name = "the default_tags of every resource".into();
+            argument.supplied_by.insert(0, Supplier { name, file: argument.file.clone(), line: source.line });
+        }
+    }
     for argument in provider.body.blocks_of(IGNORE_TAGS).flat_map(|block| &block.body.arguments) {
         let reason = format!("{IGNORE_TAGS} at {}", argument.at);
         let value = site.value_of(argument);

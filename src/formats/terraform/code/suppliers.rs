@@ -47,7 +47,10 @@ pub fn provenance(
 fn follow(site: &Site, expression: &Expression, loops: &[Loop], found: &mut Vec<Supplier>) {
     for reference in expression.references() {
         if let Some(position) = loops.iter().rposition(|around| around.name == reference.root) {
-            through(site, "for_each".into(), loops[position].for_each, &loops[..position], found);
+            // Editing a key would make another resource.
+            if !matches!(reference.steps.first(), Some(Step::Name(name)) if name == "key") {
+                through(site, "for_each".into(), loops[position].for_each, &loops[..position], found);
+            }
             continue;
         }
         match (reference.root.as_str(), reference.steps.first()) {

@@ -189,27 +189,21 @@ fn left_out(unwritten: &Unwritten) -> LeftOut {
         "health_check_grace_period" => LeftOut::Default("300"),
         "warm_pool.max_group_prepared_capacity" => LeftOut::Default("-1"),
         "warm_pool.pool_state" => LeftOut::Default("Stopped"),
-        "capacity_rebalance"
-        | "context"
-        | "default_instance_warmup"
+        "capacity_rebalance" | "protect_from_scale_in" => LeftOut::Default("false"),
+        "default_instance_warmup" | "max_instance_lifetime" | "warm_pool.min_size" => LeftOut::Default("0"),
+        "enabled_metrics" | "suspended_processes" | "termination_policies" => LeftOut::Emptied,
+        "context"
         | "desired_capacity_type"
-        | "enabled_metrics"
         | "instance_maintenance_policy"
         | "launch_configuration"
-        | "max_instance_lifetime"
         | "mixed_instances_policy.instances_distribution.spot_max_price"
         | "mixed_instances_policy.launch_template.override"
         | "placement_group"
-        | "protect_from_scale_in"
-        | "suspended_processes"
         | "tag"
         | "tag.value"
-        | "termination_policies"
         | "warm_pool"
-        | "warm_pool.instance_reuse_policy"
-        | "warm_pool.min_size" => LeftOut::Cleared,
-        // The old way to give tags is a list, which the state has only where it is used.
-        "initial_lifecycle_hook" | "tags" => LeftOut::Stands,
+        | "warm_pool.instance_reuse_policy" => LeftOut::Cleared,
+        "initial_lifecycle_hook" => LeftOut::Stands,
         _ => LeftOut::Accepted,
     }
 }
