@@ -397,6 +397,27 @@
   at: main.tf:2
   says: ["aws_instance.web[1]"]
 
+- name: a-rule-that-a-refresh-dropped-finds-its-group-through-a-data-source
+  state:
+    aws_instance.web: {}
+    data.terraform_remote_state.network:
+      outputs: {type: [object], value: {group: sg-0000000a, password: example-password}}
+  files:
+    main.tf: *plain
+    rule.tf: |
+      data "terraform_remote_state" "network" {}
+      resource "aws_vpc_security_group_ingress_rule" "https" {
+        security_group_id = data.terraform_remote_state.network.outputs.group
+        description       = data.terraform_remote_state.network.outputs.password
+        ip_protocol       = "tcp"
+        from_port         = 443
+        to_port           = 443
+        cidr_ipv4         = "10.0.0.0/8"
+      }
+  live: {instances: [{}], security_groups: [{}]}
+  expect: [{kind: drift, id: sg-0000000a, fields: {"Ingress[tcp 443 10.0.0.0/8]": []}}]
+  secrets: [example-password]
+
 - name: a-count-that-is-not-known-makes-nothing-missing-and-destroys-nothing
   state: {"aws_instance.web[3]": {}}
   files:

@@ -49,7 +49,7 @@ fn a_refresh_and_a_syntax_error_close_nothing_and_accepting_is_told_from_fixing(
 #[test]
 fn a_finding_points_at_the_argument_and_at_the_call_that_supplies_it() {
     let (cloud, sandbox) = one_instance();
-    cloud.edit(|estate| estate.change("i-a", json!({"Tags": {"Name": "billing"}})));
+    cloud.edit(|estate| estate.change("i-a", json!({"Tags": [{"Key": "Name", "Value": "billing"}]})));
     let mut stored: Value = serde_json::from_str(&state_with_type("t3.small")).unwrap();
     stored["resources"][0]["module"] = "module.pet".into();
     sandbox

@@ -36,6 +36,8 @@ struct Document<'a> {
 /// What a state or a plan holds.
 pub struct Contents<'a> {
     pub instances: Vec<Instance<'a>>,
+    /// What a state's data sources gave when they were last read. Their addresses lack the `data.`.
+    pub data_sources: Vec<Instance<'a>>,
     /// It is a plan that leaves some changes out.
     pub is_partial: bool,
     pub is_plan: bool,
@@ -143,7 +145,7 @@ pub fn contents(text: &str) -> Result<Option<Contents<'_>>, SyntaxError> {
         ));
     }
     let mut all = match (document.version, &document.planned_values, &document.values) {
-        (Some(4), ..) => document.stored_instances()?,
+        (Some(4), ..) => document.stored_instances("managed")?,
         (Some(version), ..) if document.modules.is_some() || !document.resources.is_empty() => {
             return Err(refusal(&format!(
                 "is state of version {version}, and only version 4 is read; \
@@ -161,6 +163,7 @@ pub fn contents(text: &str) -> Result<Option<Contents<'_>>, SyntaxError> {
         is_plan: document.planned_values.is_some(),
         is_unused: all.is_empty() && document.planned_values.is_none() && document.serial <= 1,
         instances: all,
+        data_sources: document.stored_instances("data").unwrap_or_default(),
     }))
 }
 
@@ -185,9 +188,9 @@ fn refusal(message: &str) -> SyntaxError {
 }
 
 impl<'a> Document<'a> {
-    fn stored_instances(&self) -> Result<Vec<Instance<'a>>, SyntaxError> {
+    fn stored_instances(&self, mode: &str) -> Result<Vec<Instance<'a>>, SyntaxError> {
         let mut all = Vec::new();
-        for block in self.resources.iter().filter(|block| block.mode == "managed") {
+        for block in self.resources.iter().filter(|block| block.mode == mode) {
             let is_flat = block.instances.iter().any(|stored| stored.attributes_flat.is_some());
             if is_flat && Type::named(&block.r#type).is_some() {
                 return Err(refusal(

@@ -11,7 +11,8 @@ use super::case::{BASE, Case, Change, patched};
 const PROVIDER: &str = "registry.terraform.io/hashicorp/aws";
 
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:(?<module>module\..*)\.)?(?<type>\w+)\.(?<name>[\w-]+)(?:\[(?<key>.*)\])?$").unwrap()
+    Regex::new(r"^(?:(?<module>module\..*)\.)?(?<data>data\.)?(?<type>\w+)\.(?<name>[\w-]+)(?:\[(?<key>.*)\])?$")
+        .unwrap()
 });
 
 type Attributes = Map<String, Value>;
@@ -56,7 +57,7 @@ fn state(by_address: &BTreeMap<String, Attributes>) -> Value {
             json!({"schema_version": 1, "index_key": key, "attributes": attributes, "sensitive_attributes": sensitive});
         resources.push(json!({
             "module": parts.name("module").map(|module| module.as_str()),
-            "mode": "managed",
+            "mode": if parts.name("data").is_some() { "data" } else { "managed" },
             "type": parts["type"],
             "name": parts["name"],
             "provider": format!("provider[\"{PROVIDER}\"]"),

@@ -1,6 +1,7 @@
 //! What a root module's code says of the resources in its state. `tree` finds the blocks, `scope` gives their
 //! expressions values, and `pairing` joins each block to its instances in the state.
 
+mod absent;
 mod arguments;
 mod expansion;
 mod lifecycle;

@@ -1,23 +1,23 @@
-//! Joins a state's instances to their blocks, and finds what only one of the two has.
+//! Joins a state's instances to their blocks.
 
 use std::collections::{HashMap, HashSet};
 
 use super::super::Type;
 use super::super::address::{Address, Key};
 use super::super::hcl::Block;
-use super::super::instance::{Instance, Role};
+use super::super::instance::Instance;
 use super::super::layout::Contents;
-use super::expansion::{Each, Repeat};
+use super::absent::{self, MAX_ABSENT};
+use super::expansion::Repeat;
 use super::lifecycle::Lifecycle;
 use super::providers::Providers;
 use super::references::Stored;
 use super::scope::{Evaluation, Site};
 use super::{Code, Given, InCode, arguments};
-use crate::document::{Node, Str};
+use crate::document::Node;
 use crate::formats::Context;
 use crate::model::{Problem, Problems, Removal};
 
-const MAX_ABSENT: usize = 100_000;
 const NOT_ON_DISK: &str = "its code is not on disk, so only its state is compared, and its ignore_changes are not \
     known; run `terraform get` in the root module";
 const NEVER_APPLIED: &str = "nothing has been applied to this state, so nothing of its code is compared";
@@ -25,25 +25,22 @@ const NEVER_APPLIED: &str = "nothing has been applied to this state, so nothing 
 /// Tells each instance that we compare what its code says, and adds those that only the code has.
 pub fn pair(contents: &mut Contents, given: &Given, context: &Context, problems: &mut Problems) {
     let addresses = addresses_in_code(&contents.instances, given.code);
-    let mut stored = Stored::default();
-    for (address, instance) in addresses.iter().zip(&contents.instances) {
-        stored.insert(address.clone(), instance);
-    }
+    let stored = || Stored::of(&addresses, &contents.instances);
     let is_its_state =
         contents.instances.is_empty() || contents.instances.iter().any(|one| given.code.resolves(&one.address));
-    let evaluation = Evaluation::new(given, stored);
+    let evaluation = Evaluation::new(given, stored());
     let mut pairing = Pairing { evaluation: &evaluation, providers: Providers::default(), context, problems };
 
     let mut in_code = Vec::with_capacity(addresses.len());
     for (address, instance) in addresses.iter().zip(&contents.instances) {
-        in_code.push(Type::is_of_interest(&instance.type_name).then(|| pairing.of_stored(address, instance)));
+        in_code.push(Type::is_of_interest(&instance.type_name).then(|| pairing.of_instance(address, instance)));
     }
     count_those_of_one_block(&mut in_code);
     let mut absent = Vec::new();
     if contents.is_unused {
         pairing.problems.warnings.extend(given.code.declares_ours().then(|| context.problem(0, NEVER_APPLIED)));
     } else if is_its_state && !contents.is_plan {
-        pairing.find_absent(&evaluation.root(), &mut absent);
+        absent::find(&evaluation.root(), &mut absent);
     }
     let mut limit = evaluation.budget.exhausted();
     if absent.len() > MAX_ABSENT {
@@ -52,6 +49,17 @@ pub fn pair(contents: &mut Contents, given: &Given, context: &Context, problems:
     let is_spent = limit.is_some();
     drop(pairing);
     drop(evaluation);
+
+    if !is_spent && !absent.is_empty() {
+        // With no state to stand on, what the data sources last gave is the best that there is.
+        let evaluation = Evaluation::new(given, stored().with_data_sources(&contents.data_sources));
+        let mut pairing = Pairing { evaluation: &evaluation, providers: Providers::default(), context, problems };
+        for instance in &mut absent {
+            let address = Address::parse(&instance.address).unwrap_or_default();
+            let is_imported = given.code.moves.imports(&address);
+            instance.in_code = Some(InCode { is_imported, ..pairing.of_instance(&address, instance) });
+        }
+    }
 
     for (instance, mut in_code) in contents.instances.iter_mut().zip(in_code) {
         if let Some(in_code) = &mut in_code {
@@ -114,8 +122,8 @@ struct Pairing<'e, 'a> {
     problems: &'e mut Problems,
 }
 
-impl<'e, 'a> Pairing<'e, 'a> {
-    fn of_stored(&mut self, address: &Address, instance: &Instance) -> InCode {
+impl Pairing<'_, '_> {
+    fn of_instance(&mut self, address: &Address, instance: &Instance) -> InCode {
         let mut site = self.evaluation.root();
         let mut in_code = self.begin(&instance.provider);
         for step in &address.steps {
@@ -178,58 +186,5 @@ impl<'e, 'a> Pairing<'e, 'a> {
         let warnings = lifecycle.warnings.drain(..);
         self.problems.warnings.extend(warnings.map(|warning| Problem { source: Some(source.clone()), ..warning }));
         lifecycle
-    }
-
-    /// Adds each instance that the code surely makes, and that the state lacks.
-    fn find_absent<'t>(&mut self, site: &Site<'e, 'a>, absent: &mut Vec<Instance<'t>>) {
-        let called = site.module.called;
-        if called.is_incomplete || !called.leads_to_ours || !self.evaluation.budget.spend(1) {
-            return;
-        }
-        for (name, block) in called.blocks.named("resource").filter(|(_, block)| Type::is_of_interest(&block.labels[0]))
-        {
-            let stored = self.evaluation.stored.instances(&site.module.address, name);
-            for (key, value) in site.expansion(name, block).instances.iter().flatten() {
-                if absent.len() <= MAX_ABSENT && !stored.is_some_and(|stored| stored.contains_key(key)) {
-                    let site = site.within(Each { key: key.clone(), value: value.clone() });
-                    absent.push(self.absent(&site, name, block));
-                }
-            }
-        }
-        for (name, block) in called.blocks.named("module") {
-            for (key, value) in site.expansion(name, block).instances.iter().flatten() {
-                if let Some(inner) = site.in_called(name, Each { key: key.clone(), value: value.clone() }) {
-                    self.find_absent(&inner, absent);
-                }
-            }
-        }
-    }
-
-    fn absent<'t>(&mut self, site: &Site, name: &str, block: &Block) -> Instance<'t> {
-        let address = site.module.address.with(name, site.each.key.clone());
-        let provider = provider_of(site, block);
-        let is_imported = self.evaluation.given.code.moves.imports(&address);
-        let in_code = InCode { at: Some(block.at.clone()), is_imported, ..self.begin(&provider) };
-        let mut instance = Instance::new(block.labels[0].clone(), address.to_string().into(), Role::Absent);
-        instance.provider = provider;
-        instance.in_code = Some(self.with_block(in_code, site, block, Node::default));
-        instance
-    }
-}
-
-/// The key of the provider that a resource with no state would use. It is empty where a module call chooses that.
-fn provider_of(site: &Site, resource: &Block) -> Str {
-    let mut module = site.clone();
-    while let Some((caller, call)) = module.at_call() {
-        if call.body.argument("providers").is_some() || module.module.called.blocks.of_kind("provider").next().is_some()
-        {
-            return Str::default();
-        }
-        module = caller;
-    }
-    match resource.body.argument("provider").and_then(|provider| provider.expression.as_reference()) {
-        Some(reference) => Address::of_reference(&reference)
-            .map_or(reference.root.clone(), |(named, _)| named.blocks().join(".").into()),
-        None => "aws".into(),
     }
 }

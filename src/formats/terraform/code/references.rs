@@ -4,13 +4,13 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::super::address::{Address, Key};
+use super::super::address::{Address, Key, block_name};
 use super::super::hcl::{Block, Step, Value};
 use super::super::instance::Instance;
 use super::super::sensitive;
 use super::expansion::{Expansion, Repeat};
 use super::scope::{Site, not_declared, sensitive};
-use crate::document::{Node, Str};
+use crate::document::{Data, Node, Str};
 
 /// State does not mark every secret, so of its text only the attributes whose names end in these words are used.
 const NO_SECRETS: &[&str] = &[
@@ -51,6 +51,7 @@ const NO_SECRETS: &[&str] = &[
 #[derive(Default)]
 pub struct Stored<'a> {
     blocks: HashMap<Address, BTreeMap<Key, StoredInstance<'a>>>,
+    pub has_data_sources: bool,
 }
 
 pub struct StoredInstance<'a> {
@@ -59,7 +60,28 @@ pub struct StoredInstance<'a> {
 }
 
 impl<'a> Stored<'a> {
-    pub fn insert(&mut self, mut address: Address, instance: &'a Instance<'a>) {
+    /// `addresses` has one for each instance.
+    pub fn of(addresses: &[Address], instances: &'a [Instance<'a>]) -> Self {
+        let mut stored = Self::default();
+        for (address, instance) in addresses.iter().zip(instances) {
+            stored.insert(address.clone(), instance);
+        }
+        stored
+    }
+
+    pub fn with_data_sources(mut self, data_sources: &'a [Instance<'a>]) -> Self {
+        self.has_data_sources = true;
+        for instance in data_sources {
+            let mut address = Address::parse(&instance.address).unwrap_or_default();
+            if let Some(last) = address.steps.last_mut() {
+                last.block = block_name("data", &last.block);
+            }
+            self.insert(address, instance);
+        }
+        self
+    }
+
+    fn insert(&mut self, mut address: Address, instance: &'a Instance<'a>) {
         let Some(last) = address.steps.last_mut() else { return };
         let key = std::mem::take(&mut last.key);
         self.blocks.entry(address).or_default().insert(key, StoredInstance { instance, attributes: OnceCell::new() });
@@ -145,6 +167,8 @@ impl<'r, 'e, 'a> Referent<'r, 'e, 'a> {
         }
         let last_word = name.rsplit('_').next().unwrap_or_default();
         let stored = match self.attributes.get(name) {
+            // Those of `terraform_remote_state`, which are stored beside their types.
+            Some(stored) if name == "outputs" && stored.get("type").is_some() => return only_ids(&stored["value"]),
             Some(stored) if NO_SECRETS.contains(&last_word) || is_number_or_flag(stored) => Value::from_node(stored),
             _ => return Value::unknown(format!("it rests on the {name} of a resource")),
         };
@@ -159,8 +183,22 @@ impl<'r, 'e, 'a> Referent<'r, 'e, 'a> {
     }
 }
 
+/// Keeps only AWS's ids and networks, since nothing says which of the rest are secrets.
+fn only_ids(node: &Node) -> Value {
+    let is_id = |text: &str| {
+        let digits = text.split_once('-').map_or("", |(_, digits)| digits);
+        [8, 17].contains(&digits.len()) && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
+    };
+    match &node.data {
+        Data::Map(entries) => Value::map(entries.iter().map(|(key, value)| (key.clone(), only_ids(value))).collect()),
+        Data::List(items) => Value::list(items.iter().map(only_ids).collect()),
+        Data::Scalar { text, .. } if is_id(text) || text.parse::<ipnet::IpNet>().is_ok() => Value::from_node(node),
+        _ => Value::unknown("it rests on an output of another state"),
+    }
+}
+
 fn is_number_or_flag(node: &Node) -> bool {
-    matches!(node.data, crate::document::Data::Scalar { quoted: false, .. })
+    matches!(node.data, Data::Scalar { quoted: false, .. })
 }
 
 /// Whether what is known of a written value is not what the state has. Null leaves the value to the provider.

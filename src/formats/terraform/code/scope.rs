@@ -15,6 +15,9 @@ use super::tree::{Called, literal_text};
 use crate::document::{Str, Unknown};
 use crate::model::Provenance;
 
+/// Nested calls with a `count` multiply, and each instance takes memory.
+const STEPS_PER_MODULE: usize = 20;
+
 /// One workspace's code, beside its state.
 pub struct Evaluation<'a> {
     pub given: &'a Given<'a>,
@@ -113,6 +116,9 @@ impl<'e, 'a> Site<'e, 'a> {
     /// In one instance of a module that this one calls. `None` if it is not on disk.
     pub fn in_called(&self, name: &str, each: Each) -> Option<Self> {
         let called = &self.evaluation.given.code.calls[*self.module.called.children.get(name)?];
+        if !self.budget().spend(STEPS_PER_MODULE) {
+            return None;
+        }
         let address = self.module.address.with(name, each.key.clone());
         let call = Call { caller: self.module.clone(), block: self.block(name)?, each };
         Some(self.evaluation.site_in(self.evaluation.module(address, called, Some(call))))
@@ -226,6 +232,17 @@ impl<'e, 'a> Site<'e, 'a> {
         (self.remembered(name, |_| expansion.gather(instances.keys(), outputs)), 0)
     }
 
+    /// As [`Scope::look_up`], for the steps after a data source's type.
+    fn data_source(&self, type_name: &str, steps: &[Step]) -> (Value, usize) {
+        match steps.first() {
+            Some(Step::Name(name)) if self.evaluation.stored.has_data_sources => {
+                let (value, used) = self.resource(&block_name("data", &block_name(type_name, name)), &steps[1..]);
+                (value, 1 + used)
+            }
+            _ => (Value::unknown(format!("it rests on the data source {type_name}")), 0),
+        }
+    }
+
     fn path(&self, name: &str) -> Value {
         match name {
             "module" => Value::String(self.module.called.folder.to_string_lossy().into()),
@@ -259,7 +276,7 @@ impl Scope for Site<'_, '_> {
             ("local", _) => (self.local(name), 0),
             ("path", _) => (self.path(name), 0),
             ("terraform" | "tofu", _) => (self.workspace(name), 0),
-            ("data", _) => (Value::unknown(format!("it rests on the data source {name}")), 0),
+            ("data", _) => self.data_source(name, &steps[1..]),
             ("ephemeral", _) => (sensitive(), 0),
             ("module", _) => self.called_module(&block_name(root, name), &steps[1..]),
             _ => self.resource(&block_name(root, name), &steps[1..]),

@@ -71,6 +71,7 @@ impl Blocks {
         for (position, block) in module.blocks.iter().enumerate() {
             let name = match (block.kind.as_str(), &block.labels[..]) {
                 ("resource", [type_name, name]) => block_name(type_name, name),
+                ("data", [type_name, name]) => block_name("data", &block_name(type_name, name)),
                 ("variable", [name]) => block_name("var", name),
                 ("module" | "output", [name]) => block_name(&block.kind, name),
                 ("locals", _) => {
