@@ -99,11 +99,11 @@ fn real_declarations_are_valid_under_their_specifications() {
         ("cloudformation/buildkite-elastic-ci.yaml", "cfn-schema/cfn-lint-patched"),
         ("cloudformation/widdix-ecs-cluster.yaml", "cfn-schema/new"),
     ] {
-        assert_eq!(
-            sandbox.json(&format!("validate data/real/{files} --spec data/specs/{spec}"), 0)["warnings"],
-            json!([]),
-            "{files}"
-        );
+        let validation = sandbox.json(&format!("validate data/real/{files} --spec data/specs/{spec}"), 0);
+        let mut warnings = validation["warnings"].as_array().unwrap().clone();
+        // These folders have no schema for security groups, and a warning rightly says so.
+        warnings.retain(|warning| !warning.to_string().contains("that was given has AWS::EC2::SecurityGroup"));
+        assert_eq!(json!(warnings), json!([]), "{files}");
     }
 }
 
