@@ -22,6 +22,10 @@ pub fn run() {
         let run = measure(&label, &sandbox, FLEETDRIFT, &arguments, || ()).run;
         assert!(run.code == 1 && run.stdout.contains("AWS::EC2::EC2Fleet"));
     }
+    let [old, new] = ["5.100.0", "6.46.0"].map(|version| specs.join(format!("../terraform/aws-{version}.json.gz")));
+    let arguments = format!("spec diff {} {}", old.display(), new.display());
+    let run = measure("spec diff of Terraform's AWS provider 5 and 6", &sandbox, FLEETDRIFT, &arguments, || ()).run;
+    assert!(run.code == 1 && run.stdout.contains("cpu_core_count"));
     let packages = "@aws-cdk/cfnspec@2.72.1 json-diff@0.10.0";
     let steps = |folder: &str| vec![format!("npm install --silent --ignore-scripts {packages} --prefix {folder}")];
     if let Some(peers) = install("cfnspec", steps) {

@@ -1106,7 +1106,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__spec__subcmd__diff)
-            opts="-h --type --format --config --no-config --log-format --help"
+            opts="-h --type --breaking --format --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -244,7 +244,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fi
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "accept" -d 'Accept the newest stored version of a --spec URL as the baseline, which resolves its spec_change findings'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "rules" -d 'Print a specification\'s update rules, in the form of the rules that are built in'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and not __fish_seen_subcommand_from diff log impact accept rules help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l type -d 'Only this type, such as AWS::EC2::Instance, or a CRD\'s kind' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l type -d 'Only this type, such as AWS::EC2::Instance or aws_instance, or a CRD\'s kind' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l format -d 'The format to print in' -r -f -a "text\t''
 json\t''
 markdown\t''
@@ -252,6 +252,7 @@ html\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l breaking -d 'Only the breaking changes; exits 1 only if there are any'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from diff" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from log" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F

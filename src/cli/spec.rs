@@ -51,9 +51,12 @@ enum SpecFormat {
 pub struct DiffArgs {
     #[command(flatten)]
     versions: TwoVersions,
-    /// Only this type, such as AWS::EC2::Instance, or a CRD's kind
+    /// Only this type, such as AWS::EC2::Instance or aws_instance, or a CRD's kind
     #[arg(long = "type", value_name = "TYPE")]
     type_name: Option<String>,
+    /// Only the breaking changes; exits 1 only if there are any
+    #[arg(long)]
+    breaking: bool,
     /// The format to print in
     #[arg(long, value_enum, default_value = "text")]
     format: SpecFormat,
@@ -61,7 +64,7 @@ pub struct DiffArgs {
 
 #[derive(clap::Args)]
 pub struct LogArgs {
-    /// A type, such as AWS::EC2::Instance, or a CRD's kind
+    /// A type, such as AWS::EC2::Instance or aws_instance, or a CRD's kind
     #[arg(value_name = "TYPE")]
     type_name: String,
     /// The versions to compare; give them oldest first if their names hold no version numbers
@@ -122,7 +125,10 @@ async fn diff(args: DiffArgs) -> Result<Exit> {
         None => None,
     };
     let [old, new] = &specs;
-    let diff = spec::diff(old, new, only.as_ref()).map_err(anyhow::Error::msg)?;
+    let mut diff = spec::diff(old, new, only.as_ref()).map_err(anyhow::Error::msg)?;
+    if args.breaking {
+        diff.keep_only_breaking();
+    }
     print(&SpecChanges::diff(&diff), args.format)?;
     let exit = if diff.types.is_empty() { Exit::Clean } else { Exit::Findings };
     // The process ends here, and freeing these piece by piece would only delay that.

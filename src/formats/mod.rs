@@ -19,6 +19,7 @@ mod signs;
 pub mod stacks;
 mod template;
 pub mod terraform;
+mod written;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -37,6 +38,7 @@ pub use load::{Loader, load};
 pub use loaded::*;
 pub use terraform::roots::Folder;
 use terraform::roots::Roots;
+pub use written::Written;
 
 #[derive(Clone, Debug, Default)]
 pub struct SourceInfo {
@@ -85,6 +87,11 @@ impl Cache {
         if self.roots.find(folders) {
             self.files.retain(|_, parsed| !parsed.found.has::<terraform::StateFile>());
         }
+    }
+
+    /// The code that [`Self::find_roots`] last read.
+    pub fn written(&self, options: &Arc<Options>) -> Written {
+        self.roots.written(options)
     }
 
     /// The version of each of a source's files that is known.

@@ -21,12 +21,12 @@ pub trait Kind: Listed + Declarable + Compared + Sync {
 
 /// Each line is a kind's word in reports, its noun in messages, and its folder for each cloud that has it.
 macro_rules! kinds {
-    ($($(#[$doc:meta])* $variant:ident = $word:literal, $noun:literal: $($cloud:ident::$folder:ident),+;)+) => {
+    ($($(#[$doc:meta])* $variant:ident = $word:literal, $noun:literal: $($cloud:ident::$folder:ident),*;)+) => {
         words! {
             ResourceKind { $($(#[$doc])* $variant = $word,)+ }
         }
 
-        pub const TABLES: &[&[Rows]] = &[$($($cloud::$folder::TABLES,)+)+];
+        pub const TABLES: &[&[Rows]] = &[$($($cloud::$folder::TABLES,)*)+];
 
         impl ResourceKind {
             pub fn noun(self) -> &'static str {
@@ -38,7 +38,7 @@ macro_rules! kinds {
             /// What it is in each cloud that has it.
             pub fn in_clouds(self) -> &'static [&'static dyn Kind] {
                 match self {
-                    $(Self::$variant => &[$($cloud::$folder::KIND),+],)+
+                    $(Self::$variant => &[$($cloud::$folder::KIND),*],)+
                 }
             }
         }
@@ -55,6 +55,8 @@ kinds! {
     /// A ROS InstanceGroup or InstanceGroupClone.
     InstanceGroup = "instance_group", "instance group": alibaba::instance_group;
     SecurityGroup = "security_group", "security group": aws::security_group;
+    /// A block of code whose type is not compared. Only `spec impact` reports on these.
+    Other = "other", "resource": ;
 }
 
 impl ResourceKind {

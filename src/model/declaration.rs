@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Action, Fields, Format, OnChange, Owner, OwnerKind, Place, Resource, ResourceKind, Stack, Str, Subject, Unknown,
 };
-use super::{Ignored, Trigger};
-use crate::document::Node;
+use super::{Body, Ignored, Trigger};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Declaration {
@@ -38,16 +37,6 @@ pub struct Contribution {
     /// The other declaration's address.
     pub by: Str,
     pub fields: Fields,
-}
-
-/// A declaration as it is written.
-#[derive(Debug)]
-pub struct Body {
-    pub properties: Node,
-    /// The same, but where the branches of an undecided condition both give a value, with the second one.
-    pub otherwise: Option<Node>,
-    /// The attributes of it that its template reads, each with a line.
-    pub attributes: Vec<(Str, u32)>,
 }
 
 impl Declaration {
@@ -203,6 +192,9 @@ pub struct Policy {
     pub protected_by: Option<Arc<str>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub triggers: Vec<Trigger>,
+    /// The version of its tool, or of the tool's provider, where its files pin one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool_version: Option<Str>,
     /// It is a Spot request with this id, and owns whichever instance fulfils it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spot_request: Option<Str>,

@@ -280,7 +280,10 @@ impl Finding {
     /// Sets the differences, and the replacement and message that follow from them.
     pub fn set_differences(&mut self, mut differences: Vec<Difference>) {
         differences.sort_by(|a, b| (a.rank(), &*a.field).cmp(&(b.rank(), &*b.field)));
-        let names = some_of(differences.iter().map(|difference| &difference.field), 4);
+        let mut fields: Vec<_> = differences.iter().map(|difference| &difference.field).collect();
+        // A change of a specification has a difference for each line that it hits.
+        fields.dedup();
+        let names = some_of(fields, 4);
         self.message = match (self.kind, &self.subject.declared) {
             (FindingKind::SpecChange, _) => format!("the specification changed for {names}"),
             (FindingKind::Outdated, _) => format!("what would be launched today differs in {names}"),

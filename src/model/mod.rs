@@ -1,5 +1,6 @@
 //! Resources, fields, values and findings. No I/O and no SDK types.
 
+mod body;
 mod call;
 mod code;
 mod declaration;
@@ -31,6 +32,7 @@ mod versions;
 mod words;
 mod written;
 
+pub use body::*;
 pub use call::*;
 pub use code::*;
 pub use declaration::*;

@@ -78,8 +78,14 @@ impl<'a> Entry<'a> {
         self.findings.iter().filter_map(|finding| finding.lineage.as_ref())
     }
 
-    /// A list for each differing field. The lists, and the differences in each, are worst first.
+    /// A list for each differing field, or for each line that a change of a specification hits. The lists, and the
+    /// differences in each, are worst first.
     pub fn differences_by_field(&self) -> Vec<Vec<&'a Difference>> {
+        if self.worst().kind == FindingKind::SpecChange {
+            let mut hits: Vec<_> = self.findings.iter().flat_map(|finding| &finding.differences).collect();
+            hits.sort_by_key(|hit| (hit.file.clone(), hit.line));
+            return hits.into_iter().map(|hit| vec![hit]).collect();
+        }
         let mut by_field: BTreeMap<&str, Vec<&Difference>> = BTreeMap::new();
         for difference in self.findings.iter().flat_map(|finding| &finding.differences) {
             by_field.entry(&difference.field).or_default().push(difference);

@@ -86,6 +86,9 @@ impl Summary {
                 line += &format!("; {number} {what}");
             }
         }
+        if report.overview.offline && self.open_findings() + self.ignored == 0 && report.errors().is_empty() {
+            line += "; no line that was read is hit by the change";
+        }
         if let Some(filter) = &report.filter {
             line += &format!("; filtered by {filter}");
         }

@@ -190,18 +190,29 @@ impl Scanner {
     /// Reads the declarations with no cloud, and holds them against the specifications.
     pub async fn validate(&self) -> (Vec<Arc<Declaration>>, Problems) {
         let loaded = self.sources.load(Connectivity::Validating, self.store.as_deref()).await;
-        let declarations = loaded.offline();
+        let mut declarations = loaded.offline();
         let mut problems = loaded.problems;
         let specs = self.specs.load(None, &mut problems).await;
         problems.append(offline::violations(&declarations, &specs.catalog));
+        if specs.catalog.describes_code() {
+            let written = self.sources.written().await;
+            problems.append(offline::violations(&written.blocks, &specs.catalog));
+            written.lend_bodies(&mut declarations);
+            problems.warnings.extend(offline::lacking_code(&declarations, &specs.catalog));
+            problems.append(written.problems);
+        }
         problems.sort();
         (declarations, problems)
     }
 
     /// What the versions of a specification in `catalog` mean for the declarations, with no cloud.
     pub async fn impact(&self, catalog: &Catalog) -> Report {
-        let loaded = self.sources.load(Connectivity::Offline, self.store.as_deref()).await;
-        offline::impact(&loaded, catalog, &self.settings.ignore, now())
+        if catalog.describes_code() {
+            let written = self.sources.load_only_code().await;
+            return offline::impact(&written.blocks, written.problems, catalog, &self.settings.ignore, now());
+        }
+        let loaded = self.sources.load(Connectivity::Validating, self.store.as_deref()).await;
+        offline::impact(&loaded.offline(), loaded.problems, catalog, &self.settings.ignore, now())
     }
 
     /// Each scope's estate, with what `needs` asks for. Nothing is judged or stored.

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::compare::{Rule, silence};
-use crate::formats::Loaded;
+use crate::formats::Written;
 use crate::model::{
     Checked, Declaration, Finding, FindingKind, Overview, Problem, Problems, Report, Scan, Scope, ScopeReport, Status,
-    Time,
+    Time, count, some_of,
 };
 use crate::spec::Catalog;
 
@@ -20,11 +20,15 @@ pub fn violations(declarations: &[Arc<Declaration>], catalog: &Catalog) -> Probl
 }
 
 /// A `spec_change` finding for each declaration that the change between the catalog's versions touches.
-pub fn impact(loaded: &Loaded, catalog: &Catalog, ignore: &[Rule], at: Time) -> Report {
-    let declarations = loaded.offline();
-    let mut problems = loaded.problems.clone();
+pub fn impact(
+    declarations: &[Arc<Declaration>],
+    mut problems: Problems,
+    catalog: &Catalog,
+    ignore: &[Rule],
+    at: Time,
+) -> Report {
     let mut scopes = BTreeMap::new();
-    for declaration in &declarations {
+    for declaration in declarations {
         let subject = declaration.subject();
         let report = scopes.entry(declaration.place.scope()).or_insert_with_key(|scope| empty_report(scope, at));
         match catalog.impact(declaration) {
@@ -44,7 +48,7 @@ pub fn impact(loaded: &Loaded, catalog: &Catalog, ignore: &[Rule], at: Time) -> 
         let status = Status::Unknown;
         report.resources.push(Checked { subject, status, unverified: Vec::new(), note: None, launched_by: Vec::new() });
     }
-    problems.warnings.extend(uncovered(&declarations, catalog));
+    problems.warnings.extend(uncovered(declarations, catalog));
 
     let overview =
         Overview { scopes: scopes.keys().cloned().collect(), problems, offline: true, ..Overview::default() };
@@ -53,6 +57,32 @@ pub fn impact(loaded: &Loaded, catalog: &Catalog, ignore: &[Rule], at: Time) -> 
         scopes: scopes.into_iter().map(|(scope, report)| (scope, Arc::new(report.sorted()))).collect(),
         ..Report::default()
     }
+}
+
+/// Lets a scan hold the declarations against a specification of code, and warns of what that leaves out.
+pub fn add_code(declarations: &mut [Arc<Declaration>], written: &Written, catalog: &Catalog) -> Vec<Problem> {
+    let mut others = written.lend_bodies(declarations);
+    others.retain(|block| catalog.impact(block).is_ok_and(|differences| !differences.is_empty()));
+    let mut warnings = Vec::from_iter(lacking_code(declarations, catalog));
+    if !others.is_empty() {
+        let addresses = some_of(others.iter().map(|block| &block.at.address), 3);
+        warnings.push(Problem::new(format!(
+            "the change of the specification also hits code that is not compared ({addresses}); \
+            `fleetdrift spec impact` lists the lines"
+        )));
+    }
+    warnings
+}
+
+/// A state has every attribute, so it cannot tell which ones are used.
+pub fn lacking_code(declarations: &[Arc<Declaration>], catalog: &Catalog) -> Option<Problem> {
+    let lacks_code = |one: &&Arc<Declaration>| one.body.is_none() && catalog.takes_code(one);
+    let lacking = declarations.iter().filter(lacks_code).count();
+    if lacking == 0 {
+        return None;
+    }
+    let resources = count(lacking, "resource");
+    Some(Problem::new(format!("{resources} cannot be held against the specification without code; give its folder")))
 }
 
 fn empty_report(scope: &Scope, at: Time) -> ScopeReport {

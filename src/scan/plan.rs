@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::placement::{Assignment, Placement, Search};
 use super::scopes::{FoundScopes, LiveSource};
-use super::{Scanner, cannot_write, now};
+use super::{Scanner, cannot_write, now, offline};
 use crate::formats::Loaded;
 use crate::model::{Finding, Overview, Problem, Resolution, Scope, Time};
 use crate::spec::Catalog;
@@ -63,13 +63,17 @@ impl Scanner {
     pub async fn plan(&self) -> Plan {
         let planned_at = now();
         let store = self.store.as_deref();
-        let loaded = self.sources.load(self.settings.connectivity(), store).await;
+        let mut loaded = self.sources.load(self.settings.connectivity(), store).await;
         let mut problems = loaded.problems.clone();
 
         let FoundScopes { clouds, elsewhere, map, targets } = self.scopes.find(&loaded, store, &mut problems).await;
         self.audit_log.set_accounts(&clouds).await;
 
         let specs = self.specs.load(store, &mut problems).await;
+        if specs.catalog.describes_code() {
+            let written = self.sources.written().await;
+            problems.warnings.extend(offline::add_code(&mut loaded.declarations, &written, &specs.catalog));
+        }
         let declarations = || loaded.declarations.iter().chain(&loaded.undeployed);
         problems.errors.extend(declarations().flat_map(|declaration| specs.catalog.unknown_properties(declaration)));
         problems.warnings.extend(specs.catalog.lapses(declarations()));

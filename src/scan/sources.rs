@@ -13,7 +13,7 @@ use super::{ALL_REGIONS, Region, Settings};
 use crate::exclude::{Exclusion, is_excluded};
 use crate::files::{File, Input};
 use crate::formats::{
-    self, Asked, Cache, FileKey, Folder, Listing, Loaded, Loader, SourceInfo, StateAnswer, StateRequest,
+    self, Asked, Cache, FileKey, Folder, Listing, Loaded, Loader, SourceInfo, StateAnswer, StateRequest, Written,
 };
 use crate::model::{Digester, Problem};
 use crate::remote::backends::{self, Access};
@@ -23,6 +23,9 @@ use crate::store::Store;
 
 const NEEDS_CREDENTIALS: &str =
     "takes credentials, which validate, spec impact and --live never load; save it to a file";
+const ABSENT: &str = "does not exist; check the path";
+const NO_CODE: &str = "has no Terraform code; give the folder with the .tf files, since a state or a plan \
+    does not say which arguments are written";
 
 #[derive(Clone)]
 pub struct Source {
@@ -97,6 +100,44 @@ impl Sources {
             fail_former_declarations(&mut loaded, &mut cache, store).await;
         }
         loaded
+    }
+
+    /// The code that the last load read, block by block.
+    pub async fn written(&self) -> Written {
+        let cache = self.parsed.lock().await;
+        block_in_place(|| cache.written(&self.options))
+    }
+
+    /// Reads the code on disk, and no state or other file. A file of code stands for its whole module.
+    pub async fn load_only_code(&self) -> Written {
+        let mut listed = Vec::new();
+        for source in &self.settings.sources {
+            if let Origin::Files(Input::Path(path)) = &source.origin
+                && let Some(folder) = source.folder().or(path.parent()).filter(|_| path.exists())
+            {
+                listed.push((self.list(source, KnownVersions::new(), Connectivity::Offline).await, folder, source));
+            }
+        }
+        let folders =
+            listed.iter().map(|(listing, path, source)| Folder { listing, path, exclusions: &source.exclusions });
+        let mut cache = Cache::default();
+        let mut written = block_in_place(|| {
+            cache.find_roots(&Vec::from_iter(folders));
+            cache.written(&self.options)
+        });
+        let unreadable = listed.into_iter().flat_map(|(listing, ..)| listing.files).filter_map(Result::err);
+        written.problems.errors.extend(unreadable);
+        for source in self.settings.sources.iter().filter(|source| !written.sources.contains(&source.info.name)) {
+            let is_absent = matches!(&source.origin, Origin::Files(Input::Path(path)) if !path.exists());
+            let problem = Problem::at(&source.origin.name(), 0, if is_absent { ABSENT } else { NO_CODE });
+            if is_absent || written.sources.is_empty() {
+                written.problems.errors.push(problem);
+            } else {
+                written.problems.warnings.push(problem);
+            }
+        }
+        written.problems.sort();
+        written
     }
 
     /// Frees what was parsed.

@@ -17,7 +17,7 @@ fn of(family: Family) -> Option<BuiltinRules> {
             Some(BuiltinRules { text: include_str!("cloudformation.tsv"), mildest: Update::NoInterruption })
         }
         Family::Ros => Some(BuiltinRules { text: include_str!("ros.tsv"), mildest: Update::Allowed }),
-        Family::Crd => None,
+        Family::Crd | Family::Terraform => None,
     }
 }
 
@@ -46,7 +46,7 @@ pub fn update(type_name: &str, path: &str) -> (Update, &'static str) {
 
 /// The content of a file of rules, from a specification that has every type which the present rules have.
 pub fn extract(spec: &Spec, name: &str) -> Result<String, String> {
-    let rules = of(spec.family).ok_or("CRDs say nothing of updates")?;
+    let rules = of(spec.family).ok_or("CRDs and Terraform's schemas say nothing of updates")?;
     let mut text = format!("{name}\n");
     let compared = crate::formats::stacks::type_names();
     for type_name in compared.into_iter().filter(|name| Family::of_template_type(name) == spec.family) {

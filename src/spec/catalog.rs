@@ -78,6 +78,16 @@ impl Catalog {
         self.having(&declaration.type_name).next().is_some()
     }
 
+    /// Whether any specification is of code, which is held against it block by block, with no state.
+    pub fn describes_code(&self) -> bool {
+        self.specs.iter().any(|spec| spec.family.describes_code())
+    }
+
+    /// Whether a specification of code has the declaration's type.
+    pub fn takes_code(&self, declaration: &Declaration) -> bool {
+        self.having(&declaration.type_name).any(|(spec, _)| spec.family.describes_code())
+    }
+
     /// Each family with its last version.
     pub fn in_force(&self) -> Vec<(Str, String)> {
         let mut versions = Vec::new();
@@ -181,9 +191,10 @@ impl Catalog {
 
     /// The last version that says whether the type exists.
     fn latest(&self, type_name: &str) -> Option<&Spec> {
-        // Of a type that no version has, only a CRD that serves other versions of it says anything.
-        let family = self.having(type_name).next().map_or(Family::Crd, |(spec, _)| spec.family);
-        self.specs.iter().map(Arc::as_ref).rfind(|spec| spec.family == family && spec.speaks_of(type_name))
+        let family = self.having(type_name).next().map(|(spec, _)| spec.family);
+        // Of a type that no version has, only its CRD or its provider says anything.
+        let is_about_it = |spec: &Spec| family.map_or(!spec.complete, |family| spec.family == family);
+        self.specs.iter().map(Arc::as_ref).rfind(|spec| is_about_it(spec) && spec.speaks_of(type_name))
     }
 
     fn lapse(&self, type_name: &str) -> Option<Lapse<'_>> {
@@ -232,7 +243,7 @@ impl Catalog {
 fn violations(spec: &Spec, declaration: &Declaration) -> BTreeSet<Violation> {
     let Some(body) = &declaration.body else { return BTreeSet::new() };
     let Some(resource) = spec.types.get(&declaration.type_name) else {
-        return BTreeSet::from([Violation::new(0, format!("there is no {}", declaration.type_name))]);
+        return BTreeSet::from([Violation::new("", 0, format!("there is no {}", declaration.type_name))]);
     };
     let branches = body.otherwise.iter().chain([&body.properties]);
     branches.flat_map(|properties| validate::violations(spec.family, resource, properties)).collect()
@@ -242,5 +253,6 @@ fn problem(spec: &Spec, declaration: &Declaration, violation: Violation) -> Prob
     let at = &declaration.at;
     let line = if violation.line > 0 { violation.line } else { at.line };
     let message = format!("{}: in {}, {}", at.address, spec.version, violation.message);
-    Problem { source: Some(at.source.clone()), ..Problem::at(&at.file, line, message) }
+    let file = declaration.body.as_ref().and_then(|body| body.file_of(&violation.path)).unwrap_or(&at.file);
+    Problem { source: Some(at.source.clone()), ..Problem::at(file, line, message) }
 }

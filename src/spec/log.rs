@@ -80,5 +80,5 @@ pub fn log(types: &BTreeSet<&Str>, specs: &[Spec], order: VersionOrder) -> Resul
 fn versions_that_speak_of<'a>(types: &BTreeSet<&Str>, specs: &'a [Spec]) -> Vec<&'a Spec> {
     let has_one = |spec: &Spec| types.iter().any(|name| spec.types.contains_key(*name));
     let family = specs.iter().find(|spec| has_one(spec)).map(|spec| spec.family);
-    specs.iter().filter(|spec| has_one(spec) || (spec.complete && Some(spec.family) == family)).collect()
+    specs.iter().filter(|spec| Some(spec.family) == family && types.iter().any(|name| spec.speaks_of(name))).collect()
 }

@@ -21,8 +21,8 @@ pub use catalog::{Catalog, TypeDrift, UnknownImpact};
 pub use diff::{Diff, DiffError, Mark, PropertyChange, TypeDiff, diff, diff_type};
 pub use log::{VersionOrder, find_types, log};
 pub use order::{sort_versions, unclear_order, version_key};
-use types::ANYTHING;
 pub use types::Type;
+use types::{ANYTHING, BLOCK, Shape};
 
 words! {
     /// Specifications of one family are versions of one another.
@@ -30,6 +30,7 @@ words! {
         CloudFormation = "cloudformation",
         Crd = "crd",
         Ros = "ros",
+        Terraform = "terraform",
     }
 }
 
@@ -62,7 +63,7 @@ pub struct ResourceType {
     /// The index in `objects` of the one that has the top-level properties.
     pub root: usize,
     pub objects: Arc<Vec<Object>>,
-    /// What `GetAtt`, or a Kubernetes `status`, can return.
+    /// What can be read and not set: through `GetAtt`, in a Kubernetes `status`, or by a Terraform reference.
     pub attributes: BTreeMap<Str, Type>,
     /// Registry schemas give update rules by path, and not with each property.
     pub updates_by_path: Option<BTreeMap<String, Update>>,
@@ -88,6 +89,16 @@ pub struct Property {
     pub update: Option<Update>,
     /// The values that it, or each item of its list, can have. Sorted.
     pub allowed: Option<Arc<[Str]>>,
+    /// How many times a block can be written.
+    pub max_blocks: Option<u32>,
+    pub deprecated: bool,
+}
+
+impl Property {
+    /// An optional property, of which only its type is known.
+    fn new(name: Str, kind: Type) -> Self {
+        Self { name, kind, required: false, update: None, allowed: None, max_blocks: None, deprecated: false }
+    }
 }
 
 impl Family {
@@ -101,28 +112,49 @@ impl Family {
         match self {
             // ROS says "not allowed" of every nested property, and means the top-level property's rule.
             Self::Ros => parent.or(own),
-            Self::CloudFormation | Self::Crd => parent.max(own),
+            Self::CloudFormation | Self::Crd | Self::Terraform => parent.max(own),
         }
     }
 
-    /// Templates convert between text, numbers and booleans. Kubernetes does not.
+    /// Templates and Terraform convert between text, numbers and booleans. Kubernetes does not.
     fn converts_scalars(self) -> bool {
         match self {
-            Self::CloudFormation | Self::Ros => true,
+            Self::CloudFormation | Self::Ros | Self::Terraform => true,
             Self::Crd => false,
         }
+    }
+
+    /// Whether it describes code that its tool evaluates, and not documents. In code, a block can be written several
+    /// times, a property can be read like an attribute, and a property that is set to null must still exist.
+    pub fn describes_code(self) -> bool {
+        self == Self::Terraform
     }
 }
 
 impl Spec {
-    /// Whether it says if the type exists. A CRD that no longer serves a version has removed it; a folder that lacks
-    /// the CRD or schema says nothing.
+    /// Whether it says if the type exists. A CRD that no longer serves a version has removed it, and so has a Terraform
+    /// provider that lacks one of its types. A specification that lacks the CRD, schema or provider says nothing.
     fn speaks_of(&self, type_name: &str) -> bool {
-        self.complete
-            || self.types.contains_key(type_name)
-            || group_and_kind(type_name)
-                .is_some_and(|crd| self.types.keys().any(|name| group_and_kind(name) == Some(crd)))
+        if self.complete || self.types.contains_key(type_name) {
+            return true;
+        }
+        match self.family {
+            Family::Crd => group_and_kind(type_name)
+                .is_some_and(|crd| self.types.keys().any(|name| group_and_kind(name) == Some(crd))),
+            Family::Terraform => provider_prefix(type_name).is_some_and(|prefix| self.has_type_starting(prefix)),
+            Family::CloudFormation | Family::Ros => false,
+        }
     }
+
+    fn has_type_starting(&self, prefix: &str) -> bool {
+        self.types.range(Str::from(prefix)..).next().is_some_and(|(name, _)| name.starts_with(prefix))
+    }
+}
+
+/// `aws_`, of `aws_instance` and of `data.aws_ami`.
+fn provider_prefix(type_name: &str) -> Option<&str> {
+    let name = type_name.rsplit('.').next()?;
+    Some(&name[..=name.find('_')?])
 }
 
 /// The parts that name the CRD in a type's name such as `ec2.aws.upbound.io/v1beta1 Instance`.

@@ -2,8 +2,8 @@
 
 use crate::document::{Data, Node};
 
-/// The values that a declaration gives at a path. A list and a single block stand for each other, since a type can
-/// change from one to the other.
+/// The values that a declaration gives at a path, nulls included. A list and a single block stand for each other, since
+/// a type can change from one to the other.
 pub fn values_at<'a>(body: &'a Node, steps: &[&str]) -> Vec<&'a Node> {
     let mut values = vec![body];
     for step in steps {
@@ -12,7 +12,7 @@ pub fn values_at<'a>(body: &'a Node, steps: &[&str]) -> Vec<&'a Node> {
             .into_iter()
             .flat_map(flattened)
             .flat_map(Node::entries)
-            .filter(|(key, value)| (key == name || name == "*") && !value.is_null())
+            .filter(|(key, _)| key == name || name == "*")
             .map(|(_, value)| value)
             .collect();
     }
@@ -27,9 +27,9 @@ pub fn flattened(node: &Node) -> Vec<&Node> {
     }
 }
 
-/// The first block that should have the property at `steps`, and does not.
-pub fn block_lacking<'a>(body: &'a Node, steps: &[&str]) -> Option<&'a Node> {
-    let (name, parent) = steps.split_last()?;
-    let mut blocks = values_at(body, parent).into_iter().flat_map(flattened);
-    blocks.find(|block| matches!(block.data, Data::Map(_)) && block[name].is_null())
+/// The blocks in which the property at `steps` is written, or would be.
+pub fn parents<'a>(body: &'a Node, steps: &[&str]) -> Vec<&'a Node> {
+    let Some((_, parent)) = steps.split_last() else { return Vec::new() };
+    let blocks = values_at(body, parent).into_iter().flat_map(flattened);
+    blocks.filter(|block| matches!(block.data, Data::Map(_))).collect()
 }

@@ -1,6 +1,6 @@
 //! Checks a declaration against a specification.
 
-use super::{ANYTHING, Family, Object, ResourceType, Type, secrecy};
+use super::{ANYTHING, Family, Object, ResourceType, Shape, Type, secrecy};
 use crate::document::{Data, Node};
 use crate::model::{Str, nearest};
 
@@ -10,13 +10,15 @@ const MOST_VALUES_LISTED: usize = 8;
 pub struct Violation {
     pub line: u32,
     pub message: String,
+    /// Of what is written on that line. Empty for the resource itself.
+    pub path: String,
     /// The property's name, if what is wrong is that there is no such property.
     pub unknown_property: Option<Str>,
 }
 
 impl Violation {
-    pub fn new(line: u32, message: String) -> Self {
-        Self { line, message, unknown_property: None }
+    pub fn new(path: &str, line: u32, message: String) -> Self {
+        Self { line, message, path: path.into(), unknown_property: None }
     }
 }
 
@@ -39,10 +41,16 @@ impl Validator<'_> {
         }
         match (kind, &node.data) {
             (_, Data::Null | Data::Unknown(_)) | (Type::Object { index: None, .. }, _) => {}
-            (Type::List(item_type), Data::List(items)) => {
+            (Type::List(item_type) | Type::Set(item_type), Data::List(items)) => {
                 for item in items {
                     self.check_value(item_type, allowed, item, path);
                 }
+            }
+            // Each of a list's blocks is written on its own.
+            (Type::List(item_type) | Type::Set(item_type), Data::Map(_))
+                if self.family.describes_code() && item_type.shape() == Shape::Named =>
+            {
+                self.check_value(item_type, None, node, path);
             }
             (Type::Map(item_type), Data::Map(entries)) => {
                 for (key, value) in entries {
@@ -60,7 +68,7 @@ impl Validator<'_> {
             _ => {
                 // The value itself is not quoted, since it may be user data.
                 let message = format!("{path} must be of type {kind}, and this is {}", self.describe(node));
-                self.violations.push(Violation::new(node.line, message));
+                self.violations.push(Violation::new(path, node.line, message));
             }
         }
     }
@@ -80,7 +88,7 @@ impl Validator<'_> {
         } else {
             format!("it takes {}", Vec::from_iter(values.take(MOST_VALUES_LISTED)).join(", "))
         };
-        self.violations.push(Violation::new(node.line, format!("{path} cannot be {text:?}: {hint}")));
+        self.violations.push(Violation::new(path, node.line, format!("{path} cannot be {text:?}: {hint}")));
     }
 
     fn check_object(&mut self, object: &Object, node: &Node, path: &str) {
@@ -93,12 +101,17 @@ impl Validator<'_> {
                 if let Some(guess) = nearest(name, object.properties.iter().map(|property| property.name.as_str())) {
                     message += &format!("; did you mean `{guess}`?");
                 }
-                self.violations.push(Violation { line: value.line, message, unknown_property: Some(name.clone()) });
+                let violation = Violation::new(&path_of(name), value.line, message);
+                self.violations.push(Violation { unknown_property: Some(name.clone()), ..violation });
             }
         }
         for property in &object.properties {
             if property.required && node[&property.name].is_null() {
-                self.violations.push(Violation::new(node.line, format!("{} is required", path_of(&property.name))));
+                self.violations.push(Violation::new(
+                    path,
+                    node.line,
+                    format!("{} is required", path_of(&property.name)),
+                ));
             }
         }
     }
@@ -115,7 +128,7 @@ impl Validator<'_> {
         let number = text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
         match name {
             "Integer" | "Long" => !is_only_text && number.is_some_and(|number| number.fract() == 0.0),
-            "Double" => !is_only_text && number.is_some(),
+            "Double" | "Number" => !is_only_text && number.is_some(),
             "Boolean" => !is_only_text && node.flag().is_some(),
             "List" | "Object" => false,
             _ => converts || quoted || (number.is_none() && node.flag().is_none()),

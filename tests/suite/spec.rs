@@ -278,6 +278,30 @@ fn a_template_is_touched_through_either_branch_and_through_the_attributes_that_i
 }
 
 #[test]
+fn every_line_of_a_template_that_is_hit_is_listed_and_none_is_said_plainly() {
+    let sandbox = Sandbox::offline();
+    let with_list = json!({"Rules": {"Type": "List", "ItemType": "Rule", "UpdateType": "Mutable"}});
+    let gone = json!({
+        "ResourceTypes": {"AWS::EC2::Instance": {"Attributes": null}},
+        "PropertyTypes": {"AWS::EC2::Instance.Rule": {"Properties": {"Name": null}}},
+    });
+    sandbox.write("old.json", legacy("1.0.0", with_list.clone(), json!({})));
+    sandbox.write("new.json", legacy("2.0.0", with_list, gone));
+    let plain = "Resources:\n  Web:\n    Type: AWS::EC2::Instance\n";
+    let run = sandbox.write("web.yaml", plain).run("spec impact old.json new.json web.yaml");
+    assert!(run.code == 0 && run.stdout.contains("no line that was read is hit"), "{run:?}");
+
+    let uses = "    Properties:\n      Rules:\n        - Name: a\n        - Name: b\n\
+        Outputs:\n  A: {Value: !GetAtt Web.PrivateIp}\n  B: {Value: !GetAtt Web.PrivateIp}\n";
+    let text = sandbox.write("web.yaml", plain.to_owned() + uses).run("spec impact old.json new.json web.yaml").stdout;
+    for hit in
+        ["Rules[].Name  web.yaml:6", "Rules[].Name  web.yaml:7", "PrivateIp  web.yaml:9", "PrivateIp  web.yaml:10"]
+    {
+        assert!(text.contains(hit), "{hit} is not in {text}");
+    }
+}
+
+#[test]
 fn a_url_keeps_its_history_and_its_baseline_until_a_new_one_is_accepted() {
     let (cloud, sandbox) = one_instance();
     let serve = |body: &str| cloud.edit(|estate| drop(estate.objects.insert("/spec.json".into(), body.into())));

@@ -114,6 +114,38 @@ fn groups_and_fleets_are_compared_by_what_they_declare() {
 }
 
 #[test]
+fn the_lock_file_chooses_whose_rules_say_what_an_apply_does() {
+    let sandbox = recorded(|estate| estate.launch("i-cpu", json!({"CpuOptions": {"CoreCount": 1}})));
+    sandbox
+        .write("infra/main.tf", "resource \"aws_instance\" \"web\" {\n  cpu_options {\n    core_count = 2\n  }\n}\n");
+    let attributes = json!({"id": "i-cpu", "cpu_options": [{"core_count": 2}]});
+    sandbox.write("infra/terraform.tfstate", state(&[("aws_instance", attributes)]));
+    let on_apply = || {
+        let report = sandbox.json("check infra --live live", 1);
+        let difference = &report["findings"][0]["differences"][0];
+        format!("{}: {}", difference["on_apply"].as_str().unwrap(), difference["basis"].as_str().unwrap())
+    };
+    let newest = on_apply();
+    assert!(newest.starts_with("restart") && newest.contains("Terraform AWS provider 6 stops"), "{newest}");
+    for (host, version, action) in [
+        ("registry.terraform.io", "5.31.0", "replace"),
+        ("registry.opentofu.org", "6.0.0", "replace"),
+        ("registry.terraform.io", "6.33.1", "may_replace"),
+        ("registry.terraform.io", "6.34.0", "restart"),
+        ("registry.terraform.io", "7.1.0", "restart"),
+    ] {
+        let lock =
+            |name: &str, version: &str| format!("provider \"{host}/{name}\" {{\n  version = \"{version}\"\n}}\n");
+        sandbox.write("infra/.terraform.lock.hcl", lock("hashicorp/awscc", "1.0.0") + &lock("hashicorp/aws", version));
+        let locked = on_apply();
+        assert!(locked.starts_with(action) && locked.contains(&format!("AWS provider {version} ")), "{locked}");
+    }
+    sandbox.write("infra/.terraform.lock.hcl", "<<<<<<< ours\n");
+    assert_eq!(on_apply(), newest);
+    assert!(sandbox.run("check infra --live live").stdout.contains("infra/.terraform.lock.hcl:1"));
+}
+
+#[test]
 fn other_peoples_secrets_in_state_go_nowhere() {
     let sandbox = recorded(|_| ());
     let instance = json!({"id": "i-a", "key_name": "new", "password_data": "marker-1", "user_data": "marker-2"});

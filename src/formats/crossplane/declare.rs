@@ -40,7 +40,7 @@ pub fn read(object: &Object, served: &ServedType, for_provider: &Node, external_
     declaration.policy = policy(object, &mut problems);
     if context.options.keep_bodies {
         let properties = Node::map(object.line, vec![("spec".into(), object.spec.clone())]);
-        declaration.body = Some(Arc::new(Body { properties, otherwise: None, attributes: Vec::new() }));
+        declaration.body = Some(Arc::new(Body { properties, ..Body::default() }));
     }
 
     let digester = &context.options.digester;

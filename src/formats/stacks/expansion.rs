@@ -189,7 +189,7 @@ impl<'a> Expansion<'a> {
         }
         let attributes = self.index.attributes_read(name).to_vec();
         self.evaluator.budget.spend(attributes.len(), attributes.iter().map(|(name, _)| name.len()).sum())?;
-        Ok(Some(Arc::new(Body { properties, otherwise: Some(otherwise), attributes })))
+        Ok(Some(Arc::new(Body { properties, otherwise: Some(otherwise), attributes, ..Body::default() })))
     }
 
     /// A template that passed a limit declares nothing, and only that is said of it.

@@ -1,13 +1,17 @@
 //! What Terraform's AWS provider does when a field changes.
 
+use super::{Release, action_in_release};
 use crate::compare::{Applies, Mismatch, OnApply, Target, written_as};
 use crate::model::{Action, Declaration, FieldId, FindingKind, Kind, ResourceKind, Value};
 
-const PROVIDER: &str = "Terraform AWS provider 6";
+const PROVIDER: &str = "Terraform AWS provider";
+/// The version whose rules serve where no lock file names one.
+const NEWEST: &str = "6";
 
 impl Applies for super::Terraform {
     fn on_apply(&self, target: &Target, declaration: &Declaration, mismatch: &Mismatch, remedy: Action) -> OnApply {
-        OnApply::by(PROVIDER, action(target, declaration, mismatch, remedy))
+        let version = declaration.policy.tool_version.as_deref().unwrap_or(NEWEST);
+        OnApply::by(&format!("{PROVIDER} {version}"), action(target, declaration, mismatch, remedy))
     }
 
     fn may_be_misread(&self, declaration: &Declaration, mismatch: &Mismatch) -> Option<&'static str> {
@@ -29,7 +33,13 @@ fn action(target: &Target, declaration: &Declaration, mismatch: &Mismatch, remed
     if target.rules.forces_replacement(target, mismatch) {
         return Action::Replace;
     }
-    let Some(action) = written_as(declaration, mismatch).and_then(|spelling| spelling.on_apply) else { return remedy };
+    let Some(spelling) = written_as(declaration, mismatch) else { return remedy };
+    let Some(in_newest) = spelling.on_apply else { return remedy };
+    let release = declaration.policy.tool_version.as_deref().and_then(Release::parse);
+    let action = action_in_release(&declaration.type_name, &spelling.path, in_newest, release);
+    if action == Action::Refuse && in_newest == Action::Restart && target.rules.is_stopped(target.live) {
+        return Action::InPlace;
+    }
     let tries_to_update = matches!(action, Action::InPlace | Action::Restart);
     if tries_to_update && remedy == Action::Replace && mismatch.kind == FindingKind::Drift {
         // EC2 turns the update down.

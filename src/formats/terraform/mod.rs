@@ -14,12 +14,14 @@ mod layout;
 mod overlay;
 mod plan;
 mod provider;
+mod releases;
 pub(super) mod roots;
 mod sensitive;
 mod siblings;
 mod spelling;
 pub mod state;
 mod types;
+mod written;
 
 use super::definition::{Content, Paths, Recognised, Signs};
 use super::{Context, Definition, Found, Medium};
@@ -28,6 +30,7 @@ use crate::model::NotCompared;
 use crate::model::spelling::Syntax;
 use contributions::Unlinked;
 pub use contributions::{Contributor, contributed_tag};
+pub use releases::{Release, action_in_release};
 pub(super) use spelling::SYNTAX;
 pub use types::{Attributes, LeftOut, OwnerType, Sibling, Type, Unwritten, use_all_tags};
 

@@ -4,6 +4,7 @@
 mod log;
 pub(super) mod preview;
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::io::{self, Write};
 
@@ -157,7 +158,15 @@ fn of_finding<'a>(finding: &'a Finding, report: &Report, gates: &Gates) -> Vec<S
     if card.rows.is_empty() {
         return vec![result("", &finding.message, None)];
     }
-    card.rows.iter().map(|row| result(row.field, &card.sentence(row), Some(row.worst))).collect()
+    // A change of a specification can hit one field on several lines.
+    let mut times_seen: HashMap<&str, usize> = HashMap::new();
+    let mut results = Vec::new();
+    for row in &card.rows {
+        let times = times_seen.entry(row.field).and_modify(|times| *times += 1).or_insert(1);
+        let key = if *times == 1 { row.field.to_owned() } else { format!("{}/{times}", row.field) };
+        results.push(result(&key, &card.sentence(row), Some(row.worst)));
+    }
+    results
 }
 
 fn message_with_advice(card: &Card, text: &str) -> Message {

@@ -104,6 +104,13 @@ impl Diff {
 
     /// `Resource types: 1 added, 5 modified, 0 removed; 2 with breaking changes`.
     fn counts(&self) -> String {
+        if self.is_only_breaking {
+            let [modified, removed] = [Mark::Modified, Mark::Removed].map(|mark| self.marked(&mark).len());
+            return match modified + removed {
+                0 => "No change is breaking".to_owned(),
+                _ => format!("Resource types with breaking changes: {modified} modified, {removed} removed"),
+            };
+        }
         let by_mark: Vec<String> = Mark::ALL.iter().map(|mark| format!("{} {mark}", self.marked(mark).len())).collect();
         let mut counts = format!("Resource types: {}", by_mark.join(", "));
         let breaking = self.types.iter().filter(|changed| changed.breaking).count();

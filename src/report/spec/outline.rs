@@ -51,7 +51,7 @@ pub fn of(family: Family, diff: &TypeDiff) -> Vec<Line> {
         outline.indent = 2;
         outline.heading(format!("Type: {}", diff.name));
         if !diff.changes.is_empty() {
-            outline.heading("Properties:".to_owned());
+            outline.heading(if family.describes_code() { "Arguments:" } else { "Properties:" }.to_owned());
         }
     }
     for change in &diff.changes {
@@ -61,8 +61,8 @@ pub fn of(family: Family, diff: &TypeDiff) -> Vec<Line> {
         outline.heading("Attributes:".to_owned());
     }
     for change in &diff.attributes {
-        // A CRD's status is nested, but a stack template reads an attribute by one name, dots and all.
-        let steps = if is_crd { change.steps() } else { vec![change.path.as_str()] };
+        // A stack template reads an attribute by one name, dots and all.
+        let steps = if is_crd || family.describes_code() { change.steps() } else { vec![change.path.as_str()] };
         outline.add(change, &steps);
     }
     outline.lines
@@ -132,7 +132,7 @@ fn property_line(name: &str, change: &PropertyChange, notes: &[Note]) -> Line {
         text += &format!(" {type_name}");
     }
     // Where there are notes, they say what breaks.
-    let breaking = change.narrowed || (change.breaking && notes.is_empty());
+    let breaking = change.narrowed || change.reshaped || (change.breaking && notes.is_empty());
     if breaking {
         text += "  # (breaking)";
     }
@@ -151,12 +151,23 @@ fn notes(change: &PropertyChange) -> Vec<Note> {
         let is_stricter = change.effective.is_some_and(|[old, new]| new > old);
         notes.push(Note { text: format!("Update requires: {old} → {new}"), breaking: is_stricter });
     }
+    let yes_no = |flag| if flag { "Yes" } else { "No" };
     if let Some([old, new]) = change.required {
-        let yes_no = |required| if required { "Yes" } else { "No" };
         notes.push(Note { text: format!("Required: {} → {}", yes_no(old), yes_no(new)), breaking: new });
     }
     if change.change == Mark::Added && change.breaking {
         notes.push(Note { text: "Required: Yes".to_owned(), breaking: true });
+    }
+    if let Some(limits) = change.max_blocks {
+        let [old, new] = limits.map(|limit| limit.map_or("any".to_owned(), |limit| limit.to_string()));
+        notes.push(Note { text: format!("Most blocks: {old} → {new}"), breaking: change.lowered_limit().is_some() });
+    }
+    if let Some([old, new]) = change.deprecated {
+        notes.push(Note { text: format!("Deprecated: {} → {}", yes_no(old), yes_no(new)), breaking: false });
+    }
+    if change.still_readable {
+        let text = if change.breaking { "Now read-only" } else { "Still there to be read" };
+        notes.push(Note { text: text.to_owned(), breaking: change.breaking });
     }
     match &change.allowed {
         Some([Some(old), Some(new)]) => notes.push(edited_values(old, new)),

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Mark;
 use crate::model::Str;
-use crate::spec::{Type, Update};
+use crate::spec::{Family, Type, Update};
 
 /// Each aspect that changed is given as `[old, new]`.
 #[derive(Serialize)]
@@ -22,7 +22,18 @@ pub struct PropertyChange {
     /// `None` on a side that allows any value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allowed: Option<[Option<Arc<[Str]>>; 2]>,
+    /// How many times a block can be written. `None` on a side that sets no limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_blocks: Option<[Option<u32>; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deprecated: Option<[bool; 2]>,
+    /// It is listed as removed because a property became an attribute, or an attribute a property.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub still_readable: bool,
     pub breaking: bool,
+    /// What `kind` puts into words.
+    #[serde(skip)]
+    pub types: Option<Box<[Type; 2]>>,
     /// The type to show beside its name; `None` for a type that has properties.
     #[serde(skip)]
     pub leaf: Option<String>,
@@ -32,6 +43,9 @@ pub struct PropertyChange {
     /// The new type does not take all that the old one did.
     #[serde(skip)]
     pub narrowed: bool,
+    /// A reference that reached into the old type may fail on the new one.
+    #[serde(skip)]
+    pub reshaped: bool,
     /// The offsets in `path` of the dots that are part of a name, as in ROS's `HttpGet.Port`.
     #[serde(skip)]
     pub(super) dots_in_names: Vec<usize>,
@@ -46,12 +60,30 @@ impl PropertyChange {
             required: None,
             kind: None,
             allowed: None,
+            max_blocks: None,
+            deprecated: None,
+            still_readable: false,
             breaking: false,
+            types: None,
             leaf: kind.object().is_none().then(|| kind.to_string()),
             effective: None,
             narrowed: false,
+            reshaped: false,
             dots_in_names: Vec::new(),
         }
+    }
+
+    pub(super) fn set_types(&mut self, family: Family, old: &Type, new: &Type) {
+        self.kind = Some([old.to_string(), new.to_string()]);
+        self.types = Some(Box::new([old.clone(), new.clone()]));
+        self.reshaped = family.describes_code() && old.is_read_unlike(new);
+        self.breaking |= self.reshaped;
+    }
+
+    /// The block's new limit, if that is lower than the old one.
+    pub fn lowered_limit(&self) -> Option<u32> {
+        let [old, new] = self.max_blocks?;
+        new.filter(|new| old.is_none_or(|old| *new < old))
     }
 
     /// The names in its path, each with any `[]` after it.

@@ -30,6 +30,20 @@ pub struct Diff {
     /// When `to` was issued.
     pub date: Option<String>,
     pub types: Vec<TypeDiff>,
+    /// The other changes have been left out.
+    #[serde(skip)]
+    pub is_only_breaking: bool,
+}
+
+impl Diff {
+    pub fn keep_only_breaking(&mut self) {
+        self.is_only_breaking = true;
+        self.types.retain(|changed| changed.breaking);
+        for changed in &mut self.types {
+            changed.changes.retain(|change| change.breaking);
+            changed.attributes.retain(|change| change.breaking);
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -87,7 +101,14 @@ pub fn diff(old: &Spec, new: &Spec, only: Option<&BTreeSet<&Str>>) -> Result<Dif
         .map(|name| diff_within(&totals, old.family, name, old.types.get(name), new.types.get(name)))
         .filter_map(Result::transpose)
         .collect::<Result<_, _>>()?;
-    Ok(Diff { family: old.family, from: old.version.clone(), to: new.version.clone(), date: new.date.clone(), types })
+    Ok(Diff {
+        family: old.family,
+        from: old.version.clone(),
+        to: new.version.clone(),
+        date: new.date.clone(),
+        types,
+        is_only_breaking: false,
+    })
 }
 
 /// `None` if nothing changed.
@@ -122,8 +143,15 @@ fn diff_within(
         (Some(old), None) => return Ok(Some(marked(Mark::Removed, old))),
         (None, None) => return Ok(None),
     };
-    let changes = walk::property_changes(family, name, types, totals)?;
-    let attributes = attribute_changes(family, types);
+    let mut changes = walk::property_changes(family, name, types, totals)?;
+    let mut attributes = attribute_changes(family, types);
+    if family.describes_code() {
+        mark_still_readable(&mut changes, &attributes);
+        mark_still_readable(&mut attributes, &changes);
+        for attribute in attributes.iter_mut().filter(|attribute| attribute.still_readable) {
+            attribute.breaking = false;
+        }
+    }
     if changes.is_empty() && attributes.is_empty() {
         return Ok(None);
     }
@@ -131,17 +159,28 @@ fn diff_within(
     Ok(Some(TypeDiff { breaking, changes, attributes, ..marked(Mark::Modified, types.new) }))
 }
 
+/// Marks what was removed from a type's properties and added to its attributes, or the other way round.
+fn mark_still_readable(changes: &mut [PropertyChange], others: &[PropertyChange]) {
+    let without_lists = |change: &PropertyChange| change.path.replace("[]", "");
+    let added: BTreeSet<String> =
+        others.iter().filter(|other| other.change == Mark::Added).map(without_lists).collect();
+    for change in changes.iter_mut().filter(|change| change.change == Mark::Removed) {
+        change.still_readable = added.contains(&without_lists(change));
+    }
+}
+
 fn attribute_changes(family: Family, types: Sides<&ResourceType>) -> Vec<PropertyChange> {
     let names: BTreeSet<&Str> = types.old.attributes.keys().chain(types.new.attributes.keys()).collect();
     let mut changes = Vec::new();
     for name in names {
         match (types.old.attributes.get(name), types.new.attributes.get(name)) {
-            (Some(old), Some(new)) if !old.has_name_of(new) => changes.push(PropertyChange {
-                kind: Some([old.to_string(), new.to_string()]),
-                // Whatever reads an attribute expects the old type, so here it is a wider type that breaks.
-                breaking: !old.accepts(new, family),
-                ..PropertyChange::new(name, Mark::Modified, new)
-            }),
+            (Some(old), Some(new)) if !old.has_name_of(new) => {
+                let mut change = PropertyChange::new(name, Mark::Modified, new);
+                change.set_types(family, old, new);
+                // A template that reads an attribute expects the old type, so here it is a wider type that breaks.
+                change.breaking |= !family.describes_code() && !old.accepts(new, family);
+                changes.push(change);
+            }
             (Some(old), None) => {
                 changes.push(PropertyChange { breaking: true, ..PropertyChange::new(name, Mark::Removed, old) });
             }

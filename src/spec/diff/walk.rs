@@ -190,7 +190,9 @@ impl<'a> DiffWalk<'a> {
         let is_same_type =
             if is_same_layout { old.kind.has_name_of(&new.kind) } else { old.kind.has_structure_of(&new.kind) };
         let are_same_values = !types.old.lists_values || !types.new.lists_values || old.allowed == new.allowed;
-        if update.is_none() && old.required == new.required && is_same_type && are_same_values {
+        let are_same_marks =
+            old.required == new.required && old.max_blocks == new.max_blocks && old.deprecated == new.deprecated;
+        if update.is_none() && are_same_marks && is_same_type && are_same_values {
             return None;
         }
 
@@ -207,8 +209,15 @@ impl<'a> DiffWalk<'a> {
             change.required = Some([old.required, new.required]);
             change.breaking |= new.required;
         }
+        if old.max_blocks != new.max_blocks {
+            change.max_blocks = Some([old.max_blocks, new.max_blocks]);
+            change.breaking |= change.lowered_limit().is_some();
+        }
+        if old.deprecated != new.deprecated {
+            change.deprecated = Some([old.deprecated, new.deprecated]);
+        }
         if !is_same_type {
-            change.kind = Some([old.kind.to_string(), new.kind.to_string()]);
+            change.set_types(self.family, &old.kind, &new.kind);
             change.narrowed = !new.kind.accepts(&old.kind, self.family);
             change.breaking |= change.narrowed;
         }
@@ -263,7 +272,7 @@ fn bytes_of(property: &Property) -> usize {
 
 fn bytes_of_type(kind: &Type) -> usize {
     match kind {
-        Type::List(item) | Type::Map(item) => "List of ".len() + bytes_of_type(item),
+        Type::List(item) | Type::Set(item) | Type::Map(item) => "List of ".len() + bytes_of_type(item),
         Type::Primitive(name) | Type::Object { name, .. } => name.len(),
     }
 }

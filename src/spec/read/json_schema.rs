@@ -117,11 +117,9 @@ impl<'a> SchemaReader<'a> {
             let values = resolved.get("enum").unwrap_or(&self.resolve(&resolved["items"])["enum"]);
             let has_default = self.dialect == Dialect::Kubernetes && !resolved["default"].is_null();
             properties.push(Property {
-                name: name.clone(),
-                kind: self.type_of(property),
                 required: required.contains(name.as_str()) && !has_default,
-                update: None,
                 allowed: allowed_values(values.items(), self.budget),
+                ..Property::new(name.clone(), self.type_of(property))
             });
         }
         Object::new(properties, self.is_open(schema))

@@ -2,8 +2,10 @@
 
 mod archive;
 mod crd;
+mod entries;
 mod grouping;
 mod json_schema;
+mod provider_schemas;
 mod registry;
 mod resource_types;
 mod text;
@@ -19,8 +21,8 @@ use crate::model::Problem;
 pub use archive::MAX_MIB;
 
 pub const EXTENSIONS: &[&str] = &["json", "yaml", "yml", "gz", "zip"];
-const ACCEPTED: &str =
-    "give CloudFormation's resource specification or registry schemas, Kubernetes CRDs, or ROS resource types";
+const ACCEPTED: &str = "give CloudFormation's resource specification or registry schemas, Kubernetes CRDs, \
+    ROS resource types, or what `terraform providers schema -json` prints after `terraform init`";
 
 /// A specification, or a part of one, as a file holds it. Its version is empty if the file gives none.
 struct FileSpec {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{crd, registry, resource_types};
+use super::{crd, provider_schemas, registry, resource_types};
 use crate::document::{self, ExpansionBudget, Node, SyntaxError};
 use crate::model::Problem;
 use crate::spec::Spec;
@@ -35,6 +35,9 @@ pub fn read(name: &Arc<str>, text: &str) -> Result<Vec<Spec>, Problem> {
 }
 
 fn in_json(text: &str, budget: &ExpansionBudget) -> Result<Vec<Spec>, SyntaxError> {
+    if let Some(spec) = provider_schemas::read(text, budget).map_err(with_advice)? {
+        return Ok(vec![spec]);
+    }
     match resource_types::read(text, budget).map_err(with_advice)? {
         Some(spec) => Ok(vec![spec]),
         None => in_document(&serde_json::from_str(text).map_err(with_advice)?, budget),

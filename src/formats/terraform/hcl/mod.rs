@@ -12,6 +12,7 @@ mod number;
 mod references;
 mod stop;
 mod syntax;
+mod traversals;
 mod types;
 mod value;
 
@@ -23,4 +24,5 @@ pub use expression::Expression;
 pub use functions::function_names;
 pub use references::{Reference, Step};
 pub use syntax::{parse, parse_expression, parse_json, parse_json_variables};
+pub use traversals::Traversal;
 pub use value::Value;

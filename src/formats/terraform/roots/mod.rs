@@ -15,6 +15,7 @@ mod states;
 mod terragrunt;
 mod tree;
 mod variables;
+mod written;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -3,11 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, PoisonError};
 
+use compact_str::ToCompactString;
+
 use super::root::Root;
 use crate::document;
 use crate::files::File;
 use crate::formats::terraform::code::{Given, Workspace};
-use crate::formats::terraform::state;
+use crate::formats::terraform::{Release, state};
 use crate::formats::{Context, Found, HcpWorkspaces, file};
 use crate::model::{Problem, Str};
 
@@ -86,10 +88,26 @@ impl Root {
         let is_json = text.trim_start().starts_with('{');
         let of_terraform = if is_json { state::read(&text, given, context) } else { None };
         found = of_terraform.unwrap_or_else(|| file::read_as_named(wanted.file, bytes, context));
+        self.note_locked_provider(&mut found);
         let is_broken = found.declarations.is_empty() && !found.problems.errors.is_empty();
         found.problems.errors.extend(variables.problems.errors.into_iter().map(|error| self.own(error)));
         found.problems.warnings.extend(variables.problems.warnings.into_iter().map(|warning| self.own(warning)));
         Ok(ReadState { version, found, is_empty: !is_broken && !text.contains("\"managed\""), is_broken })
+    }
+
+    fn note_locked_provider(&self, found: &mut Found) {
+        match Release::locked_in(&self.folder, &self.reading) {
+            Ok(Some(release)) => {
+                for declaration in &mut found.declarations {
+                    Arc::make_mut(declaration).policy.tool_version = Some(release.to_compact_string());
+                }
+            }
+            Ok(None) => {}
+            Err(problem) => {
+                let message = format!("{}; the rules of the newest provider are used", problem.message);
+                found.problems.warnings.push(self.own(Problem { message, ..problem }));
+            }
+        }
     }
 
     /// Several roots can give their workspaces the same tags.

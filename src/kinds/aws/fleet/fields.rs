@@ -1,7 +1,7 @@
 //! An EC2 Fleet's fields.
 
 use super::DESCRIBE_FLEETS;
-use crate::model::Action::{self, InPlace, Replace};
+use crate::model::Action::{self, Ignore, InPlace, Replace};
 use crate::model::Kind::{self, *};
 use crate::model::Seen::{self, In, Never};
 use crate::model::{DERIVED, Field, Rows, SAME, Table, fact, field, ids};
@@ -27,6 +27,11 @@ const fn fixed(name: &'static str, kind: Kind) -> Field {
     field(name, kind, LISTED, FIXED).tf(SAME, Replace)
 }
 
+/// Terraform plans an update for it, and then does not send it.
+const fn never_sent(name: &'static str, kind: Kind) -> Field {
+    field(name, kind, LISTED, FIXED).tf(SAME, Ignore)
+}
+
 const FIELDS: &[Field] = &[
     fixed("Type", Word),
     field("LaunchTemplateConfigs", Records, LISTED, MODIFY).tf("launch_template_config", InPlace),
@@ -45,17 +50,17 @@ const FIELDS: &[Field] = &[
     fixed("SpotOptions.InstanceInterruptionBehavior", Word),
     fixed("SpotOptions.InstancePoolsToUseCount", Number),
     fixed("SpotOptions.MaintenanceStrategies.CapacityRebalance.ReplacementStrategy", Word).optional(),
-    fixed("SpotOptions.MaintenanceStrategies.CapacityRebalance.TerminationDelay", Number).optional(),
+    never_sent("SpotOptions.MaintenanceStrategies.CapacityRebalance.TerminationDelay", Number).optional(),
     fixed("SpotOptions.MaxTotalPrice", Number).optional(),
     fixed("SpotOptions.MinTargetCapacity", Number),
     fixed("SpotOptions.SingleAvailabilityZone", Flag),
     fixed("SpotOptions.SingleInstanceType", Flag),
     fixed("OnDemandOptions.AllocationStrategy", Word),
-    fixed("OnDemandOptions.CapacityReservationOptions.UsageStrategy", Word),
-    fixed("OnDemandOptions.MaxTotalPrice", Number).optional(),
-    fixed("OnDemandOptions.MinTargetCapacity", Number),
-    fixed("OnDemandOptions.SingleAvailabilityZone", Flag),
-    fixed("OnDemandOptions.SingleInstanceType", Flag),
+    never_sent("OnDemandOptions.CapacityReservationOptions.UsageStrategy", Word),
+    never_sent("OnDemandOptions.MaxTotalPrice", Number).optional(),
+    never_sent("OnDemandOptions.MinTargetCapacity", Number),
+    never_sent("OnDemandOptions.SingleAvailabilityZone", Flag),
+    never_sent("OnDemandOptions.SingleInstanceType", Flag),
     fixed("ReservedCapacityOptions.AllocationStrategy", Word),
     fixed("ReservedCapacityOptions.ReservationTypes", Set),
     fixed("ReservedCapacityOptions.ReservedCapacityFallbackOptions.MarketTypes", Set),

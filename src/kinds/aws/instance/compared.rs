@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 
 use super::expected::expected_of;
-use super::{
-    Instance, SPOT_REQUEST, STOP_PROTECTION, TEMPLATE_ID, TEMPLATE_VERSION, TERMINATION_PROTECTION, USER_DATA,
-};
+use super::{Instance, SPOT_REQUEST, STOP_PROTECTION, TEMPLATE_ID, TEMPLATE_VERSION, TERMINATION_PROTECTION};
 use super::{advice, by_declaration, by_owner, losses, observe, remedy, state};
 use crate::compare::preview::Protection;
 use crate::compare::{Compared, Layer, Mismatch, Remedy, Target, VerdictBuilder};
@@ -37,8 +35,7 @@ impl Compared for Instance {
     }
 
     fn forces_replacement(&self, target: &Target, mismatch: &Mismatch) -> bool {
-        let user_data_replaces = target.declaration.is_some_and(|declaration| declaration.policy.user_data_replaces);
-        (mismatch.path.field == USER_DATA && user_data_replaces) || remedy::changes_architecture(mismatch)
+        remedy::forces_replacement(target, mismatch)
     }
 
     fn is_stopped(&self, live: &Fields) -> bool {

@@ -314,7 +314,7 @@ const FIELDS: &[Field] = &[
         .optional()
         .xp(SAME, Ignore)
         .cfn("HostResourceGroupArn")
-        .tf("host_resource_group_arn", Replace),
+        .tf("host_resource_group_arn", Ignore),
     field("Placement.Affinity", Word, LISTED, PLACEMENT).xp(SAME, Ignore).cfn("Affinity"),
     field("Placement.SpreadDomain", Text, Never("EC2 reserves it for future use"), FIXED).xp(SAME, Ignore),
     field("CapacityReservationSpecification.CapacityReservationPreference", Word, LISTED, RESERVATION)
@@ -498,36 +498,39 @@ const FIELDS: &[Field] = &[
         INTERFACE,
     ),
     field("SecondaryInterfaces", Marker, NOT_READ, FIXED).tf("secondary_network_interface", Replace),
+    // Terraform tells its ebs_block_device blocks apart by device and snapshot, and notices no other change to one.
     field("BlockDeviceMappings[DeviceName].Ebs.VolumeSize", Number, volume("Size"), VOLUME)
         .xp(SAME, Ignore)
         .cfn(SAME)
         .tf("root_block_device[=root].volume_size", InPlace)
-        .tf("ebs_block_device[device_name].volume_size", Replace),
+        .tf("ebs_block_device[device_name].volume_size", Ignore),
     field("BlockDeviceMappings[DeviceName].Ebs.VolumeType", Word, volume("VolumeType"), VOLUME)
         .xp(SAME, Ignore)
         .cfn(SAME)
         .tf("root_block_device[=root].volume_type", InPlace)
-        .tf("ebs_block_device[device_name].volume_type", Replace),
+        .tf("ebs_block_device[device_name].volume_type", Ignore),
     field("BlockDeviceMappings[DeviceName].Ebs.Iops", Number, volume("Iops"), VOLUME)
         .xp(SAME, Ignore)
         .cfn(SAME)
         .tf("root_block_device[=root].iops", InPlace)
-        .tf("ebs_block_device[device_name].iops", Replace),
+        .tf("ebs_block_device[device_name].iops", Ignore),
     field("BlockDeviceMappings[DeviceName].Ebs.Throughput", Number, volume("Throughput"), VOLUME)
         .xp(SAME, Ignore)
         .cfn(SAME)
         .tf("root_block_device[=root].throughput", InPlace)
-        .tf("ebs_block_device[device_name].throughput", Replace),
+        .tf("ebs_block_device[device_name].throughput", Ignore),
     field("BlockDeviceMappings[DeviceName].Ebs.Encrypted", Flag, volume("Encrypted"), VOLUME_FIXED)
         .literal()
         .xp(SAME, Ignore)
         .cfn(SAME)
-        .tf("root_block_device[=root].encrypted|ebs_block_device[device_name].encrypted", Replace),
+        .tf("root_block_device[=root].encrypted", Replace)
+        .tf("ebs_block_device[device_name].encrypted", Ignore),
     field("BlockDeviceMappings[DeviceName].Ebs.KmsKeyId", Key, volume("KmsKeyId"), VOLUME_FIXED)
         .optional()
         .xp(SAME, Ignore)
         .cfn(SAME)
-        .tf("root_block_device[=root].kms_key_id|ebs_block_device[device_name].kms_key_id", Replace),
+        .tf("root_block_device[=root].kms_key_id", Replace)
+        .tf("ebs_block_device[device_name].kms_key_id", Ignore),
     field("BlockDeviceMappings[DeviceName].Ebs.SnapshotId", Text, volume("SnapshotId"), VOLUME_FIXED)
         .optional()
         .xp(SAME, Ignore)
@@ -538,7 +541,7 @@ const FIELDS: &[Field] = &[
         .xp(SAME, Ignore)
         .cfn(SAME)
         .tf("root_block_device[=root].delete_on_termination", InPlace)
-        .tf("ebs_block_device[device_name].delete_on_termination", Replace),
+        .tf("ebs_block_device[device_name].delete_on_termination", Ignore),
     field(
         "BlockDeviceMappings[DeviceName].Ebs.VolumeId",
         Text,
@@ -553,15 +556,16 @@ const FIELDS: &[Field] = &[
     field("BlockDeviceMappings[DeviceName].Tags[Key].Value", Tag, volume("Tags[Key].Value"), TAGGING)
         .optional()
         .not_in_data()
-        .tf("root_block_device[=root].tags[key].value|ebs_block_device[device_name].tags[key].value", InPlace),
+        .tf("root_block_device[=root].tags[key].value", InPlace)
+        .tf("ebs_block_device[device_name].tags[key].value", Ignore),
     field("BlockDeviceMappings[DeviceName].NoDevice", Marker, NOT_EBS, FIXED)
         .xp(SAME, Ignore)
         .cfn(SAME)
-        .tf("ephemeral_block_device[device_name].no_device", Replace),
+        .tf("ephemeral_block_device[device_name].no_device", Ignore),
     field("BlockDeviceMappings[DeviceName].VirtualName", Text, NOT_EBS, FIXED)
         .xp(SAME, Ignore)
         .cfn(SAME)
-        .tf("ephemeral_block_device[device_name].virtual_name", Replace),
+        .tf("ephemeral_block_device[device_name].virtual_name", Ignore),
     field("Tags[Key].Value", Tag, LISTED, TAGGING)
         .optional()
         .not_in_data()

@@ -98,8 +98,19 @@ pub fn conditional_update(live: &Fields, mismatch: &Mismatch) -> Action {
     }
 }
 
+/// Whether Terraform's provider replaces the instance for these values, though not for others of the field.
+pub fn forces_replacement(target: &Target, mismatch: &Mismatch) -> bool {
+    let path = mismatch.path;
+    match path.field {
+        USER_DATA => target.declaration.is_some_and(|declaration| declaration.policy.user_data_replaces),
+        NIC_PRIMARY_IPV6 => *mismatch.live == Value::Flag(true),
+        _ if is_device(path) => !mismatch.inherited && lacks_attachment(target.live, path),
+        _ => changes_architecture(mismatch),
+    }
+}
+
 /// Whether each expected type has another architecture than the live one.
-pub fn changes_architecture(mismatch: &Mismatch) -> bool {
+fn changes_architecture(mismatch: &Mismatch) -> bool {
     if mismatch.path.field != TYPE {
         return false;
     }

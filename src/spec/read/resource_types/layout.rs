@@ -1,15 +1,14 @@
 //! The parts of the JSON that matter. A file has tens of thousands of definitions, so they borrow their text from it.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt;
 
-use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::document::Node;
 use crate::model::Str;
 use crate::spec::Update;
+use crate::spec::read::entries::Entries;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
@@ -72,12 +71,11 @@ pub struct Constraint {
 
 pub type NamedDefinition<'a> = (Str, PropertyDefinition<'a>);
 
-/// A map of definitions, kept as a list: a tree of a few large values would be mostly empty space.
-pub struct Definitions<'a>(Box<[NamedDefinition<'a>]>);
+pub type Definitions<'a> = Entries<PropertyDefinition<'a>>;
 
 pub fn entries<'f, 'a>(definitions: &'f Option<Definitions<'a>>) -> &'f [NamedDefinition<'a>] {
     match definitions {
-        Some(Definitions(entries)) => entries,
+        Some(Entries(entries)) => entries,
         None => &[],
     }
 }
@@ -98,28 +96,4 @@ impl PropertyDefinition<'_> {
 
 fn flag_in_any_spelling<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
     Ok(Node::deserialize(deserializer)?.flag() == Some(true))
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for Definitions<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(DefinitionsVisitor)
-    }
-}
-
-struct DefinitionsVisitor;
-
-impl<'de> Visitor<'de> for DefinitionsVisitor {
-    type Value = Definitions<'de>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a map of definitions")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut entries = Vec::new();
-        while let Some(entry) = map.next_entry()? {
-            entries.push(entry);
-        }
-        Ok(Definitions(entries.into()))
-    }
 }

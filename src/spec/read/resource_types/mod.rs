@@ -112,11 +112,10 @@ impl<'f, 'a> TypesReader<'f, 'a> {
         let mut constraints = definition.constraints.iter().flatten().chain(self.value_type(definition));
         let values = constraints.find_map(|constraint| constraint.allowed_values.as_deref());
         Property {
-            name: name.clone(),
             allowed: values.and_then(|values| allowed_values(values, self.budget)),
-            kind: self.type_of(resource, definition, 0),
             required: definition.required,
             update: definition.update(),
+            ..Property::new(name.clone(), self.type_of(resource, definition, 0))
         }
     }
 

@@ -1,0 +1,3 @@
+resource "aws_bucket" "overridden" {
+  gone = 1 # HIT gone
+}
