@@ -12,7 +12,7 @@ metadata:
   name: fleetdrift
 rules:
   - apiGroups: [ec2.aws.crossplane.io]
-    resources: [instances, launchtemplates, launchtemplateversions]
+    resources: [instances, launchtemplates, launchtemplateversions, volumes, addresses]
     verbs: [list]
   - apiGroups: [ec2.aws.upbound.io, ec2.aws.m.upbound.io]
     resources: [instances, launchtemplates, fleets]
@@ -22,6 +22,12 @@ rules:
     verbs: [list]
   - apiGroups: [ec2.aws.upbound.io, ec2.aws.m.upbound.io]
     resources: [securitygroups, securitygrouprules, securitygroupingressrules, securitygroupegressrules]
+    verbs: [list]
+  - apiGroups: [ec2.aws.upbound.io, ec2.aws.m.upbound.io]
+    resources: [instancestates, ebsvolumes, volumeattachments, eips, eipassociations]
+    verbs: [list]
+  - apiGroups: [ec2.aws.upbound.io, ec2.aws.m.upbound.io]
+    resources: [networkinterfaces, networkinterfaceattachments, networkinterfacesgattachments]
     verbs: [list]
   - apiGroups: [autoscaling.aws.crossplane.io, autoscaling.aws.upbound.io, autoscaling.aws.m.upbound.io]
     resources: [autoscalinggroups]

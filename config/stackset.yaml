@@ -61,12 +61,14 @@ Resources:
                   - cloudformation:ListStackResources
                   - cloudformation:ListStacks
                   - cloudtrail:LookupEvents
+                  - ec2:DescribeAddresses
                   - ec2:DescribeFleets
                   - ec2:DescribeInstanceAttribute
                   - ec2:DescribeInstanceCreditSpecifications
                   - ec2:DescribeInstances
                   - ec2:DescribeLaunchTemplateVersions
                   - ec2:DescribeLaunchTemplates
+                  - ec2:DescribeNetworkInterfaces
                   - ec2:DescribeRegions
                   - ec2:DescribeSecurityGroups
                   - ec2:DescribeVolumes

@@ -97,6 +97,7 @@ impl<'a> InstanceIndex<'a> {
         }
         for Claim { declaration, .. } in claims {
             if let Some(id) = declaration.identity.id()
+                && !declaration.policy.contributes
                 && declaration.at.format.definition().name_tag_binding().is_some()
             {
                 index.declared_by.insert(id, &declaration.at.address);

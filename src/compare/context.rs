@@ -57,6 +57,16 @@ impl<'a> Context<'a> {
         self.declarers.bound_to(kind, id)
     }
 
+    /// The declarations that name a resource whose listing was not read.
+    pub fn unread_declarations_of(&self, kind: ResourceKind, id: &str) -> &[&'a Declaration] {
+        self.declarers.unread(kind, id)
+    }
+
+    /// Whether a declaration of this resource finds it missing.
+    pub fn reports_missing(&self, kind: ResourceKind, id: &str) -> bool {
+        self.declarers.reports_missing(kind, id)
+    }
+
     /// Whether a contribution that does not know which resource it is for adds something at this path.
     pub fn may_be_contributed(&self, path: &Path) -> bool {
         self.declarers.may_be_contributed(path)

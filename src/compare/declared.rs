@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{Comparison, Excuse, Expected, Layer, Matching, OnApply, Target, VerdictBuilder, Want};
 use crate::kinds::controllers;
+use crate::kinds::echo::is_in_code;
 use crate::model::{
-    Action, Declaration, Difference, EVERY_FIELD, Finding, FindingKind, Kind, Path, Removal, Str, Value,
+    Action, Declaration, Difference, EVERY_FIELD, Finding, FindingKind, Kind, Path, Removal, Str, Value, within,
 };
 
 /// Compares a resource that shows each field at the path by which it is declared.
@@ -30,6 +31,31 @@ pub fn as_written<'a>(target: &Target<'a>, declaration: &'a Declaration, verdict
     allow_contributed_members(&mut expected, target, declaration);
     forbid_other_tags(&mut expected, target, declaration, verdict);
     expected
+}
+
+/// Whether it is a contribution that its tool's next apply takes away.
+pub fn is_withdrawn(declaration: &Declaration) -> bool {
+    declaration.policy.contributes && declaration.policy.removal == Some(Removal::Destroy)
+}
+
+/// Of a contribution that [is withdrawn](is_withdrawn), expects the absence of what it added, and nothing else.
+/// `still_holds` tells whether the resource has a value that was added at a path.
+pub fn take_back_if_withdrawn(expected: &mut Expected, target: &Target, still_holds: impl Fn(&Path, &Value) -> bool) {
+    if !target.declaration.is_some_and(is_withdrawn) {
+        return;
+    }
+    let mut asked_for = Vec::new();
+    for other in target.context.declarations_of(target.kind, &target.id).iter().filter(|other| !is_withdrawn(other)) {
+        let own = other.fields.entries().iter().filter(|entry| other.policy.contributes || entry.is_in_code());
+        asked_for.extend(own.map(|entry| entry.path.to_string()));
+    }
+    expected.retain(|path, want| {
+        let is_asked_for = asked_for.iter().any(|field| within(field, &path.to_string()));
+        !is_asked_for && still_holds(path, want.value())
+    });
+    for want in expected.values_mut() {
+        *want = Want::unset(Layer::Declaration);
+    }
 }
 
 /// Lists what is declared and cannot be compared as unverified.
@@ -103,13 +129,27 @@ fn allow_contributed_members<'a>(expected: &mut Expected<'a>, target: &Target, d
         }
         let contributed = declaration.contributions.iter().filter_map(|other| other.fields.at(path));
         let members: Vec<&Str> = contributed.flat_map(Value::members).collect();
-        want.matching = Matching::Allowing(members);
         let live = target.live.at(path).map_or(&[][..], Value::members);
+        if declaration.policy.last_seen && !is_in_code(want) && may_have_been_detached(want.value(), live, &members) {
+            want.excuse =
+                Some(Excuse::Any("Terraform saw one that an attachment may have added, and taken away since"));
+        }
+        want.matching = Matching::Allowing(members);
         let has_all = want.value().members().iter().all(|member| live.contains(member));
         if has_all && target.context.circumstances.sources_broken {
             want.excuse = Some(Excuse::Any("it has more, which a file that could not be read may attach"));
         }
     }
+}
+
+/// Whether a set that has attachments differs from what was `seen` only by lacking members that none of them adds.
+/// An apply reads the set before it moves an attachment, so the state keeps the old member until the next refresh.
+fn may_have_been_detached(seen: &Value, live: &[Str], attached: &[&Str]) -> bool {
+    let seen = seen.members();
+    let lacks_attached = seen.iter().any(|member| attached.contains(&member) && !live.contains(member));
+    let has_other = live.iter().any(|member| !attached.contains(&member) && !seen.contains(member));
+    let has_attached = attached.iter().any(|member| live.contains(member));
+    has_attached && !lacks_attached && !has_other
 }
 
 /// Raises that the next apply will destroy or replace the resource.

@@ -10,6 +10,8 @@ use crate::model::{Declaration, Identity, OwnerKind, Path, ResourceKind, Status,
 #[derive(Default)]
 pub struct Declarers<'a> {
     bound: HashMap<(ResourceKind, Str), Vec<&'a Declaration>>,
+    /// Those that name a resource whose listing was not read.
+    unread: HashMap<(ResourceKind, Str), Vec<&'a Declaration>>,
     /// What is added by the contributions that may have been applied, and do not know to which resource.
     contributed_somewhere: HashSet<&'a Path>,
     /// The resources that a declaration of their own reports as missing.
@@ -24,6 +26,9 @@ impl<'a> Declarers<'a> {
             let contributes = declaration.policy.contributes;
             match to {
                 Ok(bound) => all.bound.entry((kind, bound.id.clone())).or_default().push(declaration),
+                Err(Unbound::Unread { id: Some(id), .. }) => {
+                    all.unread.entry((kind, id.clone())).or_default().push(declaration);
+                }
                 Err(Unbound::Missing { id, .. }) if !contributes => {
                     all.missing.insert((kind, id.clone()));
                 }
@@ -38,6 +43,10 @@ impl<'a> Declarers<'a> {
 
     pub(super) fn bound_to(&self, kind: ResourceKind, id: &str) -> &[&'a Declaration] {
         self.bound.get(&(kind, id.into())).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn unread(&self, kind: ResourceKind, id: &str) -> &[&'a Declaration] {
+        self.unread.get(&(kind, id.into())).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn may_be_contributed(&self, path: &Path) -> bool {

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::declared::is_withdrawn;
 use super::{OnApply, Target, written_as};
 use crate::model::{
-    Action, Basis, Declaration, Difference, Entry, FieldId, FindingKind, Kind, Path, Provenance, Value, count,
+    Action, Basis, Declaration, Difference, Entry, FieldId, FindingKind, Kind, Path, Provenance, Replacement, Value,
+    count,
 };
 
 /// A field that differs, before it is described.
@@ -82,7 +84,13 @@ pub fn describe(target: &Target, mismatch: &Mismatch) -> Difference {
     if is_own_drift && (origin.is_some() || *mismatch.expected == Value::None) {
         difference.accept = difference.spelling.as_deref().map(|spelling| accepting_edit(spelling, mismatch));
     }
-    if let Some(edit) = &mut difference.accept {
+    if is_withdrawn(declaration) {
+        difference.basis.tool =
+            Some(format!("{} takes it away, since the code no longer has it", declaration.at.format.tool()));
+        difference.accept = Some(format!("put {} back in the code", declaration.at.address));
+    } else if declaration.policy.contributes && *mismatch.live == Value::None && difference.accept.is_some() {
+        difference.accept = Some(format!("remove {}", declaration.at.address));
+    } else if let Some(edit) = &mut difference.accept {
         if let Some(nearest) = difference.supplied_by.first() {
             *edit += &format!(", through {nearest}");
         }
@@ -141,5 +149,23 @@ fn accepting_edit(spelling: &str, mismatch: &Mismatch) -> String {
             format!("set {spelling} to the ARN of {}", live.shown())
         }
         (live, _) => format!("set {spelling} to {}", live.shown()),
+    }
+}
+
+/// Adds what is lost to each way of clearing a difference that does away with the resource.
+pub fn name_loss(difference: &mut Difference, target: &Target) {
+    if difference.replacement() == Replacement::None {
+        return;
+    }
+    let Some(lost) = target.rules.lost_when_replaced(target.live) else { return };
+    if difference.is_removal() && difference.on_apply == Some(Action::Replace) {
+        difference.basis.cloud += &format!(". That loses {lost}");
+    } else if difference.remedy == Some(Action::Replace) {
+        difference.basis.cloud += &format!(". Replacing it loses {lost}");
+    }
+    if matches!(difference.on_apply, Some(Action::Replace | Action::MayReplace))
+        && let Some(tool) = &mut difference.basis.tool
+    {
+        *tool += &format!(". That loses {lost}");
     }
 }

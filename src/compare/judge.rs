@@ -10,7 +10,7 @@ use super::bind::{self, Binding, Bound, Unbound};
 use super::declared::{note_removal, note_spec_changes};
 use super::declarers::Declarers;
 use super::{Circumstances, Context, Target, Verdict, VerdictBuilder, lineage, triggers};
-use crate::model::{Declaration, Estate, Need, Note, Removal};
+use crate::model::{Declaration, Estate, Need, Note, OwnerKind, Removal};
 use crate::spec::Catalog;
 
 /// Gathering verdicts from several threads holds each one twice, so it is done for this many declarations at a time.
@@ -149,6 +149,12 @@ fn judge_unbound(context: &Context, declaration: &Declaration, unbound: &Unbound
         }
         (Unbound::Unread { reason, .. }, _) => verdict.unknown(reason.clone()),
         (_, Some(reason)) => verdict.postpone(reason.as_str()),
+        // Its stack has it, so it adds to something, though to what could not be worked out.
+        (Unbound::Ambiguous { message, .. }, None)
+            if policy.contributes && declaration.owner.kind == OwnerKind::Stack =>
+        {
+            verdict.postpone(message.as_str());
+        }
         (Unbound::Ambiguous { message, candidates }, None) => verdict.unbound(message.clone(), candidates.clone()),
         (Unbound::Missing { id, message }, None) => {
             if policy.removal == Some(Removal::Destroy) {

@@ -57,6 +57,11 @@ pub trait Compared {
         false
     }
 
+    /// What a new resource would not have of this one, as in "the volume's data".
+    fn lost_when_replaced(&self, _live: &Fields) -> Option<String> {
+        None
+    }
+
     /// Whether it is stopped, so that a change that needs a stop can be made at once.
     fn is_stopped(&self, _live: &Fields) -> bool {
         false

@@ -153,12 +153,12 @@ impl SecretTags {
         Self(rest)
     }
 
-    /// A resource's own secrets, and those that it inherits from its template or its group.
+    /// A resource's own secrets, and those that it inherits from its template, its group or what it is attached to.
     pub fn of_resource(&self, id: &str, live: &Fields) -> BTreeMap<Str, Value> {
         let mut declarers = vec![id];
         declarers.extend(split_version_id(id).map(|(template, _)| template));
-        for instance in ResourceKind::Instance.in_clouds() {
-            declarers.extend(instance.tagged_by(live));
+        for kind in ResourceKind::ALL.iter().flat_map(|kind| kind.in_clouds()) {
+            declarers.extend(kind.tagged_by(live));
         }
         let secrets = declarers.into_iter().filter_map(|declarer| self.0.get(declarer)).flatten();
         secrets.map(|(key, value)| (key.clone(), value.clone())).collect()

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::difference::name_loss;
 use super::{Target, is_gone};
 use crate::model::{
     Checked, Difference, EVERY_FIELD, Entry, Finding, FindingKind, Kind, Lineage, Need, Note, Path, Status, Str,
@@ -155,7 +156,10 @@ impl VerdictBuilder {
 
     /// The verdict, and what it still needs.
     pub fn finish(mut self, target: &Target) -> (Verdict, Vec<Need>) {
-        for (kind, differences) in std::mem::take(&mut self.differences) {
+        for (kind, mut differences) in std::mem::take(&mut self.differences) {
+            for difference in &mut differences {
+                name_loss(difference, target);
+            }
             let mut finding = self.finding(kind, String::new());
             finding.set_differences(differences);
             if kind != FindingKind::SpecChange {

@@ -1,5 +1,7 @@
 //! The services and controllers that launch instances, run groups and add tags and rules, and how each is recognised.
 
+use crate::model::Fields;
+
 /// A tag that a controller leaves.
 pub struct Mark {
     pub tag: &'static str,
@@ -101,4 +103,13 @@ pub fn adder_of_rule_from(group_name: &str) -> Option<&'static str> {
 /// Whether an instance with this tag is a Kubernetes node, whose CNI assigns and releases addresses.
 pub fn marks_kubernetes_node(key: &str) -> bool {
     ["kubernetes.io/cluster/", "k8s.io/", "eks:", "aws:eks:"].iter().any(|start| key.starts_with(start))
+}
+
+pub fn is_kubernetes_node(instance: &Fields) -> bool {
+    instance.tags().iter().any(|tag| marks_kubernetes_node(&tag.path.key))
+}
+
+/// Whether a volume with this tag holds a pod's data, so that Kubernetes attaches, grows and detaches it.
+pub fn marks_csi_volume(key: &str) -> bool {
+    ["ebs.csi.aws.com/", "CSIVolumeName", "kubernetes.io/created-for/"].iter().any(|start| key.starts_with(start))
 }

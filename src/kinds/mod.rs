@@ -6,6 +6,7 @@
 pub mod alibaba;
 pub mod aws;
 pub mod controllers;
+pub mod echo;
 mod owners;
 pub mod template;
 
@@ -55,6 +56,10 @@ kinds! {
     /// A ROS InstanceGroup or InstanceGroupClone.
     InstanceGroup = "instance_group", "instance group": alibaba::instance_group;
     SecurityGroup = "security_group", "security group": aws::security_group;
+    Volume = "volume", "volume": aws::volume;
+    NetworkInterface = "network_interface", "network interface": aws::network_interface;
+    /// An Elastic IP address.
+    Address = "address", "address": aws::address;
     /// A block of code whose type is not compared. Only `spec impact` reports on these.
     Other = "other", "resource": ;
 }

@@ -173,6 +173,9 @@ pub struct Policy {
     /// Its secondary addresses are those that its tool saw, whether someone declared them or a CNI assigned them.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub echoes_addresses: bool,
+    /// The device and the id of each data volume that its tool saw on it, whoever had attached that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub seen_volumes: Vec<(Str, Str)>,
     /// Its tool's next apply will do away with the resource.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub removal: Option<Removal>,

@@ -105,6 +105,11 @@ impl Entry {
     pub fn new(path: impl Into<Path>, value: Value) -> Self {
         Self { path: path.into(), value, origin: None }
     }
+
+    /// Whether its declaration has both code and a state, and the code has an argument for it.
+    pub fn is_in_code(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.argument().is_some())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

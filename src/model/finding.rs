@@ -145,6 +145,14 @@ pub struct Checked {
     pub launched_by: Vec<Str>,
 }
 
+impl Checked {
+    /// The ids of those of `all` that are of this kind.
+    pub fn ids(all: &[Self], kind: ResourceKind) -> impl Iterator<Item = &Str> {
+        let resources = all.iter().map(|checked| &checked.subject.resource);
+        resources.filter(move |resource| resource.kind == kind).filter_map(|resource| resource.id.as_ref())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Unverified {
     pub field: String,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Estate, Glob, ResourceKind, Str};
+use super::{Checked, Entry, Estate, Fields, Glob, Str};
 
 /// A key with more values than this, as `Name` has, is taken to have any.
 const MOST_VALUES: usize = 200;
@@ -17,13 +17,17 @@ pub struct KnownTags {
 }
 
 impl KnownTags {
-    pub fn of(estate: &Estate) -> Self {
+    /// `checked` are the report's resources. Of a kind that keeps no others, only their tags count.
+    pub fn of(estate: &Estate, checked: &[Checked]) -> Self {
         let mut known = Self::default();
-        for kind in ResourceKind::ALL {
-            for resource in estate.all(*kind).values() {
-                for tag in resource.tags() {
-                    known.add(tag);
-                }
+        for (kind, listed) in crate::kinds::of_cloud(estate.scope.provider) {
+            let resources: Vec<&Fields> = if listed.stores_undeclared() {
+                estate.all(kind).values().collect()
+            } else {
+                Checked::ids(checked, kind).filter_map(|id| estate.get(kind, id)).collect()
+            };
+            for tag in resources.into_iter().flat_map(Fields::tags) {
+                known.add(tag);
             }
         }
         known

@@ -8,7 +8,7 @@ mod walk;
 
 use std::sync::Arc;
 
-use crate::document::Node;
+use crate::document::{Data, Node};
 use crate::model::{Action, Call, Digester, Entry, Format, Gap, Origin, Path, Spelling, Value};
 pub use part::{List, Part, Section, SpeltField};
 pub use values::is_blank;
@@ -91,6 +91,19 @@ impl<'a> Reader<'a> {
     pub fn add(&mut self, path: Path, value: Value, line: u32, spelling: &str, on_apply: Action) {
         let spelling = Arc::new(Spelling { path: spelling.into(), on_apply: Some(on_apply) });
         self.entries.push(Entry { path, value, origin: Some(Origin::new(line, spelling)) });
+    }
+
+    /// The id that a declaration must have under `key`. Without it, there is a gap in `field`.
+    pub fn required_id<'n>(&mut self, body: &'n Node, key: &str, field: &str) -> Option<&'n str> {
+        let id = body[key].word().map(str::trim);
+        if id.is_none() && !body.is_null() {
+            let reason = match &body[key].data {
+                Data::Unknown(why) => why.clone(),
+                _ => format!("it has no {key}").into(),
+            };
+            self.gaps.push(Gap { field: field.into(), reason, meant: None });
+        }
+        id
     }
 
     pub fn take_entries(&mut self) -> Vec<Entry> {

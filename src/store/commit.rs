@@ -128,8 +128,7 @@ impl Writer<'_> {
             if kind.in_cloud(estate.scope.provider).is_some_and(|listed| !listed.stores_undeclared()) {
                 // One that is no longer declared is kept on, or its history would say that it is gone.
                 let mut kept = self.keys(kind.as_str()).await?;
-                let declared = checked.iter().map(|one| &one.subject.resource).filter(|one| one.kind == *kind);
-                kept.extend(declared.filter_map(|one| one.id.clone()));
+                kept.extend(Checked::ids(checked, *kind).cloned());
                 resources.retain(|(id, _)| kept.contains(*id));
             }
             self.keyed(kind.as_str(), &resources).await?;

@@ -9,8 +9,18 @@ mod judge;
 use crate::support::binary::{Run, Sandbox};
 use case::Case;
 
-const FILES: [&str; 8] =
-    ["cloudformation", "code", "crossplane", "lineage", "ros", "security_groups", "terraform", "trust"];
+const FILES: [&str; 10] = [
+    "cloudformation",
+    "code",
+    "crossplane",
+    "interfaces",
+    "lineage",
+    "ros",
+    "security_groups",
+    "terraform",
+    "trust",
+    "volumes",
+];
 
 fn run(case: &Case) -> Run {
     let sandbox = Sandbox::offline();
@@ -77,6 +87,11 @@ fn crossplane() {
 }
 
 #[test]
+fn interfaces() {
+    hold_file("interfaces");
+}
+
+#[test]
 fn lineage() {
     hold_file("lineage");
 }
@@ -99,6 +114,11 @@ fn terraform() {
 #[test]
 fn trust() {
     hold_file("trust");
+}
+
+#[test]
+fn volumes() {
+    hold_file("volumes");
 }
 
 #[test]

@@ -22,9 +22,7 @@ fn it_tries_every_permission_of_the_role_and_reads_one_page_of_each_listing() {
         estate.add_stack("web", "{}", &[], json!({}));
     });
     cloud.limit_pages_to(1);
-    // Some kinds are listed only where something declares one.
-    sandbox.write("declared/group.yaml", manifest("SecurityGroup", "web", "sg-web", ""));
-    let diagnosis = sandbox.json("doctor declared --stack web --region all", 0);
+    let diagnosis = sandbox.json("doctor --stack web --region all", 0);
     let calls = cloud.take_calls();
     assert!(calls.values().all(|number| *number == 1), "{calls:?}");
     let role = std::fs::read_to_string("config/stackset.yaml").unwrap();

@@ -4,16 +4,18 @@ use fleetdrift::kinds::aws::auto_scaling_group::parts::GROUP;
 use fleetdrift::kinds::aws::fleet::parts::FLEET;
 use fleetdrift::kinds::aws::instance::parts::INSTANCE;
 use fleetdrift::kinds::aws::launch_template::parts::DATA;
-use fleetdrift::kinds::aws::{auto_scaling_group, fleet, instance, launch_template_version};
+use fleetdrift::kinds::aws::{
+    address, auto_scaling_group, fleet, instance, launch_template_version, network_interface, volume,
+};
 use fleetdrift::model::spelling::steps;
-use fleetdrift::model::{FieldId, Format, Kind, Path, ResourceKind, Seen, Spelling, Table};
+use fleetdrift::model::{DERIVED, FieldId, Format, Kind, Path, ResourceKind, Seen, Spelling, Table};
 use fleetdrift::reader::{Dialect, Part, SpeltField};
 use serde_json::{Value, json};
 
 use crate::store::column;
 use crate::support::binary::{Sandbox, findings, unverified};
 use crate::support::cloud::Cloud;
-use crate::support::estate::{Estate, merge};
+use crate::support::estate::{Estate, merge, merged};
 
 /// The key that every sample gives an item of this list.
 fn key_of(list_key: &str) -> Value {
@@ -76,7 +78,7 @@ fn the_sdk_and_recordings_give_the_same_snapshots() {
     estate.add_version("web", document(Dialect::Answer(launch_template_version::DESCRIBE_VERSIONS), &DATA, None));
     estate.launch("i-a", document(Dialect::Answer(instance::DESCRIBE_INSTANCES), &INSTANCE, None));
     estate.change("i-a", json!({"Placement": {"AvailabilityZone": "us-east-1a"}}));
-    let mut volume = document(Dialect::Answer(instance::DESCRIBE_VOLUMES), &INSTANCE, None);
+    let mut volume = document(Dialect::Answer(volume::DESCRIBE_VOLUMES), &INSTANCE, None);
     volume["VolumeId"] = json!("one");
     estate.volumes.insert("one".into(), volume);
     let mut fleet = document(Dialect::Answer(fleet::DESCRIBE_FLEETS), &FLEET, None);
@@ -103,6 +105,31 @@ fn the_sdk_and_recordings_give_the_same_snapshots() {
     });
     assert!(recorded.len() > 250);
     assert_eq!(Vec::from_iter(from_sdk.symmetric_difference(&recorded)), [""; 0]);
+}
+
+#[test]
+fn the_sdk_reaches_each_row_of_a_volume_an_interface_and_an_address() {
+    let answer = |call, part, patch| merged(document(Dialect::Answer(call), part, None), patch);
+    let mut estate = Estate::default();
+    let volume = answer(volume::DESCRIBE_VOLUMES, &volume::parts::VOLUME, json!({"VolumeId": "vol-a"}));
+    estate.volumes.insert("vol-a".into(), volume);
+    let patch = json!({"NetworkInterfaceId": "eni-a"});
+    let interface = answer(network_interface::DESCRIBE_INTERFACES, &network_interface::parts::INTERFACE, patch);
+    estate.interfaces.insert("eni-a".into(), interface);
+    let address = answer(address::DESCRIBE_ADDRESSES, &address::parts::ADDRESS, json!({"AllocationId": "eipalloc-a"}));
+    estate.addresses.insert("eipalloc-a".into(), address);
+    let declared = [("aws_ebs_volume", "vol-a"), ("aws_network_interface", "eni-a"), ("aws_eip", "eipalloc-a")];
+
+    let cloud = Cloud::start(estate);
+    let sandbox = Sandbox::with(&cloud.url);
+    sandbox.write("a.tfstate", crate::terraform::state(&declared.map(|(name, id)| (name, json!({"id": id})))));
+    sandbox.json("check a.tfstate --db fleetdrift.db", 0);
+    let stored = column::<String>(&sandbox, "SELECT body FROM contents").concat();
+    for field in [volume::TABLE, network_interface::TABLE, address::TABLE].into_iter().flat_map(Table::ids) {
+        if !field.fact && matches!(field.seen, Seen::In(_, path) if path != DERIVED) {
+            assert!(stored.contains(&format!("\"{field:?}\"")), "{field:?} is not stored");
+        }
+    }
 }
 
 #[test]

@@ -4,7 +4,9 @@ use std::fmt::Write;
 use std::path::Path;
 
 use fleetdrift::kinds::alibaba::instance as ecs;
-use fleetdrift::kinds::aws::{auto_scaling_group, fleet, instance, launch_template, launcher, security_group};
+use fleetdrift::kinds::aws::{
+    address, auto_scaling_group, fleet, instance, launch_template, launcher, network_interface, security_group, volume,
+};
 use fleetdrift::kinds::template;
 use fleetdrift::model::Format::{CloudFormation, Crossplane, Ros, Terraform};
 use fleetdrift::model::{Call, FieldId, Format, Kind, Provider, Seen, Table, spelling};
@@ -120,6 +122,27 @@ static SECTIONS: &[Section] = &[
         title: "Security group rules",
         part: &security_group::parts::INLINE_RULES,
         tables: &[security_group::RULE_TABLE],
+        formats: &[Crossplane, CloudFormation, Terraform],
+        is_read_whole: false,
+    },
+    Section {
+        title: "Volumes",
+        part: &volume::parts::VOLUME,
+        tables: &[volume::TABLE],
+        formats: &[Crossplane, CloudFormation, Terraform],
+        is_read_whole: false,
+    },
+    Section {
+        title: "Network interfaces",
+        part: &network_interface::parts::INTERFACE,
+        tables: &[network_interface::TABLE],
+        formats: &[CloudFormation, Terraform],
+        is_read_whole: false,
+    },
+    Section {
+        title: "Elastic IP addresses",
+        part: &address::parts::ADDRESS,
+        tables: &[address::TABLE],
         formats: &[Crossplane, CloudFormation, Terraform],
         is_read_whole: false,
     },

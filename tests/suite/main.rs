@@ -7,6 +7,7 @@ mod advice;
 mod alerts;
 mod alibaba;
 mod alibaba_credentials;
+mod attachments;
 mod bad_input;
 mod cases;
 mod check;

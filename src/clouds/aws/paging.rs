@@ -10,10 +10,10 @@ use aws_sdk_ec2::types::Filter;
 use futures::future::try_join_all;
 use tokio::task::JoinHandle;
 
-use super::AwsApi;
 use super::sdk::{ListingPage, Paged};
+use super::{AwsApi, exact_filter};
 use crate::clouds::{Answer, Failure, Item, Operation};
-use crate::model::Call;
+use crate::model::{Call, Str};
 
 /// The last characters of the ids in each slice. Ids are hexadecimal, and never change; but any letter is covered.
 const SLICES: [&str; 4] = ["048cghijkABCDEFG", "159dlmnopHIJKLMN", "26aeqrstuOPQRST", "37bfvwxyzUVWXYZ"];
@@ -67,6 +67,21 @@ impl AwsApi {
         let mut pages = Vec::new();
         self.each_page(call, token, send, |page| pages.push(self.read_in_background(operation, page))).await?;
         joined(call, pages).await
+    }
+
+    /// The whole listing, or else these `ids` through a filter, which unlike a list of ids passes over one that is gone.
+    pub async fn all_or_by_ids<T: ListingPage, F: Sent<T>>(
+        &self,
+        call: Call,
+        id_filter: &str,
+        ids: &[Str],
+        send: impl Fn(Option<Vec<Filter>>, Option<String>) -> F,
+    ) -> Answer {
+        if ids.is_empty() {
+            return self.long_listing(call, id_filter, send).await;
+        }
+        let filter = exact_filter(id_filter, ids);
+        self.pages(call, |token| send(Some(vec![filter.clone()]), token)).await
     }
 
     /// A whole listing that can be long. `id_filter` is the filter on its ids, and `send` takes filters and a token.

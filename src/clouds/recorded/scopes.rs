@@ -112,7 +112,7 @@ fn distribute(answer: RecordedAnswer, locator: &Locator, scopes: &mut [ScopeAnsw
     let RecordedAnswer { file, provider, call, items, page } = answer;
     let near = locator.near(folder_of(&file));
     if near.is_none()
-        && call.purpose == Purpose::Parts
+        && matches!(call.purpose, Purpose::Parts | Purpose::ListingOnDemand)
         && items.iter().any(|placed| locator.is_of_other_region(&placed.place))
     {
         let message = "is of a region whose instances were not recorded; record them in the same folder";
@@ -127,7 +127,7 @@ fn distribute(answer: RecordedAnswer, locator: &Locator, scopes: &mut [ScopeAnsw
     }
     for PlacedItem { place, item } in items {
         let candidates = if scopes.len() == 1 { vec![0] } else { locator.candidates(&place, near) };
-        if candidates.len() > 1 && !is_harmless_elsewhere(&item) {
+        if candidates.len() > 1 && call.purpose != Purpose::Parts && !is_harmless_elsewhere(&item) {
             let message = "does not say which account and region it is of; \
                            keep each scope's recordings in a folder of their own";
             errors.push(Problem::at(&file, 0, message));

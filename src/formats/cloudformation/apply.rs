@@ -9,14 +9,21 @@ const TOOL: &str = "CloudFormation";
 
 impl Applies for super::CloudFormation {
     fn on_apply(&self, target: &Target, declaration: &Declaration, mismatch: &Mismatch, remedy: Action) -> OnApply {
-        // Whatever becomes of a rule or an attachment, the resource that it adds to stays.
-        if declaration.policy.contributes || !target.context.catalog.has_update_rules(&declaration.type_name) {
-            let listed = written_as(declaration, mismatch).and_then(|spelling| spelling.on_apply);
-            return OnApply::by(TOOL, listed.unwrap_or(remedy));
+        let spelling = written_as(declaration, mismatch);
+        match spelling.as_ref().and_then(|spelling| spelling.on_apply) {
+            // EC2 turns the update down.
+            Some(Action::InPlace) if remedy == Action::Replace => return OnApply::by(TOOL, Action::Refuse),
+            Some(action) => return OnApply::by(TOOL, action),
+            // Whatever becomes of a rule or an attachment, the resource that it adds to stays.
+            None if declaration.policy.contributes => return OnApply::by(TOOL, remedy),
+            None if !target.context.catalog.has_update_rules(&declaration.type_name) => {
+                return OnApply::by(TOOL, remedy);
+            }
+            None => {}
         }
         let field = mismatch.path.field;
         let in_data = declaration.kind == ResourceKind::Template && field.table() != template::TABLE;
-        let written = written_as(declaration, mismatch).map_or(String::new(), |one| spelling::unkeyed(&one.path));
+        let written = spelling.map_or(String::new(), |one| spelling::unkeyed(&one.path));
         let property = if in_data { format!("LaunchTemplateData.{written}") } else { written };
         let (update, version) = target.context.catalog.update(&declaration.type_name, &property);
         if target.kind == ResourceKind::Version {

@@ -43,14 +43,13 @@ pub fn collect(manifest: Node, context: &Context, found: &mut Found) {
     };
     let mut object = Object::new(manifest, family, served, context);
     if let Some(served) = served
-        && object.is_never_referred_to()
+        && object.is_read_early()
         && !object.from_cluster
         && !needs_resolving(object.for_provider())
     {
         let read = declare::read(&object, served, object.for_provider(), object.external_name.as_deref());
         object.read_early = Some(read);
         object.spec = Node::default();
-        object.labels = Node::default();
     }
     found.keep(object);
 }

@@ -94,8 +94,8 @@ impl Object {
         &self.spec["forProvider"]
     }
 
-    pub fn is_never_referred_to(&self) -> bool {
-        self.served.is_some_and(|served| served.of_type.is_never_referred_to)
+    pub fn is_read_early(&self) -> bool {
+        self.served.is_some_and(|served| served.of_type.is_read_early)
     }
 
     pub fn key(&self) -> ObjectKey<'_> {

@@ -1,7 +1,7 @@
 //! Follows `…Ref`, `…Refs` and `…Selector` through the other manifests, and `providerConfigRef` to an account.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::link::WithCopy;
 use super::referents::{IdSource, Referent};
@@ -30,7 +30,10 @@ pub struct Neighbours<'a>(HashMap<Lookup<'a>, Vec<WithCopy<'a>>>);
 impl<'a> Neighbours<'a> {
     pub fn new(objects: &[WithCopy<'a>]) -> Self {
         let mut index: HashMap<_, Vec<_>> = HashMap::new();
-        for pair in objects.iter().filter(|pair| !pair.object.is_never_referred_to()) {
+        let types = objects.iter().filter_map(|pair| pair.object.served).map(|served| served.of_type);
+        let referents: HashSet<&str> = types.flat_map(|of_type| of_type.references).map(|one| one.to.kind).collect();
+        let is_needed = |object: &Object| !object.is_read_early() || referents.contains(object.kind.as_str());
+        for pair in objects.iter().filter(|pair| is_needed(pair.object)) {
             let object = pair.object;
             let labels = object.labels.entries().iter().map(|(key, value)| By::Label(key, value.text()));
             for by in labels.chain([By::Name(&object.name), By::KindAlone]) {

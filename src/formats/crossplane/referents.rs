@@ -24,6 +24,7 @@ impl Referent {
     }
 }
 
+pub const INSTANCE: Referent = Referent::new("Instance", IdSource::ExternalNameStarting("i-"));
 pub const INSTANCE_PROFILE: Referent = Referent::new("InstanceProfile", IdSource::ExternalOrObjectName);
 pub const KEY: Referent = Referent::new("Key", IdSource::ExternalName);
 pub const NETWORK_INTERFACE: Referent = Referent::new("NetworkInterface", IdSource::ExternalName);

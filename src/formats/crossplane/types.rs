@@ -21,8 +21,9 @@ pub struct Type {
     pub identity: fn(&Naming) -> Identity,
     /// Amends the declaration once it has been read, given `spec.forProvider`.
     pub amend: fn(&Node, &mut Declaration),
-    /// Its manifests can then be read and dropped at once, which saves memory where there are many.
-    pub is_never_referred_to: bool,
+    /// Its manifests are read and their `spec` dropped at once, which saves memory where there are many. No reference
+    /// may need that `spec`.
+    pub is_read_early: bool,
     /// The cluster role of an earlier release does not list it, and that must not fail a scan.
     pub is_optional_in_cluster: bool,
 }
@@ -47,7 +48,7 @@ impl Type {
             references: &[],
             identity: |naming| naming.external_name.map_or_else(|| unnamed(""), |id| Identity::Id(id.into())),
             amend: |_, _| {},
-            is_never_referred_to: false,
+            is_read_early: false,
             is_optional_in_cluster: false,
         }
     }

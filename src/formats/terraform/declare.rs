@@ -41,6 +41,7 @@ pub fn all(instances: &[Instance], context: &Context, problems: &mut Problems) -
         }
         declarations.push(declaration);
     }
+    place_contributions(&mut declarations);
     declarations.extend(instances.iter().filter_map(|instance| owner(instance, context)).map(Arc::new));
     problems.not_compared.extend(other_types(instances, context));
     declarations
@@ -116,6 +117,24 @@ fn bind_contribution(instance: &Instance, of_type: &Type, attributes: &Attribute
     }
     if declaration.policy.removal != Some(Removal::Destroy) {
         declaration.policy.owns_only = None;
+    }
+}
+
+/// A contribution has no ARN of its own. It is in the account and region of the resource that it adds to.
+fn place_contributions(declarations: &mut [Arc<Declaration>]) {
+    let is_unplaced = |one: &Declaration| one.policy.contributes && one.place.account.is_none();
+    if !declarations.iter().any(|one| is_unplaced(one)) {
+        return;
+    }
+    let mut places: HashMap<Str, Place> = HashMap::new();
+    for declaration in declarations.iter().filter(|one| !one.policy.contributes) {
+        places.extend(declaration.identity.id().map(|id| (id.clone(), declaration.place.clone())));
+    }
+    for declaration in declarations.iter_mut().filter(|one| is_unplaced(one)) {
+        if let Some(place) = declaration.identity.id().and_then(|id| places.get(id)) {
+            let declaration = Arc::make_mut(declaration);
+            declaration.place = place.clone().or(&declaration.place);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! AWS's kinds.
 
+pub mod address;
 pub mod auto_scaling_group;
 mod command;
 pub mod fleet;
@@ -7,4 +8,6 @@ pub mod instance;
 pub mod launch_template;
 pub mod launch_template_version;
 pub mod launcher;
+pub mod network_interface;
 pub mod security_group;
+pub mod volume;

@@ -86,7 +86,8 @@ impl ScopeScan<'_> {
         // 6. Report and store.
         let scan = self.summary(&read, deployed, previous.scan.as_ref());
         let Outcome { resources, findings, ignored, resolved } = outcome;
-        let report = ScopeReport { scan, resources, findings, ignored, tags: KnownTags::of(&read.estate).into() };
+        let tags = KnownTags::of(&read.estate, &resources).into();
+        let report = ScopeReport { scan, resources, findings, ignored, tags };
         let mut scanned = Scanned { report: Arc::new(report.sorted()), opened, resolved, search_result };
         if let Err(error) = self.commit(&scanned, &read.estate, &claims, &read.readings).await {
             scanned.mark_unstored(&error, previous.scan.as_ref());

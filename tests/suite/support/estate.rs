@@ -16,6 +16,8 @@ const DNS_NAME: &str = "ip-10-0-0-10.ec2.internal";
 pub struct Estate {
     pub instances: BTreeMap<String, Value>,
     pub volumes: BTreeMap<String, Value>,
+    pub interfaces: BTreeMap<String, Value>,
+    pub addresses: BTreeMap<String, Value>,
     /// By instance id and attribute name. `CpuCredits` stands for the credit specification.
     pub attributes: BTreeMap<(String, String), Value>,
     pub templates: BTreeMap<String, Value>,
@@ -310,8 +312,14 @@ impl Estate {
             json!({"AutoScalingGroups": all(&self.groups)}),
             json!({"Fleets": all(&self.fleets)}),
         ];
-        if !self.security_groups.is_empty() {
-            answers.push(json!({"SecurityGroups": all(&self.security_groups)}));
+        for (key, listing) in [
+            ("SecurityGroups", &self.security_groups),
+            ("NetworkInterfaces", &self.interfaces),
+            ("Addresses", &self.addresses),
+        ] {
+            if !listing.is_empty() {
+                answers.push(json!({key: all(listing)}));
+            }
         }
         answers.extend(self.attributes.iter().map(|((id, name), value)| match name.as_str() {
             "CpuCredits" => json!({"InstanceCreditSpecifications": [{"InstanceId": id, "CpuCredits": value}]}),

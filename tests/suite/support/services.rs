@@ -45,6 +45,7 @@ impl Request {
             Some("instance-id") => is_given(&resource["InstanceId"]),
             Some("volume-id") => is_given(&resource["VolumeId"]),
             Some("group-id") => is_given(&resource["GroupId"]),
+            Some("network-interface-id") => is_given(&resource["NetworkInterfaceId"]),
             Some("tag:Name") => {
                 resource["Tags"].as_array().unwrap().iter().any(|tag| tag["Key"] == "Name" && is_given(&tag["Value"]))
             }
@@ -94,6 +95,11 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
             let passes = request.filter()?;
             page("SecurityGroups", &mut estate.security_groups.values().filter(|group| passes(group)), 1000)
         }
+        "DescribeNetworkInterfaces" => {
+            let passes = request.filter()?;
+            page("NetworkInterfaces", &mut estate.interfaces.values().filter(|interface| passes(interface)), 1000)
+        }
+        "DescribeAddresses" => Ok(json!({"Addresses": Vec::from_iter(estate.addresses.values())})),
         "DescribeInstanceAttribute" => attribute(estate, request),
         "DescribeInstanceCreditSpecifications" => credits(estate, request),
         "DescribeLaunchTemplates" => page("LaunchTemplates", &mut estate.templates.values(), 200),

@@ -21,6 +21,8 @@ fn ec2_element(parent: &str, member: &str, value: &Value) -> String {
         (_, "Ipv6Ranges") => "ipv6Ranges",
         (_, "PrefixListIds") => "prefixListIds",
         (_, "UserIdGroupPairs") => "groups",
+        ("", "Addresses") => "addressesSet",
+        (_, "TagSet") => "tagSet",
         ("Reservations", "Instances") => "instancesSet",
         ("Fleets", "Instances") => "fleetInstanceSet",
         ("Instances", "BlockDeviceMappings") => "blockDeviceMapping",

@@ -23,9 +23,10 @@ pub fn place_of_reservation(reservation: &Node) -> Place {
     Place { account: reservation["OwnerId"].word().map(Str::from), region, ..Place::default() }
 }
 
-pub fn volume(volume: &Node, reader: &mut Reader) -> Vec<Item> {
-    let Some(id) = volume["VolumeId"].word() else { return Vec::new() };
-    vec![Item::Part { id: id.into(), fields: reader.read_unattached(&INSTANCE, volume).take_entries().into() }]
+/// What a volume adds to the fields of the instance that it is attached to.
+pub fn volume_as_part(volume: &Node, reader: &mut Reader) -> Option<Item> {
+    let id = volume["VolumeId"].word()?;
+    Some(Item::Part { id: id.into(), fields: reader.read_unattached(&INSTANCE, volume).take_entries().into() })
 }
 
 pub fn credits(entry: &Node, reader: &mut Reader) -> Vec<Item> {

@@ -1,16 +1,21 @@
 //! Works out what a declaration, and the launch template that it names, expect of an instance.
 
+use super::attached::leave_to_owners;
 use super::expected::{REFERENCE, device, expected_of};
 use super::launch::{trace_launch, why_ahead_of_listings};
 use super::observe::ssm_parameter;
 use super::{FOLLOWS_TYPE, LAUNCH_TAGS, ROOT, TAGS, TEMPLATE_VERSION, TYPE, VOLUME_TAGS, why_too_new};
-use crate::compare::declared::{is_in_a_gap, is_seeded, list_gaps, note_unknown_template, other_tags};
+use crate::compare::declared::{is_in_a_gap, is_seeded, is_withdrawn, list_gaps, note_unknown_template, other_tags};
 use crate::compare::lineage::Launch;
-use crate::compare::{Comparison, Excuse, Expected, Layer, Target, VerdictBuilder, Want};
+use crate::compare::{Comparison, Expected, Layer, Target, VerdictBuilder, Want};
 use crate::kinds::controllers;
-use crate::model::{Declaration, EVERY_FIELD, Fields, Format, Path, Value};
+use crate::kinds::echo::excuse_rotated_addresses;
+use crate::model::{Declaration, EVERY_FIELD, Fields, Format, Path};
 
 pub fn compare<'a>(target: &Target<'a>, declaration: &'a Declaration, verdict: &mut VerdictBuilder) {
+    if is_withdrawn(declaration) {
+        return verdict.pass_over("the code no longer has it, and destroying it leaves the instance as it is");
+    }
     if let Some(reason) = why_too_new(target) {
         return verdict.postpone(reason);
     }
@@ -40,11 +45,12 @@ pub fn compare<'a>(target: &Target<'a>, declaration: &'a Declaration, verdict: &
 
     let mut today = over_template(declaration, template_data, &launch, target.live);
     drop_what_is_not_asked_for(&mut today, declaration, target.live);
+    leave_to_owners(&mut today, target, declaration);
     if declaration.at.format.is_terraform() {
         accept_tags_on_any_volume(&mut today, target.live, verdict);
     }
     if declaration.policy.echoes_addresses {
-        excuse_rotated_addresses(&mut today, target.live);
+        excuse_rotated_addresses(&mut today, target.live, target.live);
     }
     let knows_tags_at_launch =
         !verdict.is_unseen("TagSpecifications[instance].Tags") && !matches!(launch, Launch::Unread);
@@ -124,23 +130,6 @@ fn forbid_other_root_volume_tags(today: &mut Expected, declaration: &Declaration
             || is_in_a_gap(declaration, &tag.path);
         if !is_accounted_for {
             today.entry(tag.path.clone()).or_insert(Want::unset(Layer::Declaration));
-        }
-    }
-}
-
-/// State holds the addresses that a CNI had assigned just as it holds declared ones. Where a CNI is at work, one that
-/// is gone proves nothing.
-fn excuse_rotated_addresses(today: &mut Expected, live: &Fields) {
-    for (path, want) in today {
-        if !path.field.rotates || want.is_inherited() {
-            continue;
-        }
-        let addresses = live.at(path).map_or(&[][..], Value::members);
-        let has_new_address = addresses.iter().any(|address| !want.value().members().contains(address));
-        let is_node = live.tags().iter().any(|tag| controllers::marks_kubernetes_node(&tag.path.key));
-        if has_new_address || is_node {
-            let reason = "Terraform saw other addresses, which a CNI may have assigned and released since";
-            want.excuse = Some(Excuse::Any(reason));
         }
     }
 }

@@ -16,7 +16,8 @@ pub fn compare(target: &Target, declarations: &[&Declaration]) -> Option<Verdict
     let owner = owner(target);
     let launcher = owner.as_ref().and_then(|owner| Some((owner.kind.resource_kind()?, owner.name.clone())));
     let too_new = why_too_new(target);
-    if !declarations.is_empty() && (launcher.is_none() || too_new.is_some()) {
+    let is_declared = declarations.iter().any(|declaration| !declaration.policy.contributes);
+    if is_declared && (launcher.is_none() || too_new.is_some()) {
         return None;
     }
     let mut verdict = VerdictBuilder::new(target);

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use super::expected::expected_of;
-use super::{Instance, SPOT_REQUEST, STOP_PROTECTION, TEMPLATE_ID, TEMPLATE_VERSION, TERMINATION_PROTECTION};
+use super::{
+    Instance, NIC_ID, SPOT_REQUEST, STOP_PROTECTION, TEMPLATE_ID, TEMPLATE_VERSION, TERMINATION_PROTECTION, VOLUME_ID,
+};
 use super::{advice, by_declaration, by_owner, losses, observe, remedy, state};
 use crate::compare::preview::Protection;
 use crate::compare::{Compared, Layer, Mismatch, Remedy, Target, VerdictBuilder};
@@ -36,6 +38,10 @@ impl Compared for Instance {
 
     fn forces_replacement(&self, target: &Target, mismatch: &Mismatch) -> bool {
         remedy::forces_replacement(target, mismatch)
+    }
+
+    fn lost_when_replaced(&self, live: &Fields) -> Option<String> {
+        losses::lost_data(live)
     }
 
     fn is_stopped(&self, live: &Fields) -> bool {
@@ -78,7 +84,10 @@ impl Compared for Instance {
     }
 
     fn tagged_by<'f>(&self, live: &'f Fields) -> Vec<&'f str> {
-        [live.text(TEMPLATE_ID), live.tag(by_owner::GROUP_TAG)].into_iter().flatten().collect()
+        let launchers = [live.text(TEMPLATE_ID), live.tag(by_owner::GROUP_TAG)].into_iter().flatten();
+        // Its volumes' tags are among its fields, and so is its interfaces' description.
+        let attached = live.each(VOLUME_ID).iter().chain(live.each(NIC_ID));
+        launchers.chain(attached.filter_map(|entry| entry.value.text())).collect()
     }
 
     fn wanted(&self, declared: &Fields, inherited: &Fields, live: &Fields) -> Fields {

@@ -9,6 +9,7 @@ use crate::formats::crossplane::{self, Naming, Reference};
 use crate::formats::stacks::GetAtt;
 use crate::formats::terraform::{self, Attributes, OwnerType, Sibling};
 use crate::formats::{Declarable, DeclaredAs, Schema, cloudformation};
+use crate::kinds::aws::volume;
 use crate::model::{Declaration, Identity, KEY_SEPARATOR, Policy, ResourceKind};
 
 impl Declarable for Instance {
@@ -17,7 +18,7 @@ impl Declarable for Instance {
     }
 }
 
-static TYPES: [DeclaredAs; 4] = [
+static TYPES: [DeclaredAs; 6] = [
     DeclaredAs::Crossplane(crossplane::Type {
         references: &[
             Reference::one("subnetId", SUBNET),
@@ -25,7 +26,7 @@ static TYPES: [DeclaredAs; 4] = [
             Reference::one("kmsKeyId", KEY),
         ],
         identity: crossplane_identity,
-        is_never_referred_to: true,
+        is_read_early: true,
         ..crossplane::Type::new("ec2", "Instance", "instances", Schema::new(&INSTANCE, &["region"]))
     }),
     DeclaredAs::Upjet(crossplane::Type {
@@ -38,7 +39,7 @@ static TYPES: [DeclaredAs; 4] = [
         ],
         identity: crossplane_identity,
         amend: amend_upjet,
-        is_never_referred_to: true,
+        is_read_early: true,
         ..crossplane::Type::new("ec2", "Instance", "instances", Schema::new(&INSTANCE, UPJET_PASSES_OVER))
     }),
     DeclaredAs::CloudFormation(cloudformation::Type {
@@ -72,6 +73,20 @@ static TYPES: [DeclaredAs; 4] = [
         }],
         ..terraform::Type::new("aws_instance", Schema::new(&INSTANCE, TERRAFORM_PASSES_OVER))
     }),
+    DeclaredAs::Upjet(crossplane::Type {
+        references: &[Reference::one("instanceId", crossplane::referents::INSTANCE)],
+        is_optional_in_cluster: true,
+        ..crossplane::Type::new(
+            "ec2",
+            "InstanceState",
+            "instancestates",
+            Schema::new(&INSTANCE, &["region", "instanceId", "force"]).adding_to(&["instanceId"]),
+        )
+    }),
+    DeclaredAs::Terraform(terraform::Type::new(
+        "aws_ec2_instance_state",
+        Schema::new(&INSTANCE, &["id", "region", "timeouts", "instance_id", "force"]).adding_to(&["instance_id"]),
+    )),
 ];
 
 const UPJET_PASSES_OVER: &[&str] = &[
@@ -141,6 +156,11 @@ fn set_terraform_policy(attributes: &Attributes, policy: &mut Policy) {
     let writes_root_volume = attributes.is_written("root_block_device") || attributes.is_written("volume_tags");
     policy.extra_root_volume_tags_drift = writes_root_volume && !attributes.is_written("launch_template");
     policy.echoes_addresses = policy.last_seen || CHANGED_BY_A_CNI.iter().all(|name| attributes.is_unchanged(name));
+    for device in attributes.current["ebs_block_device"].items() {
+        if let (Some(name), Some(id)) = (device["device_name"].word(), device["volume_id"].word()) {
+            policy.seen_volumes.push((name.into(), id.into()));
+        }
+    }
 }
 
 fn add_attached_groups(attributes: &mut Node, attachments: &[Node]) {
@@ -182,9 +202,8 @@ fn normalise_terraform(attributes: &mut Node) {
 }
 
 fn normalise_terraform_device(device: &mut Node) {
-    const IOPS_FOLLOW_FROM_SIZE: [&str; 4] = ["gp2", "standard", "st1", "sc1"];
     terraform::use_all_tags(device);
-    if device["volume_type"].text().is_some_and(|volume_type| IOPS_FOLLOW_FROM_SIZE.contains(&volume_type)) {
+    if device["volume_type"].text().is_some_and(volume::has_fixed_iops) {
         device.take("iops");
     }
 }

@@ -14,6 +14,9 @@ use crate::model::{Entry, Fields, FindingKind, KEY_SEPARATOR, Path, Value, withi
 pub const REFERENCE: ReferenceFields =
     ReferenceFields { id: TEMPLATE_ID, name: TEMPLATE_NAME, version: TEMPLATE_VERSION };
 
+pub const ENCRYPTED_ANYWAY: &str =
+    "it is encrypted, as EBS encryption by default or an encrypted snapshot overrules false";
+
 /// What `layers` ask of `live`. A later layer wins over an earlier one, field by field.
 pub fn expected_of<'a>(layers: &[(&'a Fields, Layer)], live: &Fields) -> Expected<'a> {
     let mut expected = Expected::new();
@@ -66,8 +69,7 @@ pub fn note_exceptions(path: &Path, want: &mut Want) {
         want.differs_as = Some(FindingKind::Outdated);
     }
     if path.field == VOLUME_ENCRYPTED && *want.value() == Value::Flag(false) {
-        let reason = "it is encrypted, as EBS encryption by default or an encrypted snapshot overrules false";
-        want.excuse = Some(Excuse::Any(reason));
+        want.excuse = Some(Excuse::Any(ENCRYPTED_ANYWAY));
     }
 }
 
@@ -99,14 +101,18 @@ pub fn is_interface(path: &Path) -> bool {
     within(path.field.name, "NetworkInterfaces")
 }
 
-/// The live name of a declared device: `/dev/` is optional, and the root need not be named.
+/// `/dev/` is optional.
+pub fn is_same_device(one: &str, other: &str) -> bool {
+    one.trim_start_matches("/dev/") == other.trim_start_matches("/dev/")
+}
+
+/// The live name of a declared device. The root need not be named.
 pub(super) fn device<'a>(declared: &'a str, live: &'a Fields) -> &'a str {
     if declared == ROOT {
         return live.text(ROOT_DEVICE).unwrap_or(declared);
     }
-    let bare = |name| str::trim_start_matches(name, "/dev/");
     let mut attached = live.each(VOLUME_ID).iter().map(|entry| entry.path.key.as_str());
-    attached.find(|name| bare(name) == bare(declared)).unwrap_or(declared)
+    attached.find(|name| is_same_device(name, declared)).unwrap_or(declared)
 }
 
 fn launch_tag_paths(entry: &Entry, layers: &[(&Fields, Layer)], live: &Fields) -> Vec<Path> {

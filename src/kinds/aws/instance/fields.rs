@@ -1,7 +1,8 @@
 //! An EC2 instance's fields, which are also the fields of launch template data.
 
-use super::{DESCRIBE_ATTRIBUTE, DESCRIBE_CREDITS, DESCRIBE_INSTANCES, DESCRIBE_VOLUMES};
+use super::{DESCRIBE_ATTRIBUTE, DESCRIBE_CREDITS, DESCRIBE_INSTANCES};
 use crate::compare::lineage::{OFF_BY_DEFAULT, STAYS_WHEN_DROPPED, TAGS_AT_LAUNCH};
+use crate::kinds::aws::volume::DESCRIBE_VOLUMES;
 use crate::model::Action::{self, Ignore, InPlace, Replace, Restart};
 use crate::model::Format::{CloudFormation, Crossplane, Terraform};
 use crate::model::Kind::*;
@@ -19,6 +20,7 @@ ids! { TABLE:
     USER_DATA = "UserData",
     MONITORING = "Monitoring.Enabled",
     MARKET = "InstanceMarketOptions.MarketType",
+    SOURCE_DEST_CHECK = "SourceDestCheck",
     SUBNET = "SubnetId",
     PRIVATE_IP = "PrivateIpAddress",
     GROUP_IDS = "SecurityGroupIds",
@@ -608,7 +610,8 @@ const FIELDS: &[Field] = &[
     )
     .not_in_data()
     .cfn(SAME),
-    fact("State", Text, listed("State.Name")),
+    // Only a resource of its own declares it.
+    field("State", Text, listed("State.Name"), (InPlace, "StartInstances starts it")).not_in_data().tf(SAME, InPlace),
     fact("LaunchTime", Time, LISTED),
     // LaunchTime is of the latest start.
     fact("FirstLaunchTime", Time, listed(DERIVED)),

@@ -1,10 +1,10 @@
-//! The calls that read instances and their volumes, and that resolve the images and keys which they are declared with.
+//! The calls that read instances, and that resolve the images and keys which they are declared with.
 
 use aws_sdk_ec2::types::InstanceAttributeName;
 use futures::FutureExt;
 
 use super::{Instance, LAUNCH_TIME, STATE, USER_DATA, VOLUME_ID, answers};
-use crate::clouds::aws::{AwsApi, EC2, KMS, SSM, exact_filter, place_of_arn, place_of_zone, strings};
+use crate::clouds::aws::{AwsApi, EC2, KMS, SSM, exact_filter, place_of_arn, strings};
 use crate::clouds::{
     Answer, Failure, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, as_single, unplaced,
 };
@@ -13,8 +13,6 @@ use crate::model::{Call, FieldId, Fields, Purpose, ResourceKind, Str};
 /// A filter takes 200 values.
 pub const DESCRIBE_INSTANCES: Call =
     Call(&EC2.call("DescribeInstances", Purpose::Listing, "no instance is checked").in_batches_of(200));
-pub const DESCRIBE_VOLUMES: Call =
-    Call(&EC2.call("DescribeVolumes", Purpose::Parts, "the size, type, encryption and tags of disks are not checked"));
 pub const DESCRIBE_ATTRIBUTE: Call = Call(&EC2.call(
     "DescribeInstanceAttribute",
     Purpose::Attribute,
@@ -43,15 +41,6 @@ const OPERATIONS: &[Operation] = &[
         entries: |body| as_list(&body["Reservations"]),
         read: answers::reservation,
         place: answers::place_of_reservation,
-        page: Page::by_token,
-        trial: Trial::Whole,
-    },
-    Operation {
-        call: DESCRIBE_VOLUMES,
-        send: Some(|api, _| list_volumes(api.clients()).boxed()),
-        entries: |body| as_list(&body["Volumes"]),
-        read: answers::volume,
-        place: |volume| place_of_zone(&volume["AvailabilityZone"]),
         page: Page::by_token,
         trial: Trial::Whole,
     },
@@ -131,24 +120,14 @@ impl Listed for Instance {
     }
 }
 
-/// A second look uses a filter, which unlike a list of ids does not fail on an id that is gone.
 async fn list_instances(api: &AwsApi, question: Question<'_>) -> Answer {
     let request = api.ec2.describe_instances().max_results(1000).include_managed_resources(true);
     let send = |filters, token| request.clone().set_filters(filters).set_next_token(token).send();
-    let filter = if !question.ids.is_empty() {
-        exact_filter("instance-id", question.ids)
-    } else if !question.name_tags.is_empty() {
-        exact_filter("tag:Name", question.name_tags)
-    } else {
-        return api.long_listing(DESCRIBE_INSTANCES, "instance-id", send).await;
-    };
+    if question.name_tags.is_empty() {
+        return api.all_or_by_ids(DESCRIBE_INSTANCES, "instance-id", question.ids, send).await;
+    }
+    let filter = exact_filter("tag:Name", question.name_tags);
     api.pages(DESCRIBE_INSTANCES, |token| send(Some(vec![filter.clone()]), token)).await
-}
-
-async fn list_volumes(api: &AwsApi) -> Answer {
-    let request = api.ec2.describe_volumes().max_results(500).include_managed_resources(true);
-    let send = |filters, token| request.clone().set_filters(filters).set_next_token(token).send();
-    api.long_listing(DESCRIBE_VOLUMES, "volume-id", send).await
 }
 
 async fn describe_attribute(api: &AwsApi, question: Question<'_>) -> Answer {

@@ -2,7 +2,7 @@
 
 use super::observe::has_instance_store_root;
 use super::*;
-use crate::model::{Declaration, Effect, Fields, Path, Str, Value};
+use crate::model::{Declaration, Effect, Fields, Path, Str, Value, some_of};
 
 /// `successor` declares the instance that takes its place, which may ask for the same address.
 pub fn losses(live: &Fields, effect: Effect, successor: Option<&Declaration>) -> Vec<Str> {
@@ -11,9 +11,7 @@ pub fn losses(live: &Fields, effect: Effect, successor: Option<&Declaration>) ->
         return lost;
     }
     if effect.removes() {
-        let is_deleted = |device: &str| live.at(&Path::new(VOLUME_DELETED_WITH, device)) == Some(&Value::Flag(true));
-        let volumes = live.each(VOLUME_ID).iter().filter(|volume| is_deleted(&volume.path.key));
-        lost.extend(volumes.filter_map(|volume| volume.value.text()).map(Str::from));
+        lost.extend(deleted_volumes(live).into_iter().map(Str::from));
     }
     if has_instance_store_root(live) || live.text(TYPE).is_some_and(has_instance_store) {
         lost.push("instance store".into());
@@ -25,6 +23,20 @@ pub fn losses(live: &Fields, effect: Effect, successor: Option<&Declaration>) ->
         lost.push("public address".into());
     }
     lost
+}
+
+/// The data volumes that are deleted with it, in words. That its root is goes without saying.
+pub fn lost_data(live: &Fields) -> Option<String> {
+    let root = live.keyed_text(VOLUME_ID, live.text(ROOT_DEVICE)?);
+    let mut volumes = deleted_volumes(live);
+    volumes.retain(|volume| Some(*volume) != root);
+    if volumes.is_empty() { None } else { Some(format!("the data on {}", some_of(volumes, 3))) }
+}
+
+fn deleted_volumes(live: &Fields) -> Vec<&str> {
+    let is_deleted = |device: &str| live.at(&Path::new(VOLUME_DELETED_WITH, device)) == Some(&Value::Flag(true));
+    let volumes = live.each(VOLUME_ID).iter().filter(|volume| is_deleted(&volume.path.key));
+    volumes.filter_map(|volume| volume.value.text()).collect()
 }
 
 /// The primary address of each interface that is deleted with it.

@@ -2,6 +2,7 @@
 
 mod advice;
 mod answers;
+mod attached;
 mod by_declaration;
 mod by_owner;
 mod compared;
@@ -23,9 +24,12 @@ mod state;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
-pub use expected::is_device;
+pub use answers::volume_as_part;
+pub use attached::{declares_interface, excuse_for_absence};
+pub use expected::{ENCRYPTED_ANYWAY, is_device, is_same_device};
 pub use fields::*;
 pub use listed::*;
+pub use observe::key_as_reported;
 pub use requirements::REQUIREMENTS;
 pub use state::{final_state, why_too_new};
 

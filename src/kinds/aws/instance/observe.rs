@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::expected::{is_device, is_interface};
 use super::*;
 use crate::compare::{Target, UNREPORTED};
+use crate::kinds::aws::volume::DESCRIBE_VOLUMES;
 use crate::model::{Call, Estate, FieldId, Fields, Kind, Need, Path, Place, Purpose, Seen, Str, Value};
 
 /// The instance's value. Asks for it, if it takes a call of its own.
@@ -92,8 +93,18 @@ pub fn as_reported<'v>(target: &Target, path: &Path, value: &'v Value, needs: &m
     {
         return Cow::Owned(look_up(estate, name, Need::Parameter(name.into()), GET_PARAMETERS, needs));
     }
-    if path.field.kind == Kind::Key
-        && let Some(key) = value.text()
+    if path.field == STATE && value.text() == Some("stopped") && target.live.text(STATE) == Some("stopping") {
+        return Cow::Owned(target.live.value(STATE).clone());
+    }
+    if path.field.kind == Kind::Key {
+        return key_as_reported(estate, value, needs);
+    }
+    Cow::Borrowed(value)
+}
+
+/// A KMS key's alias becomes the key's id.
+pub fn key_as_reported<'v>(estate: &Estate, value: &'v Value, needs: &mut Vec<Need>) -> Cow<'v, Value> {
+    if let Some(key) = value.text()
         && let Some(start) = key.find("alias/")
     {
         if Place::of_arn(key).account.is_some_and(|account| account != estate.scope.account) {

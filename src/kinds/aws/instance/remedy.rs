@@ -13,6 +13,9 @@ pub fn remedy(target: &Target, mismatch: &Mismatch) -> Remedy {
     if lacks_attachment(target.live, path) {
         return Remedy::new(Action::InPlace, "it is not attached, and can be attached to a running instance");
     }
+    if field == STATE && mismatch.expected.text() == Some("stopped") {
+        return Remedy::new(Action::InPlace, "StopInstances stops it, which erases its instance store");
+    }
     if field == USER_DATA && mismatch.kind == FindingKind::Outdated {
         return Remedy::new(Action::Replace, "user data runs only at first boot");
     }

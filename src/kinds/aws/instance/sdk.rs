@@ -1,4 +1,4 @@
-//! The SDK's types for instances and volumes. A type of launch template data is here too if it has the same members.
+//! The SDK's types for instances. A type of launch template data is here too if it has the same members.
 
 use aws_sdk_autoscaling::types as auto;
 use aws_sdk_ec2::operation as ops;
@@ -11,12 +11,11 @@ enums! {
     ec2::HostnameType, ec2::HttpTokensState, ec2::InstanceAutoRecoveryState, ec2::InstanceBandwidthWeighting,
     ec2::InstanceLifecycleType, ec2::InstanceMetadataEndpointState, ec2::InstanceMetadataProtocolState,
     ec2::InstanceMetadataTagsState, ec2::InstanceStateName, ec2::InstanceType, ec2::MonitoringState,
-    ec2::NestedVirtualizationSpecification, ec2::Tenancy, ec2::VolumeType,
+    ec2::NestedVirtualizationSpecification, ec2::Tenancy,
 }
 
 pages! {
     ops::describe_instances::DescribeInstancesOutput => reservations until next_token,
-    ops::describe_volumes::DescribeVolumesOutput => volumes until next_token,
     ops::describe_instance_credit_specifications::DescribeInstanceCreditSpecificationsOutput
         => instance_credit_specifications until next_token,
     aws_sdk_kms::operation::list_aliases::ListAliasesOutput => aliases until next_marker,
@@ -49,7 +48,6 @@ structs! {
         device_index network_card_index delete_on_termination ena_srd_specification ena_queue_count attach_time
     }
     ec2::InstanceIpv6Address => { ipv6_address is_primary_ipv6 }
-    ec2::Volume => { volume_id size volume_type iops throughput encrypted kms_key_id snapshot_id tags }
     ec2::InstanceCreditSpecification => { instance_id cpu_credits }
     ops::describe_instance_attribute::DescribeInstanceAttributeOutput => {
         instance_id user_data disable_api_termination disable_api_stop instance_initiated_shutdown_behavior

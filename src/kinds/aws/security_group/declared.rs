@@ -122,7 +122,7 @@ const fn crossplane_rule(kind: &'static str, plural: &'static str, keys: Keys, r
     let schema = Schema::new(&STANDALONE_RULE, keys).adding_to(&["securityGroupId"]).with_reader(read);
     crossplane::Type {
         references: RULE_REFERENCES,
-        is_never_referred_to: true,
+        is_read_early: true,
         is_optional_in_cluster: true,
         ..crossplane::Type::new("ec2", kind, plural, schema)
     }
