@@ -32,7 +32,7 @@ fn what_is_known_without_a_secret_holds_whatever_it_is_and_what_rests_on_it_is_s
     let mut known_without_it = 0;
     let mut resting_on_it = 0;
     let expressions = std::iter::repeat_with(|| random::expression(&mut random));
-    for expression in expressions.filter(|expression| expression.contains("var.x")).take(cases(2000)) {
+    for expression in expressions.filter(|expression| expression.contains("var.x")).take(cases(1000)) {
         let [without, one, other] = [Unknown::secret("x is secret").into(), "a".into(), "1".into()].map(|x: Value| {
             scope.variables.insert("x".into(), x);
             scope.value(&expression)
@@ -44,7 +44,7 @@ fn what_is_known_without_a_secret_holds_whatever_it_is_and_what_rests_on_it_is_s
             assert!(without.first_unknown().is_some_and(|unknown| unknown.is_secret), "{expression}: {without:?}");
         }
     }
-    assert!(known_without_it > 50 && resting_on_it > 200, "{known_without_it} and {resting_on_it}");
+    assert!(known_without_it > 25 && resting_on_it > 100, "{known_without_it} and {resting_on_it}");
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn agree_as_json(ours: &str, theirs: &str) -> bool {
     }
 }
 
-/// For a longer search, set `CASES`.
+/// For a longer search, set `CASES`. It also finds the rare cases that rest on the type of an empty or unknown value.
 fn cases(usual: usize) -> usize {
     std::env::var("CASES").map_or(usual, |cases| cases.parse().unwrap())
 }

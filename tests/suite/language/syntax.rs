@@ -100,7 +100,7 @@ fn json_has_terraforms_own_blocks_and_templates_where_terraform_evaluates_them()
         9 a = null
 11 resource aws_eip.a"#;
     let file = "main.tf.json".into();
-    assert_eq!(outline(&hcl::parse_json(&text, &file).unwrap()).join("\n"), wanted);
+    assert_eq!(outline(&hcl::parse_json(text, &file).unwrap()).join("\n"), wanted);
     let variables = hcl::parse_json_variables(r#"{"module": {"a": "${b}"}}"#, &file).unwrap();
     assert_eq!(outline(&variables), [r#"1 module = {"a":"${b}"}"#]);
     for (text, line) in [("{\n\"a\": 1,\n}", 3), ("{\n\"resource\": 1}", 2), ("a: 1", 1), ("", 1), ("null", 1)] {
