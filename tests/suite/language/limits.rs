@@ -60,6 +60,15 @@ fn the_deepest_code_fits_on_a_stack_of_2_mib() {
 }
 
 #[test]
+fn a_constant_cannot_cost_more_than_its_length() {
+    let constant = |text| hcl::constant(&hcl::parse_expression(text).unwrap());
+    assert_eq!(constant("\"${1 + 1} GB\""), "2 GB".into());
+    for text in ["[range(9)]", "{ a = [for a in [1] : a] }", "\"%{ for a in [1] }a%{ endfor }\"", "[1][*]"] {
+        assert_refused(constant(text), "only a constant");
+    }
+}
+
+#[test]
 fn endless_references_and_deep_values_are_refused() {
     assert_refused(chain("local.l1", "try(@, @)", 1).value("local.l1"), "nested more than 1000 deep");
     assert_refused(chain("1", "[@]", 120).value("local.l120"), "nested more than 100 levels");

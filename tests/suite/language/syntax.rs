@@ -8,7 +8,7 @@ use super::scope::TestScope;
 pub fn outline(body: &Body) -> Vec<String> {
     let mut lines = Vec::new();
     for argument in &body.arguments {
-        let value = hcl::constant(&argument.expression).to_node(0).to_json();
+        let value = hcl::evaluate(&argument.expression, &TestScope::new("")).to_node(0).to_json();
         lines.push(format!("{} {} = {value}", argument.at.line, argument.name));
     }
     for block in &body.blocks {
@@ -56,6 +56,7 @@ fn a_syntax_error_has_its_line_and_says_what_is_wrong() {
         ("a = 1 2\n", 1, "expected the end of the line"),
         ("\na = \"\\d\"\n", 2, "invalid escape sequence"),
         ("a = 1\n<<<<<<< HEAD\n", 2, "unresolved merge conflict"),
+        ("a {\n\u{a0} b = 1\n}\n", 2, "typographic space or quote, U+00A0"),
         ("# a\rb {}\r", 1, "save the file with LF or CRLF"),
     ] {
         let error = hcl::parse(text, &"main.tf".into()).unwrap_err();

@@ -64,6 +64,16 @@ fn each_function_is_in_the_table() {
 }
 
 #[test]
+fn the_docs_list_the_functions_that_are_evaluated_and_no_others() {
+    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/terraform-expressions.md");
+    let page = std::fs::read_to_string(page).unwrap();
+    let rows = page.lines().skip_while(|line| !line.starts_with("| Of |")).take_while(|line| line.starts_with('|'));
+    let mut listed = Vec::from_iter(rows.flat_map(|row| row.split('`').skip(1).step_by(2)));
+    listed.sort_unstable();
+    assert_eq!(listed, hcl::function_names());
+}
+
+#[test]
 #[ignore = "needs Terraform"]
 fn the_answers_are_terraforms() {
     let mut table = table();
@@ -72,7 +82,8 @@ fn the_answers_are_terraforms() {
     let is_blessed = std::env::var_os("BLESS").is_some();
     for (row, answer) in table.rows.iter().zip(answers) {
         assert!(is_blessed || answer == row.answer, "Terraform gives {answer} for {}", row.written);
-        table.lines[row.index] = format!("{}  ⇒{} {answer}", row.written, if row.is_unknown_to_us { "?" } else { "" });
+        let sign = if row.is_unknown_to_us { "⇒?" } else { "⇒" };
+        table.lines[row.index] = format!("{}  {sign} {answer}", row.written);
     }
     if is_blessed {
         std::fs::write(PATH, table.lines.join("\n") + "\n").unwrap();

@@ -41,9 +41,19 @@ pub fn evaluate(expression: &Expression, scope: &dyn Scope) -> Value {
     evaluator.value(expression).unwrap_or_else(Value::from)
 }
 
-/// Evaluates an expression that can refer to nothing, such as one in a `.tfvars` file.
+/// Evaluates an expression that can refer to nothing, such as one in a `.tfvars` file. No budget is shared between two
+/// of these, so whatever could cost more than its length is unknown.
 pub fn constant(expression: &Expression) -> Value {
+    if can_grow(expression) {
+        return Value::unknown("it has a function, a loop or an index, where only a constant is read");
+    }
     evaluate(expression, &EmptyScope(Budget::new()))
+}
+
+fn can_grow(expression: &Expression) -> bool {
+    let mut grows = matches!(expression.form(), Form::Call { .. } | Form::Access(..));
+    expression.for_each_child(&mut |child, each| grows = grows || each.is_some() || can_grow(child));
+    grows
 }
 
 /// Converts a variable's value to its `type`, and fills in the defaults of optional attributes.

@@ -119,10 +119,16 @@ impl Evaluator<'_> {
         let keeps_types = common.is_some_and(|common| {
             value.children().chain(other.children()).all(|item| common.widen(item).is_ok_and(|wide| wide == *item))
         });
-        if !keeps_types || !(is_tuple || items.is_empty()) {
-            return unsure("a conditional between a set and a list");
+        let is_empty = items.is_empty();
+        let as_set = Value::set(items);
+        if keeps_types && (is_tuple || is_empty) {
+            Ok(as_set)
+        } else if keeps_types && as_set.items() == value.items() {
+            // We cannot tell which it is, but either has these items in this order.
+            Ok(value)
+        } else {
+            unsure("a conditional between a set and a list")
         }
-        Ok(Value::set(items))
     }
 }
 

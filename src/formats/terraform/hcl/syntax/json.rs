@@ -31,7 +31,8 @@ fn parse_as(kind: &str, text: &str, file: &Arc<str>) -> Result<Body, SyntaxError
         return Err(SyntaxError::new(1, too_many_tokens()));
     }
     with_stack(|| {
-        let document = document::parse_located_json(without_byte_order_mark(text))?;
+        let document = document::parse_located_json(without_byte_order_mark(text))
+            .map_err(|error| SyntaxError::new(error.line, format!("cannot be parsed as JSON: {}", error.message)))?;
         if document.is_null() {
             return Err(not_an_object(&document));
         }

@@ -15,6 +15,8 @@ const MOST_KEYS: usize = 10_000;
 const BYTES_PER_COMPARISON: usize = 128;
 /// On an error, hcl-edit reads an operand again if it is the third or later of a chain, which doubles at each level.
 const MOST_BYTES_READ_AGAIN: usize = 8 << 20;
+/// Web pages and word processors put these in place of spaces and quotes.
+const PASTED_SIGNS: &str = "\u{a0}\u{200b}\u{202f}\u{3000}\u{feff}“”‘’";
 
 /// What the whole text is.
 #[derive(Clone, Copy)]
@@ -221,7 +223,7 @@ impl<'a> Scanner<'a> {
                 self.at += 1;
             }
             [b'0'..=b'9', ..] => self.at += self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count(),
-            _ => self.at += word_length(self.rest()).max(1),
+            _ => self.word()?,
         }
         if item.operators >= 2 {
             self.bytes_read_again += self.at - start + self.bytes_read_again - read_again_before;
@@ -229,6 +231,20 @@ impl<'a> Scanner<'a> {
                 return fault(start, "chains of operators are nested too deeply; move some of them to locals");
             }
         }
+        Ok(())
+    }
+
+    /// Passes over an identifier, or else one sign.
+    fn word(&mut self) -> Result<(), Fault> {
+        let word = &self.text[self.at..self.at + word_length(self.rest()).max(1)];
+        if let Some(stray) = word.chars().find(|letter| PASTED_SIGNS.contains(*letter)) {
+            let code = u32::from(stray);
+            return fault(
+                self.at,
+                format!("this line has a typographic space or quote, U+{code:04X}; type a plain one"),
+            );
+        }
+        self.at += word.len();
         Ok(())
     }
 
