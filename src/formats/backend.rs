@@ -153,18 +153,16 @@ pub struct StateAnswer {
     pub states: Vec<WorkspaceState>,
     /// Why there may be more, and what to do about it.
     pub failure: Option<String>,
-    pub asked: Asked,
 }
 
-/// Whether a backend was asked.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Asked {
-    #[default]
-    Yes,
+/// What a load has from the remote backends.
+pub enum Answers {
+    /// One for each request, in their order.
+    Fetched(Vec<StateAnswer>),
     /// The command needs the states, and loads no credentials.
-    CouldNot,
-    /// The command only checks what is written.
-    NoNeed,
+    Unavailable,
+    /// The command only checks what is written, so no root must have a state.
+    Unneeded,
 }
 
 pub struct WorkspaceState {
@@ -175,9 +173,5 @@ pub struct WorkspaceState {
 impl StateAnswer {
     pub fn failed(why: impl Into<String>) -> Self {
         Self { failure: Some(why.into()), ..Self::default() }
-    }
-
-    pub fn not_asked(asked: Asked) -> Self {
-        Self { asked, ..Self::failed("spec impact and --live load no credentials") }
     }
 }

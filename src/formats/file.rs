@@ -211,6 +211,8 @@ impl FileReading<'_> {
             if self.expectation == Expectation::Ours || found.has_ours || self.announces_itself(text) {
                 found.problems.errors.push(first);
                 found.problems.errors.extend(others.iter().map(|error| self.syntax_error(error, "")));
+            } else if signs::is_for_templatefile(text) {
+                found.unrecognised.push(first);
             } else {
                 found.append(self.passed_over(first));
             }

@@ -9,8 +9,7 @@ use rayon::prelude::*;
 use super::definition::Paths;
 use super::terraform::roots::{Joined, LooseState, Roots};
 use super::{
-    Asked, BlindSpots, Cache, Context, FileKey, Format, Found, Listing, Loaded, Options, Parsed, StateAnswer,
-    StateRequest, file,
+    Answers, BlindSpots, Cache, Context, FileKey, Format, Found, Listing, Loaded, Options, Parsed, StateRequest, file,
 };
 use crate::files::File;
 use crate::model::{Problem, Str};
@@ -50,9 +49,7 @@ struct ReadSource {
 
 /// A whole load that asks no backend.
 pub fn load(listings: Vec<Listing>, options: &Arc<Options>, cache: &mut Cache) -> Loaded {
-    let loader = Loader::begin(listings, options, cache);
-    let answers = loader.requests().iter().map(|_| StateAnswer::not_asked(Asked::CouldNot)).collect();
-    loader.finish(answers)
+    Loader::begin(listings, options, cache).finish(Answers::Unavailable)
 }
 
 impl<'a> Loader<'a> {
@@ -80,8 +77,7 @@ impl<'a> Loader<'a> {
         self.roots.requests()
     }
 
-    /// There is one answer for each of the requests.
-    pub fn finish(self, answers: Vec<StateAnswer>) -> Loaded {
+    pub fn finish(self, answers: Answers) -> Loaded {
         let Self { mut sources, roots } = self;
         let mut of_roots = roots.read(answers, sources.options);
         let mut all = Found::default();

@@ -38,6 +38,11 @@ pub(super) fn opens_as_a_declaration(text: &str) -> bool {
         || first.split_once(':').is_some_and(|(key, _)| is_first_key(key.trim_matches(['"', '\'', ' '])))
 }
 
+/// Whether it has the placeholders of Terraform's `templatefile`, and so is not meant to parse as it is.
+pub(super) fn is_for_templatefile(text: &str) -> bool {
+    text.contains("${") || text.contains("%{")
+}
+
 /// What to add to a syntax error on this line.
 pub(super) fn rendering_hint(text: &str, line: u32) -> &'static str {
     let line = text.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();

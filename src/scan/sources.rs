@@ -13,7 +13,7 @@ use super::{ALL_REGIONS, Region, Settings};
 use crate::exclude::{Exclusion, is_excluded};
 use crate::files::{File, Input};
 use crate::formats::{
-    self, Asked, Cache, FileKey, Folder, Listing, Loaded, Loader, SourceInfo, StateAnswer, StateRequest, Written,
+    self, Answers, Cache, FileKey, Folder, Listing, Loaded, Loader, SourceInfo, StateRequest, Written,
 };
 use crate::model::{Digester, Problem};
 use crate::remote::backends::{self, Access};
@@ -65,7 +65,7 @@ pub enum Connectivity {
     Online,
     /// Nothing that takes credentials is touched.
     Offline,
-    /// As `Offline`, but only what is written is being checked, so it is no error that a backend is out of reach.
+    /// As `Offline`, but only what is written is being checked, so no root module must have a state.
     Validating,
 }
 
@@ -174,24 +174,20 @@ impl Sources {
         join_all(listings).await
     }
 
-    async fn fetch_states(&self, requests: &[StateRequest], connectivity: Connectivity) -> Vec<StateAnswer> {
-        let settings = &self.settings;
-        let asked = match connectivity {
-            // A plan holds all of its state that a preview uses.
-            _ if settings.previews => Asked::NoNeed,
-            Connectivity::Offline => Asked::CouldNot,
-            Connectivity::Validating => Asked::NoNeed,
-            Connectivity::Online => {
-                let access = Access {
-                    clouds: &settings.clouds,
-                    allowed: &settings.allowed_backends,
-                    region: bucket_region(&settings.regions),
-                    deadline: settings.deadline,
-                };
-                return backends::fetch(requests, &access).await;
-            }
+    async fn fetch_states(&self, requests: &[StateRequest], connectivity: Connectivity) -> Answers {
+        let access = Access {
+            clouds: &self.settings.clouds,
+            allowed: &self.settings.allowed_backends,
+            region: bucket_region(&self.settings.regions),
+            deadline: self.settings.deadline,
         };
-        requests.iter().map(|_| StateAnswer::not_asked(asked)).collect()
+        match connectivity {
+            // A plan holds all of its state that a preview uses.
+            _ if self.settings.previews => Answers::Unneeded,
+            Connectivity::Online => Answers::Fetched(backends::fetch(requests, &access).await),
+            Connectivity::Offline => Answers::Unavailable,
+            Connectivity::Validating => Answers::Unneeded,
+        }
     }
 
     async fn list(&self, source: &Source, known: KnownVersions, connectivity: Connectivity) -> Listing {

@@ -210,7 +210,7 @@ fn a_declaration_with_no_region_is_not_missing_while_the_source_that_names_one_i
 #[test]
 fn types_and_files_that_are_passed_over_are_counted() {
     let sandbox = Sandbox::offline();
-    let group = |name| manifest("SecurityGroup", name, "", "");
+    let group = |name| manifest("Subnet", name, "", "");
     sandbox
         .write("infra/groups.yaml", group("a") + &group("b") + &manifest("ManagedPrefixList", "c", "", ""))
         .write("infra/copy.yaml", group("a") + "status: {atProvider: {}}\n")
@@ -221,7 +221,7 @@ fn types_and_files_that_are_passed_over_are_counted() {
     let expected = [
         "AWS::S3::Bucket x2",
         "ec2.aws.crossplane.io/v1alpha1 ManagedPrefixList x1",
-        "ec2.aws.crossplane.io/v1alpha1 SecurityGroup x2",
+        "ec2.aws.crossplane.io/v1alpha1 Subnet x2",
         "infra/serverless.yml x1",
     ];
     assert_eq!(not_compared(&sandbox, "infra"), expected);

@@ -119,6 +119,7 @@ fn modules_and_examples_need_no_state_but_are_no_all_clear_by_themselves() {
     let call = |source| format!("{PROVIDER}module \"it\" {{ source = \"{source}\" }}");
     sandbox.write("repo/modules/pet/main.tf", CODE).write("repo/examples/pet/main.tf", call("../../modules/pet"));
     has(&sandbox.json("check repo", 2), "errors", &["no root module"]);
+    sandbox.json("validate repo", 0);
 
     sandbox
         .write("repo/app/main.tf", "resource \"aws_instance\" \"web\" {}")
@@ -126,6 +127,10 @@ fn modules_and_examples_need_no_state_but_are_no_all_clear_by_themselves() {
         .write("repo/dns/main.tf", "terraform {\n backend \"gcs\" {}\n}\nresource \"aws_route53_zone\" \"it\" {}");
     has(&sandbox.json("check repo", 0), "not_compared", &["repo/examples/pet", "no backend and no state"]);
 
+    sandbox.write("repo/batch/main.tf", CODE).write("repo/app/policy.json", "{\"Statement\": ${statements}}");
+    let report = sandbox.json("check repo", 0);
+    has(&report, "warnings", &["repo/batch", "no backend and no state"]);
+    assert_eq!(report["warnings"].as_array().unwrap().len(), 1);
     let report = sandbox.write("repo/batch/main.tf", call("../modules/pet")).json("check repo", 2);
     has(&report, "errors", &["repo/batch", "has no state", "--exclude"]);
     sandbox.json("check repo --exclude batch/", 0);
@@ -187,7 +192,7 @@ fn a_local_state_outside_the_repository_is_read_only_if_it_is_given() {
     let (_cloud, sandbox) = one_instance();
     sandbox.write("repo/main.tf", with_backend("backend \"local\" { path = \"../kept/app.tfstate\" }"));
     sandbox.write("kept/app.tfstate", state_of("i-a"));
-    has(&sandbox.json("check repo", 2), "errors", &["outside the repository"]);
+    has(&sandbox.json("check repo", 2), "errors", &["it is outside"]);
     assert_eq!(owners(&sandbox.json("check repo kept", 1)), ["drift i-a repo"]);
 }
 
@@ -205,4 +210,28 @@ fn the_daemon_follows_the_code_its_variables_and_new_workspaces() {
     assert_eq!(owners(&daemon.scan()), ["drift i-a app", "drift i-b app/b"]);
     sandbox.write("app/vars/b.tfvars", "size = \"t3.small\"");
     assert!(owners(&daemon.scan()).is_empty());
+}
+
+#[test]
+fn a_folder_whose_files_the_roots_link_to_is_no_root() {
+    let (_cloud, sandbox) = one_instance();
+    sandbox
+        .write("repo/shared/main.tf", format!("{PROVIDER}{CODE}"))
+        .write("repo/prod/terraform.tfstate", state_of("i-a"));
+    std::os::unix::fs::symlink("../shared/main.tf", sandbox.path("repo/prod/main.tf")).unwrap();
+    assert_eq!(owners(&sandbox.json("check repo", 1)), ["drift i-a prod"]);
+}
+
+#[test]
+fn a_broken_module_fails_only_a_root_that_calls_it() {
+    let (_cloud, sandbox) = one_instance();
+    sandbox
+        .write("repo/app/main.tf", CODE)
+        .write("repo/app/terraform.tfstate", state_of("i-a"))
+        .write("repo/modules/draft/main.tf", "resource {{ name }}");
+    has(&sandbox.json("check repo", 1), "warnings", &["repo/modules/draft/main.tf"]);
+    let report =
+        sandbox.write("repo/app/more.tf", "module \"it\" { source = \"../modules/draft\" }").json("check repo", 2);
+    has(&report, "errors", &["repo/modules/draft/main.tf"]);
+    assert_eq!(report["warnings"], json!([]));
 }

@@ -164,7 +164,7 @@ fn what_is_not_usable_state_says_what_to_give() {
     sandbox.write("code/main.tf", "resource \"aws_instance\" \"web\" {}").write("plan.out", b"PK\x03\x04");
     ["code/main.tf", "code", "plan.out"]
         .iter()
-        .for_each(|path| sandbox.run(&format!("validate {path}")).refused(&["terraform show -json"]));
+        .for_each(|path| sandbox.run(&format!("check {path} --live live")).refused(&["terraform show -json"]));
     sandbox
         .write("old.tfstate", r#"{"version": 3, "terraform_version": "0.11.14", "modules": []}"#)
         .run("validate old.tfstate")

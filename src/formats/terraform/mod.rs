@@ -3,7 +3,7 @@
 
 mod address;
 mod apply;
-pub mod code;
+mod code;
 mod contributions;
 mod declare;
 pub mod files;
@@ -19,15 +19,17 @@ pub(super) mod roots;
 mod sensitive;
 mod siblings;
 mod spelling;
-pub mod state;
+mod state;
 mod types;
 mod written;
+
+use std::sync::Arc;
 
 use super::definition::{Content, Paths, Recognised, Signs};
 use super::{Context, Definition, Found, Medium};
 use crate::document::Node;
-use crate::model::NotCompared;
 use crate::model::spelling::Syntax;
+use crate::model::{NotCompared, some_of};
 use contributions::Unlinked;
 pub use contributions::{Contributor, contributed_tag};
 pub use releases::{Release, action_in_release};
@@ -38,6 +40,8 @@ const CODE_NEEDS_ITS_FOLDER: &str = "Terraform's code is read only from a folder
     give the folder, or the output of `terraform show -json [PLAN]`";
 const HAS_NO_ROOT: &str = "has Terraform code, but no root module with a backend or a state; \
     give the folder of a root module, or add its state, as from `terraform show -json`";
+const MAY_BE_APPLIED: &str = "has Terraform code with no backend and no state, which is not compared; \
+    give its state if it is deployed, or else --exclude it";
 
 pub(super) struct Terraform;
 
@@ -51,7 +55,11 @@ pub(super) struct StateFile;
 struct RootModule;
 
 /// Kept for each folder of code that could declare something, and is taken for a module or an example.
-struct StatelessModule;
+struct StatelessModule {
+    folder: Arc<str>,
+    /// Nothing calls it, and its place does not show it to be for others.
+    may_be_applied: bool,
+}
 
 impl Definition for Terraform {
     fn syntax(&self) -> &'static Syntax {
@@ -109,7 +117,12 @@ impl Definition for Terraform {
         let count = found.take::<CodeFile>().len();
         let has_state = found.has::<StateFile>() || found.has::<RootModule>();
         let has_nothing = !has_state && !found.has_ours && found.problems.errors.is_empty();
-        if has_nothing && found.has::<StatelessModule>() {
+        let stateless = found.take::<StatelessModule>();
+        let unclear = some_of(stateless.iter().filter(|one| one.may_be_applied).map(|one| &one.folder), 4);
+        if !has_nothing && !unclear.is_empty() {
+            found.problems.warnings.push(context.problem(0, format!("{MAY_BE_APPLIED}: {unclear}")));
+        }
+        if has_nothing && !stateless.is_empty() {
             found.problems.errors.push(context.problem(0, HAS_NO_ROOT));
         } else if has_nothing && count > 0 {
             found.problems.errors.push(context.problem(0, CODE_NEEDS_ITS_FOLDER));

@@ -77,7 +77,7 @@ impl<'a> Buckets<'a> {
         let failure = failure.map(|why| {
             format!("its workspaces cannot be listed: {why}, or name them in the source's `workspaces`{unused}")
         });
-        Ok(StateAnswer { states, failure, ..StateAnswer::default() })
+        Ok(StateAnswer { states, failure })
     }
 
     /// A profile or a role that is not allowed is left out, since our own credentials may read the bucket too. An

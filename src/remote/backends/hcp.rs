@@ -7,9 +7,9 @@ use reqwest::{Response, StatusCode, Url};
 use serde_json::Value;
 
 use super::allowed::Allowed;
+use super::token;
 use super::web::{self, Credential, Secret, Web};
-use crate::document;
-use crate::files::{File, Input};
+use crate::files::File;
 use crate::formats::{HcpBackend, HcpWorkspaces, StateAnswer, StateRequest, WorkspaceState};
 use crate::model::Problem;
 
@@ -24,7 +24,7 @@ pub async fn fetch(
     allowed: &Allowed,
 ) -> Result<StateAnswer, String> {
     let base = base_url(&backend.hostname, allowed)?;
-    let token = token(&backend.hostname).ok_or_else(|| no_token(&backend.hostname))?;
+    let token = token::for_host(&backend.hostname)?;
     let credential = Credential { for_origin_of: base.clone(), secret: Secret::Token(token) };
     let api = Api { backend, request, web, base, credential };
 
@@ -40,28 +40,6 @@ fn base_url(hostname: &str, allowed: &Allowed) -> Result<Url, String> {
     let with_scheme = |scheme: &str| Url::parse(&format!("{scheme}://{hostname}/api/v2")).ok().filter(|_| is_host);
     let plain = with_scheme("http").filter(|url| allowed.has_address(url));
     plain.or(with_scheme("https")).ok_or("its hostname is not the name of a host".into())
-}
-
-/// The token that Terraform itself would use for this host.
-fn token(hostname: &str) -> Option<String> {
-    for (name, value) in std::env::vars_os() {
-        if let Some(encoded) = name.to_str().and_then(|name| name.strip_prefix("TF_TOKEN_"))
-            && encoded.replace("__", "-").replace('_', ".").eq_ignore_ascii_case(hostname)
-            && let Some(token) = value.to_str().map(str::trim).filter(|token| !token.is_empty())
-        {
-            return Some(token.into());
-        }
-    }
-    let saved = Input::Path(std::env::home_dir()?.join(".terraform.d/credentials.tfrc.json")).read().ok()?;
-    let saved: Value = serde_json::from_str(&document::decode(&saved)).ok()?;
-    saved["credentials"][hostname.to_lowercase()]["token"].as_str().map(str::to_owned)
-}
-
-fn no_token(hostname: &str) -> String {
-    let variable = format!("TF_TOKEN_{}", hostname.replace('-', "__").replace('.', "_"));
-    format!(
-        "there is no token for {hostname}; if you trust that host, set {variable} or run `terraform login {hostname}`"
-    )
 }
 
 struct Api<'a> {

@@ -4,6 +4,7 @@ mod allowed;
 mod bucket;
 mod hcp;
 mod http;
+mod token;
 mod web;
 
 use std::time::Duration;

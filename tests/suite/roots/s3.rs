@@ -53,6 +53,7 @@ fn a_partial_backend_is_completed_by_init_or_by_the_config() {
     let report = sandbox.json("check repo", 2);
     has(&report, "errors", &["repo/app/main.tf", "\"line\":2", "has no bucket", "backend_config"]);
     assert!(owners(&report).is_empty());
+    has(&sandbox.json("validate repo", 0), "not_compared", &["only its code was checked"]);
 
     sandbox.write("repo/app/prod.tfbackend", "bucket = \"states\"");
     for setting in ["['prod.tfbackend', 'key=app/state']", "{bucket = 'states', key = '{root}/state'}"] {
@@ -101,7 +102,7 @@ fn validate_and_recordings_ask_no_backend() {
     cloud.edit(|estate| estate.record(&sandbox.path("live")));
     sandbox.write("app/main.tf", backend(""));
     has(&sandbox.json("validate app", 0), "not_compared", &["only its code was checked"]);
-    has(&sandbox.json("check app --live live", 2), "errors", &["load no credentials"]);
+    has(&sandbox.json("check app --live live", 2), "errors", &["loads no credentials"]);
     let report = sandbox.write("app/pulled.tfstate", state_of("i-a")).json("check app --live live", 1);
     assert_eq!(owners(&report), ["drift i-a app"]);
     assert!(cloud.take_calls().is_empty());
@@ -171,4 +172,15 @@ fn an_endpoint_a_profile_and_a_role_are_used_only_if_the_operator_allows_them() 
     assert_eq!(owners(&report), ["drift i-a app"]);
     sandbox.write("own.toml", endpoint + "[[source]]\npath = 'app'\nworkspaces = ['default']");
     sandbox.json("check --config own.toml", 1);
+}
+
+#[test]
+fn a_backend_is_found_in_a_file_that_has_a_syntax_error_elsewhere() {
+    let (cloud, sandbox) = one_instance();
+    put(&cloud, "app.tfstate", &state_of("i-a").replace("t3.small", "c5.large"));
+    let code =
+        "terraform {\n  backend \"s3\" {\n    bucket = \"states\"\n    key = \"app.tfstate\"\n  }\n}\nlocals { = }\n";
+    let report = sandbox.write("app/main.tf", code).json("check app", 2);
+    has(&report, "errors", &["app/main.tf", "\"line\":7"]);
+    assert_eq!(owners(&report), ["drift i-a app"]);
 }

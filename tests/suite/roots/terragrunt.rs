@@ -103,6 +103,8 @@ fn a_backend_and_a_provider_can_be_generated() {
     cloud.edit(|estate| estate.change("i-a", serde_json::json!({"Tags": tags(&[("Backup", "daily")])})));
     repository(&sandbox, GENERATED);
     has(&sandbox.json("check repo", 0), "ignored", &["Tags[Backup]", "repo/root.hcl:18"]);
+    sandbox.write("repo/prod/web/terragrunt.hcl", unit("").replace("../../modules", "tfr:///acme/pets/aws"));
+    has(&sandbox.json("check repo", 0), "ignored", &["Tags[Backup]"]);
     repository(&sandbox, &GENERATED.replace("us-east-1", "${get_env(\"REGION\")}"));
     sandbox.json("check repo", 0);
     repository(&sandbox, &GENERATED.replace("Backup", "Other"));

@@ -131,6 +131,11 @@ fn a_token_goes_only_to_its_host_and_a_state_version_is_fetched_once() {
     assert_eq!(owners(&check(&sandbox, &[], 1)), ["drift i-a app"]);
     assert_eq!(authorizations(&hcp.api), ["Bearer marker"; 4]);
     assert_eq!(authorizations(&hcp.archive), [""]);
+    let other_first = "credentials \"app.terraform.io\" { token = \"other-marker\" }";
+    let own = format!("credentials \"{}\" {{ token = \"rc-marker\" }}", hcp.api.host);
+    check(sandbox.write(".terraformrc", format!("{other_first}\n{own}\n")), &[], 1);
+    assert_eq!(authorizations(&hcp.api), ["Bearer rc-marker"; 3]);
+    hcp.archive.take_visits();
 
     let daemon = sandbox.serve("app --config own.toml");
     daemon.scan();

@@ -49,7 +49,7 @@ impl Backend {
         matches!(self.hcp_workspaces(), Some(HcpWorkspaces::Named(_)))
     }
 
-    /// The same for two remote backends that have the same states. Roots may share tags, so those give none.
+    /// The same for two backends that have the same states. Roots may share tags, so those give none.
     pub fn identity(&self) -> Option<String> {
         match self {
             Self::Remote(remote @ RemoteBackend::S3(s3)) => {
@@ -58,7 +58,8 @@ impl Backend {
             Self::Remote(RemoteBackend::Http(http)) => Some(http.address.clone()),
             Self::Remote(RemoteBackend::Hcp(HcpBackend { workspaces: HcpWorkspaces::Tagged { .. }, .. })) => None,
             Self::Remote(remote) => Some(remote.to_string()),
-            Self::Local(_) | Self::Other(_) | Self::Incomplete(_) => None,
+            Self::Local(local) => Some(local.path.to_string_lossy().into()),
+            Self::Other(_) | Self::Incomplete(_) => None,
         }
     }
 }

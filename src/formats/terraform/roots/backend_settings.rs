@@ -40,7 +40,9 @@ impl Root {
             return Some(of_unit);
         }
         let is_backend = |block: &&Block| block.kind == "backend" || block.kind == "cloud";
-        let block = self.blocks_of("terraform").flat_map(|block| &block.body.blocks).filter(is_backend).last()?;
+        let rescued = self.rescued_blocks();
+        let of_terraform = rescued.iter().chain(self.blocks_of("terraform"));
+        let block = of_terraform.flat_map(|block| &block.body.blocks).filter(is_backend).last()?;
 
         // OpenTofu takes variables and locals here.
         let budget = Budget::new();

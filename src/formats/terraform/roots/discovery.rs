@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::backend::Backend;
 use super::root::Root;
 use crate::formats::DEFAULT_WORKSPACE;
-use crate::model::{Problem, Str};
+use crate::model::Str;
 
 /// What lies under these is mostly there to be called or copied.
 const REUSABLE_FOLDERS: [&str; 7] = ["example", "examples", "fixtures", "module", "modules", "testdata", "tests"];
@@ -33,32 +33,29 @@ pub enum Standing {
     Unclear,
     /// Its place says that it is an example, or a module for others.
     Reusable,
-    /// Other code calls it.
+    /// Other code calls it, or links to its files.
     Called,
-}
-
-pub fn errors(folders: &[Arc<Root>]) -> Vec<Problem> {
-    folders.iter().flat_map(|root| root.errors()).collect()
 }
 
 pub fn candidates(folders: &[Arc<Root>]) -> Vec<Candidate> {
     let mut called: HashSet<&Path> = HashSet::new();
-    let mut of_units: HashSet<&Path> = HashSet::new();
+    let mut included: HashSet<&Path> = HashSet::new();
     for root in folders {
         let modules = root.code.modules().map(|(_, module)| module.folder.as_path());
-        called.extend(modules.filter(|folder| *folder != root.folder));
-        if let Some(unit) = &root.unit {
-            let used = unit.included_folders.iter().chain([&unit.module.folder]);
-            of_units.extend(used.map(|folder| folder.as_path()).filter(|folder| *folder != root.folder));
-        }
+        let linked = root.linked_folders.iter().map(|folder| folder.as_path());
+        called.extend(modules.chain(linked).filter(|folder| *folder != root.folder));
+        included.extend(root.unit.iter().flat_map(|unit| &unit.included_folders).map(|folder| folder.as_path()));
     }
     let has_units = folders.iter().any(|root| root.unit.is_some());
 
     let mut all = Vec::new();
     for root in folders {
-        let is_part_of_a_unit = of_units.contains(root.folder.as_path()) && root.unit.is_some();
+        // A terragrunt.hcl that others include is no unit, unless code lies beside it.
+        let is_only_included = root.unit.is_some()
+            && included.contains(root.folder.as_path())
+            && !root.reading.module(&root.folder).has_files;
         let has_nothing_to_run = !root.module.has_files && root.has_code() && root.errors().is_empty();
-        if (is_part_of_a_unit && !root.reading.module(&root.folder).has_files) || has_nothing_to_run {
+        if is_only_included || has_nothing_to_run {
             continue;
         }
         let standing = standing(root, called.contains(root.folder.as_path()), has_units);
@@ -111,6 +108,7 @@ fn mark_twins(all: &mut [Candidate]) {
     let mut by_state: HashMap<String, Vec<usize>> = HashMap::new();
     for (index, candidate) in all.iter().enumerate() {
         if let Some(identity) = candidate.root.backend.identity()
+            && candidate.standing == Standing::Applied
             && candidate.root.may_have_ours()
         {
             by_state.entry(identity).or_default().push(index);

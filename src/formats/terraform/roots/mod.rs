@@ -10,6 +10,7 @@ mod discovery;
 mod joined;
 mod local;
 mod pairing;
+mod rescue;
 mod root;
 mod states;
 mod terragrunt;
@@ -26,7 +27,7 @@ use rayon::prelude::*;
 use crate::exclude::Exclusion;
 use crate::files::File;
 use crate::formats::{FileKey, Listing};
-use crate::model::{Problem, Str};
+use crate::model::Str;
 use discovery::Candidate;
 pub use joined::Joined;
 use local::LocalStates;
@@ -48,8 +49,6 @@ pub struct Roots {
     local_states: Vec<LocalStates>,
     /// The source whose root keeps a state at this real path.
     local_paths: HashMap<PathBuf, Str>,
-    /// The syntax errors of all the code.
-    errors: Vec<Problem>,
     /// Which root each loose state is of, with the version of the state that showed it.
     pairings: HashMap<FileKey, (String, Pairing)>,
 }
@@ -85,7 +84,6 @@ impl Roots {
             self.pairings.clear();
         }
         self.candidates = discovery::candidates(&all);
-        self.errors = discovery::errors(&all);
         self.local_states = self.candidates.par_iter().map(|candidate| LocalStates::of(&candidate.root)).collect();
         self.local_paths.clear();
         for (candidate, local) in self.candidates.iter().zip(&self.local_states) {

@@ -9,7 +9,7 @@ use super::states::ReadState;
 use super::terragrunt::Unit;
 use super::tree::Tree;
 use crate::formats::terraform::code::Code;
-use crate::formats::terraform::files::{Module, Reading};
+use crate::formats::terraform::files::{Module, Reading, is_code_file};
 use crate::formats::terraform::hcl::{Block, Body};
 use crate::model::{Location, Problem, Str};
 
@@ -26,6 +26,8 @@ pub struct Root {
     pub module: Arc<Module>,
     pub code: Code,
     pub unit: Option<Unit>,
+    /// The folders that its files of code are links into.
+    pub linked_folders: Vec<PathBuf>,
     pub backend: Backend,
     /// Where its backend is written, if it is.
     pub backend_at: Option<Location>,
@@ -60,6 +62,7 @@ impl Root {
             config_reading: tree.config_checkout.reading(),
             code: Code::load(module.clone(), &folder.join(".terraform"), &reading),
             backend: Backend::default_in(&folder),
+            linked_folders: linked_folders(&folder, &reading),
             backend_at: None,
             warnings: Vec::new(),
             states: Mutex::default(),
@@ -130,4 +133,15 @@ impl Root {
         let within = self.within.to_string_lossy();
         if within.is_empty() { text.replace("{root}/", "") } else { text.replace("{root}", &within) }
     }
+}
+
+fn linked_folders(folder: &Path, reading: &Reading) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+        if is_link && is_code_file(&entry.file_name().to_string_lossy()) {
+            folders.extend(reading.resolve(&entry.path()).ok().and_then(|file| file.parent().map(PathBuf::from)));
+        }
+    }
+    folders
 }

@@ -84,7 +84,10 @@ impl Root {
         let name = if has_two_names { Str::default() } else { wanted.workspace.clone() };
         let workspace = Workspace { name, variables: variables.settled };
         let given = Given { code: &self.code, workspace: &workspace, reading: &self.reading };
-        let given = if self.has_code() { Some(&given) } else { None };
+        // A unit whose source is elsewhere still has its provider's settings. With only some of its resources, the
+        // rest would seem to have left the code.
+        let has_some_resources = self.blocks_of("resource").chain(self.blocks_of("module")).next().is_some();
+        let given = if self.has_code() || !has_some_resources { Some(&given) } else { None };
         let is_json = text.trim_start().starts_with('{');
         let of_terraform = if is_json { state::read(&text, given, context) } else { None };
         found = of_terraform.unwrap_or_else(|| file::read_as_named(wanted.file, bytes, context));

@@ -1,6 +1,6 @@
 //! What one source's folder holds of Terraform: its folders with code, and its files of variables.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -19,9 +19,14 @@ pub struct Tree {
     /// The same as the user typed it.
     typed: PathBuf,
     exclusions: Vec<Exclusion>,
-    /// These and `var_files` are relative to the source's folder.
+    /// Relative to the source's folder.
     pub code_folders: BTreeSet<PathBuf>,
-    var_files: Vec<PathBuf>,
+    /// By the nearest folder of code above them, if there is one.
+    var_files: HashMap<Option<PathBuf>, Vec<PathBuf>>,
+}
+
+fn nearest_above<'p>(within: &'p Path, code_folders: &BTreeSet<PathBuf>) -> Option<&'p Path> {
+    within.ancestors().find(|folder| code_folders.contains(*folder))
 }
 
 fn file_name(path: &Path) -> &str {
@@ -41,7 +46,7 @@ impl Tree {
     /// `None` if it has no code. It is the `previous` one while it lists the same files.
     pub fn of(source: &Folder, previous: Option<Arc<Self>>) -> Option<Arc<Self>> {
         let mut code_folders = BTreeSet::new();
-        let mut var_files = Vec::new();
+        let mut all_var_files = Vec::new();
         // A file's name is its path within the folder, after the folder as it was typed.
         let typed = source.path.strip_prefix(".").unwrap_or(source.path);
         for file in source.listing.files.iter().flatten() {
@@ -49,11 +54,15 @@ impl Tree {
             if is_code_file(file_name(within)) || file_name(within) == terragrunt::UNIT_FILE {
                 code_folders.extend(within.parent().map(PathBuf::from));
             } else if is_var_file(within) {
-                var_files.push(within.into());
+                all_var_files.push(within);
             }
         }
         if code_folders.is_empty() {
             return None;
+        }
+        let mut var_files: HashMap<_, Vec<PathBuf>> = HashMap::new();
+        for within in all_var_files {
+            var_files.entry(nearest_above(within, &code_folders).map(PathBuf::from)).or_default().push(within.into());
         }
 
         let config_folder = Path::new(".").join(&source.listing.source.roots.config_folder);
@@ -94,13 +103,12 @@ impl Tree {
     /// Whether a file can be meant for this folder of code: it lies in no other.
     pub fn may_be_for(&self, code_folder: &Path, file: &Path) -> bool {
         let Ok(within) = file.strip_prefix(&self.folder) else { return true };
-        let nearest = within.ancestors().find(|folder| self.code_folders.contains(*folder));
-        nearest.is_none_or(|nearest| nearest == code_folder)
+        nearest_above(within, &self.code_folders).is_none_or(|nearest| nearest == code_folder)
     }
 
     /// The files of variables that can be meant for this folder of code.
     pub fn var_files_for(&self, code_folder: &Path) -> Vec<PathBuf> {
-        let all = self.var_files.iter().map(|within| self.folder.join(within));
-        all.filter(|file| self.may_be_for(code_folder, file)).collect()
+        let lists = [Some(code_folder.into()), None].into_iter().filter_map(|folder| self.var_files.get(&folder));
+        lists.flatten().map(|within| self.folder.join(within)).collect()
     }
 }

@@ -9,7 +9,7 @@ use crate::formats::terraform::code::Setting;
 use crate::formats::terraform::hcl::{Body, Value, constant};
 use crate::model::{Problem, Problems, Str};
 
-const WORKSPACE: &str = "{workspace}";
+pub const WORKSPACE: &str = "{workspace}";
 /// The folder's listing leaves hidden files out.
 const HIDDEN_AUTO_FILES: [&str; 2] = [".auto.tfvars", ".auto.tfvars.json"];
 

@@ -33,8 +33,9 @@ impl Roots {
         }
         let mut written = written::read(&roots);
         written.sources = self.trees.keys().cloned().collect();
-        written.problems.errors.extend_from_slice(&self.errors);
+        written.problems.errors.extend(self.folders.values().flat_map(|root| root.errors()));
         written.problems.not_compared.extend(without_code);
+        written.problems.sort();
         written
     }
 }

@@ -3,7 +3,7 @@
 mod outcome;
 mod verdict;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -12,9 +12,12 @@ use super::Roots;
 use super::backend::Backend;
 use super::discovery::{Candidate, Standing};
 use super::pairing::{LooseState, Pairing};
+use super::variables::WORKSPACE;
 use crate::formats::terraform::StateFile;
-use crate::formats::{Found, Options, StateAnswer, StateRequest};
+use crate::formats::{Answers, Found, Options, StateAnswer, StateRequest};
 use crate::model::{Problem, Str, some_of};
+
+const NO_CREDENTIALS: &str = "--live loads no credentials";
 
 pub struct Joined<'a> {
     candidates: &'a [Candidate],
@@ -29,6 +32,10 @@ struct RootStates<'a> {
     /// What its backend has.
     own: StateAnswer,
     loose: Vec<Paired>,
+    /// The command loads credentials, and so could ask its backend.
+    is_online: bool,
+    /// The command does more than check what is written.
+    needs_state: bool,
 }
 
 struct Paired {
@@ -47,13 +54,12 @@ impl Roots {
     pub fn join(&mut self, loose: Vec<LooseState>) -> Joined<'_> {
         let pairings = self.pair(&loose);
         let local = std::mem::take(&mut self.local_states);
-        let with_local = self.candidates.iter().zip(local);
-        let roots = with_local.map(|(candidate, local)| RootStates { candidate, own: local.answer, loose: Vec::new() });
-        let mut joined = Joined { candidates: &self.candidates, roots: roots.collect(), found: HashMap::new() };
-        for error in &self.errors {
-            let found = joined.found.entry(error.source.clone().unwrap_or_default()).or_default();
-            found.problems.errors.push(error.clone());
+        let mut roots = Vec::new();
+        for (candidate, local) in self.candidates.iter().zip(local) {
+            let own = if candidate.twin.is_none() { local.answer } else { StateAnswer::default() };
+            roots.push(RootStates { candidate, own, loose: Vec::new(), is_online: false, needs_state: true });
         }
+        let mut joined = Joined { candidates: &self.candidates, roots, found: HashMap::new() };
         for (state, pairing) in loose.into_iter().zip(pairings) {
             joined.add(state, pairing);
         }
@@ -99,12 +105,20 @@ impl Joined<'_> {
         self.roots.iter().filter_map(RootStates::request).collect()
     }
 
-    /// What each source declares through its roots and loose states. There is an answer for each of the requests.
-    pub fn read(mut self, answers: Vec<StateAnswer>, options: &Arc<Options>) -> HashMap<Str, Found> {
-        let asking = self.roots.iter_mut().filter(|root| root.request().is_some());
-        for (root, answer) in asking.zip(answers) {
-            root.own = answer;
+    fn take(&mut self, answers: Answers) {
+        for root in &mut self.roots {
+            root.is_online = matches!(answers, Answers::Fetched(_));
+            root.needs_state = !matches!(answers, Answers::Unneeded);
         }
+        let mut fetched = if let Answers::Fetched(all) = answers { all } else { Vec::new() }.into_iter();
+        for root in self.roots.iter_mut().filter(|root| root.request().is_some()) {
+            root.own = fetched.next().unwrap_or_else(|| StateAnswer::failed(NO_CREDENTIALS));
+        }
+    }
+
+    /// What each source declares through its roots and loose states.
+    pub fn read(mut self, answers: Answers, options: &Arc<Options>) -> HashMap<Str, Found> {
+        self.take(answers);
         for warning in self.unused_files() {
             self.found.entry(warning.source.clone().unwrap_or_default()).or_default().problems.warnings.push(warning);
         }
@@ -112,6 +126,11 @@ impl Joined<'_> {
         let outcomes: Vec<_> = self.roots.into_par_iter().map(|root| root.read(candidates, options)).collect();
         for (source, found) in outcomes.into_iter().flatten() {
             self.found.entry(source).or_default().append(found);
+        }
+        // A syntax error in a module is a warning for the module's own folder, and an error for a root that calls it.
+        for Found { problems, .. } in self.found.values_mut() {
+            let errors: BTreeSet<&Problem> = problems.errors.iter().collect();
+            problems.warnings.retain(|warning| !errors.contains(warning));
         }
         self.found
     }
@@ -159,6 +178,8 @@ impl RootStates<'_> {
         let of_own = self.own.states.iter().map(|state| state.workspace.as_str());
         let of_loose = self.loose.iter().filter_map(|paired| paired.workspace.as_deref());
         let mut workspaces = of_own.chain(of_loose).chain([""]);
-        workspaces.any(|workspace| self.candidate.root.named_var_file(path, workspace).is_some())
+        // Without its backend's answer, its workspaces are not known.
+        let may_have_it = self.own.failure.is_some() && path.contains(WORKSPACE);
+        may_have_it || workspaces.any(|workspace| self.candidate.root.named_var_file(path, workspace).is_some())
     }
 }

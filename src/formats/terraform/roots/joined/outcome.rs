@@ -49,8 +49,10 @@ impl RootStates<'_> {
         let root = &self.candidate.root;
         let mut own: Vec<Own> = self.own.states.par_iter().map(|state| self.read_own(state, all, options)).collect();
         // Whoever uses workspaces leaves the default one empty, and does not mean to fill it.
-        if own.len() > 1 {
-            own.retain(|own| !(own.is_default && own.state.as_ref().is_ok_and(|state| state.is_empty)));
+        let is_unused = |own: &Own| own.is_default && own.state.as_ref().is_ok_and(|state| state.is_empty);
+        let has_unused_default = own.len() > 1 && own.iter().any(is_unused);
+        if has_unused_default {
+            own.retain(|own| !is_unused(own));
         }
         let uses = Vec::from_iter(self.loose.iter().map(|paired| self.use_of(paired, &own)));
         let with_code = uses.iter().filter(|how| **how == Use::WithCode).count();
@@ -70,6 +72,9 @@ impl RootStates<'_> {
         }
 
         let mut found = self.verdict(own.len(), with_code);
+        if has_unused_default {
+            found.problems.not_compared.push(self.not_compared("its default workspace is empty, and it has others"));
+        }
         found.has_ours |= outcome.iter().any(|(_, of_loose)| of_loose.has_ours);
         for Own { name, state, .. } in own {
             add(&mut found, state, root.source(), name);

@@ -1,14 +1,14 @@
 //! Says what it means that a root's states, or some of them, are not there.
 
+use std::path::Path;
+
 use super::super::backend::Backend;
 use super::super::discovery::Standing;
 use super::RootStates;
+use crate::formats::Found;
 use crate::formats::terraform::{RootModule, StatelessModule};
-use crate::formats::{Asked, Found};
 use crate::model::{NotCompared, Problem};
 
-const OTHER_CURES: &str = "You can give its state beside the code, as in `terraform show -json | fleetdrift check . -`, \
-    or --exclude the folder if it is not deployed";
 const HAS_NO_STATE: &str = "it has no backend and no state, so it is taken for a module or an example";
 const HAD_A_STATE: &str = "had a state at the last scan, and has none now; put it back, or --exclude the folder";
 const CODE_IS_ELSEWHERE: &str = "its source is not a folder of this repository, so only its state is compared";
@@ -20,7 +20,13 @@ impl RootStates<'_> {
         let root = &self.candidate.root;
         let mut found = Found::default();
         found.problems.warnings.extend(root.warnings.iter().cloned());
-        if own_count + loose_count == 0 {
+        let has_states = own_count + loose_count > 0;
+        if has_states || matches!(self.candidate.standing, Standing::Applied | Standing::Unclear) {
+            found.problems.errors.extend(root.errors());
+        } else {
+            found.problems.warnings.extend(root.errors());
+        }
+        if !has_states {
             self.explain_absence(&mut found);
             return found;
         }
@@ -31,11 +37,14 @@ impl RootStates<'_> {
         let is_remote = matches!(root.backend, Backend::Remote(_));
         match &self.own.failure {
             Some(why) if own_count > 0 => self.fail(format!("not all its states can be read: {why}"), &mut found),
-            Some(why) if is_remote && self.own.asked == Asked::Yes => {
+            Some(why) if is_remote && self.is_online => {
                 let message = format!("the state that lies in the repository is compared, since {}", self.unread(why));
                 found.problems.warnings.push(root.problem(message));
             }
-            _ if is_remote && own_count == 0 && self.loose.iter().all(|paired| paired.workspace.is_none()) => {
+            _ if !matches!(root.backend, Backend::Local(_))
+                && own_count == 0
+                && self.loose.iter().all(|paired| paired.workspace.is_none()) =>
+            {
                 found.problems.not_compared.push(self.not_compared(STANDS_IN));
             }
             _ => {}
@@ -52,20 +61,38 @@ impl RootStates<'_> {
             return;
         }
         if self.candidate.standing != Standing::Applied {
-            found.keep(StatelessModule);
+            if self.needs_state {
+                let may_be_applied = self.candidate.standing == Standing::Unclear;
+                found.keep(StatelessModule { folder: root.name.clone(), may_be_applied });
+            }
             found.unrecognised.push(root.own(Problem::at(&root.name, 0, HAD_A_STATE)));
             if self.candidate.standing != Standing::Called {
                 found.problems.not_compared.push(self.not_compared(HAS_NO_STATE));
             }
-            if self.candidate.standing == Standing::Unclear {
-                found.problems.warnings.push(root.problem(format!("passed over; {HAS_NO_STATE}. {OTHER_CURES}")));
-            }
-        } else if self.own.asked == Asked::NoNeed {
+        } else if !self.needs_state && self.candidate.twin.is_none() {
             found.has_ours = true;
-            found.problems.not_compared.push(self.not_compared("its state is remote, so only its code was checked"));
+            found
+                .problems
+                .not_compared
+                .push(self.not_compared("its state is not at hand, so only its code was checked"));
         } else {
-            self.fail(format!("{}. {OTHER_CURES}", self.why_absent()), found);
+            self.fail(format!("{}. {}", self.why_absent(), self.other_cures()), found);
         }
+    }
+
+    fn other_cures(&self) -> String {
+        let root = &self.candidate.root;
+        let folder = shlex::try_quote(&root.name).unwrap_or_default();
+        let source = root.tree.name(Path::new(""));
+        let source = shlex::try_quote(&source).unwrap_or_default();
+        let show = match root.unit {
+            Some(_) => format!("(cd {folder} && terragrunt show -json)"),
+            None => format!("terraform -chdir={folder} show -json"),
+        };
+        format!(
+            "You can also give its state, as in `{show} | fleetdrift check {source} -`, \
+            or --exclude the folder if it is not deployed"
+        )
     }
 
     fn why_absent(&self) -> String {
@@ -105,7 +132,7 @@ impl RootStates<'_> {
         found.hidden_roots.push((root.source().clone(), root.name.clone()));
     }
 
-    fn not_compared(&self, reason: &str) -> NotCompared {
+    pub(super) fn not_compared(&self, reason: &str) -> NotCompared {
         let root = &self.candidate.root;
         let what = root.name.to_string();
         NotCompared { source: root.source().clone(), what, count: 1, can_be_rendered: false, reason: reason.into() }

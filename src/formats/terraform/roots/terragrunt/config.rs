@@ -82,7 +82,9 @@ impl<'a> Evaluation<'a> {
                 exposed.extend(members.map(|(name, member)| (("include".into(), name.clone()), member.clone())));
             }
             exposed.insert(("include".into(), include.name.clone()), value);
-            merged.included_folders.push(folder.into());
+            if folder != self.unit_folder {
+                merged.included_folders.push(folder.into());
+            }
             parents.push((config, &include.strategy));
         }
         let folders = includes.iter().filter_map(|include| Some((include.name.clone(), include.path.parent()?)));

@@ -31,7 +31,7 @@ pub struct Unit {
     pub var_files: Vec<PathBuf>,
     /// `extra_arguments` may set variables that we cannot see.
     pub has_unknown_arguments: bool,
-    /// The folders of the files that it includes.
+    /// The other folders whose files it includes.
     pub included_folders: Vec<PathBuf>,
     pub errors: Vec<Problem>,
 }
