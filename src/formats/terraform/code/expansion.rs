@@ -104,6 +104,8 @@ fn keyed(for_each: &Value) -> Result<BTreeMap<Key, Value>, Unknown> {
     const NO_COLLECTION: &str = "for_each is not a map or a set of strings";
     match for_each {
         Value::Map(entries) => Ok(entries.iter().map(|(key, value)| (Key::Name(key.clone()), value.clone())).collect()),
+        // The empty side of `enabled ? toset(names) : []`.
+        Value::List(items) if items.is_empty() => Ok(BTreeMap::new()),
         Value::Set(members) => {
             let keyed = |member: &Value| match member {
                 Value::String(key) => Ok((Key::Name(key.clone()), member.clone())),

@@ -8,7 +8,8 @@ use super::scope::Site;
 use crate::document::Str;
 use crate::model::{self, Provenance, Supplier};
 
-const MAX_SUPPLIERS: usize = 4;
+const MAX_FOLLOWED: usize = 32;
+const MAX_SHOWN: usize = 3;
 
 /// A `for_each` around an expression, and the name by which the expression gets its element.
 pub struct Loop<'b> {
@@ -37,14 +38,15 @@ pub fn provenance(
     let key = (std::ptr::from_ref(site.module.called).addr(), std::ptr::from_ref(expression).addr(), is_constant);
     let mut known = site.evaluation.provenances.borrow_mut();
     let trace = || {
-        let mut supplied_by = Vec::new();
-        follow(site, expression, loops, &mut supplied_by);
+        let mut found = Suppliers::default();
+        follow(site, expression, loops, &mut found);
+        let supplied_by = found.nearest();
         Arc::new(Provenance::Written(model::Argument { file: argument.at.file.clone(), is_constant, supplied_by }))
     };
     known.entry(key).or_insert_with(trace).clone()
 }
 
-fn follow(site: &Site, expression: &Expression, loops: &[Loop], found: &mut Vec<Supplier>) {
+fn follow(site: &Site, expression: &Expression, loops: &[Loop], found: &mut Suppliers) {
     for reference in expression.references() {
         if let Some(position) = loops.iter().rposition(|around| around.name == reference.root) {
             // Editing a key would make another resource.
@@ -65,11 +67,11 @@ fn follow(site: &Site, expression: &Expression, loops: &[Loop], found: &mut Vec<
     }
 }
 
-fn variable(site: &Site, name: &str, found: &mut Vec<Supplier>) {
+fn variable(site: &Site, name: &str, found: &mut Suppliers) {
     let full_name = block_name("var", name);
     let Some((caller, call)) = site.at_call() else {
         if let Some(setting) = site.evaluation.given.workspace.variables.get(name) {
-            add(Supplier::new(full_name, &setting.at), found);
+            found.add(Supplier::new(full_name, &setting.at), Sort::Given);
         }
         return;
     };
@@ -77,21 +79,44 @@ fn variable(site: &Site, name: &str, found: &mut Vec<Supplier>) {
         let name = format!("{name} of module.{}", call.labels[0]);
         through(&caller, name.into(), argument, Loop::of(call).as_slice(), found);
     } else if let Some(default) = site.block(&full_name).and_then(|block| block.body.argument("default")) {
-        add(Supplier::new(format!("the default of {full_name}"), &default.at), found);
+        found.add(Supplier::new(format!("the default of {full_name}"), &default.at), Sort::Default);
     }
 }
 
-fn through(site: &Site, name: Str, argument: &Argument, loops: &[Loop], found: &mut Vec<Supplier>) {
-    if add(Supplier::new(name, &argument.at), found) {
+fn through(site: &Site, name: Str, argument: &Argument, loops: &[Loop], found: &mut Suppliers) {
+    let sort = if site.module.call.is_none() { Sort::Given } else { Sort::PassedOn };
+    if found.add(Supplier::new(name, &argument.at), sort) {
         follow(site, &argument.expression, loops, found);
     }
 }
 
-/// Whether it was new, and there was room.
-fn add(supplier: Supplier, found: &mut Vec<Supplier>) -> bool {
-    let is_added = found.len() < MAX_SUPPLIERS && !found.contains(&supplier);
-    if is_added {
-        found.push(supplier);
+/// From the one that a person would rather edit.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sort {
+    /// In the root module or its variables' files.
+    Given,
+    /// In a module that it calls.
+    PassedOn,
+    Default,
+}
+
+#[derive(Default)]
+struct Suppliers(Vec<(Supplier, Sort)>);
+
+impl Suppliers {
+    /// Whether it was new, and there was room.
+    fn add(&mut self, supplier: Supplier, sort: Sort) -> bool {
+        let is_added = self.0.len() < MAX_FOLLOWED && self.0.iter().all(|(other, _)| *other != supplier);
+        if is_added {
+            self.0.push((supplier, sort));
+        }
+        is_added
     }
-    is_added
+
+    /// The first few of the best sort that there is.
+    fn nearest(self) -> Vec<Supplier> {
+        let best = self.0.iter().map(|(_, sort)| *sort).min();
+        let of_best = self.0.into_iter().filter(|(_, sort)| Some(*sort) == best);
+        of_best.map(|(supplier, _)| supplier).take(MAX_SHOWN).collect()
+    }
 }

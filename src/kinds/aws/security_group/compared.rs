@@ -84,6 +84,8 @@ fn amend_undeclared(
             format!("{tool} revokes it")
         } else if is_echoed {
             format!("{tool} revokes it only if the code has {} blocks", direction.word)
+        } else if lacks_a_standalone_rule(target, direction) {
+            format!("{tool} takes it away only if it is a standalone rule that has been edited, here or in the code")
         } else {
             difference.on_apply = Some(Action::Ignore);
             format!("{tool} does not see a rule that it did not make, and leaves it")
@@ -94,6 +96,13 @@ fn amend_undeclared(
     }
     difference.spelling = None;
     if is_echoed { "declare the rule".into() } else { "declare it as a standalone rule".into() }
+}
+
+/// An edited rule shows as one that is gone and one that nothing declares.
+fn lacks_a_standalone_rule(target: &Target, direction: &Direction) -> bool {
+    let others = target.contributions().filter(|other| other.at.format != Format::CloudFormation);
+    let mut rules = others.flat_map(|other| other.fields.entries());
+    rules.any(|rule| Direction::of_rule(&rule.path) == Some(direction) && target.live.at(&rule.path).is_none())
 }
 
 fn controller_of<'a>(target: &Target<'a>, direction: &Direction, path: &Path) -> Option<&'a str> {
