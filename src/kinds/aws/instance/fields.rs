@@ -7,86 +7,10 @@ use crate::model::Action::{self, Ignore, InPlace, Replace, Restart};
 use crate::model::Format::{CloudFormation, Crossplane, Terraform};
 use crate::model::Kind::*;
 use crate::model::Seen::{self, In, Never};
-use crate::model::{ABSENT, Column, DERIVED, FREE_TEXT, Field, Rows, SAME, Table, fact, field, ids};
+use crate::model::{ABSENT, Column, DERIVED, FREE_TEXT, Field, Rows, SAME, Table, fact, field};
 
 pub const TABLE: Table = Table::named("instance");
 pub(in crate::kinds) const ROWS: Rows = Rows::new("instance", FIELDS);
-
-ids! { TABLE:
-    IMAGE = "ImageId",
-    TYPE = "InstanceType",
-    KEY_PAIR = "KeyName",
-    PROFILE = "IamInstanceProfile",
-    USER_DATA = "UserData",
-    MONITORING = "Monitoring.Enabled",
-    MARKET = "InstanceMarketOptions.MarketType",
-    SOURCE_DEST_CHECK = "SourceDestCheck",
-    SUBNET = "SubnetId",
-    PRIVATE_IP = "PrivateIpAddress",
-    GROUP_IDS = "SecurityGroupIds",
-    GROUP_NAMES = "SecurityGroups",
-    IPV6_COUNT = "Ipv6AddressCount",
-    IPV6_ADDRESSES = "Ipv6Addresses[].Ipv6Address",
-    ZONE = "Placement.AvailabilityZone",
-    ZONE_ID = "Placement.AvailabilityZoneId",
-    PLACEMENT_GROUP = "Placement.GroupName",
-    HOST = "Placement.HostId",
-    TENANCY = "Placement.Tenancy",
-    TAGS = "Tags[Key].Value",
-    LAUNCH_TAGS = "TagSpecifications[ResourceType].Tags[Key].Value",
-    TEMPLATE_ID = "LaunchTemplate.LaunchTemplateId",
-    TEMPLATE_NAME = "LaunchTemplate.LaunchTemplateName",
-    TEMPLATE_VERSION = "LaunchTemplate.Version",
-    VOLUME_ID = "BlockDeviceMappings[DeviceName].Ebs.VolumeId",
-    VOLUME_SIZE = "BlockDeviceMappings[DeviceName].Ebs.VolumeSize",
-    VOLUME_ENCRYPTED = "BlockDeviceMappings[DeviceName].Ebs.Encrypted",
-    VOLUME_DELETED_WITH = "BlockDeviceMappings[DeviceName].Ebs.DeleteOnTermination",
-    VOLUME_TAGS = "BlockDeviceMappings[DeviceName].Tags[Key].Value",
-    NIC_ID = "NetworkInterfaces[DeviceIndex].NetworkInterfaceId",
-    NIC_DELETED_WITH = "NetworkInterfaces[DeviceIndex].DeleteOnTermination",
-    NIC_SUBNET = "NetworkInterfaces[DeviceIndex].SubnetId",
-    NIC_PRIVATE_IP = "NetworkInterfaces[DeviceIndex].PrivateIpAddress",
-    NIC_GROUPS = "NetworkInterfaces[DeviceIndex].Groups",
-    NIC_PUBLIC_IP = "NetworkInterfaces[DeviceIndex].AssociatePublicIpAddress",
-    NIC_SECONDARY_IPS = "NetworkInterfaces[DeviceIndex].SecondaryPrivateIpAddresses",
-    NIC_SECONDARY_COUNT = "NetworkInterfaces[DeviceIndex].SecondaryPrivateIpAddressCount",
-    NIC_IPV6_COUNT = "NetworkInterfaces[DeviceIndex].Ipv6AddressCount",
-    NIC_IPV4_PREFIX_COUNT = "NetworkInterfaces[DeviceIndex].Ipv4PrefixCount",
-    NIC_IPV6_PREFIX_COUNT = "NetworkInterfaces[DeviceIndex].Ipv6PrefixCount",
-    NIC_PRIMARY_IPV6 = "NetworkInterfaces[DeviceIndex].PrimaryIpv6",
-    STATE = "State",
-    LAUNCH_TIME = "LaunchTime",
-    ARCHITECTURE = "Architecture",
-    ROOT_DEVICE = "RootDeviceName",
-    ROOT_TYPE = "RootDeviceType",
-    VPC = "VpcId",
-    GROUP_NAME_OF = "SecurityGroupNames[GroupId].GroupName",
-    OPERATOR = "Operator",
-    FIRST_LAUNCH_TIME = "FirstLaunchTime",
-    SPOT_REQUEST = "SpotInstanceRequestId",
-    SPOT_TYPE = "InstanceMarketOptions.SpotOptions.SpotInstanceType",
-    TERMINATION_PROTECTION = "DisableApiTermination",
-    STOP_PROTECTION = "DisableApiStop",
-    SHUTDOWN_BEHAVIOR = "InstanceInitiatedShutdownBehavior",
-    CPU_CREDITS = "CreditSpecification.CpuCredits",
-    HTTP_TOKENS = "MetadataOptions.HttpTokens",
-    HTTP_ENDPOINT = "MetadataOptions.HttpEndpoint",
-    HTTP_HOP_LIMIT = "MetadataOptions.HttpPutResponseHopLimit",
-    HTTP_IPV6 = "MetadataOptions.HttpProtocolIpv6",
-    METADATA_TAGS = "MetadataOptions.InstanceMetadataTags",
-    RESERVATION_PREFERENCE = "CapacityReservationSpecification.CapacityReservationPreference",
-    RESERVATION_ID = "CapacityReservationSpecification.CapacityReservationTarget.CapacityReservationId",
-    RESERVATION_GROUP = "CapacityReservationSpecification.CapacityReservationTarget.CapacityReservationResourceGroupArn",
-    VOLUME_TYPE = "BlockDeviceMappings[DeviceName].Ebs.VolumeType",
-    VOLUME_IOPS = "BlockDeviceMappings[DeviceName].Ebs.Iops",
-    VOLUME_THROUGHPUT = "BlockDeviceMappings[DeviceName].Ebs.Throughput",
-    NIC_DESCRIPTION = "NetworkInterfaces[DeviceIndex].Description",
-}
-
-/// The key of the root volume, for formats that do not name its device.
-pub const ROOT: &str = "root";
-/// The key of the primary network interface.
-pub const PRIMARY: &str = "0";
 
 /// Terraform's state has it as the instance type gave it, so it says nothing once the type differs.
 pub(super) const FOLLOWS_TYPE: Column = Column("follows the type");
