@@ -218,10 +218,11 @@ fn the_real_pairs_give_their_right_answers() {
     ] {
         let pair = "data/real/pairs/manageiq-cfn-three-dates";
         let report = sandbox.json(&format!("check {pair}/template.json --live {pair}/{date}"), code);
-        assert_eq!(
-            (findings(&report).join(""), report["resources"].as_array().unwrap().len()),
-            (expected.to_owned(), 1)
-        );
+        assert_eq!(findings(&report).join(""), expected);
+        // The stack has an instance and its Elastic IP, and no addresses were recorded.
+        let resources = report["resources"].as_array().unwrap();
+        let address = resources.iter().find(|one| one["resource"]["kind"] == "address").unwrap();
+        assert_eq!((resources.len(), &address["status"]), (2, &json!("not_compared")));
     }
 }
 

@@ -101,8 +101,10 @@ fn real_declarations_are_valid_under_their_specifications() {
     ] {
         let validation = sandbox.json(&format!("validate data/real/{files} --spec data/specs/{spec}"), 0);
         let mut warnings = validation["warnings"].as_array().unwrap().clone();
-        // These folders have no schema for security groups, and a warning rightly says so.
-        warnings.retain(|warning| !warning.to_string().contains("that was given has AWS::EC2::SecurityGroup"));
+        // These folders have no schema for security groups or interfaces, and a warning rightly says so.
+        for lacking in ["AWS::EC2::SecurityGroup", "ec2.aws.upbound.io/v1beta1 NetworkInterface"] {
+            warnings.retain(|warning| !warning.to_string().contains(&format!("that was given has {lacking}")));
+        }
         assert_eq!(json!(warnings), json!([]), "{files}");
     }
 }
