@@ -8,6 +8,7 @@ mod daemon;
 mod formats;
 mod measure;
 mod past;
+mod preview;
 mod scans;
 mod specs;
 #[path = "../../tests/suite/support/mod.rs"]
@@ -17,7 +18,7 @@ mod terraform;
 
 type Suite = fn(u64);
 
-const SUITES: [(&str, Suite); 12] = [
+const SUITES: [(&str, Suite); 13] = [
     ("custodian", custodian::near),
     ("distant", custodian::distant),
     ("terraform", terraform::run),
@@ -27,6 +28,7 @@ const SUITES: [(&str, Suite); 12] = [
     ("huge", scans::huge),
     ("scopes", scans::scopes),
     ("members", scans::members),
+    ("preview", preview::run),
     ("alibaba", alibaba::run),
     ("daemon", daemon::run),
     ("past", past::run),

@@ -95,8 +95,12 @@ impl Change {
     }
 
     /// Takes in a milder change to the same resource.
-    fn absorb(&mut self, milder: Self) {
+    fn absorb(&mut self, mut milder: Self) {
         self.already_drifted |= milder.already_drifted;
+        self.warnings.append(&mut milder.warnings);
+        if self.effect == Effect::Destroy {
+            return;
+        }
         let file = milder.declared().map(|declared| declared.file.clone());
         let is_in_same_file = file.as_ref() == self.declared().map(|declared| &declared.file);
         for mut field in milder.fields {
@@ -105,7 +109,6 @@ impl Change {
             }
             self.fields.push(field);
         }
-        self.warnings.extend(milder.warnings);
     }
 }
 

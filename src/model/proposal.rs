@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use compact_str::format_compact;
 
-use super::{ChangedField, Declaration, Effect, NotCompared, Str};
+use super::{ChangedField, Declaration, Effect, Entry, Fields, NotCompared, Str};
 
 #[derive(Clone, Default)]
 pub struct Proposal {
@@ -50,6 +50,17 @@ impl Edit {
             Some(before) if before.identity.id().is_some() || self.newest().identity.id().is_none() => before,
             _ => self.newest(),
         }
+    }
+
+    /// The fields that it would declare. One that was made from a secret until now may still hold it, and is withheld.
+    pub fn newest_fields(&self) -> Fields {
+        let mut fields = self.newest().fields.clone();
+        for old in self.before.iter().flat_map(|before| before.fields.entries()) {
+            if old.value.is_withheld() && fields.at(&old.path).is_some() {
+                fields.insert(Entry::clone(old));
+            }
+        }
+        fields
     }
 
     pub fn is_decided(&self, effect: Effect) -> bool {

@@ -32,6 +32,7 @@ mod listings;
 mod moto;
 mod pages;
 mod placement;
+mod preview;
 mod recordings;
 mod reload;
 mod repository;

@@ -8,7 +8,7 @@ use crate::compare::declared::is_in_a_gap;
 use crate::compare::lineage::ReferenceFields;
 use crate::kinds::template;
 use crate::model::{
-    Action, Declaration, Effect, Entry, Estate, Fields, Identity, LATEST_ALIAS, Path, ResourceKind, Str, Value,
+    Action, Declaration, Edit, Effect, Entry, Estate, Fields, Identity, LATEST_ALIAS, Path, ResourceKind, Str, Value,
     stand_in, version_id,
 };
 
@@ -26,10 +26,10 @@ impl Applied {
         let takes_effect = || judged.iter().filter(|one| one.effect != Effect::NoEffect);
         for one in takes_effect() {
             match (one.kind(), &one.edit.after) {
-                (ResourceKind::Template, Some(after)) => applied.edit_template(one, after),
+                (ResourceKind::Template, Some(_)) => applied.edit_template(one),
                 (ResourceKind::Version, Some(after)) if one.effect == Effect::Create => {
                     if let Some(id) = template_of_version(context, after) {
-                        applied.add_version(id, after);
+                        applied.add_version(id, one.edit);
                     }
                 }
                 _ => {}
@@ -46,12 +46,12 @@ impl Applied {
         self.estate.all_mut(ResourceKind::Template).entry(id.into()).or_default()
     }
 
-    fn edit_template(&mut self, judged: &Judged, after: &Declaration) {
+    fn edit_template(&mut self, judged: &Judged) {
         let Some(id) = judged.id.as_ref().filter(|_| judged.effect != Effect::Replace) else {
-            return self.create_template(judged.id.as_ref(), after);
+            return self.create_template(judged.id.as_ref(), judged.edit);
         };
         if judged.may_add_version() {
-            self.add_version(id, after);
+            self.add_version(id, judged.edit);
         }
         let template = self.template_mut(id);
         let is_default = |path: &Path| path.field == template::DEFAULT;
@@ -65,22 +65,24 @@ impl Applied {
         template.insert(Entry::new(template::DEFAULT, number));
     }
 
-    fn create_template(&mut self, predecessor: Option<&Str>, after: &Declaration) {
+    fn create_template(&mut self, predecessor: Option<&Str>, edit: &Edit) {
+        let after = edit.newest();
         let id = stand_in(&after.owner.name, &after.at.address);
         if let Some(old) = predecessor {
             self.template_mut(old).retain(|entry| entry.path.field != template::NAME);
             self.successors.insert(old.clone(), id.clone());
         }
-        self.add_version(&id, after);
+        self.add_version(&id, edit);
         let template = self.template_mut(&id);
         template.insert(Entry::new(template::DEFAULT, Value::Number(1.0)));
         template.insert(Entry::new(template::NAME, after.fields.value(template::NAME).clone()));
     }
 
-    fn add_version(&mut self, id: &str, declaration: &Declaration) {
+    fn add_version(&mut self, id: &str, edit: &Edit) {
+        let declaration = edit.newest();
         let latest = self.template_mut(id).whole_number(template::LATEST).unwrap_or(0);
         self.template_mut(id).insert(Entry::new(template::LATEST, Value::Number((latest + 1) as f64)));
-        let mut data = declaration.fields.clone();
+        let mut data = edit.newest_fields();
         data.retain(|entry| entry.path.field.table() != template::TABLE && entry.value != Value::None);
         let previous = self.estate.get(ResourceKind::Version, &version_id(id, latest)).unwrap_or(Fields::EMPTY);
         // What cannot be read is taken to stay as it is. The fields that may not are reported from the edit itself.
@@ -100,10 +102,14 @@ impl Applied {
         let kind = judged.kind();
         let Some(launcher) = judged.id.as_ref().and_then(|id| context.launchers.named(kind, id)) else { return };
         let references = context.rules(kind).launching().references;
+        let declared = judged.edit.newest_fields();
         let applied = judged.fields.iter().filter(|field| field.on_apply != Some(Action::Ignore));
-        let changed: Vec<Entry> = applied
-            .filter_map(|field| Some(Entry::new(field.field.path()?.clone(), field.expected.value().clone())))
-            .collect();
+        let mut changed = Vec::new();
+        for field in applied {
+            if let Some(path) = field.field.path() {
+                changed.push(Entry::new(path.clone(), declared.at(path).unwrap_or(field.expected.value()).clone()));
+            }
+        }
 
         let mut fields = launcher.fields.clone();
         for parts in references {
@@ -113,7 +119,11 @@ impl Applied {
             }
         }
         for entry in changed {
-            fields.insert(entry);
+            if entry.value == Value::None {
+                fields.retain(|other| other.path != entry.path);
+            } else {
+                fields.insert(entry);
+            }
         }
         let mut former = launcher.templates().into_iter().filter_map(|(template, _)| context.template_id(template));
         let successor = former.find_map(|id| self.successors.get(id));

@@ -95,6 +95,12 @@ fn note_protection(target: &Target, before: &Declaration, effect: Effect, change
     let live = target.rules.observe(target, &protection.field.into(), needs);
     // Where it could not be read, what was last declared is the best evidence.
     let value = if live.is_known() { &*live } else { before.fields.value(protection.field) };
+    if let (Value::Unknown(why), Value::None) = (&*live, value)
+        && protection.field.seen.call().is_some_and(|call| call.is_per_resource())
+        && !target.context.estate.recorded
+    {
+        change.warnings.push(format!("whether {} would fail the apply is not known: {why}", protection.name));
+    }
     let is_on = match value {
         Value::Text(word) => word != "none",
         other => *other == Value::Flag(true),

@@ -76,7 +76,7 @@ fn basis_of(field: &Difference) -> String {
     let does = field.basis.tool.as_deref().unwrap_or(&field.basis.cloud);
     match (field.expected.value(), field.live.value()) {
         (Value::Unknown(why), _) | (_, Value::Unknown(why)) => {
-            format!("{} may change, as {why}, and {does}", field.field)
+            format!("{} may change ({why}), and {does}", field.field)
         }
         _ => format!("{} changes, and {does}", field.field),
     }

@@ -12,7 +12,7 @@ use crate::model::{
 };
 use crate::reader::Dialect;
 
-const UNREAD: &str = "it is not one of the fields that are read, or its value cannot be worked out";
+const REWRITTEN: &str = "it is written otherwise";
 
 /// Whether the two values are known, and so sure to differ.
 pub fn is_certain(field: &Difference) -> bool {
@@ -137,11 +137,11 @@ fn of_rewritten(target: &Target, after: &Declaration, rewritten: &Rewritten) -> 
     let name = rewritten.name.as_str();
     let line = (rewritten.line > 0).then_some(rewritten.line);
     if is_among(name, target.rules.launching().sizes) && !rewritten.is_computed {
-        let number = |number: Option<f64>| number.map_or(Value::unknown(UNREAD), Value::Number).into();
+        let number = |number: Option<f64>| number.map_or(Value::unknown(REWRITTEN), Value::Number).into();
         let size = without_row(after, name, Action::InPlace);
         return Some(Difference { live: number(rewritten.from), expected: number(rewritten.to), line, ..size });
     }
-    let unknown = Value::unknown(UNREAD);
+    let unknown = Value::unknown(REWRITTEN);
     let is_under_it =
         |entry: &Entry| entry.origin.as_ref().is_some_and(|origin| first_name(&origin.spelling.path) == name);
     let mut entries = after.fields.entries().iter().filter(|entry| is_under_it(entry));
@@ -195,8 +195,8 @@ fn without_row(declaration: &Declaration, name: &str, action: Action) -> Differe
     }
     Difference {
         field: name.to_owned().into(),
-        expected: Value::unknown(UNREAD).into(),
-        live: Value::unknown(UNREAD).into(),
+        expected: Value::unknown(REWRITTEN).into(),
+        live: Value::unknown(REWRITTEN).into(),
         on_apply: Some(action),
         basis: Basis { cloud: String::new(), tool: Some(on_apply.basis) },
         ..Difference::default()

@@ -215,6 +215,21 @@ impl<'a> Reach<'a> {
         is_version && !is_certain(field) && !self.templates.is_empty() && self.templates.iter().all(stays)
     }
 
+    fn why_left(&self, roll: Option<&Roll>) -> String {
+        let noun = self.kind.noun();
+        let mut standing = self.context.declarations_of(self.kind, &self.owner.name).iter();
+        let roll = if self.own.is_some() { roll } else { standing.find_map(|one| one.policy.on_change.roll.as_ref()) };
+        let launcher = self.context.launchers.named(self.kind, &self.owner.name);
+        let floats = launcher.is_some_and(|launcher| launcher.options.iter().any(|option| option.template.floats()));
+        match roll {
+            Some(Roll { by, .. }) if floats && !self.templates.is_empty() => format!(
+                "its {noun} would launch something else, but the group itself does not change, so its {by} does not \
+                start; to have it start, give the template's version as a number"
+            ),
+            _ => format!("its {noun} would launch something else, and nothing in this change replaces it"),
+        }
+    }
+
     fn changes(&self, after: &Context, ids: &[&Str]) -> Vec<(Option<Change>, Vec<Need>)> {
         let Some(cause) = self.own.or(self.templates.first().copied()) else { return Vec::new() };
         if self.own.is_some_and(|own| own.effect.removes() && leaves_members(own)) {
@@ -226,9 +241,7 @@ impl<'a> Reach<'a> {
         let launches = Launches::new(self.context, after, self.kind, &self.owner.name, self.own, &self.templates);
         // What leaves a member behind is more likely in the template than in the group.
         let outdated_by = self.templates.first().filter(|_| launches.differ).copied().unwrap_or(cause);
-        let basis =
-            format!("its {} would launch something else, and nothing in this change replaces it", self.kind.noun());
-        let left = Fate { effect: Effect::LeaveOutdated, basis };
+        let left = Fate { effect: Effect::LeaveOutdated, basis: self.why_left(roll) };
 
         let judge = |id: &&Str| {
             let target = Target::new(self.context, ResourceKind::Instance, id, None);

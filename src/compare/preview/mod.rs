@@ -153,7 +153,7 @@ fn describe(context: &Context, judged: &Judged) -> (Change, Vec<Need>) {
     let target = Target::new(context, newest.kind, judged.id.as_deref().unwrap_or_default(), Some(newest));
     let mut change = Change::new(target.subject(), judged.effect, judged.basis.clone());
     if change.subject.resource.name.is_none() && !newest.policy.contributes {
-        change.subject.resource.name = newest.fields.name().map(Str::from);
+        change.subject.resource.name = judged.edit.newest_fields().name().map(Str::from);
     }
     change.fields = judged.fields.iter().map(ChangedField::of).collect();
     let mut needs = Vec::new();

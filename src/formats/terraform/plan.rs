@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::declare;
 use super::instance::{Instance, Role};
+use super::{Type, declare};
 use crate::document::{Data, Node, Str};
 use crate::formats::definition::Content;
 use crate::formats::manager::Manager;
@@ -200,6 +200,9 @@ fn rewritten(changed: &Changed) -> Vec<Rewritten> {
     let (Some(before), Some(after), Effect::Update) = (&changed.before, &changed.after, changed.decided.effect) else {
         return Vec::new();
     };
+    if Type::named(&after.type_name).is_none() {
+        return Vec::new();
+    }
     // What is sensitive is withheld from the attributes, so it is compared as the plan has it.
     let raw = |instance: &Instance| -> Node {
         instance.values.and_then(|values| serde_json::from_str(values.get()).ok()).unwrap_or_default()

@@ -9,7 +9,10 @@ use crate::report::RenderOptions;
 use crate::report::markdown::{MOST_BYTES, MOST_LINES, bullet, code, escaped, folded_list};
 
 pub fn render(preview: &Preview, options: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
-    let mut page = format!("## fleetdrift preview: {}\n\n", headline(preview));
+    let mut page = format!("## fleetdrift preview: {}\n", headline(preview));
+    if !preview.problems.errors.is_empty() {
+        page.push('\n');
+    }
     for error in preview.problems.errors.iter().take(options.limit(MOST_LINES)) {
         page += &bullet(&format!("error: {error}"));
     }

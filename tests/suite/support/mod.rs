@@ -10,6 +10,7 @@ pub mod estate;
 pub mod generate;
 pub mod machine;
 pub mod moto;
+pub mod plan;
 pub mod security_groups;
 pub mod services;
 pub mod site;

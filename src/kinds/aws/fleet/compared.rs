@@ -51,7 +51,7 @@ impl Compared for Fleet {
     }
 
     fn launching(&self) -> &'static Launching {
-        &Launching { references: &[REFERENCE], other_sources: &[CONFIGS], sizes: &["TotalTargetCapacity"] }
+        &Launching { references: &[REFERENCE], other_sources: &[CONFIGS], sizes: &[] }
     }
 
     fn launcher<'a>(&self, _estate: &'a Estate, id: &'a str, live: &'a Fields) -> Option<Launcher<'a>> {
