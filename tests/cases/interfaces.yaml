@@ -49,6 +49,17 @@
     replacement: none
     fields: {Groups: [in_place, in_place], SourceDestCheck: [in_place], Description: [in_place], "Tags[stray]": [in_place]}
 
+- name: terraform-replaces-an-interface-whose-primary-address-the-code-lacks
+  state: {aws_network_interface.nic: *nic}
+  files:
+    main.tf: |
+      resource "aws_network_interface" "nic" {
+        subnet_id   = "subnet-0000000a"
+        private_ips = ["10.0.0.11"]
+      }
+  live: {instances: [], raw: {interfaces: {NetworkInterfaces: [*live_nic]}}}
+  expect: [{kind: drift, id: eni-0000000000000000a, fields: {"PrivateIpAddresses*": [in_place, replace]}}]
+
 - name: groups-that-terraform-changed-on-the-interface
   state: &regrouped {aws_instance.web: {}, aws_network_interface.nic: {<<: *nic, security_groups: [sg-0000000b]}}
   live:

@@ -89,22 +89,31 @@ values:
   weighted_capacity: "2"
   aws_ebs_volume.type: io1
   aws_ec2_fleet.type: request
+  aws_ec2_instance_state.state: stopped
 
-# The whole change, where an argument's type does not say enough.
+# The changes to try, where an argument's type does not say enough.
 changes:
   aws_autoscaling_group.tags:
-    from: [{key: probe, value: old, propagate_at_launch: "false"}]
-    to: [{key: probe, value: new, propagate_at_launch: "true"}]
-  aws_security_group.ingress: &rule
-    from:
-      - {protocol: tcp, from_port: 22, to_port: 22, description: old, cidr_blocks: [10.0.0.0/8], self: false,
-         ipv6_cidr_blocks: [], prefix_list_ids: [], security_groups: []}
-    to:
-      - {protocol: tcp, from_port: 80, to_port: 80, description: new, cidr_blocks: [10.0.0.0/8], self: false,
-         ipv6_cidr_blocks: [], prefix_list_ids: [], security_groups: []}
-  aws_security_group.egress: *rule
-  aws_default_security_group.ingress: *rule
-  aws_default_security_group.egress: *rule
+    - from: [{key: probe, value: old, propagate_at_launch: "false"}]
+      to: [{key: probe, value: new, propagate_at_launch: "true"}]
+  aws_network_interface.private_ips: &addresses
+    - {from: [10.0.0.4], to: [10.0.0.4, 10.0.0.5]}
+    - {from: [10.0.0.4], to: [10.0.0.5]}
+  aws_network_interface.private_ip_list: *addresses
+  aws_security_group.ingress: &rules
+    - from:
+        - {protocol: tcp, from_port: 22, to_port: 22, description: old, cidr_blocks: [10.0.0.0/8], self: false,
+           ipv6_cidr_blocks: [], prefix_list_ids: [], security_groups: []}
+      to:
+        - {protocol: tcp, from_port: 80, to_port: 80, description: new, cidr_blocks: [10.0.0.0/8], self: false,
+           ipv6_cidr_blocks: [], prefix_list_ids: [], security_groups: []}
+  aws_security_group.egress: *rules
+  aws_default_security_group.ingress: *rules
+  aws_default_security_group.egress: *rules
+
+# What the provider would have saved beside an argument, and code cannot write with it.
+saved:
+  aws_network_interface.private_ips: {private_ip_list: [10.0.0.4]}
 
 # What stands in a resource or a block, or beside an argument, besides what the schema requires: what the provider
 # insists on, and defaults whose absence from the state would replace the resource. Null takes an argument out again.
@@ -130,6 +139,8 @@ beside:
   aws_instance.ebs_block_device.throughput: {volume_type: gp3}
   aws_instance.root_block_device.throughput: {volume_type: gp3}
   aws_security_group: {description: probe}
+  aws_network_interface.private_ip_list: {private_ip_list_enabled: true}
+  aws_network_interface.ipv6_address_list: {ipv6_address_list_enabled: true}
   aws_eip_association: {instance_id: i-1}
   aws_eip_association.network_interface_id: {instance_id: null}
 
@@ -138,18 +149,23 @@ exclusive:
   - [launch_configuration, launch_template, mixed_instances_policy]
 
 # Where the provider plans an update for these, applying it sends nothing about them, so it counts as `ignore`. A plan
-# cannot show that: ModifyFleet has no such parameters, and for the others an apply's first call is the closing read.
+# cannot show that. Either EC2 has no call that changes it, or an apply's first call is the closing read.
 never_sent:
   - aws_autoscaling_group.initial_lifecycle_hook
   - aws_ec2_fleet.on_demand_options
   - aws_ec2_fleet.spot_options
+  - aws_eip.customer_owned_ipv4_pool
   - aws_instance.ephemeral_block_device
   - aws_instance.host_resource_group_arn
+  - aws_network_interface.private_ip
 
-# The provider must replace the resource for these, whatever the row says. The kind's `forces_replacement` knows them.
+# The newest provider must replace for these, whatever the row says. Each kind's `forces_replacement` knows them.
 replaced_for_its_value:
   - aws_instance.ebs_block_device.device_name from "1" to "probe"
   - aws_instance.enable_primary_ipv6 from true to false
+  - aws_network_interface.enable_primary_ipv6 from true to false
+  - aws_network_interface.private_ip_list from ["10.0.0.4"] to ["10.0.0.5"]
+  - aws_network_interface.private_ips from ["10.0.0.4"] to ["10.0.0.5"]
 
 # The provider asks EC2 about a change to these, even in a plan that does not refresh.
 asks_the_cloud: [aws_instance.launch_template.version]

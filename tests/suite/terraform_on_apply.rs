@@ -18,7 +18,7 @@ use fleetdrift::reader::{Dialect, Part};
 use rayon::prelude::*;
 
 use crate::support::binary::Sandbox;
-use crate::support::terraform::PROVIDER_VERSIONS;
+use crate::support::terraform::{NEWEST_PROVIDER, PROVIDER_VERSIONS};
 use plan::Provider;
 use probe::{Probe, Recipes};
 
@@ -113,7 +113,7 @@ fn probe_version(major: u32, rows: &[Row], recipes: &Recipes) -> Probed {
             }
         }
     }
-    for description in &recipes.replaced_for_its_value {
+    for description in recipes.replaced_for_its_value.iter().filter(|_| major == NEWEST_PROVIDER) {
         let names = names(description.split(' ').next().unwrap());
         let (type_name, schema) = provider.schemas.get_key_value(names[0].as_str()).unwrap();
         let candidates = recipes.probes(type_name, schema, &names[1..]).into_iter();
@@ -165,7 +165,8 @@ fn probe_version(major: u32, rows: &[Row], recipes: &Recipes) -> Probed {
 /// The names of the rows that no version was asked about.
 fn unprobed(rows: &[Row], by_version: &[Probed]) -> BTreeSet<String> {
     let mut unprobed = BTreeSet::new();
-    for row in rows {
+    let mut spellings = BTreeSet::new();
+    for row in rows.iter().filter(|row| spellings.insert((row.field, &row.path)) || !row.inside.is_empty()) {
         let is_probed = |probed: &Probed| {
             probed.spellings.contains(&(row.field, row.path.clone()))
                 || (!row.is_listed && probed.fields.contains(&row.field))
@@ -203,7 +204,7 @@ fn each_version_of_the_provider_plans_what_the_rows_say() {
 
     for description in &recipes.replaced_for_its_value {
         if !by_version.iter().any(|probed| probed.replacing_values.contains(description)) {
-            faults.push(format!("no version replaces a resource for {description}"));
+            faults.push(format!("the newest version was not seen to replace a resource for {description}"));
         }
     }
 

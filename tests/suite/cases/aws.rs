@@ -61,6 +61,7 @@ fn instance(patched: &Value, volumes: &[Value]) -> Value {
         "PrivateIpAddress": patched["PrivateIpAddress"],
         "SourceDestCheck": patched["SourceDestCheck"],
         "Groups": patched["SecurityGroups"],
+        "Ipv6Addresses": remove(&mut instance, "Ipv6Addresses"),
         "Attachment": {
             "DeviceIndex": 0, "DeleteOnTermination": true, "Status": "attached", "AttachTime": patched["LaunchTime"],
         },

@@ -16,8 +16,9 @@ type Arguments = Map<String, Value>;
 #[serde(deny_unknown_fields)]
 pub struct Recipes {
     values: BTreeMap<String, Value>,
-    changes: BTreeMap<String, Change>,
+    changes: BTreeMap<String, Vec<Change>>,
     beside: BTreeMap<String, Arguments>,
+    saved: BTreeMap<String, Arguments>,
     exclusive: Vec<Vec<String>>,
     never_sent: Vec<String>,
     pub replaced_for_its_value: Vec<String>,
@@ -70,15 +71,16 @@ impl Recipes {
                 None => self.changes(&block.attributes[name].r#type, &path),
             };
             let names = &names[..=depth];
-            let probe = |Change { from, to }| Probe {
-                type_name,
-                names: names.to_vec(),
-                description: format!("{path} from {from} to {to}"),
-                before: self.with(&schema.block, type_name, names, from),
-                after: self.with(&schema.block, type_name, names, to),
-                is_in_set,
-            };
-            return changes.into_iter().map(probe).collect();
+            let mut probes = Vec::new();
+            for Change { from, to } in changes {
+                let description = format!("{path} from {from} to {to}");
+                let mut before = self.with(&schema.block, type_name, names, from);
+                let saved = self.saved.get(&path).cloned().unwrap_or_default();
+                before.extend(saved.into_iter().filter(|(name, _)| schema.block.can_set(name)));
+                let after = self.with(&schema.block, type_name, names, to);
+                probes.push(Probe { type_name, names: names.to_vec(), description, before, after, is_in_set });
+            }
+            return probes;
         }
         Vec::new()
     }
@@ -90,8 +92,8 @@ impl Recipes {
 
     /// Nothing validates a state, so only the new value has to be one that the provider takes.
     fn changes(&self, kind: &Value, path: &str) -> Vec<Change> {
-        if let Some(change) = self.changes.get(path) {
-            return vec![change.clone()];
+        if let Some(changes) = self.changes.get(path) {
+            return changes.clone();
         }
         if let Some(collection) = kind[0].as_str() {
             let collect = |item: Value| if collection == "map" { json!({"probe": item}) } else { json!([item]) };

@@ -6,7 +6,7 @@ mod mentions;
 mod modules;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use compact_str::format_compact;
@@ -17,7 +17,7 @@ use super::files::Module;
 use super::hcl::{self, Block};
 use crate::document::Str;
 use crate::formats::{Context, Written};
-use crate::model::{Body, Declaration, Format, Mention, NotCompared, ResourceKind};
+use crate::model::{Body, Declaration, Format, Mention, NotCompared, ResourceKind, some_of};
 use modules::Placed;
 
 const NOT_ON_DISK: &str = "its code is not on disk, so it is not held against the specification; \
@@ -105,10 +105,10 @@ fn declare(Used { name, block, placed, mentions }: Used) -> Arc<Declaration> {
     Arc::new(declaration)
 }
 
-/// The calls that no root has fetched.
+/// The calls that no root has fetched, on one line for each root.
 fn absent_modules(modules: &[Placed]) -> Vec<NotCompared> {
     let mut fetched = HashSet::new();
-    let mut absent = BTreeMap::new();
+    let mut absent: BTreeMap<&str, (&Root, BTreeSet<String>)> = BTreeMap::new();
     for placed in modules {
         for block in &placed.module.blocks {
             let ("module", [name]) = (block.kind.as_str(), &block.labels[..]) else { continue };
@@ -116,10 +116,18 @@ fn absent_modules(modules: &[Placed]) -> Vec<NotCompared> {
             if placed.calls.contains_key(name) {
                 fetched.insert(call);
             } else {
-                absent.insert(call, &placed.root.context);
+                let (_, calls) = absent.entry(&placed.root.name).or_insert((placed.root, BTreeSet::new()));
+                calls.insert(call);
             }
         }
     }
-    absent.retain(|call, _| !fetched.contains(call));
-    absent.into_iter().map(|(call, context)| context.not_rendered(call, NOT_ON_DISK.into())).collect()
+    let mut lines = Vec::new();
+    for (root, mut calls) in absent.into_values() {
+        calls.retain(|call| !fetched.contains(call));
+        if !calls.is_empty() {
+            let line = root.context.not_rendered(some_of(&calls, 3), NOT_ON_DISK.into());
+            lines.push(NotCompared { count: calls.len(), ..line });
+        }
+    }
+    lines
 }

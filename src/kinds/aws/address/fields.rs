@@ -34,10 +34,7 @@ const FIELDS: &[Field] = &[
         .tf("address", Replace),
     field("NetworkBorderGroup", Text, LISTED, FIXED).xp(SAME, Ignore).cfn_applies(SAME, Replace).tf(SAME, Replace),
     field("PublicIpv4Pool", Text, LISTED, FIXED).xp(SAME, Ignore).cfn_applies(SAME, InPlace).tf(SAME, Replace),
-    field("CustomerOwnedIpv4Pool", Text, LISTED, FIXED)
-        .optional()
-        .xp("customerOwnedIPv4Pool", Ignore)
-        .tf(SAME, Replace),
+    field("CustomerOwnedIpv4Pool", Text, LISTED, FIXED).optional().xp("customerOwnedIPv4Pool", Ignore).tf(SAME, Ignore),
     field("IpamPoolId", Text, Never("DescribeAddresses does not return it"), FIXED)
         .cfn_applies(SAME, Replace)
         .tf(SAME, Replace),

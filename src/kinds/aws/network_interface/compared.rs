@@ -53,6 +53,15 @@ impl Compared for NetworkInterface {
         Remedy::of(field)
     }
 
+    fn forces_replacement(&self, target: &Target, mismatch: &Mismatch) -> bool {
+        let wanted = mismatch.expected.members();
+        match mismatch.path.field {
+            PRIMARY_IPV6 => *mismatch.live == Value::Flag(true),
+            PRIVATE_IPS => target.live.text(PRIVATE_IP).is_some_and(|primary| !wanted.iter().any(|ip| ip == primary)),
+            _ => false,
+        }
+    }
+
     fn tagged_by<'f>(&self, live: &'f Fields) -> Vec<&'f str> {
         Vec::from_iter(live.text(ATTACHMENT))
     }

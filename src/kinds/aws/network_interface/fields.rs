@@ -1,7 +1,7 @@
 //! A network interface's fields. Those of its attachment are also spelt as the attachment's own type has them.
 
 use super::DESCRIBE_INTERFACES;
-use crate::model::Action::{self, InPlace, MayReplace, Replace, Restart};
+use crate::model::Action::{self, Ignore, InPlace, MayReplace, Replace, Restart};
 use crate::model::Kind::{self, *};
 use crate::model::Seen::{self, In};
 use crate::model::{DERIVED, FREE_TEXT, Field, Rows, SAME, Table, fact, field, ids};
@@ -51,7 +51,7 @@ const fn timeout(name: &'static str, path: &'static str) -> Field {
 
 const FIELDS: &[Field] = &[
     fixed("SubnetId", Text).tf(SAME, Replace),
-    fixed("PrivateIpAddress", Text).tf("private_ip", Replace),
+    fixed("PrivateIpAddress", Text).tf("private_ip", Ignore),
     fixed("InterfaceType", Word).tf(SAME, Replace),
     field("Description", Text, LISTED, MODIFY).is(FREE_TEXT).enforced().cfn(SAME).tf(SAME, InPlace),
     field("Groups", Set, listed("Groups[].GroupId"), MODIFY).cfn("GroupSet").tf("security_groups", InPlace),
