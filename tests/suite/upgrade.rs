@@ -1,7 +1,7 @@
 //! A database that a released version wrote, and secrets that are known only after they were stored.
 //!
-//! tests/data/0.2.0 has the database with its log, as a killed daemon left them, and the declarations. To make the
-//! same of another release, copy the folder, and set `FLEETDRIFT_RELEASED` to that release's binary.
+//! tests/data has a folder for each release, with its database and log as a killed daemon left them. The first also has
+//! the declarations. To add a release, make its folder, list it here, and set `FLEETDRIFT_RELEASED` to its binary.
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -16,6 +16,9 @@ use crate::support::binary::{Run, Sandbox, findings};
 use crate::support::cloud::{ALWAYS, Cloud, Fault};
 use crate::support::estate::{Estate, tags};
 
+const RELEASES: [&str; 2] = ["0.2.0", "0.3.0"];
+/// It stored secrets.
+const FIRST: &str = RELEASES[0];
 const FILES: [&str; 2] = ["fleetdrift.db", "fleetdrift.db-wal"];
 const INPUTS: &str = "crossplane.yaml stack.yaml ros.yaml --config c.toml --db fleetdrift.db";
 /// What the database itself shows to be secret.
@@ -30,8 +33,8 @@ struct World {
     sandbox: Sandbox,
 }
 
-fn data(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/0.2.0").join(name)
+fn data(release: &str, name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(release).join(name)
 }
 
 fn estate() -> Estate {
@@ -76,12 +79,12 @@ impl World {
             alibaba.world().ecs.instance(id, json!({"Disks": disks, "RamRoleName": role}));
         }
         for name in ["crossplane.yaml", "stack.yaml", "ros.yaml", "c.toml"] {
-            sandbox.write(name, std::fs::read(data(name)).unwrap());
+            sandbox.write(name, std::fs::read(data(FIRST, name)).unwrap());
         }
         Self { cloud: Cloud::start(estate()), alibaba, sandbox }
     }
 
-    fn restored() -> Self {
+    fn restored(release: &str) -> Self {
         if let Ok(released) = std::env::var("FLEETDRIFT_RELEASED") {
             static ONCE: std::sync::Once = std::sync::Once::new();
             ONCE.call_once(|| Self::new().record(&released));
@@ -89,7 +92,7 @@ impl World {
         let world = Self::new();
         for name in FILES {
             let mut bytes = Vec::new();
-            let packed = std::fs::File::open(data(&format!("{name}.gz"))).unwrap();
+            let packed = std::fs::File::open(data(release, &format!("{name}.gz"))).unwrap();
             flate2::read::GzDecoder::new(packed).read_to_end(&mut bytes).unwrap();
             world.sandbox.write(name, bytes);
         }
@@ -121,8 +124,10 @@ impl World {
         let mut serve = self.command(released, &format!("serve {INPUTS} --listen 127.0.0.1:0 --schedule 1h"));
         serve.env_remove("AWS_ACCESS_KEY_ID").env_remove("AWS_SECRET_ACCESS_KEY");
         self.sandbox.start(serve).scan();
+        let version = Run::of(&mut self.command(released, "--version")).stdout;
+        let release = version.split_whitespace().last().unwrap();
         for name in FILES {
-            let file = std::fs::File::create(data(&format!("{name}.gz"))).unwrap();
+            let file = std::fs::File::create(data(release, &format!("{name}.gz"))).unwrap();
             let mut packed = flate2::write::GzEncoder::new(file, flate2::Compression::best());
             packed.write_all(&std::fs::read(self.sandbox.path(name)).unwrap()).unwrap();
             packed.finish().unwrap();
@@ -154,7 +159,11 @@ const CURRENT: &str = env!("CARGO_BIN_EXE_fleetdrift");
 
 #[test]
 fn a_scan_of_the_same_inputs_keeps_each_finding_and_adds_nothing_to_history() {
-    let world = World::restored();
+    RELEASES.into_iter().for_each(scan_again);
+}
+
+fn scan_again(release: &str) {
+    let world = World::restored(release);
     let stored = world.sandbox.json("report", 2);
     let open = [
         "drift fleet-1 TargetCapacitySpecification.TotalTargetCapacity",
@@ -182,7 +191,7 @@ fn a_scan_of_the_same_inputs_keeps_each_finding_and_adds_nothing_to_history() {
 
 #[test]
 fn what_it_leaked_is_gone_from_its_bytes_even_if_no_scope_can_be_read() {
-    let world = World::restored();
+    let world = World::restored(FIRST);
     assert_eq!(on_disk(&world.sandbox, &RECOGNISABLE), RECOGNISABLE);
     world.cloud.fail("GetCallerIdentity", Fault::Denied, ALWAYS);
     let daemon = world.sandbox.start(world.command(CURRENT, &format!("serve {INPUTS} --listen 127.0.0.1:0")));
@@ -202,7 +211,7 @@ fn what_it_leaked_is_gone_from_its_bytes_even_if_no_scope_can_be_read() {
 
 #[test]
 fn commands_that_only_read_it_show_none_of_that_and_change_nothing() {
-    let world = World::restored();
+    let world = World::restored(FIRST);
     let before = world.sandbox.read(FILES[0]);
     for (command, shown) in [
         ("report", "external process exited"),
@@ -223,7 +232,7 @@ fn commands_that_only_read_it_show_none_of_that_and_change_nothing() {
 
 #[test]
 fn a_backup_of_it_holds_none_of_that_and_keeps_its_format() {
-    let world = World::restored();
+    let world = World::restored(FIRST);
     assert_eq!(on_disk(&world.sandbox, &RECOGNISABLE), RECOGNISABLE);
     let copy = Sandbox::offline();
     let run = world.sandbox.run(&format!("backup {}", copy.path(FILES[0]).display()));
