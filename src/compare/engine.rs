@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::difference::describe;
-use super::lineage::Launch;
+use super::lineage::{Launch, why_version_may_follow};
 use super::{Excuse, Expected, Layer, Likeness, Matching, Mismatch, Target, VerdictBuilder, Want, likeness, records};
 use crate::model::{Fields, FindingKind, Need, Path, Str, Value};
 
@@ -167,7 +167,8 @@ impl<'c, 'a> Comparison<'c, 'a> {
             Some(Excuse::Drift(reason)) if mismatch.kind == FindingKind::Drift => Some(reason),
             _ => {
                 let declaration = self.target.declaration?;
-                declaration.at.format.definition().may_be_misread(declaration, mismatch)
+                let misread = declaration.at.format.definition().may_be_misread(declaration, mismatch);
+                misread.or_else(|| why_version_may_follow(self.target, mismatch))
             }
         }
     }

@@ -20,6 +20,9 @@ pub struct Argument {
     pub file: Arc<str>,
     /// The code gives all of its value, so none of it is what the tool last saw.
     pub is_constant: bool,
+    /// It is made from an attribute of a resource, a data source or a module, which may have moved since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub follows_a_resource: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub supplied_by: Vec<Supplier>,
 }

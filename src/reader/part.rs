@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::Dialect;
 use super::key_tree::KeyTree;
 use crate::document::{Node, Str};
-use crate::model::{Call, DERIVED, FieldId, Format, Position, SAME, Seen, Spelling, Table};
+use crate::model::{Call, DERIVED, FREE_TEXT, FieldId, Format, Kind, Position, SAME, Seen, Spelling, Table};
 
 /// The fields that stand together in one tree, such as an instance's, or those of a launch template's data.
 pub struct Part {
@@ -109,8 +109,18 @@ impl Part {
 
     /// The property that tells apart the items of the list at this dotted path, if one does.
     pub fn list_key(&self, format: Format, path: &str) -> Option<&str> {
-        let list = path.split('.').try_fold(self.key_tree(Dialect::Declared(format)), KeyTree::child)?;
-        list.list_key.as_deref().filter(|key| !key.is_empty())
+        self.tree_at(format, path)?.list_key.as_deref().filter(|key| !key.is_empty())
+    }
+
+    /// Whether people choose the text at this dotted path, so that it can be a secret.
+    pub fn holds_free_text(&self, format: Format, path: &str) -> bool {
+        let Some(tree) = self.tree_at(format, path) else { return false };
+        let field = tree.target.as_ref().map(|target| target.field);
+        tree.tag_value().is_some() || field.is_some_and(|field| field.kind == Kind::Tag || field.has(FREE_TEXT))
+    }
+
+    fn tree_at(&self, format: Format, path: &str) -> Option<&KeyTree> {
+        path.split('.').try_fold(self.key_tree(Dialect::Declared(format)), KeyTree::child)
     }
 
     pub(super) fn item_key_of(&self, field: FieldId) -> Option<ItemKey> {

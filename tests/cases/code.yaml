@@ -592,3 +592,111 @@
       }
   live: {instances: [{}]}
   expect: []
+
+- name: a-root-whose-only-block-was-renamed-loses-its-machine
+  state: {aws_instance.old: {}}
+  files: {main.tf: *plain}
+  live: {instances: [{}]}
+  expect: [{kind: missing}, {kind: drift, fields: {Lifecycle: []}}]
+
+- name: an-empty-state-is-no-all-clear
+  state: {}
+  files: {main.tf: *plain}
+  live: {instances: [{}]}
+  expect: [{kind: missing}, {kind: unmanaged}]
+
+- name: a-variable-that-was-made-sensitive-since-the-last-apply-is-withheld
+  terraform: {tags: {Name: web, Token: example-token}, tags_all: {Name: web, Token: example-token}, key_name: example-key}
+  files:
+    main.tf: |
+      variable "token" { sensitive = true }
+      resource "aws_instance" "web" {
+        key_name = var.token
+        tags     = { Name = "web", Token = var.token }
+      }
+  live: {instances: [{KeyName: example-other, Tags: {Token: example-edited}}]}
+  expect: []
+  secrets: [example-token, example-edited, example-key, example-other]
+
+- name: a-plan-that-was-left-in-the-root-is-passed-over
+  terraform: {}
+  plan: {aws_instance.web: {actions: [delete, create]}}
+  files: {main.tf: *plain}
+  live: {instances: [{}]}
+  expect: []
+  says: [passed over]
+
+# A group that follows its template's latest version
+- name: a-group-that-a-pipeline-moved-to-the-latest-version-has-not-drifted
+  state:
+    aws_launch_template.web: {}
+    aws_autoscaling_group.web: &on_version_1 {launch_template: [{id: lt-0000000000000000a, name: web, version: "1"}]}
+  files:
+    group.tf: &following |
+      resource "aws_autoscaling_group" "web" {
+        launch_template {
+          id      = aws_launch_template.web.id
+          version = aws_launch_template.web.latest_version
+        }
+      }
+    template.tf: |
+      resource "aws_launch_template" "web" {
+        image_id      = "ami-00000001"
+        instance_type = "t3.small"
+        lifecycle { ignore_changes = [image_id] }
+      }
+  live:
+    templates: &two_images
+      - versions:
+          1: {ImageId: ami-00000001, InstanceType: t3.small}
+          2: {ImageId: ami-00000002, InstanceType: t3.small}
+    groups: [{LaunchTemplate: {Version: "2"}}]
+  expect: []
+
+- name: a-group-is-not-sent-to-a-version-that-was-made-by-hand
+  state:
+    aws_launch_template.web: {image_id: ami-00000002, latest_version: 2}
+    aws_autoscaling_group.web: *on_version_1
+  files:
+    group.tf: *following
+    template.tf: |
+      resource "aws_launch_template" "web" {
+        image_id      = "ami-00000001"
+        instance_type = "t3.small"
+      }
+  live: {templates: *two_images, groups: [{LaunchTemplate: {Version: "1"}}]}
+  expect: [{kind: drift, id: lt-0000000000000000a, fields: {ImageId: [new_version]}}]
+
+- name: a-group-that-was-pinned-back-has-drifted-whatever-a-refresh-took-in
+  state:
+    aws_launch_template.web: {image_id: ami-00000002, latest_version: 2}
+    aws_autoscaling_group.web: *on_version_1
+  files:
+    group.tf: *following
+    template.tf: |
+      resource "aws_launch_template" "web" {
+        image_id      = "ami-00000002"
+        instance_type = "t3.small"
+      }
+  live: {templates: *two_images, groups: [{LaunchTemplate: {Version: "1"}}]}
+  expect: [{kind: drift, id: web, fields: {LaunchTemplate.Version: [in_place]}}]
+
+- name: one-unknown-range-does-not-stand-for-the-world-as-well
+  state:
+    aws_security_group.web:
+      egress: []
+      ingress: [{protocol: tcp, from_port: 22, to_port: 22, cidr_blocks: [10.0.0.0/16, 0.0.0.0/0]}]
+  files:
+    main.tf: |
+      data "aws_vpc" "main" {}
+      resource "aws_security_group" "web" {
+        description = "web"
+        ingress {
+          protocol    = "tcp"
+          from_port   = 22
+          to_port     = 22
+          cidr_blocks = [data.aws_vpc.main.cidr_block]
+        }
+      }
+  live: {security_groups: [{in: [tcp 22 10.0.0.0/16, tcp 22 0.0.0.0/0], out: []}]}
+  expect: [{kind: drift, fields: {"Ingress[tcp 22 0.0.0.0/0]": []}}]

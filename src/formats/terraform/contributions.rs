@@ -64,3 +64,22 @@ pub(super) fn link<'a>(all: impl Iterator<Item = &'a Unlinked>, declarations: &m
         }
     }
 }
+
+/// A refresh copies a standalone rule into its group, without the mark that makes its description a secret.
+pub(super) fn withhold_echoed_secrets(declarations: &mut [Arc<Declaration>]) {
+    let mut secrets: HashMap<(ResourceKind, Str), Vec<Arc<Entry>>> = HashMap::new();
+    for declaration in declarations.iter().filter(|declaration| declaration.policy.contributes) {
+        let Some(id) = declaration.identity.id() else { continue };
+        for entry in declaration.fields.entries().iter().filter(|entry| entry.value.is_withheld()) {
+            secrets.entry((declaration.kind, id.clone())).or_default().push(entry.clone());
+        }
+    }
+    for declaration in declarations.iter_mut().filter(|declaration| !declaration.policy.contributes) {
+        let key = declaration.identity.id().map(|id| (declaration.kind, id.clone()));
+        for secret in key.and_then(|key| secrets.get(&key)).into_iter().flatten() {
+            if declaration.fields.at(&secret.path).is_some() {
+                Arc::make_mut(declaration).fields.insert(Entry::new(secret.path.clone(), secret.value.clone()));
+            }
+        }
+    }
+}

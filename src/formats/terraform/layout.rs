@@ -17,7 +17,6 @@ use crate::document::{Str, SyntaxError};
 #[serde(default)]
 struct Document<'a> {
     version: Option<u32>,
-    serial: u64,
     format_version: Option<IgnoredAny>,
     encrypted_data: Option<IgnoredAny>,
     modules: Option<IgnoredAny>,
@@ -41,8 +40,6 @@ pub struct Contents<'a> {
     /// It is a plan that leaves some changes out.
     pub is_partial: bool,
     pub is_plan: bool,
-    /// It is a state to which nothing was ever applied.
-    pub is_unused: bool,
 }
 
 /// A resource of state version 4.
@@ -161,7 +158,6 @@ pub fn contents(text: &str) -> Result<Option<Contents<'_>>, SyntaxError> {
     Ok(Some(Contents {
         is_partial: document.complete == Some(false),
         is_plan: document.planned_values.is_some(),
-        is_unused: all.is_empty() && document.planned_values.is_none() && document.serial <= 1,
         instances: all,
         data_sources: document.stored_instances("data").unwrap_or_default(),
     }))

@@ -140,6 +140,7 @@ impl Definition for Terraform {
     fn link(&self, found: &mut Found, _: &Paths) {
         let of_files = found.take::<Vec<Unlinked>>();
         contributions::link(of_files.iter().flat_map(|of_file| of_file.iter()), &mut found.declarations);
+        contributions::withhold_echoed_secrets(&mut found.declarations);
     }
 
     /// What a plan destroys or leaves out is no part of what it asks for.

@@ -8,6 +8,7 @@ use compact_str::format_compact;
 use super::code::{InCode, Source, Written};
 use super::{LeftOut, Type, Unwritten};
 use crate::document::{Data, NULL, Node, Str};
+use crate::model::Format;
 
 const ADDED_BY_A_REFRESH: &str =
     "the state has more of them than the code, and which of them the code gives is not known";
@@ -108,6 +109,10 @@ impl Overlay<'_> {
         let stored_items = stored.map_or(&[][..], Node::items);
         let is_block = |item: &Node| matches!(item.data, Data::Map(_));
         match (&written.data, stored) {
+            // The state has no mark if the value was made sensitive after the last apply.
+            (Data::Unknown(why), Some(stored)) if why.is_secret && !has_secret(stored) && self.is_free_text(path) => {
+                withheld(stored, written)
+            }
             (Data::Unknown(_), Some(stored)) => on_line(stored, written.line),
             (_, Some(stored)) if stored.is_secret() => on_line(stored, written.line),
             // JSON syntax can give one block without a list around it.
@@ -129,6 +134,11 @@ impl Overlay<'_> {
             (Data::List(_), Some(stored)) if has_unknown(written) => members(stored, written),
             _ => like(stored, written),
         }
+    }
+
+    fn is_free_text(&self, path: &str) -> bool {
+        let in_table = |of_type: &Type| of_type.schema.part.holds_free_text(Format::Terraform, path);
+        path.ends_with("description") || self.of_type.is_some_and(in_table)
     }
 
     /// Whether the code writes blocks here, even if none of them is known.
@@ -233,6 +243,16 @@ fn like(stored: Option<&Node>, written: &Node) -> Node {
             Node::new(written.line, Data::Scalar { text: text.clone(), quoted: *quoted })
         }
         _ => written.clone(),
+    }
+}
+
+/// The stored value, or each value of a stored map, gives way to the secret.
+fn withheld(stored: &Node, secret: &Node) -> Node {
+    match &stored.data {
+        Data::Map(entries) => {
+            Node::map(secret.line, entries.iter().map(|(key, _)| (key.clone(), secret.clone())).collect())
+        }
+        _ => secret.clone(),
     }
 }
 

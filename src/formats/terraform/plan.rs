@@ -242,7 +242,7 @@ pub fn is_binary(content: &Content) -> bool {
 }
 
 pub fn binary_error(context: &Context) -> Problem {
-    let file = shlex::try_quote(&context.file).unwrap_or("PLAN".into());
+    let file = shlex::try_quote(context.file.rsplit('/').next().unwrap_or_default()).unwrap_or("PLAN".into());
     let command = format!("terraform show -json {file} | fleetdrift preview -");
     context.problem(0, format!("is a binary plan; in its root module's folder, run: {command}"))
 }

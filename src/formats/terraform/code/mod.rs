@@ -45,6 +45,8 @@ pub struct Given<'a> {
     pub code: &'a Code,
     pub workspace: &'a Workspace,
     pub reading: &'a Reading,
+    /// False for a Terragrunt unit whose source is elsewhere, and whose code is only what it generates.
+    pub has_its_resources: bool,
 }
 
 /// What the code says of one resource instance.
@@ -86,7 +88,8 @@ pub struct Source {
 
 impl Source {
     fn of_block(path: Str, at: &Location) -> Self {
-        let argument = Argument { file: at.file.clone(), is_constant: false, supplied_by: Vec::new() };
+        let argument =
+            Argument { file: at.file.clone(), is_constant: false, follows_a_resource: false, supplied_by: Vec::new() };
         Self { path, key: None, is_block: true, line: at.line, provenance: Arc::new(Provenance::Written(argument)) }
     }
 

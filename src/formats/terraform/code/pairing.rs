@@ -20,14 +20,11 @@ use crate::model::{Problem, Problems, Removal};
 
 const NOT_ON_DISK: &str = "its code is not on disk, so only its state is compared, and its ignore_changes are not \
     known; run `terraform get` in the root module";
-const NEVER_APPLIED: &str = "nothing has been applied to this state, so nothing of its code is compared";
 
 /// Tells each instance that we compare what its code says, and adds those that only the code has.
 pub fn pair(contents: &mut Contents, given: &Given, context: &Context, problems: &mut Problems) {
     let addresses = addresses_in_code(&contents.instances, given.code);
     let stored = || Stored::of(&addresses, &contents.instances);
-    let is_its_state =
-        contents.instances.is_empty() || contents.instances.iter().any(|one| given.code.resolves(&one.address));
     let evaluation = Evaluation::new(given, stored());
     let mut pairing = Pairing { evaluation: &evaluation, providers: Providers::default(), context, problems };
 
@@ -37,9 +34,7 @@ pub fn pair(contents: &mut Contents, given: &Given, context: &Context, problems:
     }
     count_those_of_one_block(&mut in_code);
     let mut absent = Vec::new();
-    if contents.is_unused {
-        pairing.problems.warnings.extend(given.code.declares_ours().then(|| context.problem(0, NEVER_APPLIED)));
-    } else if is_its_state && !contents.is_plan {
+    if !contents.is_plan {
         absent::find(&evaluation.root(), &mut absent);
     }
     let mut limit = evaluation.budget.exhausted();
@@ -67,7 +62,7 @@ pub fn pair(contents: &mut Contents, given: &Given, context: &Context, problems:
                 in_code.written = None;
                 in_code.is_incomplete = true;
             }
-            if is_spent || !is_its_state || contents.is_plan {
+            if is_spent || !given.has_its_resources || contents.is_plan {
                 in_code.removal = None;
             }
         }

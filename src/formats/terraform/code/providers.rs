@@ -67,7 +67,7 @@ fn settings(site: &Site, provider: &Block) -> ProviderSettings {
     settings.sources.retain(|source| source.key.is_some());
     for source in &mut settings.sources {
         if let Provenance::Written(argument) = Arc::make_mut(&mut source.provenance) {
-            let name = "the default_tags of every resource".into();
+            let name = "the provider's default_tags".into();
             argument.supplied_by.insert(0, Supplier { name, file: argument.file.clone(), line: source.line });
         }
     }

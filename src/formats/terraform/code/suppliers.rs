@@ -40,8 +40,14 @@ pub fn provenance(
     let trace = || {
         let mut found = Suppliers::default();
         follow(site, expression, loops, &mut found);
+        let follows_a_resource = found.has_a_resource;
         let supplied_by = found.nearest();
-        Arc::new(Provenance::Written(model::Argument { file: argument.at.file.clone(), is_constant, supplied_by }))
+        Arc::new(Provenance::Written(model::Argument {
+            file: argument.at.file.clone(),
+            is_constant,
+            follows_a_resource,
+            supplied_by,
+        }))
     };
     known.entry(key).or_insert_with(trace).clone()
 }
@@ -62,7 +68,8 @@ fn follow(site: &Site, expression: &Expression, loops: &[Loop], found: &mut Supp
                     through(site, block_name("local", name), local, &[], found);
                 }
             }
-            _ => {}
+            ("count" | "each" | "path" | "terraform", _) => {}
+            _ => found.has_a_resource = true,
         }
     }
 }
@@ -101,22 +108,25 @@ enum Sort {
 }
 
 #[derive(Default)]
-struct Suppliers(Vec<(Supplier, Sort)>);
+struct Suppliers {
+    all: Vec<(Supplier, Sort)>,
+    has_a_resource: bool,
+}
 
 impl Suppliers {
     /// Whether it was new, and there was room.
     fn add(&mut self, supplier: Supplier, sort: Sort) -> bool {
-        let is_added = self.0.len() < MAX_FOLLOWED && self.0.iter().all(|(other, _)| *other != supplier);
+        let is_added = self.all.len() < MAX_FOLLOWED && self.all.iter().all(|(other, _)| *other != supplier);
         if is_added {
-            self.0.push((supplier, sort));
+            self.all.push((supplier, sort));
         }
         is_added
     }
 
     /// The first few of the best sort that there is.
     fn nearest(self) -> Vec<Supplier> {
-        let best = self.0.iter().map(|(_, sort)| *sort).min();
-        let of_best = self.0.into_iter().filter(|(_, sort)| Some(*sort) == best);
+        let best = self.all.iter().map(|(_, sort)| *sort).min();
+        let of_best = self.all.into_iter().filter(|(_, sort)| Some(*sort) == best);
         of_best.map(|(supplier, _)| supplier).take(MAX_SHOWN).collect()
     }
 }

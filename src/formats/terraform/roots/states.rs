@@ -83,7 +83,12 @@ impl Root {
         let has_two_names = matches!(self.backend.hcp_workspaces(), Some(HcpWorkspaces::Prefixed(_)));
         let name = if has_two_names { Str::default() } else { wanted.workspace.clone() };
         let workspace = Workspace { name, variables: variables.settled };
-        let given = Given { code: &self.code, workspace: &workspace, reading: &self.reading };
+        let given = Given {
+            code: &self.code,
+            workspace: &workspace,
+            reading: &self.reading,
+            has_its_resources: self.has_code(),
+        };
         // A unit whose source is elsewhere still has its provider's settings. With only some of its resources, the
         // rest would seem to have left the code.
         let has_some_resources = self.blocks_of("resource").chain(self.blocks_of("module")).next().is_some();

@@ -13,7 +13,7 @@ use crate::model::{Declaration, Entry, Format, Path, Removal, ResourceKind, Str,
 const MAY_BE_AN_ECHO: &str =
     "the state last saw it, and it may have been a standalone rule that is now removed; give the code to be sure";
 const MAY_BE_UNREAD: &str =
-    "it may be declared in a file that has errors, or in a chart or overlay that is not rendered";
+    "it may be declared in a file or state that cannot be read, or in a chart or overlay that is not rendered";
 const MAY_BE_PARTLY_UNKNOWN: &str = "it may be a declared rule that is not known in full";
 const MAY_BE_UNBOUND: &str = "a standalone rule declares it, and which group that is for is not known";
 const MAY_BE_OF_AN_UNCLEAR_RULE: &str = "it may belong to a standalone rule that cannot be compared just now";
@@ -130,11 +130,8 @@ impl<'t, 'a> Rules<'t, 'a> {
     /// A state copies its standalone rules into their group, and keeps the copy of a removed one until the next refresh.
     fn excuse_for_absence(&self, standalone: &[&Declaration]) -> Option<Excuse> {
         let own = self.declaration;
-        let is_in_same_state = |other: &&Declaration| {
-            other.at.source == own.at.source
-                && other.at.file == own.at.file
-                && !other.fields.each(self.direction.rule).is_empty()
-        };
+        let is_in_same_state =
+            |other: &&Declaration| other.at.source == own.at.source && other.at.read_from() == own.at.read_from();
         let is_echo = own.policy.echoed_lists.iter().any(|list| list == self.direction.name);
         if is_echo && standalone.iter().any(is_in_same_state) { Some(Excuse::Any(MAY_BE_AN_ECHO)) } else { None }
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::notation::{self, Notation};
 use super::rule::{DEFAULT_EGRESS, DIRECTIONS, Direction, INBOUND, OUTBOUND, Rule};
-use super::written::{Written, one_or_several};
+use super::written::{Written, WrittenRule, one_or_several};
 use crate::document::{Data, NULL, Node};
 use crate::formats::terraform::Attributes;
 use crate::kinds::controllers;
@@ -134,5 +134,13 @@ fn fill_in_from<'n>(mut last_seen: Written<'n>, code: &mut Written<'n>, lacks_wh
         let fits = Rule::of_key(&rule.key).partly_unknown_keys().iter().any(|key| in_code.contains(key));
         !in_code.contains(&rule.key) && (fits || lacks_whole_rules)
     });
+    if !lacks_whole_rules && !code.rules.iter().any(|rule| rule.may_be_several) {
+        // Where the others are enough, one that is open to the world is not what the code means.
+        let is_open = |rule: &WrittenRule| Rule::of_key(&rule.key).has_the_world_as_peer();
+        let unknown_count = code.rules.iter().filter(|rule| rule.unknown.is_some()).count();
+        if last_seen.rules.iter().filter(|rule| !is_open(rule)).count() >= unknown_count {
+            last_seen.rules.retain(|rule| !is_open(rule));
+        }
+    }
     code.rules.append(&mut last_seen.rules);
 }

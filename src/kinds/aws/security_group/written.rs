@@ -18,6 +18,8 @@ pub struct WrittenRule<'n> {
     /// The key of the block that its peer is under.
     pub peer_key: &'static str,
     pub line: u32,
+    /// A whole list of peers is unknown, so it stands for any number of rules.
+    pub may_be_several: bool,
 }
 
 /// What was read of some blocks.
@@ -66,6 +68,7 @@ impl<'n> Written<'n> {
                 description: peer.description,
                 peer: peer.node,
                 peer_key: peer.key,
+                may_be_several: matches!(block[peer.key].data, Data::Unknown(_)),
                 line: if peer.node.line > 0 { peer.node.line } else { block.line },
             });
         }

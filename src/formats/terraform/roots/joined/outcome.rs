@@ -19,7 +19,7 @@ enum Use {
     WithCode,
     /// Its addresses fit only by chance, since the root's own states have other resources.
     Alone,
-    /// It is an older copy of what the backend has.
+    /// It is an older copy of what the backend has, or a plan that was left lying.
     PassedOver,
     /// Its workspace is not among those that the config asks for.
     Unwanted,
@@ -117,9 +117,9 @@ impl RootStates<'_> {
         let is_inside = paired.state.is_inside(root);
         let is_left_behind =
             paired.state.file.path.parent() == Some(&root.folder) && !matches!(root.backend, Backend::Local(_));
-        if !paired.is_plan && (is_a_copy || is_left_behind) {
+        if is_a_copy || is_left_behind || (paired.is_plan && is_inside) {
             Use::PassedOver
-        } else if is_a_copy || is_inside {
+        } else if is_inside {
             Use::WithCode
         } else {
             Use::Alone
