@@ -28,7 +28,8 @@ fn modules_and_keys_give_addresses_and_only_current_managed_objects_declare() {
     sandbox
         .write("infra/terraform.tfstate", text.to_string())
         .write("infra/terraform.tfstate.backup", state(&[("aws_instance", wrong("i-b"))]));
-    let report = sandbox.write("infra/main.tf", "resource \"x\" \"y\" {}").json("check infra --live live", 1);
+    let code = "module \"app\" {\n  source   = \"example/app/aws\"\n  for_each = toset([\"eu.1\"])\n}";
+    let report = sandbox.write("infra/main.tf", code).json("check infra --live live", 1);
     assert_eq!(findings(&report), ["drift i-a InstanceType", "unmanaged i-b"]);
     assert_eq!(report["findings"][0]["declared"]["address"], "module.app[\"eu.1\"].aws_instance.web[\"a\"]");
 }
