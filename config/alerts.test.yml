@@ -195,6 +195,72 @@ tests:
               page: https://drift.example.com/findings?owner=db&kind=missing&account=1&region=r
               runbook: https://drift.example.com/runbook#fleetdriftresourcemissing
 
+  - name: a group that cannot launch is critical
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="cannot_launch",replacement="none"}'
+        values: 1x1500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="cannot_launch",replacement="none"}'
+        values: 0x1500
+    promql_expr_test:
+      - {eval_time: 15m, expr: *firing, exp_samples: []}
+      - {eval_time: 25h, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftCannotLaunch"}', value: 1}]}
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: FleetdriftCannotLaunch
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: critical, url: "https://drift.example.com", account: "1", region: r, owner: web, kind: cannot_launch}
+            exp_annotations:
+              summary: "web in 1 r: 1 cannot launch"
+              page: https://drift.example.com/findings?owner=web&kind=cannot_launch&account=1&region=r
+              runbook: https://drift.example.com/runbook#fleetdriftcannotlaunch
+
+  - name: a retirement warns, also where nothing owns the instance
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",kind="retiring",replacement="required"}'
+        values: 2x1500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",kind="retiring",replacement="required"}'
+        values: 0x1500
+    promql_expr_test:
+      - {eval_time: 30m, expr: *firing, exp_samples: []}
+      - {eval_time: 25h, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftInstanceRetiring"}', value: 1}]}
+    alert_rule_test:
+      - eval_time: 31m
+        alertname: FleetdriftInstanceRetiring
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com", account: "1", region: r, kind: retiring}
+            exp_annotations:
+              summary: "No owner in 1 r: 2 retiring"
+              page: https://drift.example.com/findings?owner=&kind=retiring&account=1&region=r
+              runbook: https://drift.example.com/runbook#fleetdriftinstanceretiring
+
+  - name: old images wake no one, though they need a replacement
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_owner_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="old_image",replacement="required"}'
+        values: 40x1500
+      - series: 'fleetdrift_owner_oldest_finding_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web",kind="old_image",replacement="required"}'
+        values: 0x1500
+    promql_expr_test:
+      - {eval_time: 24h, expr: *firing, exp_samples: []}
+      - {eval_time: 25h, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftOldImage"}', value: 1}]}
+    alert_rule_test:
+      - eval_time: 24h1m
+        alertname: FleetdriftOldImage
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com", account: "1", region: r, owner: web, kind: old_image}
+            exp_annotations:
+              summary: "web in 1 r: 40 on an old image"
+              page: https://drift.example.com/findings?owner=web&kind=old_image&account=1&region=r
+              runbook: https://drift.example.com/runbook#fleetdriftoldimage
+
   - name: a stricter specification is one alert for all owners
     interval: 1m
     input_series:

@@ -49,6 +49,40 @@ groups:
           page: *findings
           runbook: "{{ $labels.url }}/runbook#fleetdriftresourcemissing"
 
+      - alert: FleetdriftCannotLaunch
+        expr: |
+          sum without (replacement) (owner:fleetdrift_findings:max{kind="cannot_launch"})
+          and ignoring (replacement) owner:fleetdrift_finding_age_seconds:max > 15 * 60
+        keep_firing_for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.owner }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} cannot launch"
+          page: *findings
+          runbook: "{{ $labels.url }}/runbook#fleetdriftcannotlaunch"
+
+      # AWS sets the date, so this waits only long enough for a group or a controller to replace the instance.
+      - alert: FleetdriftInstanceRetiring
+        expr: |
+          sum without (replacement) (owner:fleetdrift_findings:max{kind="retiring"})
+          and ignoring (replacement) owner:fleetdrift_finding_age_seconds:max > 30 * 60
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ or $labels.owner "No owner" }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} retiring'
+          page: *findings
+          runbook: "{{ $labels.url }}/runbook#fleetdriftinstanceretiring"
+
+      - alert: FleetdriftOldImage
+        expr: |
+          sum without (replacement) (owner:fleetdrift_findings:max{kind="old_image"})
+          and ignoring (replacement) owner:fleetdrift_finding_age_seconds:max > 24 * 3600
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ or $labels.owner "No owner" }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} on an old image'
+          page: *findings
+          runbook: "{{ $labels.url }}/runbook#fleetdriftoldimage"
+
       # One change can need some resources replaced and others not, so the next two give way to a replacement.
       - alert: FleetdriftLastingDrift
         expr: |

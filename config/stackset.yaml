@@ -63,14 +63,19 @@ Resources:
                   - cloudtrail:LookupEvents
                   - ec2:DescribeAddresses
                   - ec2:DescribeFleets
+                  - ec2:DescribeImages
                   - ec2:DescribeInstanceAttribute
                   - ec2:DescribeInstanceCreditSpecifications
+                  - ec2:DescribeInstanceImageMetadata
+                  - ec2:DescribeInstanceStatus
                   - ec2:DescribeInstances
+                  - ec2:DescribeKeyPairs
                   - ec2:DescribeLaunchTemplateVersions
                   - ec2:DescribeLaunchTemplates
                   - ec2:DescribeNetworkInterfaces
                   - ec2:DescribeRegions
                   - ec2:DescribeSecurityGroups
+                  - ec2:DescribeSubnets
                   - ec2:DescribeVolumes
                   - kms:ListAliases
               # On "*", this would also read every SecureString that is under the default key.

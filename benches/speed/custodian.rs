@@ -2,6 +2,7 @@
 //! line of a file, which it looks up in a set.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
@@ -10,6 +11,8 @@ use crate::scans::start;
 use crate::support::binary::Sandbox;
 use crate::support::generate::Planted;
 use crate::support::machine::{Disk, Machine, machines};
+
+pub const ARGUMENTS: &str = "run --cache-period 0 --region us-east-1 -s out policies.yml";
 
 const POLICIES: &str = r#"
 policies:
@@ -47,6 +50,19 @@ pub fn distant(seed: u64) {
     compare(10_000, seed, Network::Distant);
 }
 
+/// The program, unless it cannot be installed.
+pub fn installed() -> Option<PathBuf> {
+    let steps =
+        |folder: &str| vec![format!("python3 -m venv {folder}"), format!("{folder}/bin/pip install -q c7n==0.9.53")];
+    Some(install("custodian", steps)?.join("bin/custodian"))
+}
+
+/// The id of each resource that a policy matched. `id_pointer` is where a resource has it.
+pub fn matched(sandbox: &Sandbox, policy: &str, id_pointer: &str) -> BTreeSet<String> {
+    let found: Vec<Value> = serde_json::from_str(&sandbox.read(&format!("out/{policy}/resources.json"))).unwrap();
+    found.iter().map(|resource| resource.pointer(id_pointer).unwrap().as_str().unwrap().to_owned()).collect()
+}
+
 fn expected(machine: &Machine) -> String {
     let Machine { id, image, kind, subnet, tokens, .. } = machine;
     let sorted = |parts: BTreeSet<String>| Vec::from_iter(parts).join(",");
@@ -55,9 +71,7 @@ fn expected(machine: &Machine) -> String {
 }
 
 fn compare(count: usize, seed: u64, network: Network) {
-    let steps =
-        |folder: &str| vec![format!("python3 -m venv {folder}"), format!("{folder}/bin/pip install -q c7n==0.9.53")];
-    let Some(tools) = install("custodian", steps) else { return };
+    let Some(custodian) = installed() else { return };
     let machines = machines(count, seed);
     let (cloud, sandbox, planted) = start(Planted::of(&machines));
     let mut label = format!("{count} instances");
@@ -68,8 +82,7 @@ fn compare(count: usize, seed: u64, network: Network) {
     let ours = check(&format!("{label}, fleetdrift"), &sandbox, &cloud, "check all.yaml", &planted);
 
     write_policies(&machines, &sandbox);
-    let arguments = "run --cache-period 0 --region us-east-1 -s out policies.yml";
-    let theirs = peer(&format!("{label}, Cloud Custodian"), &sandbox, &cloud, &tools.join("bin/custodian"), arguments);
+    let theirs = peer(&format!("{label}, Cloud Custodian"), &sandbox, &cloud, &custodian, ARGUMENTS);
     assert_eq!(theirs.run.code, 0, "{}", theirs.run.stderr);
     let drifted = machines.into_iter().filter(|machine| machine.drift.is_some()).map(|machine| machine.id);
     assert_eq!(instances_found(&sandbox), drifted.collect());
@@ -89,12 +102,7 @@ fn write_policies(machines: &[Machine], sandbox: &Sandbox) {
 }
 
 fn instances_found(sandbox: &Sandbox) -> BTreeSet<String> {
-    let mut ids = BTreeSet::new();
-    for (policy, id_pointer) in [("instances", "/InstanceId"), ("volumes", "/Attachments/0/InstanceId")] {
-        let found: Vec<Value> = serde_json::from_str(&sandbox.read(&format!("out/{policy}/resources.json"))).unwrap();
-        for resource in found {
-            ids.insert(resource.pointer(id_pointer).unwrap().as_str().unwrap().to_owned());
-        }
-    }
+    let mut ids = matched(sandbox, "instances", "/InstanceId");
+    ids.extend(matched(sandbox, "volumes", "/Attachments/0/InstanceId"));
     ids
 }

@@ -6,6 +6,7 @@ mod alibaba;
 mod custodian;
 mod daemon;
 mod formats;
+mod images;
 mod measure;
 mod past;
 mod preview;
@@ -18,9 +19,11 @@ mod terraform;
 
 type Suite = fn(u64);
 
-const SUITES: [(&str, Suite); 13] = [
+const SUITES: [(&str, Suite); 15] = [
     ("custodian", custodian::near),
     ("distant", custodian::distant),
+    ("images", |seed| images::compare(60, seed)),
+    ("many-images", |seed| images::compare(500, seed)),
     ("terraform", terraform::run),
     ("spec", |_| specs::run()),
     ("small", |seed| scans::interfaces(10, seed)),

@@ -43,6 +43,9 @@ _fleetdrift() {
             fleetdrift,ignore)
                 cmd="fleetdrift__subcmd__ignore"
                 ;;
+            fleetdrift,inventory)
+                cmd="fleetdrift__subcmd__inventory"
+                ;;
             fleetdrift,preview)
                 cmd="fleetdrift__subcmd__preview"
                 ;;
@@ -87,6 +90,9 @@ _fleetdrift() {
                 ;;
             fleetdrift__subcmd__help,ignore)
                 cmd="fleetdrift__subcmd__help__subcmd__ignore"
+                ;;
+            fleetdrift__subcmd__help,inventory)
+                cmd="fleetdrift__subcmd__help__subcmd__inventory"
                 ;;
             fleetdrift__subcmd__help,preview)
                 cmd="fleetdrift__subcmd__help__subcmd__preview"
@@ -164,7 +170,7 @@ _fleetdrift() {
 
     case "${cmd}" in
         fleetdrift)
-            opts="-h -V --config --no-config --log-format --help --version demo check preview serve report history changes ignore versions validate doctor backup spec generate help"
+            opts="-h -V --config --no-config --log-format --help --version demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -250,7 +256,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__check)
-            opts="-h --db --exclude --stack --spec --region --profile --live --shard --deep --format --all --fail-on --show-user-data --kind --replacement --account --source --owner --tag --config --no-config --log-format --help"
+            opts="-h --db --exclude --stack --spec --max-image-age --region --profile --live --shard --deep --format --all --fail-on --show-user-data --kind --replacement --account --source --owner --tag --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -269,6 +275,10 @@ _fleetdrift() {
                     return 0
                     ;;
                 --spec)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-image-age)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -378,7 +388,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__doctor)
-            opts="-h --format --exclude --stack --spec --region --profile --live --shard --deep --config --no-config --log-format --help"
+            opts="-h --format --exclude --stack --spec --max-image-age --region --profile --live --shard --deep --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -397,6 +407,10 @@ _fleetdrift() {
                     return 0
                     ;;
                 --spec)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-image-age)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -432,7 +446,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__generate)
-            opts="-h --config --no-config --log-format --help bash zsh fish man schema preview-schema openapi"
+            opts="-h --config --no-config --log-format --help bash zsh fish man schema preview-schema inventory-schema openapi"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -454,7 +468,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__help)
-            opts="demo check preview serve report history changes ignore versions validate doctor backup spec generate help"
+            opts="demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -580,6 +594,20 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__help__subcmd__ignore)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fleetdrift__subcmd__help__subcmd__inventory)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -778,7 +806,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__ignore)
-            opts="-h --db --reason --until --exclude --stack --spec --region --profile --live --shard --deep --kind --replacement --account --source --owner --tag --config --no-config --log-format --help"
+            opts="-h --db --reason --until --exclude --stack --spec --max-image-age --region --profile --live --shard --deep --kind --replacement --account --source --owner --tag --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -805,6 +833,10 @@ _fleetdrift() {
                     return 0
                     ;;
                 --spec)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-image-age)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -845,6 +877,112 @@ _fleetdrift() {
                     return 0
                     ;;
                 --tag)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fleetdrift__subcmd__inventory)
+            opts="-h --db --at --format --exclude --stack --spec --max-image-age --region --profile --live --shard --deep --kind --replacement --account --source --owner --tag --image --older-than --type --template --config --no-config --log-format --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --db)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --at)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json csv" -- "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --stack)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --spec)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-image-age)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --region)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --live)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --shard)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --replacement)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --account)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --source)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --owner)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tag)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --image)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --older-than)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --type)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --template)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -992,7 +1130,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__serve)
-            opts="-h --db --listen --schedule --spec-schedule --exclude --stack --spec --region --profile --live --shard --deep --config --no-config --log-format --help"
+            opts="-h --db --listen --schedule --spec-schedule --exclude --stack --spec --max-image-age --region --profile --live --shard --deep --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1023,6 +1161,10 @@ _fleetdrift() {
                     return 0
                     ;;
                 --spec)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-image-age)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

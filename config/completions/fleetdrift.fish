@@ -35,6 +35,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "check" -d 'Sc
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "preview" -d 'Show which machines a plan, a template or a change to manifests would destroy, replace, roll or restart'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "serve" -d 'Scan at start and on a schedule, and serve metrics and reports'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "report" -d 'Print the stored report, now or as it was'
+complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "inventory" -d 'List every instance with its type, template version and image, and the image\'s age'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "history" -d 'Show one resource\'s changes and findings over time'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "changes" -d 'Show what changed in the live estate between two times'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "ignore" -d 'Print ignore rules for the current findings'
@@ -54,7 +55,7 @@ markdown\t''
 html\t''
 sarif\t''
 junit\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l fail-on -d 'Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l fail-on -d 'Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none [default: drift,missing,unbound,outdated,cannot_launch,old_image; for spec impact, spec_change; for demo, none]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand demo" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
@@ -66,6 +67,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l db -d 'A
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l stack -d 'Compare this CloudFormation or ROS stack with the file TEMPLATE, or else with its deployed template. Without TEMPLATE, NAME can be a pattern such as web-*; repeatable' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l spec -d 'Take update rules from this specification: a file, folder or URL. Repeat it, oldest first, to get a spec_change finding for what changed from the first version to the last [default: the built-in rules]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l max-image-age -d 'Raise an old_image finding for each instance whose image is older than this, such as 90d' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l region -d 'Scan this region, or `all` for every enabled one; repeatable [default: the regions that the declarations name, else the profile\'s region]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l live -d 'Read saved output of the `aws` or `aliyun` CLI from this file or folder, and call no cloud; repeatable' -r -F
@@ -76,7 +78,7 @@ markdown\t''
 html\t''
 sarif\t''
 junit\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l fail-on -d 'Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l fail-on -d 'Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none [default: drift,missing,unbound,outdated,cannot_launch,old_image; for spec impact, spec_change; for demo, none]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l kind -d 'Only these kinds of finding or of resource, such as drift,instance' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l replacement -d 'Only findings with this need of replacement: required, by_tool, possible or none, separated by commas' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l account -d 'Only this account; here and in the names below, * stands for any text' -r
@@ -118,6 +120,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l spec-sch
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l stack -d 'Compare this CloudFormation or ROS stack with the file TEMPLATE, or else with its deployed template. Without TEMPLATE, NAME can be a pattern such as web-*; repeatable' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l spec -d 'Take update rules from this specification: a file, folder or URL. Repeat it, oldest first, to get a spec_change finding for what changed from the first version to the last [default: the built-in rules]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l max-image-age -d 'Raise an old_image finding for each instance whose image is older than this, such as 90d' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l region -d 'Scan this region, or `all` for every enabled one; repeatable [default: the regions that the declarations name, else the profile\'s region]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l live -d 'Read saved output of the `aws` or `aliyun` CLI from this file or folder, and call no cloud; repeatable' -r -F
@@ -136,7 +139,7 @@ markdown\t''
 html\t''
 sarif\t''
 junit\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l fail-on -d 'Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l fail-on -d 'Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none [default: drift,missing,unbound,outdated,cannot_launch,old_image; for spec impact, spec_change; for demo, none]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l kind -d 'Only these kinds of finding or of resource, such as drift,instance' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l replacement -d 'Only findings with this need of replacement: required, by_tool, possible or none, separated by commas' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l account -d 'Only this account; here and in the names below, * stands for any text' -r
@@ -150,6 +153,35 @@ json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l all -d 'List everything that the text and Markdown reports would only count'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -s h -l help -d 'Print help'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l db -d 'List the last scan that this database holds, and read no cloud' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l at -d 'List what the database held at this time: RFC 3339, a date, or how long ago, such as 2h' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l format -d 'The format to print in' -r -f -a "text\t''
+json\t''
+csv\t''"
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l stack -d 'Compare this CloudFormation or ROS stack with the file TEMPLATE, or else with its deployed template. Without TEMPLATE, NAME can be a pattern such as web-*; repeatable' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l spec -d 'Take update rules from this specification: a file, folder or URL. Repeat it, oldest first, to get a spec_change finding for what changed from the first version to the last [default: the built-in rules]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l max-image-age -d 'Raise an old_image finding for each instance whose image is older than this, such as 90d' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l region -d 'Scan this region, or `all` for every enabled one; repeatable [default: the regions that the declarations name, else the profile\'s region]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l live -d 'Read saved output of the `aws` or `aliyun` CLI from this file or folder, and call no cloud; repeatable' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l shard -d 'Split the accounts and regions into N parts, and scan only part I, counting from 0' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l kind -d 'Only these kinds of finding or of resource, such as drift,instance' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l replacement -d 'Only findings with this need of replacement: required, by_tool, possible or none, separated by commas' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l account -d 'Only this account; here and in the names below, * stands for any text' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l source -d 'Only what this source declares, and the members of its groups and fleets' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l owner -d 'Only this group or fleet, with its members and launch templates; or only this stack or source' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l tag -d 'Only findings on resources that have this tag, or are declared with it' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l image -d 'Only instances that run the image with this id or name' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l older-than -d 'Only instances whose image is older than this, such as 90d' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l type -d 'Only instances of this type, such as m5.*' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l template -d 'Only instances that were launched from the template with this name or id, or from this version of it' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
+json\t''"
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l deep -d 'Check attributes that take an API call each, such as user data, with no limit on calls, and on the members of groups and fleets too'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l no-config -d 'Read no config file'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l format -d 'The format to print in' -r -f -a "text\t''
 json\t''"
@@ -174,6 +206,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l until -
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l stack -d 'Compare this CloudFormation or ROS stack with the file TEMPLATE, or else with its deployed template. Without TEMPLATE, NAME can be a pattern such as web-*; repeatable' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l spec -d 'Take update rules from this specification: a file, folder or URL. Repeat it, oldest first, to get a spec_change finding for what changed from the first version to the last [default: the built-in rules]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l max-image-age -d 'Raise an old_image finding for each instance whose image is older than this, such as 90d' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l region -d 'Scan this region, or `all` for every enabled one; repeatable [default: the regions that the declarations name, else the profile\'s region]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l live -d 'Read saved output of the `aws` or `aliyun` CLI from this file or folder, and call no cloud; repeatable' -r -F
@@ -217,6 +250,7 @@ json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l stack -d 'Compare this CloudFormation or ROS stack with the file TEMPLATE, or else with its deployed template. Without TEMPLATE, NAME can be a pattern such as web-*; repeatable' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l spec -d 'Take update rules from this specification: a file, folder or URL. Repeat it, oldest first, to get a spec_change finding for what changed from the first version to the last [default: the built-in rules]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l max-image-age -d 'Raise an old_image finding for each instance whose image is older than this, such as 90d' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l region -d 'Scan this region, or `all` for every enabled one; repeatable [default: the regions that the declarations name, else the profile\'s region]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l profile -d 'The AWS profile to use, or the Alibaba Cloud one if only that is scanned' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l live -d 'Read saved output of the `aws` or `aliyun` CLI from this file or folder, and call no cloud; repeatable' -r -F
@@ -272,7 +306,7 @@ markdown\t''
 html\t''
 sarif\t''
 junit\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l fail-on -d 'Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l fail-on -d 'Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none [default: drift,missing,unbound,outdated,cannot_launch,old_image; for spec impact, spec_change; for demo, none]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand spec; and __fish_seen_subcommand_from impact" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
@@ -302,21 +336,22 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l log-f
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "demo" -d 'Run the daemon on a built-in example estate, with no cloud account'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "check" -d 'Scan once, and print the report'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "preview" -d 'Show which machines a plan, a template or a change to manifests would destroy, replace, roll or restart'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "serve" -d 'Scan at start and on a schedule, and serve metrics and reports'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "report" -d 'Print the stored report, now or as it was'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "history" -d 'Show one resource\'s changes and findings over time'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "changes" -d 'Show what changed in the live estate between two times'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "ignore" -d 'Print ignore rules for the current findings'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "versions" -d 'Show a launch template\'s versions and who runs each, or the diff of two'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "validate" -d 'Read declarations with no cloud, and report mistakes with file and line'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what scans lose without it'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "backup" -d 'Copy the database, also while the daemon runs'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "spec" -d 'Diff versions of a resource specification, and find the declarations that a change touches'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "generate" -d 'Print completions, the man page, a JSON Schema or the API\'s description'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report history changes ignore versions validate doctor backup spec generate help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "demo" -d 'Run the daemon on a built-in example estate, with no cloud account'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "check" -d 'Scan once, and print the report'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "preview" -d 'Show which machines a plan, a template or a change to manifests would destroy, replace, roll or restart'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "serve" -d 'Scan at start and on a schedule, and serve metrics and reports'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "report" -d 'Print the stored report, now or as it was'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "inventory" -d 'List every instance with its type, template version and image, and the image\'s age'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "history" -d 'Show one resource\'s changes and findings over time'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "changes" -d 'Show what changed in the live estate between two times'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "ignore" -d 'Print ignore rules for the current findings'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "versions" -d 'Show a launch template\'s versions and who runs each, or the diff of two'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "validate" -d 'Read declarations with no cloud, and report mistakes with file and line'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what scans lose without it'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "backup" -d 'Copy the database, also while the daemon runs'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "spec" -d 'Diff versions of a resource specification, and find the declarations that a change touches'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "generate" -d 'Print completions, the man page, a JSON Schema or the API\'s description'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "diff" -d 'Show what changed between two versions; exits 1 if anything did'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "log" -d 'Show each version that changed a type, against the version before it'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "impact" -d 'Show the changes that touch your declarations, with no cloud; exits 1 if any do'

@@ -17,12 +17,18 @@ use crate::daemon::Schedule;
 use crate::document;
 use crate::exclude::Exclusion;
 use crate::files::Input;
-use crate::model::{FindingKind, Problem, Str};
+use crate::model::{FindingKind, MaxAge, Problem, Str};
 use crate::report::Gate;
 use crate::scan::{Region, Shard};
 
-const FAIL_ON_BY_DEFAULT: [FindingKind; 4] =
-    [FindingKind::Drift, FindingKind::Missing, FindingKind::Unbound, FindingKind::Outdated];
+const FAIL_ON_BY_DEFAULT: [FindingKind; 6] = [
+    FindingKind::Drift,
+    FindingKind::Missing,
+    FindingKind::Unbound,
+    FindingKind::Outdated,
+    FindingKind::CannotLaunch,
+    FindingKind::OldImage,
+];
 
 #[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -45,6 +51,7 @@ pub struct Config {
     pub live: Vec<PathBuf>,
     pub fail_on: Option<Vec<Parsed<Gate>>>,
     pub scan: ScanTable,
+    pub images: ImagesTable,
     pub metrics: MetricsTable,
     pub crossplane: CrossplaneTable,
     pub terraform: TerraformTable,
@@ -66,6 +73,14 @@ pub struct ScanTable {
     pub concurrency: Option<std::num::NonZeroU16>,
     pub rate_share: Option<Share>,
     pub deadline: Option<Parsed<humantime::Duration>>,
+}
+
+#[derive(Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "Images")]
+pub struct ImagesTable {
+    /// An instance whose image is older than this is an old_image finding.
+    pub max_age: Option<Parsed<MaxAge>>,
 }
 
 #[derive(Default, Deserialize, schemars::JsonSchema)]

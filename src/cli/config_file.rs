@@ -69,6 +69,7 @@ fn settings_that_need_trust(config: &Config) -> Vec<&'static str> {
         live: _,
         fail_on: _,
         scan: _,
+        images: _,
         metrics: _,
         crossplane: _,
         cloudtrail: _,

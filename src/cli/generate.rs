@@ -6,9 +6,11 @@ use anyhow::Result;
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use clap_mangen::Man;
+use schemars::generate::SchemaSettings;
 
 use super::config::Config;
 use super::{AFTER_HELP, Cli, Exit, output};
+use crate::report::inventory::Inventory;
 use crate::report::preview::JsonPreview;
 use crate::report::write_json;
 
@@ -26,6 +28,8 @@ pub enum What {
     Schema,
     /// The JSON Schema of what `preview --format json` prints
     PreviewSchema,
+    /// The JSON Schema of what `inventory --format json` prints
+    InventorySchema,
     /// The OpenAPI description of the daemon's API
     Openapi,
 }
@@ -38,6 +42,10 @@ pub(super) fn run(what: What) -> Result<Exit> {
         What::Man => manual(pen.out),
         What::Schema => write_json(&schemars::schema_for!(Config), pen.out),
         What::PreviewSchema => write_json(&schemars::schema_for!(JsonPreview), pen.out),
+        What::InventorySchema => {
+            let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+            write_json(&generator.into_root_schema_for::<Inventory>(), pen.out)
+        }
         What::Openapi => write_json(&crate::daemon::openapi(), pen.out),
     })?;
     Ok(Exit::Clean)

@@ -38,7 +38,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     if args.until.is_some_and(|until| until < today) {
         bail!("--until is in the past, so the rules would silence nothing; give today's date or a later one");
     }
-    let region = region_filter(&args)?;
+    let region = if args.db.is_some() { args.scan.cloud.region_filter()? } else { None };
     let filter = args.filters.parse(region)?;
     let known_rules: Vec<Rule> = config.ignore.iter().map(|IgnoreRule(rule)| rule.clone()).collect();
     let report = match &args.db {
@@ -68,18 +68,6 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     let errors = report.errors();
     output::print_problems(&errors, report.warnings());
     Ok(Exit::unless_failed(&errors))
-}
-
-/// With `--db` nothing is scanned, so `--region` narrows the stored report instead.
-fn region_filter(args: &Args) -> Result<Option<String>> {
-    if args.db.is_none() {
-        return Ok(None);
-    }
-    match args.scan.cloud.regions.as_slice() {
-        [] => Ok(None),
-        [only] => Ok(Some(only.name.to_string())),
-        _ => bail!("with --db, give one --region"),
-    }
 }
 
 async fn stored_report(db: &Path) -> Result<Report> {

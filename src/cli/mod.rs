@@ -11,6 +11,7 @@ mod generate;
 mod history;
 mod ignore;
 mod ignore_rules;
+mod inventory;
 mod log;
 mod options;
 mod output;
@@ -78,6 +79,8 @@ enum Command {
     Serve(serve::Args),
     /// Print the stored report, now or as it was
     Report(report::Args),
+    /// List every instance with its type, template version and image, and the image's age
+    Inventory(inventory::Args),
     /// Show one resource's changes and findings over time
     History(history::HistoryArgs),
     /// Show what changed in the live estate between two times
@@ -162,6 +165,7 @@ async fn run(cli: Cli) -> Result<Exit> {
         Command::Preview(args) => preview::run(args, config()?).await,
         Command::Serve(args) => serve::run(args, file.as_ref()).await,
         Command::Report(args) => report::run(args, config()?).await,
+        Command::Inventory(args) => inventory::run(args, config()?).await,
         Command::History(args) => history::history(args, config()?).await,
         Command::Changes(args) => history::changes(args, config()?).await,
         Command::Ignore(args) => ignore::run(args, config()?).await,

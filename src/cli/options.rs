@@ -3,24 +3,31 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use clap::builder::{BoolishValueParser, PossibleValue};
 
 use super::config::Config;
 use crate::exclude::Exclusion;
 use crate::files::Input;
-use crate::model::{Problem, Time, parse_time};
+use crate::model::{MaxAge, Problem, Time, parse_time};
 use crate::report::{Gate, Gates, ReportFormat};
 use crate::scan::{Region, Shard, SpecSource, now};
+
+const DB_VARIABLE: &str = "FLEETDRIFT_DB";
 
 #[derive(Clone, clap::Args)]
 pub struct Db {
     /// The database of scans [default: fleetdrift.db]
-    #[arg(long, value_name = "FILE", env = "FLEETDRIFT_DB")]
+    #[arg(long, value_name = "FILE", env = DB_VARIABLE)]
     db: Option<PathBuf>,
 }
 
 impl Db {
+    /// For a command whose own `--db` also chooses to read a database, which the variable must not do.
+    pub fn or_variable(flag: Option<PathBuf>) -> Self {
+        Self { db: flag.or(std::env::var_os(DB_VARIABLE).map(PathBuf::from)) }
+    }
+
     pub fn path(self, config: &Config) -> PathBuf {
         self.db.or(config.db.clone()).unwrap_or("fleetdrift.db".into())
     }
@@ -43,6 +50,17 @@ pub struct CloudArgs {
     /// Split the accounts and regions into N parts, and scan only part I, counting from 0
     #[arg(long, value_name = "I/N", env = "FLEETDRIFT_SHARD")]
     pub shard: Option<Shard>,
+}
+
+impl CloudArgs {
+    /// With a database nothing is scanned, so `--region` narrows the stored report instead.
+    pub fn region_filter(&self) -> Result<Option<String>> {
+        match self.regions.as_slice() {
+            [] => Ok(None),
+            [only] => Ok(Some(only.name.to_string())),
+            _ => bail!("with --db, give one --region"),
+        }
+    }
 }
 
 #[derive(Clone, Default, clap::Args)]
@@ -69,6 +87,9 @@ pub struct ScanArgs {
     /// finding for what changed from the first version to the last [default: the built-in rules]
     #[arg(long = "spec", value_name = "PATH", env = "FLEETDRIFT_SPEC")]
     pub specs: Vec<String>,
+    /// Raise an old_image finding for each instance whose image is older than this, such as 90d
+    #[arg(long, value_name = "AGE", env = "FLEETDRIFT_MAX_IMAGE_AGE")]
+    pub max_image_age: Option<MaxAge>,
     #[command(flatten)]
     pub cloud: CloudArgs,
     /// Check attributes that take an API call each, such as user data, with no limit on calls, and on the members of
@@ -87,7 +108,7 @@ pub struct Output {
     #[arg(long)]
     pub all: bool,
     /// Exit with status 1 on any of these: kinds of finding, replacement, unverified, or none
-    /// [default: drift,missing,unbound,outdated; for spec impact, spec_change; for demo, none]
+    /// [default: drift,missing,unbound,outdated,cannot_launch,old_image; for spec impact, spec_change; for demo, none]
     #[arg(long, value_name = "KINDS", env = "FLEETDRIFT_FAIL_ON", value_delimiter = ',')]
     fail_on: Option<Vec<Gate>>,
 }

@@ -88,7 +88,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     let exclusions = Vec::from_iter(config.exclude.iter().map(|Parsed(exclusion)| exclusion.clone()));
     let base = sources::choose(&former, Vec::new(), Vec::new(), &exclusions)?;
     let Args { paths, exclude, stacks, specs, cloud, deep, .. } = args;
-    let mut settings = ScanArgs { paths, exclude, stacks, specs, cloud, deep }.settings(config)?;
+    let mut settings = ScanArgs { max_image_age: None, paths, exclude, stacks, specs, cloud, deep }.settings(config)?;
     ensure!(!settings.sources.is_empty(), "give a PATH to preview, such as a Terraform plan as JSON");
     settings.previews = true;
     settings.stacks.clear();

@@ -1,5 +1,6 @@
 //! `report`: the stored report, now or as it was.
 
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -9,7 +10,7 @@ use super::filters::Filters;
 use super::{Exit, options, output};
 use crate::model::{Report, Time, inclusive};
 use crate::report::ReportFormat;
-use crate::report::style::DIM;
+use crate::report::style::{DIM, Pen};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -31,24 +32,28 @@ pub struct Args {
 pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     let filter = args.filters.parse(args.region)?;
     let gates = args.output.gates(&config.gates());
-    let report = stored_report(&args.db.path(&config), args.at).await?;
+    let path = args.db.path(&config);
+    let store = Store::open_read_only(&path).await?;
+    let report = stored_report(&store, &path, args.at).await?;
+    store.close().await;
     let report = filter.apply(report).map_err(anyhow::Error::msg)?;
-    if args.output.format == ReportFormat::Text
-        && let Some(oldest_scan) = report.scans().map(|scan| scan.finished_at).min()
-    {
-        output::print(|pen| {
-            pen.line(&[(DIM, &format_args!("As scanned at {}", oldest_scan.format("%F %T UTC")))])?;
-            pen.blank()
-        })?;
+    if args.output.format == ReportFormat::Text {
+        output::print(|pen| print_scan_time(&report, pen))?;
     }
     output::print_report(&report, &args.output, &gates)
 }
 
-async fn stored_report(path: &Path, at: Option<Time>) -> Result<Report> {
+/// Says how old a stored report is.
+pub(super) fn print_scan_time(report: &Report, pen: &mut Pen) -> io::Result<()> {
+    let Some(oldest_scan) = report.scans().map(|scan| scan.finished_at).min() else { return Ok(()) };
+    pen.line(&[(DIM, &format_args!("As scanned at {}", oldest_scan.format("%F %T UTC")))])?;
+    pen.blank()
+}
+
+/// `path` is the store's, for messages.
+pub(super) async fn stored_report(store: &Store, path: &Path, at: Option<Time>) -> Result<Report> {
     let db = path.display();
-    let store = Store::open_read_only(path).await?;
     let report = store.report(at.map(inclusive)).await.with_context(|| format!("cannot read the database {db}"))?;
-    store.close().await;
     match (report, at) {
         (Some(report), _) => Ok(report),
         (None, Some(at)) => bail!("{db} holds no scan from before {}; give a later --at", at.format("%FT%TZ")),

@@ -41,6 +41,7 @@ impl ScanArgs {
             specs: specs.iter().map(|spec| options::spec_source(spec)).collect::<Result<_>>()?,
             ignore: numbered(config.ignore),
             retention: config.retention.map(Duration::from),
+            max_image_age: self.max_image_age.or(config.images.max_age.map(Parsed::into_inner)),
             deep: self.deep || config.scan.deep,
             ..defaults
         };

@@ -49,6 +49,16 @@ impl Assembly {
                 Item::Rollout { group, rollout } => {
                     estate.rollouts.insert(group, rollout);
                 }
+                Item::Image(image) => {
+                    let is_known_better = estate.images.get(&image.id).is_some_and(|known| known.is_listed);
+                    if image.is_listed || !is_known_better {
+                        estate.images.insert(image.id.clone(), image);
+                    }
+                }
+                Item::Existing { call, id } => {
+                    estate.existing.insert((call, id));
+                }
+                Item::Scheduled { instance, event } => estate.scheduled.entry(instance).or_default().push(event),
                 Item::Part { .. } | Item::Unidentified { .. } | Item::Nothing => {}
             }
         }

@@ -1,7 +1,7 @@
 //! Why a call failed.
 
 use super::Outcome;
-use crate::model::{Call, Purpose, Str};
+use crate::model::{Call, Str};
 
 /// Why a call failed, whether to try again, and what the user can do about it.
 #[derive(Clone, Debug)]
@@ -39,9 +39,9 @@ impl Failure {
         Self { outcome: Outcome::NotFound, transient: false, message }
     }
 
-    /// Whether it only shows that the policy leaves out a kind that is listed on demand, as an older policy does.
+    /// Whether it only shows that the policy leaves out a call that a scan is whole without, as an older policy does.
     pub fn forgoes(&self, call: Call) -> bool {
-        self.outcome == Outcome::Denied && call.purpose == Purpose::ListingOnDemand
+        self.outcome == Outcome::Denied && call.can_be_forgone()
     }
 
     /// For a question that a cloud has no call for. An empty answer would pass for a listing with nothing in it.

@@ -3,7 +3,7 @@
 use super::stacks::StackItem;
 use super::versions::TemplateHint;
 use crate::document::Node;
-use crate::model::{Entry, Fields, Pool, ResourceKind, Rollout, Str, Value};
+use crate::model::{Call, Entry, Fields, Image, Pool, ResourceKind, Rollout, ScheduledEvent, Str, Value};
 
 /// One thing that an answer says.
 #[derive(Clone)]
@@ -33,6 +33,16 @@ pub enum Item {
     Rollout {
         group: Str,
         rollout: Rollout,
+    },
+    Image(Image),
+    /// Something of which it matters only that it exists, such as a key pair. `call` is the one that lists it.
+    Existing {
+        call: Call,
+        id: Str,
+    },
+    Scheduled {
+        instance: Str,
+        event: ScheduledEvent,
     },
     Stack(StackItem),
     /// An entry that lacks the key which identifies it. A recording with one is refused, since the resource would

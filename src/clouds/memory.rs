@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::kinds::template;
-use crate::model::{Entry, Estate, FieldId, Fields, ResourceKind, Stack, Str, Time, Value};
+use crate::model::{Entry, Estate, FieldId, Fields, Image, ImageUse, ResourceKind, Stack, Str, Time, Value};
 
 /// The resources of one kind as the last scan had them, with their ids.
 pub type Remembered = Vec<(Str, Fields)>;
@@ -17,6 +17,8 @@ pub struct Memory {
     /// With their resources and templates. These can hold secrets, so they are never stored.
     pub stacks: BTreeMap<Str, Stack>,
     pub readings: HashMap<(Str, FieldId), Reading>,
+    /// Those that the last scan's instances ran.
+    pub images: Vec<ImageUse>,
 }
 
 impl Memory {
@@ -28,6 +30,10 @@ impl Memory {
 
     /// Adds the remembered resources that the listings lack, as far as each kind wants them.
     pub fn recall(&mut self, estate: &mut Estate) {
+        for ImageUse { image, .. } in self.images.drain(..) {
+            // An image keeps its name and age when it is gone, or cannot be read. Its state is then not known.
+            estate.images.entry(image.id.clone()).or_insert(Image { state: None, allowed: None, ..image });
+        }
         for (kind, remembered) in std::mem::take(&mut self.resources) {
             let Some(recall) = kind.in_cloud(estate.scope.provider).and_then(|listed| listed.recall()) else {
                 continue;

@@ -30,7 +30,7 @@ pub use kind::{Listed, Recall, SecondLook};
 pub use list::{Cloud, CloudSettings, Provider};
 pub use memory::{Memory, Reading, Remembered};
 pub use meter::{Meter, Outcome};
-pub use operation::{Operation, Trial, as_list, as_single, unplaced};
+pub use operation::{Operation, Trial, as_list, as_list_with, as_single, unplaced};
 pub use probe::{Tried, probe};
 pub use reach::{Access, Accounts, Reached, Role, WantedRegions};
 pub use recorded::Page;

@@ -65,6 +65,11 @@ pub fn as_list(node: &Node) -> Option<&[Node]> {
     matches!(node.data, Data::List(_)).then(|| node.items())
 }
 
+/// For [`Operation::entries`]: the items of a list, if each has this key. Other files can have a list of its name.
+pub fn as_list_with<'a>(node: &'a Node, key: &str) -> Option<&'a [Node]> {
+    as_list(node).filter(|items| items.iter().all(|item| item[key].word().is_some()))
+}
+
 /// For [`Operation::entries`]: a body that is about one thing is its own only entry, if it passes `is_answer`.
 pub fn as_single(body: &Node, is_answer: impl Fn(&Node) -> bool) -> Option<&[Node]> {
     is_answer(body).then(|| std::slice::from_ref(body))

@@ -4,9 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use super::declarers::Declarers;
+use super::is_gone;
 use super::lineage::Launchers;
 use crate::kinds::{Kind, template};
-use crate::model::{Declaration, Estate, Fields, Path, Resource, ResourceKind, Str, Subject, Time, split_version_id};
+use crate::model::{
+    Declaration, Estate, Fields, MaxAge, Path, Resource, ResourceKind, Str, Subject, Time, split_version_id,
+};
 use crate::spec::Catalog;
 
 /// What is true of a scan as a whole.
@@ -16,6 +19,7 @@ pub struct Circumstances {
     pub deep: bool,
     /// Some file of a source could not be read, so more may be declared than is known.
     pub sources_broken: bool,
+    pub max_image_age: Option<MaxAge>,
     /// The ids of the resources that have a finding. Only for those does it matter which fields are equal.
     pub with_findings: HashSet<Str>,
 }
@@ -29,6 +33,8 @@ pub struct Context<'a> {
     templates_by_name: HashMap<&'a str, &'a str>,
     /// For each kind, the id that each alias stands for. `None` where several resources share the alias.
     ids_by_alias: [OnceLock<HashMap<Str, Option<Str>>>; ResourceKind::ALL.len()],
+    /// One instance of each image, by the image's id.
+    instances_by_image: OnceLock<HashMap<Str, Str>>,
     /// Empty until the declarations have been bound.
     pub(super) declarers: Declarers<'a>,
 }
@@ -48,6 +54,7 @@ impl<'a> Context<'a> {
             launchers: Launchers::new(estate),
             templates_by_name,
             ids_by_alias: Default::default(),
+            instances_by_image: OnceLock::new(),
             declarers: Declarers::default(),
         }
     }
@@ -94,6 +101,16 @@ impl<'a> Context<'a> {
             }
             ids
         })
+    }
+
+    /// The id of one instance that runs this image. It is the same whoever asks.
+    pub fn instance_of_image(&self, image: &str) -> Option<&Str> {
+        let by_image = self.instances_by_image.get_or_init(|| {
+            let rules = self.rules(ResourceKind::Instance);
+            let instances = self.estate.all(ResourceKind::Instance).iter().filter(|(_, live)| !is_gone(live));
+            instances.filter_map(|(id, live)| Some((rules.machine(live)?.image?.into(), id.clone()))).collect()
+        });
+        by_image.get(image)
     }
 
     /// The id of the launch template that has this id or name.

@@ -80,7 +80,13 @@ impl Rule {
         let has_tag = |(key, value): &(Glob, Glob)| {
             finding.tags.iter().any(|(live_key, live_value)| key.matches(live_key) && value.matches(live_value))
         };
-        matches_any(&self.kind, &[Some(finding.kind.as_str()), Some(resource.kind.as_str())])
+        // A rule that accepts another ImageId is not meant for a launch that would fail because of one.
+        let has_kind = if finding.kind.is_inspected() && !self.is_for_whole_findings() {
+            self.kind.as_ref().is_some_and(|kind| kind.matches(finding.kind.as_str()))
+        } else {
+            matches_any(&self.kind, &[Some(finding.kind.as_str()), Some(resource.kind.as_str())])
+        };
+        has_kind
             && matches_any(&self.id, &[resource.id.as_deref(), Some(&finding.id)])
             && matches_any(&self.address, &[declared.map(|declared| declared.address.as_str())])
             && matches_any(&self.source, &[declared.map(|declared| declared.source.as_str())])

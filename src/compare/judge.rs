@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::bind::{self, Binding, Bound, Unbound};
 use super::declared::{note_removal, note_spec_changes};
 use super::declarers::Declarers;
-use super::{Circumstances, Context, Target, Verdict, VerdictBuilder, lineage, triggers};
+use super::{Circumstances, Context, Target, Verdict, VerdictBuilder, inspection, lineage, triggers};
 use crate::model::{Declaration, Estate, Need, Note, OwnerKind, Removal};
 use crate::spec::Catalog;
 
@@ -79,6 +79,7 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, circumstances
     }
 
     number_twins(&mut judgement.verdicts);
+    inspection::add_inspections(&context, &mut judgement);
     lineage::note_launchers(&context, &mut judgement.verdicts);
     judgement
 }

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use super::lineage::Launcher;
 use super::preview::{Launching, Protection};
-use super::{Mismatch, Remedy, Target, VerdictBuilder};
+use super::{Inspection, Machine, Mismatch, Remedy, Target, VerdictBuilder};
 use crate::model::{
-    Action, Declaration, Difference, Effect, Estate, Fields, Finding, Kind, Need, Owner, Path, ResourceKind, Seen, Str,
-    Value,
+    Action, Declaration, Difference, Effect, Estate, Fields, Finding, Image, Kind, Need, Owner, Path, ResourceKind,
+    Seen, Str, Value,
 };
 
 pub const UNREPORTED: &str = "the API's answer does not include it";
@@ -22,6 +22,19 @@ pub trait Compared {
     /// ones that are bound to it. `None` leaves it out of the report.
     fn compare_undeclared(&self, _target: &Target, _declarations: &[&Declaration]) -> Option<VerdictBuilder> {
         None
+    }
+
+    /// Looks for what is wrong with a live resource whatever is declared of it, such as a launch that would fail.
+    fn inspect(&self, _target: &Target, _inspection: &mut Inspection) {}
+
+    /// For an instance: what it runs.
+    fn machine<'f>(&self, _live: &'f Fields) -> Option<Machine<'f>> {
+        None
+    }
+
+    /// For an instance: what is known of an image that one runs.
+    fn image(&self, _estate: &Estate, id: &str) -> Image {
+        Image::unknown(id)
     }
 
     /// The live value at a path. If it takes a call of its own, this asks for it in `needs`.

@@ -66,6 +66,7 @@ pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &[
     for (position, old) in judged_again {
         outcome.resolved.extend(carry_forward(old, &mut verdicts[position]));
     }
+    verdicts.retain(|one| !one.findings.is_empty() || !one.inspected.as_ref().is_some_and(|it| it.stands_alone));
     fold_contributions(&mut verdicts);
     for verdict in verdicts {
         outcome.add_verdict(verdict, rules, now);
@@ -97,7 +98,9 @@ impl Outcome {
         }
         let has_open = |kind| self.findings[first_own..].iter().any(|finding| finding.kind == kind);
         if matches!(checked.status, Status::InSync | Status::NotCompared) {
-            if has_open(FindingKind::Drift) {
+            if has_open(FindingKind::CannotLaunch) {
+                checked.status = Status::CannotLaunch;
+            } else if has_open(FindingKind::Drift) {
                 checked.status = Status::Drifted;
             } else if has_open(FindingKind::Outdated) {
                 checked.status = Status::Outdated;
@@ -209,10 +212,7 @@ fn carry_forward(old: Finding, verdict: &mut Verdict) -> Option<(Finding, Resolu
     let equal: EqualFields = verdict.equal.iter().map(|entry| (entry.path.to_string(), entry.value.clone())).collect();
     let mut unseen = Vec::new();
     for difference in &old.differences {
-        let field: &str = &difference.field;
-        let is_unseen = verdict.unseen.iter().any(|extent| within(field, extent));
-        if old.kind != FindingKind::SpecChange && is_unseen && !equal.contains_key(field) && !differs_in(verdict, field)
-        {
+        if is_unseen(verdict, old.kind, &difference.field, &equal) {
             unseen.push(Difference { stale: true, ..difference.clone() });
         }
     }
@@ -226,12 +226,16 @@ fn carry_forward(old: Finding, verdict: &mut Verdict) -> Option<(Finding, Resolu
     let may_still_hold = match old.kind {
         // Seeing the resource at all settles these two.
         FindingKind::Missing | FindingKind::Unbound => {
-            let has_other_finding = verdict.findings.iter().any(|new| new.kind != FindingKind::SpecChange);
+            let has_other_finding = verdict.findings.iter().any(|new| new.kind.is_compared());
             verdict.is_postponed && !verdict.exists && !has_other_finding
         }
         FindingKind::Unmanaged => verdict.is_postponed && verdict.checked.subject.owner.is_none(),
         FindingKind::SpecChange => verdict.is_spec_unknown,
-        FindingKind::Drift | FindingKind::Outdated => !unseen.is_empty(),
+        FindingKind::Drift
+        | FindingKind::Outdated
+        | FindingKind::CannotLaunch
+        | FindingKind::Retiring
+        | FindingKind::OldImage => !unseen.is_empty(),
     };
     if !may_still_hold {
         let resolution = resolution(&old, verdict, &equal);
@@ -245,8 +249,22 @@ fn carry_forward(old: Finding, verdict: &mut Verdict) -> Option<(Finding, Resolu
     None
 }
 
-fn differs_in(verdict: &Verdict, field: &str) -> bool {
-    let findings = verdict.findings.iter().filter(|finding| finding.kind != FindingKind::SpecChange);
+/// Whether this scan could not tell if a field of an old finding of this kind is still as it was.
+fn is_unseen(verdict: &Verdict, kind: FindingKind, field: &str, equal: &EqualFields) -> bool {
+    if kind.is_inspected() {
+        return match &verdict.inspected {
+            Some(inspected) => inspected.is_unseen(kind, field) && !differs_in(verdict, field, |other| other == kind),
+            None => verdict.checked.status == Status::Unknown,
+        };
+    }
+    kind.is_compared()
+        && verdict.unseen.iter().any(|extent| within(field, extent))
+        && !equal.contains_key(field)
+        && !differs_in(verdict, field, FindingKind::is_compared)
+}
+
+fn differs_in(verdict: &Verdict, field: &str, counts: impl Fn(FindingKind) -> bool) -> bool {
+    let findings = verdict.findings.iter().filter(|finding| counts(finding.kind));
     findings.flat_map(|finding| &finding.differences).any(|difference| *difference.field == *field)
 }
 
@@ -258,7 +276,13 @@ fn resolution(old: &Finding, verdict: &Verdict, equal: &EqualFields) -> Resoluti
     if verdict.checked.status == Status::Missing {
         return Resolution::Gone;
     }
-    let is_now_of_another_kind = old.differences.iter().any(|difference| differs_in(verdict, &difference.field));
+    if old.kind.is_inspected() {
+        // An instance keeps its image, so it is the policy that has changed.
+        let is_mended = verdict.inspected.is_some() && old.kind != FindingKind::OldImage;
+        return if is_mended { Resolution::Equal } else { Resolution::Superseded };
+    }
+    let is_now_of_another_kind =
+        old.differences.iter().any(|difference| differs_in(verdict, &difference.field, FindingKind::is_compared));
     if old.differences.is_empty() || is_now_of_another_kind {
         return Resolution::Superseded;
     }

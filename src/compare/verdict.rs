@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::difference::name_loss;
+use super::inspection::Inspected;
 use super::{Target, is_gone};
 use crate::model::{
     Checked, Difference, EVERY_FIELD, Entry, Finding, FindingKind, Kind, Lineage, Need, Note, Path, Status, Str,
@@ -26,6 +27,8 @@ pub struct Verdict {
     pub is_spec_unknown: bool,
     /// Its declaration only adds to the resource.
     pub is_contribution: bool,
+    /// If it is the verdict that took the resource's inspection.
+    pub(super) inspected: Option<Inspected>,
 }
 
 pub struct VerdictBuilder {
@@ -192,6 +195,7 @@ impl VerdictBuilder {
             unseen: self.unseen,
             is_postponed: self.is_postponed,
             is_spec_unknown: self.is_spec_unknown,
+            inspected: None,
             is_contribution: target.declaration.is_some_and(|declaration| declaration.policy.contributes),
         };
         (verdict, self.needs)
@@ -199,7 +203,7 @@ impl VerdictBuilder {
 }
 
 /// Filters and ignore rules go by the live tags, and filters also by declared ones that the resource lacks.
-fn add_tags(finding: &mut Finding, target: &Target) {
+pub(super) fn add_tags(finding: &mut Finding, target: &Target) {
     for tag in target.live.tags() {
         if let Some(value) = tag.value.text() {
             finding.tags.insert(tag.path.key.clone(), value.into());

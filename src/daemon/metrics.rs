@@ -109,6 +109,7 @@ pub fn of_report(report: &Report, settings: &MetricSettings, config_error: Optio
     difference_counts(&families, &observed);
     resource_counts(&families, &observed, report);
     owners(&families, &observed, report);
+    images(&families, &observed);
     single_findings(&families, report, settings);
     families.encode()
 }
@@ -180,8 +181,12 @@ fn finding_counts(families: &Families, observed: &[&ScopeReport], report: &Repor
     for scope in observed {
         // Each series that can occur is there even at zero.
         for kind in FindingKind::ALL {
-            let can_replace = matches!(kind, FindingKind::Drift | FindingKind::Outdated);
-            let replacements = if can_replace { Replacement::ALL } else { &[Replacement::None] };
+            let replacements = match kind {
+                FindingKind::Drift | FindingKind::Outdated => Replacement::ALL,
+                FindingKind::Retiring => &[Replacement::Required, Replacement::None],
+                FindingKind::OldImage => &[Replacement::Required],
+                _ => &[Replacement::None],
+            };
             for replacement in replacements {
                 let open = scope.findings.iter().filter(|one| one.kind == *kind && one.replacement == *replacement);
                 let labels = labels(&scope.scan.scope, &[kind.as_str(), replacement.as_str()]);
@@ -215,7 +220,7 @@ fn resource_counts(families: &Families, observed: &[&ScopeReport], report: &Repo
         families.gauge("unverified_fields", "Fields that could be called neither equal nor different.", &[&SCOPE]);
     for ScopeReport { scan, .. } in observed {
         unverified.with_label_values(&labels(&scan.scope, &[])).set(0.0);
-        for status in Status::ALL {
+        for status in Status::ALL.iter().filter(|status| **status != Status::CannotLaunch) {
             let labels = labels(&scan.scope, &[ResourceKind::Instance.as_str(), status.as_str()]);
             resources.with_label_values(&labels).set(0.0);
         }
@@ -249,6 +254,23 @@ fn owners(families: &Families, observed: &[&ScopeReport], report: &Report) {
     }
     for (labels, since) in oldest_by_owner {
         oldest.with_label_values(&labels).set(seconds(since));
+    }
+}
+
+fn images(families: &Families, observed: &[&ScopeReport]) {
+    let names: &[&[&str]] = &[&SCOPE, &["owner", "image_id"]];
+    let instances = families.gauge("image_instances", "An owner's instances that run an image.", names);
+    let created = families.gauge("image_created_timestamp_seconds", "When that image was created.", names);
+    for scope in observed {
+        for used in scope.images.iter() {
+            for (owner, number) in &used.instances {
+                let labels = labels(&scope.scan.scope, &[owner, &used.image.id]);
+                instances.with_label_values(&labels).set(*number as f64);
+                if let Some(created_at) = used.image.created_at {
+                    created.with_label_values(&labels).set(seconds(created_at));
+                }
+            }
+        }
     }
 }
 

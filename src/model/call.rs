@@ -27,6 +27,10 @@ pub struct CallFacts {
     pub is_optional: bool,
     /// What to do about a denial, where allowing its permission is not all. It follows "allow PERMISSION".
     pub denial_advice: Option<&'static str>,
+    /// It lists a kind on demand, and an inspection can ask for it though nothing of that kind is declared.
+    pub serves_inspections: bool,
+    /// The options that the cloud's CLI needs to record its answer, each after a space.
+    pub recording_options: &'static str,
     /// The action that a policy names to allow it.
     policy_action: &'static str,
 }
@@ -68,6 +72,9 @@ pub enum Purpose {
     History,
     /// Tells whether a group is replacing its instances.
     Rollout,
+    /// Reads something that an inspection asks for, such as images or scheduled events. A policy or a recording may go
+    /// without it: the scan is then whole, and what it would show is not found.
+    LookUp,
     /// Resolves the parameters that name images.
     Parameters,
     /// Resolves the aliases of keys.
@@ -99,6 +106,8 @@ impl Service {
             batch: 1,
             is_optional: false,
             denial_advice: None,
+            serves_inspections: false,
+            recording_options: "",
             policy_action: action,
         }
     }
@@ -121,6 +130,14 @@ impl CallFacts {
         Self { denial_advice: Some(advice), ..self }
     }
 
+    pub const fn for_inspections_too(self) -> Self {
+        Self { serves_inspections: true, ..self }
+    }
+
+    pub const fn recorded_with(self, recording_options: &'static str) -> Self {
+        Self { recording_options, ..self }
+    }
+
     /// For a call whose permission is not named after it.
     pub const fn allowed_by(self, policy_action: &'static str) -> Self {
         Self { policy_action, ..self }
@@ -134,6 +151,11 @@ impl CallFacts {
     /// Whether it lists a whole scope's resources of one kind, or their parts.
     pub fn is_listing(&self) -> bool {
         self.starts_scan() || self.purpose == Purpose::ListingOnDemand
+    }
+
+    /// Whether a scan is whole though the policy denies it, or the recordings lack it.
+    pub fn can_be_forgone(&self) -> bool {
+        matches!(self.purpose, Purpose::ListingOnDemand | Purpose::LookUp)
     }
 
     /// Whether every scan starts with it.

@@ -46,6 +46,9 @@ pub struct Difference {
     /// The live value lets the whole internet in.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub open_to_world: bool,
+    /// For `retiring`: the earliest time at which the cloud acts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub due_at: Option<Time>,
     /// For a `spec_change`: the rule got stricter.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub breaking: Option<bool>,

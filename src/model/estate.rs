@@ -6,7 +6,7 @@ use std::sync::Arc;
 use compact_str::format_compact;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, FieldId, Fields, Provider, Purpose, ResourceKind, Scope, Stack, Str, Time, Value};
+use super::{Call, FieldId, Fields, Image, Provider, Purpose, ResourceKind, Scope, Stack, Str, Time, Value};
 use crate::kinds::template;
 
 #[derive(Clone, Debug)]
@@ -15,7 +15,7 @@ pub struct Estate {
     resources: [BTreeMap<Str, Fields>; ResourceKind::ALL.len()],
     /// Why each call's answer is not here, or not all here. Each listing has an entry until it has been read whole.
     pub unseen: BTreeMap<Call, Arc<str>>,
-    /// The listings among `unseen` that the policy denies or the recordings lack, and that a scan is whole without.
+    /// The calls among `unseen` that the policy denies or the recordings lack, and that a scan is whole without.
     pub forgone: BTreeSet<Call>,
     /// It was read from whole recordings. There is no one to ask again, so what a listing lacks is gone.
     pub recorded: bool,
@@ -25,6 +25,12 @@ pub struct Estate {
     pub resolved: HashMap<Str, Value>,
     /// The instance refreshes that are under way, by group name.
     pub rollouts: HashMap<Str, Rollout>,
+    /// By id. Only those that instances and launchers name are asked for.
+    pub images: HashMap<Str, Image>,
+    /// The ids or names that each call has shown to exist, where nothing more is wanted of them.
+    pub existing: BTreeSet<(Call, Str)>,
+    /// What is yet to happen to each instance, by its id.
+    pub scheduled: HashMap<Str, Vec<ScheduledEvent>>,
     /// The stacks by name. They are read only when some template needs them.
     pub stacks: BTreeMap<Str, Stack>,
     /// The last snapshots of instances that are gone.
@@ -55,6 +61,12 @@ pub enum Need {
     Alias(Str),
     /// What a call that takes many ids says of this instance.
     Batch(Call, Str),
+    /// What a call for [`Purpose::LookUp`] says of this id or name.
+    LookUp(Call, Str),
+    /// A second look for the same.
+    LookUpAgain(Call, Str),
+    /// The answer of a call for [`Purpose::LookUp`] that takes no ids.
+    Whole(Call),
     /// An instance that is gone, as the store last saw it.
     Snapshot(Str),
     /// Whether a group is refreshing its instances. The likelier ones sort first.
@@ -73,6 +85,14 @@ pub struct Rollout {
     /// What the group will launch from when it has succeeded, if that is to change.
     #[serde(skip)]
     pub desired: Fields,
+}
+
+/// A stop or retirement that the cloud has scheduled for an instance.
+#[derive(Clone, Debug)]
+pub struct ScheduledEvent {
+    pub code: Str,
+    pub description: Option<Str>,
+    pub not_before: Option<Time>,
 }
 
 pub const DEFAULT_ALIAS: &str = "$Default";
@@ -112,6 +132,9 @@ impl Estate {
             answered: BTreeSet::new(),
             resolved: HashMap::new(),
             rollouts: HashMap::new(),
+            images: HashMap::new(),
+            existing: BTreeSet::new(),
+            scheduled: HashMap::new(),
             stacks: BTreeMap::new(),
             former: HashMap::new(),
             exports: HashMap::new(),
@@ -150,6 +173,21 @@ impl Estate {
     /// Why the cloud's call for this purpose failed, or is not among the recordings.
     pub fn unanswered(&self, purpose: Purpose) -> Option<&Arc<str>> {
         self.unseen.get(&self.scope.provider.call_for(purpose)?)
+    }
+
+    /// Whether `call` has answered this need, and if not, why. Asks for it, unless the call has failed.
+    pub fn require(&self, call: Call, need: Need, needs: &mut Vec<Need>) -> Result<(), Arc<str>> {
+        if self.answered.contains(&need) {
+            return Ok(());
+        }
+        if let Some(reason) = self.unseen.get(&call) {
+            return Err(reason.clone());
+        }
+        if self.recorded {
+            return Ok(());
+        }
+        needs.push(need);
+        Err("it was not read".into())
     }
 
     /// Whether this field is read from a listing of parts, such as disks, that was not read whole.

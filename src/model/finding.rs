@@ -68,6 +68,11 @@ impl Subject {
         self.resource.id.clone().unwrap_or_else(|| self.digest(""))
     }
 
+    /// Of one resource's subjects, the lowest stands for it: the one under its group or fleet, if there is one.
+    pub fn precedence(&self) -> impl Ord + '_ {
+        (self.declared.is_some(), self.key())
+    }
+
     /// Sorts declared resources as their files do, and the rest by owner.
     pub fn place(&self) -> impl Ord + '_ {
         let declared = self.declared.as_ref().map(|declared| (&declared.file, declared.line));
@@ -275,7 +280,7 @@ impl Finding {
 
     /// Lower is worse: what is open to the world, then what is gone, then what needs replacing, then the rest by kind.
     pub fn rank(&self) -> (bool, bool, Replacement, FindingKind) {
-        (!self.is_open_to_world(), self.kind != FindingKind::Missing, self.replacement, self.kind)
+        (!self.is_open_to_world(), !self.kind.is_loss(), self.replacement, self.kind)
     }
 
     pub fn add_differences(&mut self, mut more: Vec<Difference>) {
@@ -295,6 +300,12 @@ impl Finding {
         self.message = match (self.kind, &self.subject.declared) {
             (FindingKind::SpecChange, _) => format!("the specification changed for {names}"),
             (FindingKind::Outdated, _) => format!("what would be launched today differs in {names}"),
+            (FindingKind::CannotLaunch, _) => format!("its next launch names what cannot be used, in {names}"),
+            (FindingKind::Retiring, _) => match differences.iter().find_map(|difference| difference.due_at) {
+                Some(due_at) => format!("it is scheduled to be stopped or retired from {}", due_at.format("%F %R UTC")),
+                None => "it is scheduled to be stopped or retired".to_owned(),
+            },
+            (FindingKind::OldImage, _) => "its image is older than the policy allows".to_owned(),
             (_, Some(_)) => format!("differs from its declaration in {names}"),
             (_, None) => format!("changed after launch in {names}"),
         };

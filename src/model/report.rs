@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Checked, Declared, Finding, KnownTags, NotCompared, Problem, Problems, Scope, Status, Str, Time};
+use super::{
+    Cause, Checked, Declared, Fields, Finding, ImageUse, KnownTags, NotCompared, Problem, Problems, Scope, Status, Str,
+    Time,
+};
 
 #[derive(Clone, Default)]
 pub struct Report {
@@ -65,6 +68,17 @@ pub struct ScopeReport {
     pub findings: Vec<Finding>,
     pub ignored: Vec<Finding>,
     pub tags: Arc<KnownTags>,
+    /// The images that its instances run.
+    pub images: Arc<Vec<ImageUse>>,
+    /// Empty, unless they were asked for.
+    pub snapshots: Arc<Snapshots>,
+}
+
+/// The fields of a scope's instances and launch templates, by id, for an inventory.
+#[derive(Default)]
+pub struct Snapshots {
+    pub instances: BTreeMap<Str, Fields>,
+    pub templates: BTreeMap<Str, Fields>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -38,11 +38,31 @@ words! {
     /// Most urgent first.
     FindingKind {
         Missing = "missing",
+        CannotLaunch = "cannot_launch",
         Drift = "drift",
         Outdated = "outdated",
+        Retiring = "retiring",
+        OldImage = "old_image",
         Unbound = "unbound",
         SpecChange = "spec_change",
         Unmanaged = "unmanaged",
+    }
+}
+
+impl FindingKind {
+    /// Whether it comes from inspecting the live resource, whatever is declared of it.
+    pub fn is_inspected(self) -> bool {
+        matches!(self, Self::CannotLaunch | Self::Retiring | Self::OldImage)
+    }
+
+    /// Whether it says how a resource stands to what is declared of it, or to what its owner would launch.
+    pub fn is_compared(self) -> bool {
+        self != Self::SpecChange && !self.is_inspected()
+    }
+
+    /// Whether something that is needed is gone.
+    pub fn is_loss(self) -> bool {
+        matches!(self, Self::Missing | Self::CannotLaunch)
     }
 }
 
@@ -56,6 +76,7 @@ words! {
         Drifted = "drifted",
         Outdated = "outdated",
         Missing = "missing",
+        CannotLaunch = "cannot_launch",
         Unbound = "unbound",
         Unmanaged = "unmanaged",
         /// Its scope, or its listing, was not read.

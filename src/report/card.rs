@@ -78,7 +78,7 @@ pub fn verdict_suffix(finding: &Finding) -> String {
 
 /// Whether the resource is gone, has to be replaced, or is open to the world.
 pub fn is_severe(finding: &Finding) -> bool {
-    finding.kind == FindingKind::Missing || finding.replacement == Replacement::Required || finding.is_open_to_world()
+    finding.kind.is_loss() || finding.replacement == Replacement::Required || finding.is_open_to_world()
 }
 
 impl<'a> Card<'a> {
@@ -101,10 +101,8 @@ impl<'a> Card<'a> {
         };
         if let Some(group_size) = entry.group_size {
             card.members = entry.findings.iter().map(|finding| &finding.subject).collect();
-            if let Some(owner) = &finding.subject.owner {
-                card.name = owner.name.to_string();
-                card.about = format!(": {}", entry.headline(group_size));
-            }
+            card.name = finding.subject.owner.as_ref().map_or("no owner", |owner| &owner.name).to_owned();
+            card.about = format!(": {}", entry.headline(group_size));
         }
         card
     }
@@ -145,10 +143,10 @@ impl<'a> Card<'a> {
     }
 
     pub fn labels(&self) -> ValueLabels {
-        if self.finding.kind == FindingKind::SpecChange {
-            ValueLabels { expected: "was", live: "now" }
-        } else {
-            ValueLabels { expected: "expected", live: "live" }
+        match self.finding.kind {
+            FindingKind::SpecChange => ValueLabels { expected: "was", live: "now" },
+            FindingKind::CannotLaunch => ValueLabels { expected: "needs", live: "names" },
+            _ => ValueLabels { expected: "expected", live: "live" },
         }
     }
 }
@@ -197,7 +195,7 @@ fn origin(entry: &Entry) -> Option<String> {
         return Some(file_and_line(declared));
     }
     let owner = subject.owner.as_ref()?;
-    if entry.is_of_members() {
+    if entry.is_of_members() || subject.resource.kind.has_members() {
         // The card is named for the owner already.
         Some(owner.kind.noun().to_owned())
     } else {

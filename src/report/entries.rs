@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::model::{Difference, Finding, FindingKind, Lineage, Owner, Report, Scope, Subject, some_of};
+use crate::model::{Difference, Finding, FindingKind, Lineage, Owner, Report, ResourceKind, Scope, Subject, some_of};
 
 pub struct Entry<'a> {
     /// Worst first, and all of one kind.
@@ -19,9 +19,9 @@ struct GroupKey<'a> {
 }
 
 impl<'a> GroupKey<'a> {
-    /// `None` for a declared resource, which has an entry to itself.
+    /// `None` for a resource that is declared or is no instance, which has an entry to itself.
     fn of(subject: &'a Subject) -> Option<Self> {
-        if subject.declared.is_some() {
+        if subject.declared.is_some() || subject.resource.kind != ResourceKind::Instance {
             return None;
         }
         Some(Self { scope: &subject.resource.scope, owner: subject.owner.as_ref() })
@@ -37,7 +37,9 @@ pub fn of(report: &Report) -> Vec<Entry<'_>> {
         if finding.kind == FindingKind::Unmanaged {
             continue;
         }
-        let Some(group) = GroupKey::of(&finding.subject) else {
+        // Each retirement has a date of its own.
+        let group = if finding.kind == FindingKind::Retiring { None } else { GroupKey::of(&finding.subject) };
+        let Some(group) = group else {
             entries.push(Entry::single(finding));
             continue;
         };
@@ -105,6 +107,9 @@ impl<'a> Entry<'a> {
         let fields = some_of(self.differences_by_field().iter().map(|differences| &*differences[0].field), 3);
         if self.worst().kind == FindingKind::Drift {
             return format!("{share} changed after launch in {fields}");
+        }
+        if self.worst().kind == FindingKind::OldImage {
+            return format!("{share} on an old image");
         }
         let launched = versions(self.lineages().filter_map(|lineage| lineage.launched_version).collect());
         let current = versions(self.lineages().map(|lineage| lineage.current_version).collect());

@@ -138,7 +138,10 @@ impl TagFilter {
     }
 
     pub fn admits(&self, finding: &Finding) -> bool {
-        let mut tags = finding.tags.iter().chain(&finding.declared_tags);
-        tags.any(|(key, value)| self.key.matches(key) && self.value.matches(value))
+        finding.tags.iter().chain(&finding.declared_tags).any(|(key, value)| self.matches(key, value))
+    }
+
+    pub fn matches(&self, key: &str, value: &str) -> bool {
+        self.key.matches(key) && self.value.matches(value)
     }
 }

@@ -113,6 +113,8 @@ impl<'a> Selection<'a> {
                 findings: self.findings(&scope.findings),
                 ignored: self.findings(&scope.ignored),
                 tags: scope.tags.clone(),
+                images: scope.images.clone(),
+                snapshots: scope.snapshots.clone(),
             });
         }
         if let Some(unplaced) = narrowed.unplaced.as_mut().map(Arc::make_mut) {

@@ -79,6 +79,8 @@ impl Summary {
             (self.replacement[&Replacement::Required], "to replace"),
             (destroyed, "that a tool would destroy"),
             (by_a_tool - destroyed, "that a tool would or may replace"),
+            (self.findings[&FindingKind::Retiring], "retiring"),
+            (self.findings[&FindingKind::OldImage], "on an old image"),
             (self.findings[&FindingKind::SpecChange], "hit by a specification change"),
             (self.ignored, "ignored"),
         ] {
@@ -131,13 +133,20 @@ impl Status {
             Self::InSync => "in sync",
             Self::Partial => "partly verified",
             Self::NotCompared => "not compared",
+            Self::CannotLaunch => "unable to launch",
             other => other.as_str(),
         }
     }
 
     pub(super) fn was_compared(self) -> bool {
         match self {
-            Self::InSync | Self::Partial | Self::Drifted | Self::Outdated | Self::Missing | Self::Unbound => true,
+            Self::InSync
+            | Self::Partial
+            | Self::Drifted
+            | Self::Outdated
+            | Self::Missing
+            | Self::CannotLaunch
+            | Self::Unbound => true,
             Self::NotCompared | Self::Unmanaged | Self::Unknown => false,
         }
     }

@@ -83,7 +83,7 @@ impl TextReport<'_> {
         let colour = if is_severe(card.finding) { RED.bold() } else { YELLOW.bold() };
         let kind = match card.finding.kind {
             FindingKind::SpecChange => "SPEC".to_owned(),
-            other => other.as_str().to_uppercase(),
+            other => other.as_str().to_uppercase().replace('_', " "),
         };
         self.pen.line(&[
             (colour, &format_args!("{kind:<9} ")),

@@ -25,19 +25,8 @@ pub struct VersionDiff<'a> {
 pub fn history(template: &TemplateHistory, pen: &mut Pen) -> io::Result<()> {
     let scope = format!("  {} · {} {}", template.id, template.scope.account, template.scope.region);
     pen.line(&[(BOLD, &template.name), (DIM, &scope)])?;
-    let headings = HEADINGS.map(str::to_owned);
     let rows: Vec<Cells> = template.versions.iter().map(cells).collect();
-    let mut widths = HEADINGS.map(str::len);
-    for row in &rows {
-        for (width, cell) in widths.iter_mut().zip(row) {
-            *width = cell.chars().count().max(*width);
-        }
-    }
-    pen.line(&[(DIM, &aligned(&headings, &widths))])?;
-    for row in &rows {
-        pen.line(&[(PLAIN, &aligned(row, &widths))])?;
-    }
-    Ok(())
+    super::table::write(HEADINGS, &rows, pen)
 }
 
 fn cells(version: &VersionLine) -> Cells {
@@ -76,17 +65,6 @@ fn launcher_name(launcher: &LaunchedBy) -> String {
     } else {
         launcher.owner.name.to_string()
     }
-}
-
-/// A column that is empty in every row takes no room.
-fn aligned(cells: &Cells, widths: &[usize]) -> String {
-    let mut line = String::new();
-    for (cell, &width) in cells.iter().zip(widths) {
-        if width > 0 {
-            line += &format!("{cell:width$}  ");
-        }
-    }
-    line.trim_end().to_owned()
 }
 
 pub fn diff(template_name: &str, diff: &VersionDiff, pen: &mut Pen) -> io::Result<()> {

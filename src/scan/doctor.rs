@@ -48,6 +48,7 @@ impl Scanner {
     /// Whether a scan with these settings and declarations could make this call.
     fn may_make(&self, job: &Job, call: Call) -> bool {
         match call.purpose {
+            Purpose::ListingOnDemand if call.serves_inspections => true,
             // What a deployed stack declares is not known until its template has been read.
             Purpose::ListingOnDemand if !self.settings.stacks.is_empty() => true,
             Purpose::ListingOnDemand => declared_in(job).any(|one| one.kind.listing(job.scope.provider) == Some(call)),

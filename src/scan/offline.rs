@@ -97,7 +97,15 @@ fn empty_report(scope: &Scope, at: Time) -> ScopeReport {
         broken_sources: BTreeSet::new(),
         problems: Problems::default(),
     };
-    ScopeReport { scan, resources: Vec::new(), findings: Vec::new(), ignored: Vec::new(), tags: Arc::default() }
+    ScopeReport {
+        scan,
+        resources: Vec::new(),
+        findings: Vec::new(),
+        ignored: Vec::new(),
+        tags: Arc::default(),
+        images: Arc::default(),
+        snapshots: Arc::default(),
+    }
 }
 
 /// A warning for each type that the given specifications say nothing of.

@@ -103,6 +103,11 @@ impl OpenScope {
         }
     }
 
+    /// Whether more can be fetched.
+    pub fn is_live(&self) -> bool {
+        matches!(self, Self::Live { .. })
+    }
+
     /// Whether [`Self::fetch`] would do anything about this need.
     pub fn would_fetch(&self, need: &Need) -> bool {
         match self {

@@ -9,7 +9,7 @@ use crate::clouds::CloudSettings;
 use crate::compare::Rule;
 use crate::files::Input;
 use crate::formats::Loaded;
-use crate::model::Str;
+use crate::model::{MaxAge, Str};
 use crate::remote::backends::Allowed;
 
 #[derive(Clone)]
@@ -34,6 +34,8 @@ pub struct Settings {
     pub specs: Vec<SpecSource>,
     pub ignore: Vec<Rule>,
     pub deep: bool,
+    /// `None` for no limit.
+    pub max_image_age: Option<MaxAge>,
     /// How many per-instance calls one scan of one scope may make, unless `deep`.
     pub attribute_budget: usize,
     pub rate_share: f64,
@@ -44,6 +46,8 @@ pub struct Settings {
     /// How long the past is kept; `None` for ever.
     pub retention: Option<Duration>,
     pub keep_user_data: bool,
+    /// Give each scope's report its snapshots.
+    pub keep_snapshots: bool,
     /// Keep declarations as they are written, even with no specification in `specs`.
     pub keep_bodies: bool,
     /// The sources hold a change that is proposed.
@@ -67,12 +71,14 @@ impl Default for Settings {
             specs: Vec::new(),
             ignore: Vec::new(),
             deep: false,
+            max_image_age: None,
             attribute_budget: 400,
             rate_share: 0.5,
             deadline: Duration::from_secs(600),
             cloudtrail_retry: Some(Duration::from_mins(5)),
             retention: None,
             keep_user_data: false,
+            keep_snapshots: false,
             keep_bodies: false,
             previews: false,
         }

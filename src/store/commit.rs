@@ -112,6 +112,7 @@ impl Writer<'_> {
         self.series(records::CHECKED, &report.resources, |checked, _| checked.subject.digest("")).await?;
         self.series(records::FINDING, &report.findings, |finding, _| finding.id.clone()).await?;
         self.series(records::IGNORED, &report.ignored, |finding, _| finding.id.clone()).await?;
+        self.series(records::IMAGES, &report.images, |used, _| used.image.id.clone()).await?;
         self.single(records::TAGS, &report.tags).await
     }
 

@@ -17,8 +17,8 @@ use crate::clouds::{Memory, NORMALISER, Remembered};
 use crate::compare::Claim;
 use crate::kinds::template;
 use crate::model::{
-    Checked, Declared, Fields, Finding, Overview, Report, ResourceKind, Scan, Scope, ScopeReport, Str, TemplateHistory,
-    Time,
+    Checked, Declared, Fields, Finding, Overview, Report, ResourceKind, Scan, Scope, ScopeReport, Snapshots, Str,
+    TemplateHistory, Time,
 };
 
 /// What a scope's next scan starts from.
@@ -69,6 +69,26 @@ impl Store {
             }
         }
         Ok(Some(report))
+    }
+
+    /// Gives each scope of the report the snapshots that it had at `at`, or has now.
+    pub async fn add_snapshots(&self, report: &mut Report, at: Option<Time>) -> Result<()> {
+        explained(async {
+            let at = millis_or_now(at);
+            let mut db = self.reader.begin().await?;
+            for (scope, scope_report) in &mut report.scopes {
+                let id = scopes::id(&mut db, scope).await?;
+                let instances = records::read(&mut db, id, ResourceKind::Instance.as_str(), at).await?;
+                let templates = records::read(&mut db, id, ResourceKind::Template.as_str(), at).await?;
+                let snapshots = Snapshots {
+                    instances: instances.into_iter().collect(),
+                    templates: templates.into_iter().collect(),
+                };
+                Arc::make_mut(scope_report).snapshots = snapshots.into();
+            }
+            Ok(())
+        })
+        .await
     }
 
     /// The last report's overview.
@@ -163,6 +183,8 @@ async fn scope_report(db: &mut SqliteConnection, scope: &Scope, at: i64) -> Resu
         findings: records::contents(db, id, records::FINDING, at).await?,
         ignored: records::contents(db, id, records::IGNORED, at).await?,
         tags: records::single(db, id, records::TAGS, at).await?.unwrap_or_default(),
+        images: records::contents(db, id, records::IMAGES, at).await?.into(),
+        snapshots: Arc::default(),
     };
     Ok(Some(report.sorted()))
 }
@@ -181,7 +203,7 @@ async fn last_scan(db: &mut SqliteConnection, scope: i64, at: i64) -> Result<Opt
 }
 
 async fn memory(db: &mut SqliteConnection, scope: i64, normaliser: i64) -> Result<Memory> {
-    let mut memory = Memory::default();
+    let mut memory = Memory { images: records::contents(db, scope, records::IMAGES, NOW).await?, ..Memory::default() };
     for kind in Memory::kinds() {
         let mut remembered: Remembered = records::read(db, scope, kind.as_str(), NOW).await?;
         if normaliser != NORMALISER {

@@ -19,6 +19,8 @@ pub const DECLARATION: &str = "declaration";
 pub const CHECKED: &str = "checked";
 pub const FINDING: &str = "finding";
 pub const IGNORED: &str = "ignored";
+/// The images that instances run, with how many each owner has.
+pub const IMAGES: &str = "images";
 pub const TAGS: &str = "tags";
 pub const VERSIONS: &str = "versions";
 /// The report's overview. It is in the shared scope.

@@ -9,11 +9,12 @@ mod judge;
 use crate::support::binary::{Run, Sandbox};
 use case::Case;
 
-const FILES: [&str; 10] = [
+const FILES: [&str; 11] = [
     "cloudformation",
     "code",
     "crossplane",
     "interfaces",
+    "launches",
     "lineage",
     "ros",
     "security_groups",
@@ -89,6 +90,11 @@ fn crossplane() {
 #[test]
 fn interfaces() {
     hold_file("interfaces");
+}
+
+#[test]
+fn launches() {
+    hold_file("launches");
 }
 
 #[test]

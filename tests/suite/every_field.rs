@@ -97,8 +97,10 @@ fn the_sdk_and_recordings_give_the_same_snapshots() {
     let cloud = Cloud::start(estate.clone());
     let sandbox = Sandbox::with(&cloud.url);
     estate.record(&sandbox.path("live"));
+    estate.record_look_ups(&sandbox.path("live"));
     let [from_sdk, recorded] = ["", "--live live"].map(|arguments| {
-        sandbox.json(&format!("check --db fleetdrift.db {arguments}"), 0);
+        // The group names a template that does not exist.
+        sandbox.json(&format!("check --db fleetdrift.db {arguments}"), 1);
         let entries = "SELECT series || value FROM records JOIN contents USING (hash), json_each(body)
                        WHERE valid_to IS NULL AND series NOT IN ('overview', 'checked', 'finding')";
         std::collections::BTreeSet::from_iter(column::<String>(&sandbox, entries))

@@ -139,7 +139,7 @@ fn each_filter_narrows_the_report_and_its_status_and_a_slip_is_refused() {
         );
     }
     for (name, value, said) in [
-        ("kind", "drifted", "missing, drift"),
+        ("kind", "drifted", "missing, cannot_launch, drift"),
         ("owner", "shpo", "did you mean shop"),
         ("region", "x", "us-east-1"),
         ("tag", "team=shpo", "no resource has the tag"),

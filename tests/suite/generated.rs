@@ -339,6 +339,7 @@ fn completions_the_man_page_and_the_schemas_are_current() {
         ("man", "docs/fleetdrift.1"),
         ("schema", "config/fleetdrift.schema.json"),
         ("preview-schema", "docs/preview.schema.json"),
+        ("inventory-schema", "docs/inventory.schema.json"),
         ("openapi", "docs/openapi.json"),
     ] {
         assert_current(name, &sandbox.run(&format!("generate {what}")).stdout);

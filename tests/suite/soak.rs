@@ -145,7 +145,10 @@ fn soak(seed: u64, rounds: usize) {
             report["findings"].as_array().unwrap().iter().map(|one| (one["id"].clone(), one["since"].clone())),
         )
     };
-    let kinds = json!({"missing": 1, "drift": 8, "outdated": 2, "unbound": 2, "spec_change": 0, "unmanaged": 1});
+    let kinds = json!({
+        "missing": 1, "cannot_launch": 0, "drift": 8, "outdated": 2, "retiring": 0, "old_image": 0, "unbound": 2,
+        "spec_change": 0, "unmanaged": 1,
+    });
     assert_eq!(first["summary"]["findings"], kinds);
     let (mut opened, mut incomplete) = (14, 0);
     for round in 1..=rounds {

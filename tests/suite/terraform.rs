@@ -272,6 +272,7 @@ fn what_sibling_resources_do_is_no_drift_but_a_volumes_default_tag_and_a_zero_gr
     let sandbox = recorded(|estate| {
         estate.launch("i-a", json!({"SecurityGroups": [{"GroupId": "sg-1"}, {"GroupId": "sg-2"}]}));
         estate.volumes.get_mut("vol-a").unwrap()["Tags"] = tags(&[("env", "edited")]);
+        estate.add_version("web", json!({}));
         estate.add_group("web", json!({"MinSize": 5, "HealthCheckGracePeriod": 300}));
     });
     let root = json!([{"tags_all": {"env": "prod"}}]);

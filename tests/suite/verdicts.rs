@@ -93,7 +93,8 @@ fn what_terraform_would_clear_or_detach_is_drift_unless_another_state_attaches_i
 #[test]
 fn a_warm_pool_as_terraform_stores_it_equals_the_apis_sparse_answer() {
     let (cloud, sandbox) = cloud(|estate| {
-        estate.add_group("web", json!({"WarmPoolConfiguration": {"MinSize": 0, "PoolState": "Stopped"}}))
+        estate.add_version("web", json!({}));
+        estate.add_group("web", json!({"WarmPoolConfiguration": {"MinSize": 0, "PoolState": "Stopped"}}));
     });
     let pool = json!({
         "min_size": 0, "max_group_prepared_capacity": -1, "pool_state": "Stopped",

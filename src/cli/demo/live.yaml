@@ -45,7 +45,11 @@ Reservations:
         InstanceId: i-04da50726b4ce8f9a
         ImageId: ami-0c93f52e1ad7b4068
         Tags: [*in-web, *from-web, {Key: "aws:ec2launchtemplate:version", Value: "6"}]
-      - &node {<<: *small, InstanceId: i-05eb61837c5df90ab, Tags: [{Key: karpenter.sh/nodepool, Value: default}]}
+      - &node
+        <<: *small
+        InstanceId: i-05eb61837c5df90ab
+        ImageId: ami-0d18a6c3f72e95b40
+        Tags: [{Key: karpenter.sh/nodepool, Value: default}]
       - {<<: *node, InstanceId: i-06fc72948d6e0a1bc}
       - <<: *small
         InstanceId: i-070d83a59e7f1b2cd
@@ -69,6 +73,7 @@ DisableApiTermination: {Value: true}
 ---
 LaunchTemplates:
   - {LaunchTemplateId: lt-08f3a6d1e9c2b7405, LaunchTemplateName: web, DefaultVersionNumber: 4, LatestVersionNumber: 6}
+  - {LaunchTemplateId: lt-09a4b7e2fad3c8516, LaunchTemplateName: batch, DefaultVersionNumber: 2, LatestVersionNumber: 2}
 ---
 LaunchTemplateVersions:
   - LaunchTemplateId: lt-08f3a6d1e9c2b7405
@@ -77,10 +82,16 @@ LaunchTemplateVersions:
   - LaunchTemplateId: lt-08f3a6d1e9c2b7405
     VersionNumber: 6
     LaunchTemplateData: {<<: *data, ImageId: ami-0c93f52e1ad7b4068}
+  - LaunchTemplateId: lt-09a4b7e2fad3c8516
+    VersionNumber: 2
+    LaunchTemplateData: {<<: *data, ImageId: ami-0e29b7d4083fa6c51}
 ---
 AutoScalingGroups:
   - AutoScalingGroupName: web
     LaunchTemplate: {LaunchTemplateId: lt-08f3a6d1e9c2b7405, Version: $Latest}
+    VPCZoneIdentifier: subnet-07d2e5b81c4a3f960
+  - AutoScalingGroupName: batch
+    LaunchTemplate: {LaunchTemplateId: lt-09a4b7e2fad3c8516, Version: $Default}
     VPCZoneIdentifier: subnet-07d2e5b81c4a3f960
 ---
 Fleets:

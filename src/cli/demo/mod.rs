@@ -3,6 +3,8 @@
 use std::net::SocketAddr;
 
 use anyhow::Result;
+use chrono::{NaiveTime, TimeDelta};
+use serde_json::json;
 
 use super::config::Config;
 use super::{Exit, options, output, serve};
@@ -10,7 +12,7 @@ use crate::daemon;
 use crate::files::Input;
 use crate::formats::SourceInfo;
 use crate::report::style::{BOLD, CYAN, PLAIN};
-use crate::scan::{Origin, Scanner, Settings, Source, SpecSource};
+use crate::scan::{Origin, Scanner, Settings, Source, SpecSource, now};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -53,9 +55,30 @@ fn scan_settings(config: Config) -> Result<Settings> {
             source("network", embedded!("network.tfstate")),
         ],
         specs: [embedded!("ec2fleet-1.0.json"), embedded!("ec2fleet-2.0.json")].map(SpecSource::Files).into(),
-        live: vec![embedded!("live.yaml")],
+        live: vec![embedded!("live.yaml"), dated_answers()],
         ..options::ScanArgs::default().settings(config)?
     })
+}
+
+/// The answers whose dates must keep their distance from today.
+fn dated_answers() -> Input {
+    let today = now().date_naive().and_time(NaiveTime::MIN).and_utc();
+    let image = |id, name, state, age_in_days| json!({"ImageId": id, "Name": name, "State": state, "CreationDate": today - TimeDelta::days(age_in_days)});
+    let retirement = json!({
+        "Code": "instance-retirement",
+        "Description": "The instance is running on degraded hardware",
+        "NotBefore": today + TimeDelta::days(12),
+    });
+    let answers = json!({
+        "Images": [
+            image("ami-0b7e41d09c6a2f835", "base-41", "available", 64),
+            image("ami-0c93f52e1ad7b4068", "base-43", "available", 6),
+            image("ami-0d18a6c3f72e95b40", "node-17", "available", 412),
+            image("ami-0e29b7d4083fa6c51", "batch-9", "disabled", 230),
+        ],
+        "InstanceStatuses": [{"InstanceId": "i-0c63e90bf4d571823", "Events": [retirement]}],
+    });
+    Input::Bytes("dated.json".into(), answers.to_string().as_bytes().into())
 }
 
 fn source(name: &str, input: Input) -> Source {

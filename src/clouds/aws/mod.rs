@@ -85,7 +85,7 @@ impl Cloud for Aws {
             // Unlike the listing, this answer names its stack.
             return "aws cloudformation describe-stack-resources --stack-name NAME --output json".into();
         }
-        let arguments = if lists_versions { " --launch-template-name NAME" } else { "" };
+        let arguments = if lists_versions { " --launch-template-name NAME" } else { call.recording_options };
         format!("aws {} {}{arguments} --output json", call.service.prefix, subcommand(call.action))
     }
 }

@@ -122,7 +122,7 @@ impl ScopeAnswers {
         for call in self.place.provider.calls().iter().copied() {
             let recorded = self.pages.get(&call).map(Vec::as_slice).unwrap_or_default();
             let Some(last) = recorded.last() else {
-                if matches!(call.purpose, Purpose::ListingOnDemand | Purpose::Parts) {
+                if call.can_be_forgone() || call.purpose == Purpose::Parts {
                     estate.forgone.insert(call);
                     estate.unseen.insert(call, gaps::how_to_record(self.place.provider, call).into());
                 } else {

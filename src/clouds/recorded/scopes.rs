@@ -144,7 +144,15 @@ fn distribute(answer: RecordedAnswer, locator: &Locator, scopes: &mut [ScopeAnsw
     }
 }
 
-/// Parts and details find their resource by an id, so they do nothing in a scope that is not theirs.
+/// These are found by an id, so they do nothing in a scope that is not theirs.
 fn is_harmless_elsewhere(item: &Item) -> bool {
-    matches!(item, Item::Part { .. } | Item::Detail { .. } | Item::Nothing)
+    matches!(
+        item,
+        Item::Part { .. }
+            | Item::Detail { .. }
+            | Item::Image(_)
+            | Item::Existing { .. }
+            | Item::Scheduled { .. }
+            | Item::Nothing
+    )
 }

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod batches;
+mod look_ups;
 mod parameters;
 mod rollouts;
 mod second_look;
@@ -92,6 +93,7 @@ impl Session {
         for (call, ids) in &wanted.batches {
             self.read_in_batches(*call, ids).await;
         }
+        self.look_up(wanted.look_ups).await;
         self.resolve_parameters(&wanted.parameters).await;
         if wanted.aliases {
             self.ask_for(Purpose::Aliases).await;
@@ -170,7 +172,11 @@ impl Session {
         if self.failed.insert(call) {
             let is_warning = call.is_optional || failure.forgoes(call);
             let problems = if is_warning { &mut self.problems.warnings } else { &mut self.problems.errors };
-            problems.push(Problem::of(&self.estate.scope, failure.message));
+            let mut message = failure.message;
+            if is_warning && (call.purpose == Purpose::LookUp || call.serves_inspections) {
+                message += &format!("; without it, {}", call.loss);
+            }
+            problems.push(Problem::of(&self.estate.scope, message));
         }
     }
 }

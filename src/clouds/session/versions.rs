@@ -55,10 +55,12 @@ impl Session {
         self.estate.answered.insert(Need::History(template));
     }
 
-    /// A number that was settled and not found is left marked as lost.
+    /// A number that was settled and not found is left marked as deleted, or as lost if it was never read.
     fn add_numbered(&mut self, template: &str, batched: Batched) {
         for number in batched.settled.iter().filter_map(|number| number.parse().ok()) {
-            self.estate.all_mut(ResourceKind::Version).insert(version_id(template, number), lost());
+            let version = self.estate.all_mut(ResourceKind::Version).entry(version_id(template, number));
+            mark_deleted(version.or_insert_with(lost));
+            self.estate.answered.insert(Need::Version(template.into(), number));
         }
         self.assembly.add(&mut self.estate, batched.items);
     }

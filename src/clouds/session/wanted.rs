@@ -16,6 +16,7 @@ pub struct Wanted {
     /// Version numbers by template. No numbers stands for the whole history.
     pub versions: BTreeMap<Str, Vec<Str>>,
     pub batches: BTreeMap<Call, Vec<Str>>,
+    pub look_ups: BTreeMap<Call, Vec<Need>>,
     pub parameters: Vec<Str>,
     pub aliases: bool,
     /// Groups, with those that are likelier to be replacing instances first.
@@ -51,6 +52,9 @@ impl From<Vec<Need>> for Wanted {
                 Need::Parameter(name) => wanted.parameters.push(name),
                 Need::Alias(_) => wanted.aliases = true,
                 Need::Batch(call, id) => wanted.batches.entry(call).or_default().push(id),
+                Need::LookUp(call, _) | Need::LookUpAgain(call, _) | Need::Whole(call) => {
+                    wanted.look_ups.entry(call).or_default().push(need);
+                }
                 // The store answers this one.
                 Need::Snapshot(_) => {}
                 Need::Rollout { group, .. } => wanted.rollouts.push(group),

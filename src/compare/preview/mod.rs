@@ -74,8 +74,13 @@ pub struct Previewed {
 /// The estate, indexed for a preview.
 pub fn context<'a>(estate: &'a Estate, catalog: &'a Catalog) -> Context<'a> {
     // At a time long past no instance counts as just launched, and a change reaches those as it does the others.
-    let circumstances =
-        Circumstances { now: Time::UNIX_EPOCH, deep: false, sources_broken: false, with_findings: HashSet::new() };
+    let circumstances = Circumstances {
+        now: Time::UNIX_EPOCH,
+        deep: false,
+        sources_broken: false,
+        max_image_age: None,
+        with_findings: HashSet::new(),
+    };
     Context::new(estate, catalog, circumstances)
 }
 

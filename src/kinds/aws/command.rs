@@ -10,6 +10,13 @@ impl Command {
         Self::new("ec2", action, region)
     }
 
+    /// Waits until EC2 reports this state.
+    pub fn ec2_wait(state: &str, region: &str) -> Self {
+        let mut command = Self::ec2(state, region);
+        command.0.insert(2, "wait".into());
+        command
+    }
+
     pub fn autoscaling(action: &str, region: &str) -> Self {
         Self::new("autoscaling", action, region)
     }

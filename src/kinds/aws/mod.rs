@@ -4,6 +4,7 @@ pub mod address;
 pub mod auto_scaling_group;
 mod command;
 pub mod fleet;
+pub mod image;
 pub mod instance;
 pub mod launch_template;
 pub mod launch_template_version;

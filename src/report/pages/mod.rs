@@ -71,7 +71,7 @@ impl Status {
     fn tone(self) -> &'static str {
         match self {
             Self::Partial | Self::NotCompared | Self::Drifted | Self::Outdated | Self::Unbound => self.as_str(),
-            Self::InSync | Self::Missing | Self::Unmanaged | Self::Unknown => self.pill(),
+            Self::InSync | Self::Missing | Self::CannotLaunch | Self::Unmanaged | Self::Unknown => self.pill(),
         }
     }
 
@@ -80,7 +80,7 @@ impl Status {
         match self {
             Self::InSync | Self::Partial => "good",
             Self::Drifted | Self::Outdated | Self::Unbound => "warn",
-            Self::Missing => "bad",
+            Self::Missing | Self::CannotLaunch => "bad",
             Self::NotCompared | Self::Unmanaged | Self::Unknown => "plain",
         }
     }

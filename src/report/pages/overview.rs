@@ -92,6 +92,9 @@ impl<'a> OverviewPage<'a> {
         for kind in FindingKind::ALL {
             let (label, tone) = match kind {
                 FindingKind::Missing => ("missing", "bad"),
+                FindingKind::CannotLaunch => ("cannot launch", "bad"),
+                FindingKind::Retiring => ("retiring", "warn"),
+                FindingKind::OldImage => ("on an old image", "warn"),
                 FindingKind::Drift => ("drifted", "warn"),
                 FindingKind::Outdated => ("outdated", "warn"),
                 FindingKind::Unbound => ("unbound", "warn"),
@@ -115,7 +118,7 @@ impl Card<'_> {
         if self.members.len() <= 1 {
             return subject.link();
         }
-        let owner = in_url(&self.name);
+        let owner = in_url(subject.owner.as_ref().map_or("", |owner| &owner.name));
         let account = in_url(&subject.resource.scope.account);
         let region = in_url(&subject.resource.scope.region);
         format!("findings?owner={owner}&kind={}&account={account}&region={region}", self.finding.kind)

@@ -53,6 +53,9 @@ fn rules() -> Vec<Rule> {
 fn meaning(kind: FindingKind) -> &'static str {
     match kind {
         FindingKind::Missing => "A declared resource does not exist",
+        FindingKind::CannotLaunch => "A launch would name something that is gone, disabled or not allowed",
+        FindingKind::Retiring => "An instance is scheduled to be stopped or retired",
+        FindingKind::OldImage => "An instance's image is older than the policy allows",
         FindingKind::Drift => "A resource differs from its declaration, or changed after launch",
         FindingKind::Outdated => "An instance differs from what would be launched today",
         FindingKind::Unbound => "Nothing ties a declaration to one live resource",

@@ -1,6 +1,6 @@
 //! One pass over the estate as it has been read so far: gathers the scope's claims, and has them judged.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use tokio::task::block_in_place;
 
@@ -8,7 +8,7 @@ use super::previous::Previous;
 use super::{ScopeScan, last_good};
 use crate::compare::{self, Circumstances, Claim, Judgement, Verdict};
 use crate::formats::stacks::{self, Deployed, Pairs, Template};
-use crate::model::{Estate, Need, Problem};
+use crate::model::{Estate, Need, Problem, Str};
 use crate::scan::reader::OpenScope;
 
 #[derive(Default)]
@@ -38,6 +38,27 @@ impl ScopeScan<'_> {
         })
     }
 
+    /// Fetches what the inspections ask for, until they ask for nothing new.
+    pub(super) async fn prepare_inspections(&self, scope: &mut OpenScope) {
+        while scope.is_live() {
+            let circumstances = self.circumstances(HashSet::new());
+            let needs = block_in_place(|| compare::inspection_needs(scope.estate(), &self.plan.catalog, circumstances));
+            if !scope.fetch(needs).await {
+                return;
+            }
+        }
+    }
+
+    fn circumstances(&self, with_findings: HashSet<Str>) -> Circumstances {
+        Circumstances {
+            now: self.started_at,
+            deep: self.settings.deep,
+            sources_broken: self.plan.loaded.may_own_more(),
+            max_image_age: self.settings.max_image_age,
+            with_findings,
+        }
+    }
+
     fn pair_stacks<'a>(&'a self, estate: &'a Estate) -> Pairs<'a> {
         let is_only_scope = |template: &Template| self.plan.placement.map.is_only_scope(template.place(), self.scope);
         stacks::pair(&self.plan.loaded, &self.settings.stacks, estate, &is_only_scope)
@@ -54,12 +75,8 @@ impl ScopeScan<'_> {
             last_good::hold_those_of_no_region(&mut claims, &previous.claims, loaded, estate);
         }
 
-        let circumstances = Circumstances {
-            now: self.started_at,
-            deep: self.settings.deep,
-            sources_broken: loaded.may_own_more(),
-            with_findings: previous.findings.iter().filter_map(|finding| finding.subject.resource.id.clone()).collect(),
-        };
+        let with_findings = previous.findings.iter().filter_map(|finding| finding.subject.resource.id.clone());
+        let circumstances = self.circumstances(with_findings.collect());
         let Judgement { verdicts, mut needs } = compare::judge(estate, &claims, &self.plan.catalog, circumstances);
         needs.extend(compare::vanished(estate, previous.findings.iter()));
         needs.extend(deployed.needs.iter().cloned());

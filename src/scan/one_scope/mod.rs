@@ -20,7 +20,7 @@ use crate::compare::{self, Claim, Outcome, Past, SecretTags, Verdict};
 use crate::formats::stacks::Deployed;
 use crate::model::{
     Advice, Estate, FieldId, Finding, KnownTags, Problem, Problems, Resolution, ResourceKind, Scan, Scope, ScopeReport,
-    Str, Time,
+    Snapshots, Str, Time,
 };
 use crate::store::{Commit, Store};
 use comparison::Comparison;
@@ -87,7 +87,12 @@ impl ScopeScan<'_> {
         let scan = self.summary(&read, deployed, previous.scan.as_ref());
         let Outcome { resources, findings, ignored, resolved } = outcome;
         let tags = KnownTags::of(&read.estate, &resources).into();
-        let report = ScopeReport { scan, resources, findings, ignored, tags };
+        let images = match read.estate.unlisted(ResourceKind::Instance) {
+            Some(_) => previous.images.into(),
+            None => compare::images_in_use(&read.estate, &resources).into(),
+        };
+        let snapshots = self.snapshots(&read.estate).into();
+        let report = ScopeReport { scan, resources, findings, ignored, images, snapshots, tags };
         let mut scanned = Scanned { report: Arc::new(report.sorted()), opened, resolved, search_result };
         if let Err(error) = self.commit(&scanned, &read.estate, &claims, &read.readings).await {
             scanned.mark_unstored(&error, previous.scan.as_ref());
@@ -108,6 +113,7 @@ impl ScopeScan<'_> {
     ) -> (ScopeRead, Comparison) {
         let mut scope = self.reader.open(self.scope, cloud, memory, self.started_at).await;
         loop {
+            self.prepare_inspections(&mut scope).await;
             let comparison = self.compare_unless_stacks_are_due(&scope, previous);
             if !scope.fetch(comparison.needs.clone()).await {
                 return (scope.close(), comparison);
@@ -189,6 +195,16 @@ impl ScopeScan<'_> {
             stacks: deployed.matched,
             broken_sources: deployed.sources.into_iter().filter(|(_, whole)| !whole).map(|(name, _)| name).collect(),
             problems: read.problems.clone(),
+        }
+    }
+
+    fn snapshots(&self, estate: &Estate) -> Snapshots {
+        if !self.settings.keep_snapshots {
+            return Snapshots::default();
+        }
+        Snapshots {
+            instances: estate.all(ResourceKind::Instance).clone(),
+            templates: estate.all(ResourceKind::Template).clone(),
         }
     }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::ScopeScan;
 use crate::clouds::Memory;
 use crate::compare::Claim;
-use crate::model::{Estate, Finding, FindingKind, Need, Resource, ResourceKind, Scan};
+use crate::model::{Estate, Finding, FindingKind, ImageUse, Need, Resource, ResourceKind, Scan};
 use crate::scan::placement::ResourceId;
 use crate::store::{Recalled, Store};
 
@@ -17,6 +17,7 @@ pub struct Previous {
     pub scan: Option<Scan>,
     /// The findings that are open.
     pub findings: Vec<Finding>,
+    pub images: Vec<ImageUse>,
     /// Read only if this scan can have a use for them.
     pub claims: Vec<Claim>,
     /// The declared resources with an open finding that have been seen in this scope. Read only for a search.
@@ -27,7 +28,7 @@ impl ScopeScan<'_> {
     pub(super) async fn recall(&self) -> Result<(Previous, Memory)> {
         let Some(store) = self.store else { return Ok(Default::default()) };
         let Recalled { scan, findings, memory } = store.recall(self.scope).await?;
-        let mut previous = Previous { scan, findings, ..Previous::default() };
+        let mut previous = Previous { scan, findings, images: memory.images.clone(), ..Previous::default() };
 
         let loaded = &self.plan.loaded;
         let is_searching = !self.plan.placement.search.is_empty();
@@ -76,7 +77,8 @@ async fn seen_here(store: &Store, open: &[Finding]) -> Result<Vec<ResourceId>> {
     let mut seen = Vec::new();
     for finding in open.iter().filter(|finding| finding.subject.declared.is_some()) {
         let Resource { kind, id: Some(id), scope, .. } = &finding.subject.resource else { continue };
-        let was_compared = matches!(finding.kind, FindingKind::Drift | FindingKind::Outdated);
+        let was_compared =
+            matches!(finding.kind, FindingKind::Drift | FindingKind::Outdated) || finding.kind.is_inspected();
         if was_compared || store.last_snapshot(scope, id).await?.is_some() {
             seen.push(ResourceId { kind: *kind, id: id.clone() });
         }

@@ -29,6 +29,10 @@ pub fn answers(live: &Live) -> Answers {
         let groups: Value = patches.iter().map(security_group).collect();
         answers.insert("security-groups".into(), json!({"SecurityGroups": groups}));
     }
+    if let Some(patches) = &live.images {
+        let images: Value = patches.iter().map(|patch| patched("image", patch)).collect();
+        answers.insert("images".into(), json!({"Images": images}));
+    }
     for (name, value) in &live.attributes {
         answers.insert(format!("attribute-{name}"), attribute(name, value));
     }

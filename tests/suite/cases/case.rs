@@ -80,6 +80,7 @@ pub struct Live {
     pub groups: Vec<Value>,
     pub fleets: Vec<Value>,
     pub security_groups: Option<Vec<Value>>,
+    pub images: Option<Vec<Value>>,
     /// Of the base instance.
     pub attributes: Map<String, Value>,
     pub stack: Option<Stack>,

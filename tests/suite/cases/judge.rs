@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::case::{Case, Expected};
 use crate::support::binary::Run;
 
-const FAILING_KINDS: [&str; 4] = ["drift", "missing", "unbound", "outdated"];
+const FAILING_KINDS: [&str; 6] = ["drift", "missing", "unbound", "outdated", "cannot_launch", "old_image"];
 
 /// The parts of the documented JSON that are judged. The crate's own types would follow a change of the format.
 #[derive(Deserialize)]

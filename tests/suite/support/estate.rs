@@ -1,6 +1,6 @@
 //! An account's resources, shaped as the AWS CLI prints them, and short ways to make and change them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -26,6 +26,12 @@ pub struct Estate {
     pub refreshes: BTreeMap<String, Value>,
     pub fleets: BTreeMap<String, Value>,
     pub security_groups: BTreeMap<String, Value>,
+    /// Patches, by id. Every image, key pair, subnet and security group that something names exists unless deleted.
+    pub images: BTreeMap<String, Value>,
+    /// The ids and names of those that no longer exist.
+    pub deleted: BTreeSet<String>,
+    /// Scheduled events, by instance.
+    pub events: BTreeMap<String, Vec<Value>>,
     pub parameters: BTreeMap<String, String>,
     pub aliases: BTreeMap<String, String>,
     pub stacks: BTreeMap<String, Stack>,

@@ -8,6 +8,7 @@ pub mod cloud;
 pub mod ecs;
 pub mod estate;
 pub mod generate;
+pub mod launches;
 pub mod machine;
 pub mod moto;
 pub mod plan;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::estate::{Estate, Stack};
+use super::launches::days_ago;
 use super::xml::Protocol;
 
 pub struct Request {
@@ -46,6 +47,13 @@ impl Request {
             Some("volume-id") => is_given(&resource["VolumeId"]),
             Some("group-id") => is_given(&resource["GroupId"]),
             Some("network-interface-id") => is_given(&resource["NetworkInterfaceId"]),
+            Some("group-name") => is_given(&resource["GroupName"]),
+            Some("image-id") => is_given(&resource["ImageId"]),
+            Some("key-name") => is_given(&resource["KeyName"]),
+            Some("subnet-id") => is_given(&resource["SubnetId"]),
+            Some("event.code") => {
+                resource["Events"].as_array().into_iter().flatten().any(|event| is_given(&event["Code"]))
+            }
             Some("tag:Name") => {
                 resource["Tags"].as_array().unwrap().iter().any(|tag| tag["Key"] == "Name" && is_given(&tag["Value"]))
             }
@@ -93,7 +101,25 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
         }
         "DescribeSecurityGroups" => {
             let passes = request.filter()?;
-            page("SecurityGroups", &mut estate.security_groups.values().filter(|group| passes(group)), 1000)
+            page("SecurityGroups", &mut estate.all_security_groups().iter().filter(|group| passes(group)), 1000)
+        }
+        "DescribeImages" => page("Images", &mut images(estate, request)?.iter(), 1000),
+        "DescribeInstanceImageMetadata" => {
+            let passes = request.filter()?;
+            let instances = estate.instances.values().filter(|instance| passes(instance));
+            request.page("InstanceImageMetadata", instances, page_size.min(1000), |one| estate.image_metadata(one))
+        }
+        "DescribeInstanceStatus" => {
+            let passes = request.filter()?;
+            page("InstanceStatuses", &mut estate.statuses().iter().filter(|status| passes(status)), 1000)
+        }
+        "DescribeKeyPairs" => {
+            let passes = request.filter()?;
+            Ok(json!({"KeyPairs": Value::from_iter(estate.key_pairs().into_iter().filter(|pair| passes(pair)))}))
+        }
+        "DescribeSubnets" => {
+            let passes = request.filter()?;
+            page("Subnets", &mut estate.subnets().iter().filter(|subnet| passes(subnet)), 1000)
         }
         "DescribeNetworkInterfaces" => {
             let passes = request.filter()?;
@@ -126,6 +152,26 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
         }
         _ => Err("InvalidAction"),
     }
+}
+
+/// Disabled images are listed only on request, and so are other accounts' deprecated ones unless they are given by id.
+fn images(estate: &Estate, request: &Request) -> Result<Vec<Value>, &'static str> {
+    let ids = request.list("ImageId");
+    let is_narrowed = !ids.is_empty() || request.get("Filter.1.Name").or(request.get("Owner.1")).is_some();
+    assert!(is_narrowed, "EC2 would list every public image");
+    let passes = request.filter()?;
+    let includes = |what| request.get(what) == Some("true");
+    let mut images = estate.all_images();
+    images.retain(|image| {
+        let is_own = image["OwnerId"] == *request.account;
+        let is_deprecated = image["DeprecationTime"].as_str().is_some_and(|time| *time < *days_ago(0));
+        passes(image)
+            && (ids.is_empty() || ids.iter().any(|id| image["ImageId"] == *id))
+            && (request.get("Owner.1").is_none() || is_own)
+            && (image["State"] != "disabled" || includes("IncludeDisabled"))
+            && (!is_deprecated || is_own || !ids.is_empty() || includes("IncludeDeprecated"))
+    });
+    Ok(images)
 }
 
 fn attribute(estate: &Estate, request: &Request) -> Answer {

@@ -13,6 +13,12 @@ pub enum Protocol {
 fn ec2_element(parent: &str, member: &str, value: &Value) -> String {
     let irregular = match (parent, member) {
         ("", "Regions") => "regionInfo",
+        ("", "Images") => "imagesSet",
+        ("", "InstanceStatuses") => "instanceStatusSet",
+        ("", "KeyPairs") => "keySet",
+        ("Images" | "ImageMetadata", "State") => "imageState",
+        ("Images" | "ImageMetadata", "OwnerId") => "imageOwnerId",
+        ("InstanceStatuses", "Events") => "eventsSet",
         ("", "SecurityGroups") => "securityGroupInfo",
         ("SecurityGroups", "Description") => "groupDescription",
         (_, "IpPermissions") => "ipPermissions",

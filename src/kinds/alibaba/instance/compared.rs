@@ -5,8 +5,10 @@ use std::borrow::Cow;
 use super::expected::expected;
 use super::*;
 use crate::compare::preview::Protection;
-use crate::compare::{Compared, Comparison, Mismatch, Remedy, Target, UNREPORTED, VerdictBuilder};
-use crate::kinds::aws::instance::{final_state, why_too_new};
+use crate::compare::{
+    Compared, Comparison, IMAGE_AGE, Inspection, Machine, Mismatch, Remedy, Target, UNREPORTED, VerdictBuilder,
+};
+use crate::kinds::aws::instance::{STATE, final_state, why_too_new};
 use crate::kinds::owners;
 use crate::model::{
     Action, Declaration, Effect, Estate, Fields, FindingKind, Need, Owner, OwnerKind, Path, Purpose, Seen, Str, Value,
@@ -22,6 +24,16 @@ impl Compared for Instance {
         }
         let expected = expected(target, declaration, verdict);
         Comparison::of(target).run(&expected, verdict);
+    }
+
+    fn inspect(&self, target: &Target, inspection: &mut Inspection) {
+        if target.context.circumstances.max_image_age.is_some() && final_state(target.live).is_none() {
+            inspection.unverified(IMAGE_AGE, "fleetdrift does not read ECS images");
+        }
+    }
+
+    fn machine<'f>(&self, live: &'f Fields) -> Option<Machine<'f>> {
+        Some(Machine { image: live.text(IMAGE), instance_type: live.text(TYPE), state: live.text(STATE) })
     }
 
     fn compare_undeclared(&self, target: &Target, declarations: &[&Declaration]) -> Option<VerdictBuilder> {

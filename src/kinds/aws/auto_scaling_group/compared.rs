@@ -6,9 +6,13 @@ use super::*;
 use crate::compare::declared::as_written;
 use crate::compare::lineage::{Launcher, ReferenceFields};
 use crate::compare::preview::{Launching, Protection};
-use crate::compare::{Compared, Comparison, Matching, Mismatch, Target, VerdictBuilder, listed_value};
-use crate::kinds::aws::launcher::{REFERENCE, launch_options, record_value, reference_value};
-use crate::model::{Action, Declaration, Effect, Estate, Fields, Format, Need, OwnerKind, Path, ResourceKind, Value};
+use crate::compare::{Compared, Comparison, Inspection, Matching, Mismatch, Target, VerdictBuilder, listed_value};
+use crate::kinds::aws::launcher::{
+    NextLaunch, REFERENCE, advise_mending, launch_options, record_value, reference_value,
+};
+use crate::model::{
+    Action, Declaration, Effect, Estate, Fields, Finding, Format, Need, OwnerKind, Path, ResourceKind, Value,
+};
 
 const PLAIN: ReferenceFields = ReferenceFields { id: TEMPLATE_ID, name: TEMPLATE_NAME, version: TEMPLATE_VERSION };
 const MIXED: ReferenceFields = ReferenceFields { id: MIXED_ID, name: MIXED_NAME, version: MIXED_VERSION };
@@ -50,6 +54,25 @@ impl Compared for AutoScalingGroup {
         target.declaration.and_then(|declaration| declaration.policy.on_launch_change).unwrap_or(Action::InPlace)
     }
 
+    fn inspect(&self, target: &Target, inspection: &mut Inspection) {
+        let Some(launcher) = target.context.launchers.named(target.kind, &target.id) else { return };
+        if is_being_deleted(target.live) {
+            return;
+        }
+        let mut launch = NextLaunch::of(target);
+        launch.check_subnets(SUBNETS);
+        launch.check_options(launcher);
+        if launch.has_faults() && !launcher.is_settled {
+            // A refresh that is under way may launch from another configuration than the group's own.
+            inspection.needs.push(Need::Rollout { settled: false, group: target.id.clone() });
+        }
+        launch.finish(inspection);
+    }
+
+    fn advise(&self, open: &mut [Finding], _ignored: &[Finding], _estate: &Estate) {
+        advise_mending(open, ResourceKind::Group);
+    }
+
     fn launches(&self) -> bool {
         true
     }
@@ -84,6 +107,10 @@ impl Compared for AutoScalingGroup {
             is_spent: false,
         })
     }
+}
+
+pub fn is_being_deleted(live: &Fields) -> bool {
+    live.text(STATUS).is_some_and(|status| status.starts_with("Delete"))
 }
 
 /// Under a prioritized strategy, which is the default, the order of the overrides says what is launched first.

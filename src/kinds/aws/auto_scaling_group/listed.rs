@@ -7,6 +7,7 @@ use super::parts::GROUP;
 use crate::clouds::aws::{AUTO_SCALING, AwsApi, place_of_arn};
 use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, unplaced};
 use crate::document::Node;
+use crate::kinds::aws::launcher;
 use crate::model::{Call, Purpose, ResourceKind, Rollout};
 use crate::reader::Reader;
 
@@ -45,6 +46,8 @@ const OPERATIONS: &[Operation] = &[
         page: Page::only,
         trial: Trial::About(ResourceKind::Group),
     },
+    launcher::SUBNET_LOOK_UP,
+    launcher::KEY_PAIR_LOOK_UP,
 ];
 
 impl Listed for AutoScalingGroup {

@@ -10,6 +10,7 @@ mod sdk;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
+pub use compared::is_being_deleted;
 pub use fields::*;
 pub use listed::*;
 

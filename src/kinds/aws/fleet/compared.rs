@@ -2,14 +2,16 @@
 
 use std::borrow::Cow;
 
-use super::{CONFIGS, Fleet, MEMBERS, STATE, TAGS, TYPE};
+use super::{CONFIGS, Fleet, MEMBERS, STATE, TAGS, TYPE, VALID_UNTIL};
 use crate::compare::declared::compare_as_written;
 use crate::compare::lineage::Launcher;
 use crate::compare::preview::Launching;
-use crate::compare::{Compared, Mismatch, Remedy, Target, VerdictBuilder};
-use crate::kinds::aws::launcher::{OVERRIDES, REFERENCE, launch_options, record_value};
+use crate::compare::{Compared, Inspection, Mismatch, Remedy, Target, VerdictBuilder};
+use crate::kinds::aws::launcher::{NextLaunch, OVERRIDES, REFERENCE, advise_mending, launch_options, record_value};
 use crate::kinds::template::LOST;
-use crate::model::{Action, Declaration, Estate, Fields, OwnerKind, Path, ResourceKind, Value};
+use crate::model::{
+    Action, Declaration, Estate, Fields, Finding, OwnerKind, Path, ResourceKind, Time, Value, parse_time,
+};
 
 /// EC2 puts it on each instance that a fleet launches.
 pub const MEMBER_TAG: &str = "aws:ec2:fleet-id";
@@ -46,6 +48,20 @@ impl Compared for Fleet {
         Some(format!("an instant fleet is listed only by its id; record `aws ec2 describe-fleets --fleet-ids {id}`"))
     }
 
+    fn inspect(&self, target: &Target, inspection: &mut Inspection) {
+        if let Some(launcher) = target.context.launchers.named(target.kind, &target.id)
+            && why_it_launches_no_more(target.live, target.context.circumstances.now).is_none()
+        {
+            let mut launch = NextLaunch::of(target);
+            launch.check_options(launcher);
+            launch.finish(inspection);
+        }
+    }
+
+    fn advise(&self, open: &mut [Finding], _ignored: &[Finding], _estate: &Estate) {
+        advise_mending(open, ResourceKind::Fleet);
+    }
+
     fn launches(&self) -> bool {
         true
     }
@@ -78,4 +94,19 @@ impl Compared for Fleet {
 /// Whether a fleet is known to be deleted, and to have left its instances running.
 pub fn has_left_its_instances(live: &Fields) -> bool {
     live.is_true(LOST) || matches!(live.text(STATE), Some("deleted" | "deleted_running"))
+}
+
+/// Why the fleet would not replace a member. It is said of the member.
+pub fn why_it_launches_no_more(live: &Fields, now: Time) -> Option<&'static str> {
+    if live.text(TYPE) != Some("maintain") {
+        return Some("its fleet does not replace instances");
+    }
+    if live.text(STATE).is_some_and(|state| !["submitted", "active", "modifying"].contains(&state)) {
+        return Some("its fleet is not active");
+    }
+    let end = live.text(VALID_UNTIL).and_then(|text| parse_time(text, now).ok());
+    if end.is_some_and(|end| end <= now) {
+        return Some("its fleet has expired");
+    }
+    None
 }

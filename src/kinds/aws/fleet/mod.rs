@@ -9,7 +9,7 @@ mod sdk;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
-pub use compared::{MEMBER_TAG, has_left_its_instances};
+pub use compared::{MEMBER_TAG, has_left_its_instances, why_it_launches_no_more};
 pub use fields::*;
 pub use listed::*;
 

@@ -4,12 +4,14 @@ use std::borrow::Cow;
 
 use super::expected::expected_of;
 use super::{
-    Instance, NIC_ID, SPOT_REQUEST, STOP_PROTECTION, TEMPLATE_ID, TEMPLATE_VERSION, TERMINATION_PROTECTION, VOLUME_ID,
+    IMAGE, Instance, NIC_ID, SPOT_REQUEST, STATE, STOP_PROTECTION, TEMPLATE_ID, TEMPLATE_VERSION,
+    TERMINATION_PROTECTION, TYPE, VOLUME_ID, advice, by_declaration, by_owner, inspected, losses, observe, remedy,
+    state,
 };
-use super::{advice, by_declaration, by_owner, losses, observe, remedy, state};
 use crate::compare::preview::Protection;
-use crate::compare::{Compared, Layer, Mismatch, Remedy, Target, VerdictBuilder};
-use crate::model::{Action, Declaration, Effect, Entry, Estate, Fields, Finding, Need, Owner, Path, Str, Value};
+use crate::compare::{Compared, Inspection, Layer, Machine, Mismatch, Remedy, Target, VerdictBuilder};
+use crate::kinds::aws::image;
+use crate::model::{Action, Declaration, Effect, Entry, Estate, Fields, Finding, Image, Need, Owner, Path, Str, Value};
 
 impl Compared for Instance {
     fn compare_declared<'a>(&self, target: &Target<'a>, declaration: &'a Declaration, verdict: &mut VerdictBuilder) {
@@ -18,6 +20,18 @@ impl Compared for Instance {
 
     fn compare_undeclared(&self, target: &Target, declarations: &[&Declaration]) -> Option<VerdictBuilder> {
         by_owner::compare(target, declarations)
+    }
+
+    fn inspect(&self, target: &Target, inspection: &mut Inspection) {
+        inspected::inspect(target, inspection);
+    }
+
+    fn machine<'f>(&self, live: &'f Fields) -> Option<Machine<'f>> {
+        Some(Machine { image: live.text(IMAGE), instance_type: live.text(TYPE), state: live.text(STATE) })
+    }
+
+    fn image(&self, estate: &Estate, id: &str) -> Image {
+        image::describe(estate, id)
     }
 
     fn observe<'a>(&self, target: &Target<'a>, path: &Path, needs: &mut Vec<Need>) -> Cow<'a, Value> {

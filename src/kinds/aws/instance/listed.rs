@@ -3,11 +3,12 @@
 use aws_sdk_ec2::types::InstanceAttributeName;
 use futures::FutureExt;
 
-use super::{Instance, LAUNCH_TIME, STATE, USER_DATA, VOLUME_ID, answers};
+use super::{Instance, LAUNCH_TIME, STATE, USER_DATA, VOLUME_ID, answers, events};
 use crate::clouds::aws::{AwsApi, EC2, KMS, SSM, exact_filter, place_of_arn, strings};
 use crate::clouds::{
     Answer, Failure, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, as_single, unplaced,
 };
+use crate::kinds::aws::image;
 use crate::model::{Call, FieldId, Fields, Purpose, ResourceKind, Str};
 
 /// A filter takes 200 values.
@@ -84,6 +85,9 @@ const OPERATIONS: &[Operation] = &[
         page: Page::by_token,
         trial: Trial::Whole,
     },
+    image::IMAGES,
+    image::OF_INSTANCES,
+    events::OPERATION,
 ];
 
 impl Listed for Instance {

@@ -52,7 +52,7 @@ fn why_in_transition(target: &Target, launcher: &Launcher) -> Option<String> {
     if ["Pending", "Terminat", "Detach"].iter().any(|word| state.contains(word)) {
         return Some(format!("its group has it as {state}"));
     }
-    if launcher.fields.text(group::STATUS).is_some_and(|status| status.starts_with("Delete")) {
+    if group::is_being_deleted(launcher.fields) {
         return Some("its group is being deleted".into());
     }
     None

@@ -78,6 +78,15 @@ pub fn ssm_parameter(value: &Value) -> Option<&str> {
     value.text()?.strip_prefix("resolve:ssm:")
 }
 
+/// The id of the image that a launch which names this one would get today.
+pub fn image_id(estate: &Estate, image: &str, needs: &mut Vec<Need>) -> Value {
+    let image = Value::Text(image.into());
+    match ssm_parameter(&image) {
+        Some(name) => look_up(estate, name, Need::Parameter(name.into()), GET_PARAMETERS, needs),
+        None => image,
+    }
+}
+
 /// An expected value as the instance reports it: group names, key aliases and SSM images become ids.
 pub fn as_reported<'v>(target: &Target, path: &Path, value: &'v Value, needs: &mut Vec<Need>) -> Cow<'v, Value> {
     let estate = target.context.estate;
@@ -89,9 +98,9 @@ pub fn as_reported<'v>(target: &Target, path: &Path, value: &'v Value, needs: &m
         return Cow::Owned(Value::None);
     }
     if path.field == IMAGE
-        && let Some(name) = ssm_parameter(value)
+        && let Some(image) = value.text()
     {
-        return Cow::Owned(look_up(estate, name, Need::Parameter(name.into()), GET_PARAMETERS, needs));
+        return Cow::Owned(image_id(estate, image, needs));
     }
     if path.field == STATE && value.text() == Some("stopped") && target.live.text(STATE) == Some("stopping") {
         return Cow::Owned(target.live.value(STATE).clone());

@@ -8,6 +8,7 @@ use crate::clouds::aws::sdk::{enums, pages, structs};
 
 enums! {
     ec2::AmdSevSnpSpecification, ec2::ArchitectureValues, ec2::CapacityReservationPreference, ec2::DeviceType,
+    ec2::EventCode,
     ec2::HostnameType, ec2::HttpTokensState, ec2::InstanceAutoRecoveryState, ec2::InstanceBandwidthWeighting,
     ec2::InstanceLifecycleType, ec2::InstanceMetadataEndpointState, ec2::InstanceMetadataProtocolState,
     ec2::InstanceMetadataTagsState, ec2::InstanceStateName, ec2::InstanceType, ec2::MonitoringState,
@@ -15,6 +16,7 @@ enums! {
 }
 
 pages! {
+    ops::describe_instance_status::DescribeInstanceStatusOutput => instance_statuses until next_token,
     ops::describe_instances::DescribeInstancesOutput => reservations until next_token,
     ops::describe_instance_credit_specifications::DescribeInstanceCreditSpecificationsOutput
         => instance_credit_specifications until next_token,
@@ -22,6 +24,8 @@ pages! {
 }
 
 structs! {
+    ec2::InstanceStatus => { instance_id events }
+    ec2::InstanceStatusEvent => { code description not_before }
     ec2::Reservation => { instances }
     ec2::Instance => {
         instance_id image_id instance_type key_name iam_instance_profile kernel_id ramdisk_id ebs_optimized monitoring

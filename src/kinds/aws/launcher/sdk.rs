@@ -1,9 +1,10 @@
-//! The SDK's types for what fleets and groups both have: templates to launch from, and instance requirements.
+//! The SDK's types for what fleets and groups both have: templates, instance requirements, subnets and key pairs.
 
 use aws_sdk_autoscaling::types as auto;
+use aws_sdk_ec2::operation as ops;
 use aws_sdk_ec2::types as ec2;
 
-use crate::clouds::aws::sdk::{enums, structs};
+use crate::clouds::aws::sdk::{enums, pages, structs};
 
 enums! {
     ec2::AcceleratorManufacturer, ec2::AcceleratorName, ec2::AcceleratorType, ec2::BareMetal, ec2::BurstablePerformance,
@@ -13,7 +14,14 @@ enums! {
     auto::LocalStorageType,
 }
 
+pages! {
+    ops::describe_subnets::DescribeSubnetsOutput => subnets until next_token,
+}
+
 structs! {
+    ec2::Subnet => { subnet_id }
+    ops::describe_key_pairs::DescribeKeyPairsOutput => { key_pairs }
+    ec2::KeyPairInfo => { key_name }
     ec2::VCpuCountRange, ec2::MemoryMiB, ec2::MemoryGiBPerVCpu, ec2::NetworkInterfaceCount, ec2::NetworkBandwidthGbps,
     ec2::TotalLocalStorageGb, ec2::BaselineEbsBandwidthMbps, ec2::AcceleratorCount, ec2::AcceleratorTotalMemoryMiB,
     auto::VCpuCountRequest, auto::MemoryMiBRequest, auto::MemoryGiBPerVCpuRequest, auto::NetworkInterfaceCountRequest,

@@ -10,13 +10,18 @@ use crate::clouds::aws::{AwsApi, EC2, exact_filter, place_of_arn};
 use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, unplaced};
 use crate::document::Node;
 use crate::kinds::controllers;
-use crate::model::{Call, Entry, Path, Place, Purpose, ResourceKind, Value};
+use crate::model::{Call, Entry, Path, Place, Purpose, ResourceKind, Str, Value};
 use crate::reader::Reader;
 
 /// A filter takes 200 values.
 pub const DESCRIBE_SECURITY_GROUPS: Call = Call(
-    &EC2.call("DescribeSecurityGroups", Purpose::ListingOnDemand, "security groups are not compared")
-        .in_batches_of(200),
+    &EC2.call(
+        "DescribeSecurityGroups",
+        Purpose::ListingOnDemand,
+        "security groups are not compared, and a launch that names one that is gone is not found",
+    )
+    .in_batches_of(200)
+    .for_inspections_too(),
 );
 const DESCRIBE_RULES: Call = Call(&EC2.support("DescribeSecurityGroupRules"));
 
@@ -70,12 +75,23 @@ impl Listed for SecurityGroup {
     }
 }
 
+/// A second look can be for ids and for names, which take a filter each.
 async fn list_groups(api: &AwsApi, question: Question<'_>) -> Answer {
-    let mut request = api.ec2.describe_security_groups().max_results(1000);
-    if !question.ids.is_empty() {
-        request = request.filters(exact_filter("group-id", question.ids));
+    let list = |filters| {
+        let request = api.ec2.describe_security_groups().max_results(1000).set_filters(filters);
+        api.pages(DESCRIBE_SECURITY_GROUPS, move |token| request.clone().set_next_token(token).send())
+    };
+    if question.ids.is_empty() {
+        return list(None).await;
     }
-    api.pages(DESCRIBE_SECURITY_GROUPS, |token| request.clone().set_next_token(token).send()).await
+    let (ids, names): (Vec<Str>, Vec<Str>) = question.ids.iter().cloned().partition(|id| id.starts_with("sg-"));
+    let mut items = Vec::new();
+    for (filter, values) in [("group-id", ids), ("group-name", names)] {
+        if !values.is_empty() {
+            items.extend(list(Some(vec![exact_filter(filter, &values)])).await?);
+        }
+    }
+    Ok(items)
 }
 
 fn read_group(group: &Node, reader: &mut Reader) -> Vec<Item> {

@@ -4,9 +4,11 @@
 
 mod group;
 mod in_place;
+mod inspected;
 
 use std::collections::{HashMap, HashSet};
 
+use crate::compare::Blocked;
 use crate::kinds::aws::command::Command;
 use crate::kinds::aws::fleet;
 use crate::kinds::aws::instance;
@@ -127,6 +129,7 @@ impl<'a> Member<'a> {
 struct Surroundings<'a> {
     /// See [`drifted_targets`].
     drifted: HashSet<String>,
+    blocked: Blocked<'a>,
     rolls: HashMap<&'a str, group::Roll<'a>>,
     /// By instance.
     ignored: HashMap<&'a str, IgnoredFields<'a>>,
@@ -136,10 +139,13 @@ struct Surroundings<'a> {
 
 /// Fills in the command and the warning of each open finding on a member.
 pub fn advise(open: &mut [Finding], ignored: &[Finding], estate: &Estate) {
+    inspected::advise(open, ignored, estate);
+    let blocked = Blocked::of(open, ignored);
     let members: Vec<Option<Member>> = open.iter().map(|finding| Member::of(finding, estate)).collect();
     let ignored: Vec<Member> = ignored.iter().filter_map(|finding| Member::of(finding, estate)).collect();
     let mut surroundings = Surroundings {
         drifted: drifted_targets(open, estate),
+        blocked,
         rolls: group::rolls(members.iter().flatten(), &ignored, estate),
         ignored: HashMap::new(),
         fleet_sizes: fleet_sizes(estate),
@@ -161,6 +167,11 @@ fn for_member(member: &Member, surroundings: &Surroundings) -> Advice {
     let drifted = &surroundings.drifted;
     if member.finding.stale || member.lineage.rollout.is_some() {
         return Advice::default();
+    }
+    if member.remedy() != Action::InPlace
+        && let Some(warning) = inspected::why_not_to_replace(member.owner, &surroundings.blocked)
+    {
+        return Advice::instead(warning);
     }
     if let Some(advice) = managed_by_a_service(member) {
         return advice;
@@ -227,17 +238,9 @@ fn for_fleet_member(member: &Member, fleet_size: u64, ignored: Option<&IgnoredFi
 }
 
 fn why_fleet_would_not_replace(launcher: &Fields, size: u64) -> Option<&'static str> {
-    if launcher.text(fleet::TYPE) != Some("maintain") {
-        return Some("its fleet does not replace instances");
-    }
-    if launcher.text(fleet::STATE).is_some_and(|state| !["submitted", "active", "modifying"].contains(&state)) {
-        return Some("its fleet is not active");
-    }
     // The command is run now, however old the reading of the fleet is.
-    let now = chrono::Utc::now();
-    let end = launcher.text(fleet::VALID_UNTIL).and_then(|text| crate::model::parse_time(text, now).ok());
-    if end.is_some_and(|end| end <= now) {
-        return Some("its fleet has expired");
+    if let Some(reason) = fleet::why_it_launches_no_more(launcher, chrono::Utc::now()) {
+        return Some(reason);
     }
     if launcher.whole_number(fleet::TARGET_CAPACITY).is_some_and(|target| target < size) {
         return Some("its fleet has more instances than its target capacity");
