@@ -10,7 +10,9 @@ mod images;
 mod measure;
 mod past;
 mod preview;
+mod repository;
 mod scans;
+mod security_groups;
 mod specs;
 #[path = "../../tests/suite/support/mod.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
@@ -25,6 +27,8 @@ const SUITES: [(&str, Suite); 15] = [
     ("images", |seed| images::compare(60, seed)),
     ("many-images", |seed| images::compare(500, seed)),
     ("terraform", terraform::run),
+    ("repository", repository::run),
+    ("security-groups", security_groups::run),
     ("spec", |_| specs::run()),
     ("small", |seed| scans::interfaces(10, seed)),
     ("large", |seed| scans::interfaces(10_000, seed)),

@@ -2,15 +2,17 @@
 //! the manifests, and again on the state that Terraform wrote.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use crate::measure::{check, install, peer, print_ratio};
 use crate::scans::start;
-use crate::support::binary::Run;
+use crate::support::binary::{Run, Sandbox};
+use crate::support::cloud::Cloud;
 use crate::support::estate::Estate;
 use crate::support::generate::Planted;
-use crate::support::machine::{Machine, machines};
+use crate::support::machine::{Machine, machines, state};
 use crate::support::services::Request;
 
 /// The calls that the provider makes for each instance.
@@ -41,39 +43,64 @@ fn further(estate: &Estate, request: &Request) -> Option<Value> {
     })
 }
 
+/// Terraform and its AWS provider, as conda-forge has them.
+pub struct Installed {
+    folder: PathBuf,
+}
+
+impl Installed {
+    pub fn new() -> Option<Self> {
+        let packages = "terraform=1.15.5 terraform-provider-aws=6.46.0";
+        let steps = |folder: &str| {
+            let create = format!("micromamba create -q -y -p {folder} -c conda-forge {packages}");
+            vec![format!("test -x {folder}/bin/terraform || {create}")]
+        };
+        install("terraform", steps).map(|folder| Self { folder })
+    }
+
+    pub fn program(&self) -> PathBuf {
+        self.folder.join("bin/terraform")
+    }
+
+    fn run(&self, sandbox: &Sandbox, root: &str, arguments: &[&str]) {
+        let mut command = sandbox.program(self.program().to_str().unwrap());
+        let run = Run::of(command.current_dir(sandbox.path(root)).args(arguments));
+        assert_eq!(run.code, 0, "{}", run.stderr);
+    }
+
+    pub fn init(&self, sandbox: &Sandbox, root: &str) {
+        self.run(sandbox, root, &["init", "-plugin-dir", self.folder.join("plugins").to_str().unwrap()]);
+    }
+
+    /// Makes the sandbox a root that declares the machines. Terraform fills in `terraform.tfstate` from the estate
+    /// as it was declared, and then the estate drifts.
+    pub fn adopt(&self, machines: &[Machine], cloud: &Cloud, sandbox: &Sandbox) {
+        cloud.also_answer(further);
+        sandbox.write("main.tf.json", configuration(machines, &cloud.url).to_string());
+        sandbox.write("terraform.tfstate", state(machines));
+        for machine in machines {
+            cloud.edit(|estate| machine.launch_in(estate));
+        }
+        self.init(sandbox, ".");
+        for _ in 0..2 {
+            self.run(sandbox, ".", &["apply", "-refresh-only", "-auto-approve"]);
+        }
+        for machine in machines {
+            cloud.edit(|estate| machine.drifted().launch_in(estate));
+        }
+    }
+}
+
 pub fn run(seed: u64) {
-    let packages = "terraform=1.15.5 terraform-provider-aws=6.46.0";
-    let steps = |folder: &str| {
-        vec![format!("test -x {folder}/bin/terraform || micromamba create -q -y -p {folder} -c conda-forge {packages}")]
-    };
-    let Some(tools) = install("terraform", steps) else { return };
+    let Some(terraform) = Installed::new() else { return };
     let machines = machines(1000, seed);
     let (cloud, sandbox, planted) = start(Planted::of(&machines));
-    cloud.also_answer(further);
     let ours = check("1000 instances, fleetdrift", &sandbox, &cloud, "check all.yaml", &planted);
 
-    sandbox.write("main.tf.json", configuration(&machines, &cloud.url).to_string());
-    sandbox.write("terraform.tfstate", sandbox.read("all.tfstate"));
-    let program = tools.join("bin/terraform");
-    let terraform = |arguments: &[&str]| {
-        let run = Run::of(sandbox.program(program.to_str().unwrap()).args(arguments));
-        assert_eq!(run.code, 0, "{}", run.stderr);
-    };
-    // Terraform fills in its state from the estate as it was declared, and then the estate drifts.
-    for machine in &machines {
-        cloud.edit(|estate| machine.launch_in(estate));
-    }
-    terraform(&["init", "-plugin-dir", tools.join("plugins").to_str().unwrap()]);
-    for _ in 0..2 {
-        terraform(&["apply", "-refresh-only", "-auto-approve"]);
-    }
-    for machine in &machines {
-        cloud.edit(|estate| machine.drifted().launch_in(estate));
-    }
-
+    terraform.adopt(&machines, &cloud, &sandbox);
+    let program = terraform.program();
     let theirs = peer("1000 instances, Terraform", &sandbox, &cloud, &program, "plan -refresh-only -json");
-    let drifted = machines.into_iter().filter(|machine| machine.drift.is_some()).map(|machine| machine.name);
-    assert_eq!(drifted_in_plan(&theirs.run.stdout), drifted.collect());
+    assert_eq!(named_in_plan(&theirs.run.stdout, "resource_drift"), drifted(&machines));
     print_ratio("Terraform takes", &theirs, &ours);
     let label = "1000 instances, fleetdrift on that state, --deep, unpaced";
     let deep = check(label, &sandbox, &cloud, "check terraform.tfstate --deep --config unpaced.toml", &planted);
@@ -99,13 +126,19 @@ fn configuration(machines: &[Machine], url: &str) -> Value {
     })
 }
 
-fn drifted_in_plan(json_lines: &str) -> BTreeSet<String> {
+/// The machines that `plan -json` names in messages of this type. A machine's name is the key in its address.
+pub fn named_in_plan(json_lines: &str, message_type: &str) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for line in json_lines.lines() {
         let message: Value = serde_json::from_str(line).unwrap();
-        if message["type"] == "resource_drift" {
-            names.insert(message["change"]["resource"]["resource_key"].as_str().unwrap().to_owned());
+        if message["type"] == message_type {
+            let address = message["change"]["resource"]["addr"].as_str().unwrap();
+            names.insert(address.split('"').nth(1).unwrap().to_owned());
         }
     }
     names
+}
+
+pub fn drifted(machines: &[Machine]) -> BTreeSet<String> {
+    machines.iter().filter(|machine| machine.drift.is_some()).map(|machine| machine.name.clone()).collect()
 }

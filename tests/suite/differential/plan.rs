@@ -111,12 +111,20 @@ fn changed_fields(change: &Value) -> Vec<String> {
     fields
 }
 
-/// The keys of two objects whose values differ. The provider has several ways to write "none".
+/// The keys of two objects whose values differ.
 fn changed_keys<'a>(before: &'a Value, after: &'a Value) -> BTreeSet<&'a str> {
-    let is_none = |value: &Value| ["null", "\"\"", "[]", "{}"].contains(&value.to_string().as_str());
     let keys = [before, after].into_iter().filter_map(Value::as_object).flat_map(|object| object.keys());
     let differs = |key: &&str| before[key] != after[key] && !(is_none(&before[key]) && is_none(&after[key]));
     keys.map(String::as_str).filter(differs).collect()
+}
+
+/// The provider has several ways to write it, and a block can hold nothing else.
+fn is_none(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().all(is_none),
+        Value::Object(members) => members.values().all(is_none),
+        _ => value.is_null() || value == "",
+    }
 }
 
 fn changed_in_block(field: &str, before: &Value, after: &Value) -> Vec<String> {

@@ -256,12 +256,19 @@ spec:
 
 /// The machines as Terraform's state has them.
 pub fn state(machines: &[Machine]) -> String {
-    let resource = json!({
+    state_of(vec![resource_in_state("aws_instance", "node", machines.iter().map(Machine::in_state).collect())])
+}
+
+pub fn state_of(resources: Vec<Value>) -> String {
+    format!("{:#}", json!({"version": 4, "terraform_version": "1.9.0", "resources": resources}))
+}
+
+pub fn resource_in_state(resource_type: &str, name: &str, instances: Vec<Value>) -> Value {
+    json!({
         "mode": "managed",
-        "type": "aws_instance",
-        "name": "node",
+        "type": resource_type,
+        "name": name,
         "provider": "provider[\"registry.terraform.io/hashicorp/aws\"]",
-        "instances": Value::from_iter(machines.iter().map(Machine::in_state)),
-    });
-    format!("{:#}", json!({"version": 4, "terraform_version": "1.9.0", "resources": [resource]}))
+        "instances": instances,
+    })
 }
