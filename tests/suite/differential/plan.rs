@@ -9,8 +9,9 @@ use serde_json::Value;
 use super::repository::Repository;
 use super::{Difference, MISSING};
 
-const KINDS: [&str; 7] = [
+const KINDS: [&str; 8] = [
     "aws_autoscaling_group",
+    "aws_default_security_group",
     "aws_ebs_volume",
     "aws_eip",
     "aws_instance",
@@ -18,15 +19,18 @@ const KINDS: [&str; 7] = [
     "aws_network_interface",
     "aws_security_group",
 ];
-const NOT_OURS: [&str; 4] = ["aws_iam_instance_profile", "aws_lb_target_group", "aws_subnet", "aws_vpc"];
+const NOT_OURS: [&str; 5] =
+    ["aws_ec2_managed_prefix_list", "aws_iam_instance_profile", "aws_lb_target_group", "aws_subnet", "aws_vpc"];
 
 /// The arguments whose field is not their name in camel case.
-const FIELDS: [(&str, &str); 6] = [
+const FIELDS: [(&str, &str); 8] = [
     ("instance", "Association"),
+    ("network_interface", "Association"),
     ("protect_from_scale_in", "NewInstancesProtectedFromScaleIn"),
     ("security_groups", "Groups"),
     ("target_group_arns", "TargetGroupARNs"),
     ("type", "VolumeType"),
+    ("user_data_base64", "UserData"),
     ("vpc_security_group_ids", "SecurityGroupIds"),
 ];
 
@@ -62,8 +66,8 @@ fn added_to_another<'a>(resource_type: &str, before: &Value, after: &'a Value) -
     };
     // A rule's own tags are no field of its group.
     let rule = |direction| {
-        let fields = changed_rules(&rules(direction, before, &Value::Null), &rules(direction, after, &Value::Null));
-        (&after["security_group_id"], fields)
+        let group = &after["security_group_id"];
+        (group, changed_rules(&rules(direction, before, group), &rules(direction, after, group)))
     };
     match resource_type {
         "aws_ec2_instance_state" => attachment("instance_id", "State".into()),
@@ -97,11 +101,11 @@ fn changed_fields(change: &Value) -> Vec<String> {
                 };
                 fields.extend(changed_rules(&all_rules(before), &all_rules(after)));
             }
-            "metadata_options" => fields.extend(changed_in_block("MetadataOptions", before, after)),
-            "root_block_device" => {
-                let device = format!("BlockDeviceMappings[{}].Ebs", text(&before[0]["device_name"]));
-                fields.extend(changed_in_block(&device, before, after));
+            "metadata_options" => {
+                let options = changed_keys(&before[0], &after[0]).into_iter();
+                fields.extend(options.map(|option| format!("MetadataOptions.{}", camel_case(option))));
             }
+            "root_block_device" => fields.extend(changed_in_device(&before[0], &after[0])),
             _ => match FIELDS.iter().find(|(irregular, _)| *irregular == argument) {
                 Some((_, field)) => fields.push((*field).into()),
                 None => fields.push(camel_case(argument)),
@@ -127,8 +131,14 @@ fn is_none(value: &Value) -> bool {
     }
 }
 
-fn changed_in_block(field: &str, before: &Value, after: &Value) -> Vec<String> {
-    changed_keys(&before[0], &after[0]).into_iter().map(|key| format!("{field}.{}", camel_case(key))).collect()
+fn changed_in_device(before: &Value, after: &Value) -> Vec<String> {
+    let mut fields = changed_tags(&before["tags"], &after["tags"]);
+    for argument in changed_keys(before, after) {
+        if argument != "tags" && argument != "tags_all" {
+            fields.push(format!("Ebs.{}", camel_case(argument)));
+        }
+    }
+    fields.iter().map(|field| format!("BlockDeviceMappings[{}].{field}", text(&before["device_name"]))).collect()
 }
 
 fn changed_tags(before: &Value, after: &Value) -> Vec<String> {
@@ -146,13 +156,14 @@ type Rules = BTreeMap<String, String>;
 /// One for each peer of an inline block or a standalone rule.
 fn rules(direction: &str, rule: &Value, own_group: &Value) -> Rules {
     let protocol = text(rule.get("protocol").unwrap_or(&rule["ip_protocol"]));
+    let protocol = if protocol == "6" { "tcp" } else { protocol };
     let traffic = match (protocol, &rule["from_port"], &rule["to_port"]) {
-        ("-1", _, _) => "all".into(),
+        ("-1" | "all", _, _) => "all".into(),
         (_, from, to) if from == to || to == -1 => format!("{protocol} {from}"),
         (_, from, to) => format!("{protocol} {from}-{to}"),
     };
     let mut peers = vec![&rule["cidr_ipv4"], &rule["cidr_ipv6"], &rule["referenced_security_group_id"]];
-    for list in ["cidr_blocks", "ipv6_cidr_blocks", "security_groups"] {
+    for list in ["cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids", "security_groups"] {
         peers.extend(rule[list].as_array().into_iter().flatten());
     }
     if rule["self"] == true {
