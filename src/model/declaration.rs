@@ -154,6 +154,9 @@ pub struct Policy {
     /// The same, for the tags of an instance's root volume.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub extra_root_volume_tags_drift: bool,
+    /// The tags whose values come from the provider's defaults, and not from the resource's own code.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub default_tag_keys: Vec<Str>,
     /// A template version that inherits from another: only what it says is compared.
     pub inherits: bool,
     pub user_data_replaces: bool,

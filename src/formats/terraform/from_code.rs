@@ -18,6 +18,11 @@ pub fn set_policy(instance: &Instance, attributes: &Node, policy: &mut Policy) {
     if let Some(provider) = instance.provider_settings() {
         policy.ignored = provider.ignored_in(attributes);
         policy.ignores_unknown_tags = provider.ignores_unknown_tags;
+        for (key, value) in &provider.default_tags {
+            if value.text().is_some() && attributes["tags"].get(key).is_none() {
+                policy.default_tag_keys.push(key.clone());
+            }
+        }
     }
     let Some(in_code) = &instance.in_code else { return };
     policy.ignored.extend_from_slice(&in_code.lifecycle.ignored);

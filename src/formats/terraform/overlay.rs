@@ -204,9 +204,12 @@ impl Overlay<'_> {
         let Some(all) = state.get("tags_all") else { return };
         let from_provider = all.entries().iter().filter(|(key, _)| state["tags"].get(key).is_none());
         let mut all = Node::map(0, from_provider.cloned().collect());
-        if is_resource {
-            set_tags(&mut all, &self.in_code.provider.default_tags, state);
+        let mut defaults = self.in_code.provider.default_tags.clone();
+        if !is_resource {
+            // The plan corrects a default tag on an instance's volume, but does not miss one that the volume lacks.
+            defaults.retain(|(key, _)| all.get(key).is_some());
         }
+        set_tags(&mut all, &defaults, state);
         set_tags(&mut all, own.entries(), state);
         merged.set("tags_all", all);
     }

@@ -1,5 +1,7 @@
 //! Works out what a declaration, and the launch template that it names, expect of an instance.
 
+use std::borrow::Cow;
+
 use super::attached::leave_to_owners;
 use super::expected::{REFERENCE, device, expected_of};
 use super::launch::{trace_launch, why_ahead_of_listings};
@@ -120,16 +122,24 @@ fn accept_tags_on_any_volume(today: &mut Expected, live: &Fields, verdict: &mut 
 }
 
 /// A key that the instance has too may be one of the provider's default tags, which it also puts on the volume.
-fn forbid_other_root_volume_tags(today: &mut Expected, declaration: &Declaration, live: &Fields) {
+/// The volume may lack such a tag, but Terraform corrects one that has another value.
+fn forbid_other_root_volume_tags<'a>(today: &mut Expected<'a>, declaration: &'a Declaration, live: &Fields) {
     let root = device(ROOT, live);
     for tag in live.each(VOLUME_TAGS).iter().filter(|tag| tag.path.outer_key() == root) {
         let key = tag.path.inner_key();
-        let is_accounted_for = declaration.fields.entry(TAGS, key).is_some()
-            || declaration.fields.each(LAUNCH_TAGS).iter().any(|given| given.path.inner_key() == key)
+        let is_accounted_for = declaration.fields.each(LAUNCH_TAGS).iter().any(|given| given.path.inner_key() == key)
             || controllers::adder_of_tag(key).is_some()
             || is_in_a_gap(declaration, &tag.path);
-        if !is_accounted_for {
-            today.entry(tag.path.clone()).or_insert(Want::unset(Layer::Declaration));
+        if is_accounted_for {
+            continue;
         }
+        let want = match declaration.fields.entry(TAGS, key) {
+            None => Want::unset(Layer::Declaration),
+            Some(default) if declaration.policy.default_tag_keys.iter().any(|default_key| default_key == key) => {
+                Want::new(Cow::Borrowed(&default.value), Layer::Declaration)
+            }
+            Some(_) => continue,
+        };
+        today.entry(tag.path.clone()).or_insert(want);
     }
 }
