@@ -21,7 +21,7 @@ mod terraform;
 
 type Suite = fn(u64);
 
-const SUITES: [(&str, Suite); 15] = [
+const SUITES: [(&str, Suite); 17] = [
     ("custodian", custodian::near),
     ("distant", custodian::distant),
     ("images", |seed| images::compare(60, seed)),
