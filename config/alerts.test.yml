@@ -239,6 +239,26 @@ tests:
               page: https://drift.example.com/findings?owner=&kind=retiring&account=1&region=r
               runbook: https://drift.example.com/runbook#fleetdriftinstanceretiring
 
+  - name: a rollout warns only while it is in trouble
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_rollout_failed{job="fleetdrift",instance="a:9753",account="1",region="r",owner="web"}'
+        values: 0x10 1x10 0x20
+    promql_expr_test:
+      - {eval_time: 10m, expr: *firing, exp_samples: []}
+      - {eval_time: 35m, expr: *firing, exp_samples: []}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: FleetdriftRolloutFailed
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com", account: "1", region: r, owner: web}
+            exp_annotations:
+              summary: "web in 1 r: its rollout failed, stalled or was rolled back"
+              page: https://drift.example.com/
+              runbook: https://drift.example.com/runbook#fleetdriftrolloutfailed
+
   - name: old images wake no one, though they need a replacement
     interval: 1m
     input_series:

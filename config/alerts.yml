@@ -83,6 +83,18 @@ groups:
           page: *findings
           runbook: "{{ $labels.url }}/runbook#fleetdriftoldimage"
 
+      - alert: FleetdriftRolloutFailed
+        expr: |
+          max by (job, url, provider, account, region, owner) (
+            fleetdrift_rollout_failed * on (job, instance) group_left (url) fleetdrift_pages_info
+          ) == 1
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.owner }} in {{ $labels.account }} {{ $labels.region }}: its rollout failed, stalled or was rolled back"
+          page: "{{ $labels.url }}/"
+          runbook: "{{ $labels.url }}/runbook#fleetdriftrolloutfailed"
+
       # One change can need some resources replaced and others not, so the next two give way to a replacement.
       - alert: FleetdriftLastingDrift
         expr: |

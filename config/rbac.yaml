@@ -1,5 +1,5 @@
-# What `fleetdrift serve k8s://` needs in a cluster: to list Crossplane's EC2 objects, groups and provider configs.
-# Change the namespace to the one that fleetdrift runs in.
+# What `fleetdrift serve k8s://` needs in a cluster: to list Crossplane's EC2 objects, groups, node groups and provider
+# configs, and Karpenter's NodeClaims. Change the namespace to the one that fleetdrift runs in.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -31,6 +31,12 @@ rules:
     verbs: [list]
   - apiGroups: [autoscaling.aws.crossplane.io, autoscaling.aws.upbound.io, autoscaling.aws.m.upbound.io]
     resources: [autoscalinggroups]
+    verbs: [list]
+  - apiGroups: [eks.aws.crossplane.io, eks.aws.upbound.io, eks.aws.m.upbound.io]
+    resources: [nodegroups]
+    verbs: [list]
+  - apiGroups: [karpenter.sh]
+    resources: [nodeclaims]
     verbs: [list]
   - apiGroups: [aws.crossplane.io, aws.upbound.io, aws.m.upbound.io]
     resources: [providerconfigs, clusterproviderconfigs]

@@ -55,6 +55,7 @@ Resources:
                 Action:
                   - autoscaling:DescribeAutoScalingGroups
                   - autoscaling:DescribeInstanceRefreshes
+                  - autoscaling:DescribeLaunchConfigurations
                   - cloudformation:DescribeStacks
                   - cloudformation:GetTemplate
                   - cloudformation:ListExports
@@ -77,6 +78,7 @@ Resources:
                   - ec2:DescribeSecurityGroups
                   - ec2:DescribeSubnets
                   - ec2:DescribeVolumes
+                  - eks:DescribeNodegroup
                   - kms:ListAliases
               # On "*", this would also read every SecureString that is under the default key.
               - Effect: Allow

@@ -1,6 +1,6 @@
 //! Puts the items of many answers together as one estate.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
@@ -14,6 +14,8 @@ const RESOURCES_A_THREAD: usize = 500;
 #[derive(Default)]
 pub struct Assembly {
     parts: HashMap<Str, Fields>,
+    /// The groups of which a refresh has been added.
+    refreshed: HashSet<Str>,
 }
 
 impl Assembly {
@@ -47,7 +49,17 @@ impl Assembly {
                     estate.resolved.insert(name, value);
                 }
                 Item::Rollout { group, rollout } => {
-                    estate.rollouts.insert(group, rollout);
+                    // A group's refreshes come newest first.
+                    let is_newest = self.refreshed.insert(group.clone());
+                    if let Some(rollout) = rollout.filter(|rollout| is_newest || rollout.is_running()) {
+                        estate.rollouts.insert(group, rollout);
+                    }
+                }
+                Item::LaunchConfiguration { name, data } => {
+                    estate.launch_configurations.insert(name, data);
+                }
+                Item::NodeClaim(claim) => {
+                    estate.node_claims.insert(claim.instance.clone(), claim);
                 }
                 Item::Image(image) => {
                     let is_known_better = estate.images.get(&image.id).is_some_and(|known| known.is_listed);

@@ -3,7 +3,7 @@
 use super::stacks::StackItem;
 use super::versions::TemplateHint;
 use crate::document::Node;
-use crate::model::{Call, Entry, Fields, Image, Pool, ResourceKind, Rollout, ScheduledEvent, Str, Value};
+use crate::model::{Call, Entry, Fields, Image, NodeClaim, Pool, ResourceKind, Rollout, ScheduledEvent, Str, Value};
 
 /// One thing that an answer says.
 #[derive(Clone)]
@@ -32,8 +32,14 @@ pub enum Item {
     },
     Rollout {
         group: Str,
-        rollout: Rollout,
+        /// `None` if it has succeeded.
+        rollout: Option<Rollout>,
     },
+    LaunchConfiguration {
+        name: Str,
+        data: Fields,
+    },
+    NodeClaim(NodeClaim),
     Image(Image),
     /// Something of which it matters only that it exists, such as a key pair. `call` is the one that lists it.
     Existing {

@@ -9,6 +9,11 @@ pub trait Listed {
     /// The call that lists it. That call's purpose says whether every scan makes it.
     fn listing(&self) -> Call;
 
+    /// For a kind that no call lists. Its listing is what its call says of the ids that another kind gives away.
+    fn found_through(&self) -> Option<FoundThrough> {
+        None
+    }
+
     /// Each call that reads it. Permissions and `doctor`'s checks follow from these.
     fn operations(&self) -> &'static [Operation];
 
@@ -42,6 +47,12 @@ pub trait Listed {
     fn found_in_stacks(&self, _stacks: &BTreeMap<Str, Stack>) -> Option<BTreeMap<Str, Fields>> {
         None
     }
+}
+
+pub struct FoundThrough {
+    pub kind: ResourceKind,
+    /// The id that one resource of that kind gives away, if any.
+    pub id: fn(&Fields) -> Option<Str>,
 }
 
 /// How to ask again for resources that the listing lacked. None is called missing until this has confirmed it.

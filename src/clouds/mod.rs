@@ -26,7 +26,7 @@ pub use alibaba::AlibabaSettings;
 pub use api::{Account, Answer, Api, Question};
 pub use failure::Failure;
 pub use item::Item;
-pub use kind::{Listed, Recall, SecondLook};
+pub use kind::{FoundThrough, Listed, Recall, SecondLook};
 pub use list::{Cloud, CloudSettings, Provider};
 pub use memory::{Memory, Reading, Remembered};
 pub use meter::{Meter, Outcome};
@@ -37,4 +37,4 @@ pub use recorded::Page;
 pub use session::Session;
 
 /// Goes up whenever the same answer would give other fields, so that an upgrade is not taken for a change.
-pub const NORMALISER: i64 = 3;
+pub const NORMALISER: i64 = 4;

@@ -1,14 +1,14 @@
 //! What a comparison can look at: the whole estate, and the one resource that it is about.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::declarers::Declarers;
 use super::is_gone;
 use super::lineage::Launchers;
 use crate::kinds::{Kind, template};
 use crate::model::{
-    Declaration, Estate, Fields, MaxAge, Path, Resource, ResourceKind, Str, Subject, Time, split_version_id,
+    Declaration, Estate, Fields, MaxAge, NodeClaims, Path, Resource, ResourceKind, Str, Subject, Time, split_version_id,
 };
 use crate::spec::Catalog;
 
@@ -20,6 +20,8 @@ pub struct Circumstances {
     /// Some file of a source could not be read, so more may be declared than is known.
     pub sources_broken: bool,
     pub max_image_age: Option<MaxAge>,
+    /// Those of the clusters among the sources.
+    pub node_claims: Arc<NodeClaims>,
     /// The ids of the resources that have a finding. Only for those does it matter which fields are equal.
     pub with_findings: HashSet<Str>,
 }

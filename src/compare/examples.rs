@@ -109,8 +109,14 @@ pub fn verdict(
 ) -> Verdict {
     let catalog = Catalog::default();
     let with_findings = ResourceKind::ALL.iter().flat_map(|kind| estate.all(*kind).keys().cloned()).collect();
-    let circumstances =
-        Circumstances { now: now(), deep: false, sources_broken: false, max_image_age: None, with_findings };
+    let circumstances = Circumstances {
+        now: now(),
+        deep: false,
+        sources_broken: false,
+        max_image_age: None,
+        node_claims: Default::default(),
+        with_findings,
+    };
     let context = Context::new(estate, &catalog, circumstances);
     let target = Target::new(&context, kind, id, declaration);
     let mut builder = VerdictBuilder::new(&target);

@@ -7,7 +7,9 @@ use rayon::prelude::*;
 
 use super::verdict::add_tags;
 use super::{Circumstances, Context, Judgement, Target, Verdict, VerdictBuilder};
-use crate::model::{Difference, Estate, Finding, FindingKind, Need, Note, ResourceKind, Str, Unverified, within};
+use crate::model::{
+    Difference, Estate, Finding, FindingKind, Need, Note, Resource, ResourceKind, Str, Unverified, within,
+};
 use crate::spec::Catalog;
 
 /// What a kind found in one live resource.
@@ -64,10 +66,18 @@ pub struct Blocked<'a>(HashSet<(ResourceKind, &'a str)>);
 
 impl<'a> Blocked<'a> {
     /// Ignoring a finding does not make the launch work.
-    pub fn of(open: &'a [Finding], ignored: &'a [Finding]) -> Self {
-        let blocking = open.iter().chain(ignored).filter(|finding| finding.kind == FindingKind::CannotLaunch);
-        let resources = blocking.map(|finding| &finding.subject.resource);
-        Self(resources.filter_map(|resource| Some((resource.kind, resource.id.as_deref()?))).collect())
+    pub fn of(open: &'a [Finding], ignored: &'a [Finding], estate: &'a Estate) -> Self {
+        let mut blocked = HashSet::new();
+        for finding in open.iter().chain(ignored).filter(|finding| finding.kind == FindingKind::CannotLaunch) {
+            let Resource { kind, id: Some(id), .. } = &finding.subject.resource else { continue };
+            blocked.insert((*kind, id.as_str()));
+            if let Some(rules) = kind.in_cloud(estate.scope.provider)
+                && let Some((kind, ids)) = estate.get(*kind, id).and_then(|live| rules.runs(live))
+            {
+                blocked.extend(ids.iter().map(|id| (kind, id.as_str())));
+            }
+        }
+        Self(blocked)
     }
 
     pub fn has(&self, kind: ResourceKind, id: &str) -> bool {

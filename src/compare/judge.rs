@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::bind::{self, Binding, Bound, Unbound};
 use super::declared::{note_removal, note_spec_changes};
 use super::declarers::Declarers;
+use super::parameters::note_moved_parameters;
 use super::{Circumstances, Context, Target, Verdict, VerdictBuilder, inspection, lineage, triggers};
 use crate::model::{Declaration, Estate, Need, Note, OwnerKind, Removal};
 use crate::spec::Catalog;
@@ -105,6 +106,7 @@ fn judge_bound(
         return vec![verdict.finish(&target)];
     }
     target.rules.compare_declared(&target, declaration, &mut verdict);
+    note_moved_parameters(&target, declaration, &mut verdict);
     note_removal(declaration, removal, &mut verdict);
 
     if declaration.policy.lacks_its_code {

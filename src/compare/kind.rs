@@ -7,7 +7,7 @@ use super::preview::{Launching, Protection};
 use super::{Inspection, Machine, Mismatch, Remedy, Target, VerdictBuilder};
 use crate::model::{
     Action, Declaration, Difference, Effect, Estate, Fields, Finding, Image, Kind, Need, Owner, Path, ResourceKind,
-    Seen, Str, Value,
+    Rollout, Seen, Str, Value,
 };
 
 pub const UNREPORTED: &str = "the API's answer does not include it";
@@ -112,6 +112,16 @@ pub trait Compared {
 
     /// How this one launches them. `None` if it no longer does.
     fn launcher<'a>(&self, _estate: &'a Estate, _id: &'a str, _live: &'a Fields) -> Option<Launcher<'a>> {
+        None
+    }
+
+    /// The kind and the ids of the launchers that it runs for itself, as a node group does its Auto Scaling group.
+    fn runs<'f>(&self, _live: &'f Fields) -> Option<(ResourceKind, &'f [Str])> {
+        None
+    }
+
+    /// Its replacement of its own members, if one is under way or the last one did not succeed.
+    fn rollout(&self, _estate: &Estate, _id: &str, _live: &Fields) -> Option<Rollout> {
         None
     }
 

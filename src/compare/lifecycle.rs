@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::declared::drop_explained_replacement;
 use super::declarers::fold_contributions;
+use super::rollouts::{self, Rollouts};
 use super::{Rule, Verdict, is_gone, silence};
 use crate::model::{
     Checked, DeclarationKey, Difference, EVERY_FIELD, Estate, Finding, FindingKind, Need, Resolution, ResourceKind,
@@ -25,6 +26,7 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     pub ignored: Vec<Finding>,
     pub resolved: Vec<(Finding, Resolution)>,
+    pub rollouts: Rollouts,
 }
 
 /// The instances that have a finding and are not in the listing. They are asked for once more before it closes.
@@ -74,6 +76,7 @@ pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &[
     for finding in unjudged {
         outcome.add_finding(finding, rules, now);
     }
+    outcome.rollouts = rollouts::attach(&mut outcome.findings, estate, now);
     for (_, kind) in crate::kinds::of_cloud(estate.scope.provider) {
         kind.advise(&mut outcome.findings, &outcome.ignored, estate);
     }

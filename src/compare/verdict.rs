@@ -35,6 +35,8 @@ pub struct VerdictBuilder {
     pub subject: Subject,
     pub lineage: Option<Lineage>,
     pub note: Option<Note>,
+    /// When it became outdated, where something other than our own scans has recorded that.
+    pub outdated_since: Option<Time>,
     /// What would let more of it be compared.
     pub needs: Vec<Need>,
     pub is_spec_unknown: bool,
@@ -57,6 +59,7 @@ impl VerdictBuilder {
             subject: target.subject(),
             lineage: None,
             note: None,
+            outdated_since: None,
             needs: Vec::new(),
             is_spec_unknown: false,
             now: circumstances.now,
@@ -87,6 +90,27 @@ impl VerdictBuilder {
     pub fn differs(&mut self, kind: FindingKind, difference: Difference) {
         self.has_compared |= kind != FindingKind::SpecChange;
         self.differences.entry(kind).or_default().push(difference);
+    }
+
+    /// Whether a difference has been found at this path, other than one that its declaration accepts.
+    pub fn differs_in(&self, path: &Path) -> bool {
+        let mut all = self.differences.values().flatten();
+        all.any(|difference| difference.field.path() == Some(path) && difference.ignored_because.is_none())
+    }
+
+    /// Adds to its note, unless that tells of a conflict.
+    pub fn remark(&mut self, remark: String) {
+        match &mut self.note {
+            Some(Note::Plain(note)) => *note += &format!("; {remark}"),
+            Some(Note::Conflict(_)) => {}
+            None => self.note = Some(Note::Plain(remark)),
+        }
+    }
+
+    /// Only a part of what can be wrong with this field was seen, so an earlier difference in it stays open.
+    pub fn keep_earlier_difference_in(&mut self, path: &Path) {
+        self.equal.retain(|entry| entry.path != *path);
+        self.unseen.push(path.to_string());
     }
 
     pub fn has_differences(&self) -> bool {
@@ -165,6 +189,9 @@ impl VerdictBuilder {
             }
             let mut finding = self.finding(kind, String::new());
             finding.set_differences(differences);
+            if let (FindingKind::Outdated, Some(since)) = (kind, self.outdated_since) {
+                finding.since = since.min(self.now);
+            }
             if kind != FindingKind::SpecChange {
                 finding.lineage = self.lineage.clone();
             }

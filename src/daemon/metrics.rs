@@ -6,7 +6,8 @@ use prometheus::{GaugeVec, IntCounterVec, Opts, Registry, TextEncoder};
 
 use crate::clouds::Meter;
 use crate::model::{
-    Finding, FindingKind, Place, Problem, Replacement, Report, ResourceKind, Scope, ScopeReport, Status, Time,
+    Finding, FindingKind, OwnersRollout, Place, Problem, Replacement, Report, ResourceKind, Scope, ScopeReport, Status,
+    Time,
 };
 
 const SCOPE: [&str; 3] = ["provider", "account", "region"];
@@ -110,6 +111,7 @@ pub fn of_report(report: &Report, settings: &MetricSettings, config_error: Optio
     resource_counts(&families, &observed, report);
     owners(&families, &observed, report);
     images(&families, &observed);
+    rollouts(&families, &observed);
     single_findings(&families, report, settings);
     families.encode()
 }
@@ -269,6 +271,21 @@ fn images(families: &Families, observed: &[&ScopeReport]) {
                 if let Some(created_at) = used.image.created_at {
                     created.with_label_values(&labels).set(seconds(created_at));
                 }
+            }
+        }
+    }
+}
+
+fn rollouts(families: &Families, observed: &[&ScopeReport]) {
+    let names: &[&[&str]] = &[&SCOPE, &["owner"]];
+    let progress = families.gauge("rollout_progress_ratio", "How far a rollout that is under way has come.", names);
+    let failed = families.gauge("rollout_failed", "1 if a rollout failed, stalled or was rolled back.", names);
+    for ScopeReport { scan, .. } in observed {
+        for OwnersRollout { owner, rollout } in &scan.rollouts {
+            let labels = labels(&scan.scope, &[&owner.name]);
+            failed.with_label_values(&labels).set(f64::from(rollout.is_in_trouble()));
+            if rollout.is_running() {
+                progress.with_label_values(&labels).set(rollout.percent.unwrap_or(0) as f64 / 100.0);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::{FileKey, stacks};
-use crate::model::{Declaration, Problem, Problems, Proposal};
+use crate::model::{Declaration, NodeClaim, Problem, Problems, Proposal};
 
 #[derive(Clone, Default)]
 pub struct Found {
@@ -15,6 +15,7 @@ pub struct Found {
     pub undeployed: Vec<Arc<Declaration>>,
     /// What its plans change, if a preview asks.
     pub proposal: Proposal,
+    pub node_claims: Vec<NodeClaim>,
     pub problems: Problems,
     /// Files that were taken to be someone else's, each with the error that it is if it once declared something.
     pub unrecognised: Vec<Problem>,
@@ -52,6 +53,7 @@ impl Found {
         self.templates.append(&mut other.templates);
         self.undeployed.append(&mut other.undeployed);
         self.proposal.append(other.proposal);
+        self.node_claims.append(&mut other.node_claims);
         self.problems.append(other.problems);
         self.unrecognised.append(&mut other.unrecognised);
         self.hidden_files.append(&mut other.hidden_files);

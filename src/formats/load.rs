@@ -174,6 +174,7 @@ impl ReadSources<'_> {
             undeployed: found.undeployed,
             named_stacks,
             proposal: found.proposal,
+            node_claims: Arc::new(found.node_claims.into_iter().map(|one| (one.instance.clone(), one)).collect()),
             problems: found.problems,
             blind_spots,
             unrecognised: found.unrecognised.into_iter().filter_map(keyed).collect(),

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{FileKey, Options, stacks};
-use crate::model::{Declaration, Declared, Problem, Problems, Proposal, Str};
+use crate::model::{Declaration, Declared, NodeClaims, Problem, Problems, Proposal, Str};
 
 pub struct Loaded {
     pub declarations: Vec<Arc<Declaration>>,
@@ -17,6 +17,8 @@ pub struct Loaded {
     pub named_stacks: BTreeSet<Str>,
     /// What the plans change, if a preview asks.
     pub proposal: Proposal,
+    /// What Karpenter says of its nodes, in the clusters among the sources.
+    pub node_claims: Arc<NodeClaims>,
     pub problems: Problems,
     /// By source name.
     pub blind_spots: BTreeMap<Str, BlindSpots>,

@@ -1,32 +1,34 @@
-//! Declared types that are no kind of ours and run a group of their own, as an EKS node group does. A preview follows
-//! a change to one to the members of its group.
+//! Declared types that run a group of their own, as an EKS node group does. A preview follows a change to one, in a
+//! plan or a template, to the members of its group.
 
 use std::sync::Arc;
 
 use serde_json::Value as Json;
 
 use super::edits::{has_unknown, is_same};
+use crate::compare::lineage::ReferenceFields;
 use crate::document::{Data, Node, Str};
-use crate::model::{ChangedField, Decided, Declaration, Effect, HIDDEN, ManagedEdit, NOT_KNOWN, ResourceKind, some_of};
+use crate::model::{
+    Action, ChangedField, Decided, Declaration, Effect, Format, HIDDEN, ManagedEdit, NOT_KNOWN, ROLLS_MEMBERS,
+    ResourceKind, some_of,
+};
+use crate::reader::{Dialect, Part, SpeltField};
 
-/// Paths are dotted, and pass through a list of one block as through the block.
+/// What a change does follows from the rows of its kind.
 pub struct Manager {
     pub type_name: &'static str,
+    pub format: Format,
+    pub part: &'static Part,
+    /// The kind of its group.
+    pub runs: ResourceKind,
     /// The tags of its group and of the members, given its id. The most particular one is the last.
     pub tags: fn(&str) -> Vec<(Str, Str)>,
-    /// The paths whose change replaces all of it. A plan says so itself.
-    pub replaced_by: &'static [&'static str],
-    /// The paths whose change makes it replace every member.
-    pub rolled_by: &'static [&'static str],
-    /// The paths that can name its launch template.
-    pub template: &'static [&'static str],
-    /// One of `rolled_by`.
-    pub template_version: &'static str,
+    pub template: ReferenceFields,
 }
 
 /// One path whose value changes, or may.
 struct Changed<'a> {
-    path: &'static str,
+    path: String,
     old: &'a Node,
     new: &'a Node,
 }
@@ -49,7 +51,7 @@ impl Changed<'_> {
             _ => node.to_json(),
         };
         let line = (self.new.line > 0).then_some(self.new.line);
-        ChangedField { line, ..ChangedField::new(self.path, shown(self.old), shown(self.new)) }
+        ChangedField { line, ..ChangedField::new(self.path.as_str(), shown(self.old), shown(self.new)) }
     }
 }
 
@@ -58,8 +60,19 @@ impl Manager {
     pub(super) fn named(type_name: &str) -> Option<(ResourceKind, &'static Self)> {
         ResourceKind::ALL.iter().find_map(|kind| {
             let mut managers = kind.in_clouds().iter().flat_map(|in_cloud| in_cloud.managers());
-            Some((*kind, managers.find(|manager| manager.type_name == type_name)?))
+            managers.find(|manager| manager.type_name == type_name).map(|manager| (manager.runs, manager))
         })
+    }
+
+    /// Paths are dotted, and pass through a list of one block as through the block.
+    fn paths(&self, is_wanted: impl Fn(&SpeltField) -> bool) -> Vec<String> {
+        let all = self.part.spellings(Dialect::Declared(self.format)).into_iter();
+        all.filter(is_wanted).map(|spelt| spelt.spelling.path).collect()
+    }
+
+    /// The paths whose change replaces all of it. A plan says so itself.
+    fn replaced_by(&self) -> Vec<String> {
+        self.paths(|spelt| spelt.field.remedy == Action::Replace && !rolls(spelt))
     }
 
     /// From a plan, which has decided what happens to the manager itself.
@@ -68,7 +81,7 @@ impl Manager {
         if decided.effect != Effect::Update {
             return self.as_a_whole(declaration, id, decided);
         }
-        let changed = changed(self.rolled_by, old, new, &|_| true);
+        let changed = changed(self.paths(rolls), old, new, &|_| true);
         self.updated(declaration, id, new, &changed)
     }
 
@@ -80,11 +93,11 @@ impl Manager {
         (old, new): (&Node, &Node),
         is_rewritten: &dyn Fn(&str) -> bool,
     ) -> ManagedEdit {
-        let replacing = changed(self.replaced_by, old, new, is_rewritten);
+        let replacing = changed(self.replaced_by(), old, new, is_rewritten);
         if replacing.is_empty() {
-            return self.updated(declaration, id, new, &changed(self.rolled_by, old, new, is_rewritten));
+            return self.updated(declaration, id, new, &changed(self.paths(rolls), old, new, is_rewritten));
         }
-        let names = some_of(replacing.iter().map(|one| one.path), 4);
+        let names = some_of(replacing.iter().map(|one| &one.path), 4);
         let decided = if replacing.iter().any(Changed::is_certain) {
             Decided::new(Effect::Replace, format!("{names} cannot change in place"))
         } else {
@@ -116,17 +129,17 @@ impl Manager {
     }
 
     fn updated(&self, declaration: Declaration, id: &str, new: &Node, changed: &[Changed]) -> ManagedEdit {
-        let names = some_of(changed.iter().map(|one| one.path), 4);
-        let (effect, basis) = if changed.is_empty() {
-            (Effect::Update, "the node group is updated in place, and its nodes stay".into())
-        } else if changed.iter().any(Changed::is_certain) {
-            (Effect::Roll, format!("every node is replaced, for a change to {names}"))
+        let names = some_of(changed.iter().map(|one| &one.path), 4);
+        let Decided { effect, basis, .. } = if changed.is_empty() {
+            Decided::new(Effect::Update, "the node group is updated in place, and its nodes stay")
         } else {
-            (Effect::MayReplace, format!("every node is replaced if {names} changes, which only the apply will tell"))
+            Decided::of_roll(&names, changed.iter().any(Changed::is_certain))
         };
+        let version = self.paths(|spelt| spelt.field == self.template.version);
         let mut follows_template = None;
-        if effect == Effect::MayReplace && changed.iter().any(|one| one.path == self.template_version) {
-            follows_template = self.template.iter().find_map(|path| at(new, path).word()).map(Str::from);
+        if effect == Effect::MayReplace && changed.iter().any(|one| version.contains(&one.path)) {
+            let naming = self.paths(|spelt| [self.template.id, self.template.name].contains(&spelt.field));
+            follows_template = naming.iter().find_map(|path| at(new, path).word()).map(Str::from);
         }
         ManagedEdit {
             declaration: Arc::new(declaration),
@@ -140,18 +153,24 @@ impl Manager {
     }
 }
 
+/// Whether a change to it makes the manager replace every member.
+fn rolls(spelt: &SpeltField) -> bool {
+    spelt.field.has(ROLLS_MEMBERS) && spelt.spelling.on_apply == Some(Action::InPlace)
+}
+
 fn changed<'a>(
-    paths: &[&'static str],
+    paths: Vec<String>,
     old: &'a Node,
     new: &'a Node,
     is_rewritten: &dyn Fn(&str) -> bool,
 ) -> Vec<Changed<'a>> {
     let mut all = Vec::new();
     for path in paths {
-        let property = path.split('.').next().unwrap_or(path);
+        let property = path.split('.').next().unwrap_or(&path);
         // Within a block that is not known, nothing is.
-        let value =
-            |all: &'a Node| if matches!(all[property].data, Data::Unknown(_)) { &all[property] } else { at(all, path) };
+        let value = |all: &'a Node| {
+            if matches!(all[property].data, Data::Unknown(_)) { &all[property] } else { at(all, &path) }
+        };
         let (old, new) = (value(old), value(new));
         let is_unset = old.word().is_none() && old.items().is_empty() && old.entries().is_empty() && new.is_null();
         if (!is_same(old, new) && !is_unset) || (has_unknown(new) && is_rewritten(property)) {

@@ -60,6 +60,7 @@ kinds! {
     NetworkInterface = "network_interface", "network interface": aws::network_interface;
     /// An Elastic IP address.
     Address = "address", "address": aws::address;
+    NodeGroup = "node_group", "node group": aws::node_group;
     /// A block of code whose type is not compared. Only `spec impact` reports on these.
     Other = "other", "resource": ;
 }

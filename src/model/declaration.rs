@@ -198,6 +198,8 @@ pub struct Policy {
     pub protected_by: Option<Arc<str>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub triggers: Vec<Trigger>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub looked_up: Vec<LookedUp>,
     /// The version of its tool, or of the tool's provider, where its files pin one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool_version: Option<Str>,
@@ -215,6 +217,14 @@ pub struct Policy {
     /// The lists that it has as its tool last saw them, with what other declarations, or nobody, put there.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub echoed_lists: Vec<Str>,
+}
+
+/// An image that its stack looks up in a parameter at each deployment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LookedUp {
+    pub name: Str,
+    /// What the parameter held at the last deployment.
+    pub deployed: Str,
 }
 
 fn is_zero(number: &usize) -> bool {

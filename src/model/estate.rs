@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use compact_str::format_compact;
-use serde::{Deserialize, Serialize};
 
-use super::{Call, FieldId, Fields, Image, Provider, Purpose, ResourceKind, Scope, Stack, Str, Time, Value};
+use super::{
+    Call, FieldId, Fields, Image, NodeClaims, Provider, Purpose, ResourceKind, Rollout, Scope, Stack, Str, Time, Value,
+};
 use crate::kinds::template;
 
 #[derive(Clone, Debug)]
@@ -23,8 +24,12 @@ pub struct Estate {
     pub answered: BTreeSet<Need>,
     /// SSM parameters and KMS aliases, by name. One that cannot be resolved is unknown, with the reason.
     pub resolved: HashMap<Str, Value>,
-    /// The instance refreshes that are under way, by group name.
+    /// Each group's newest instance refresh, unless it has succeeded, by the group's name.
     pub rollouts: HashMap<Str, Rollout>,
+    /// By name, as launch template data. Only those that groups and their members name are asked for.
+    pub launch_configurations: HashMap<Str, Fields>,
+    /// Those among the recordings.
+    pub node_claims: NodeClaims,
     /// By id. Only those that instances and launchers name are asked for.
     pub images: HashMap<Str, Image>,
     /// The ids or names that each call has shown to exist, where nothing more is wanted of them.
@@ -71,20 +76,12 @@ pub enum Need {
     Snapshot(Str),
     /// Whether a group is refreshing its instances. The likelier ones sort first.
     Rollout {
+        /// No finding depends on the answer.
+        is_hunch: bool,
         settled: bool,
         group: Str,
     },
     Attribute(Str, FieldId),
-}
-
-/// An instance refresh that is under way.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-pub struct Rollout {
-    pub status: Str,
-    pub percent: Option<u64>,
-    /// What the group will launch from when it has succeeded, if that is to change.
-    #[serde(skip)]
-    pub desired: Fields,
 }
 
 /// A stop or retirement that the cloud has scheduled for an instance.
@@ -132,6 +129,8 @@ impl Estate {
             answered: BTreeSet::new(),
             resolved: HashMap::new(),
             rollouts: HashMap::new(),
+            launch_configurations: HashMap::new(),
+            node_claims: NodeClaims::new(),
             images: HashMap::new(),
             existing: BTreeSet::new(),
             scheduled: HashMap::new(),

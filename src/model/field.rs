@@ -61,6 +61,12 @@ pub const SECRET: Column = Column("secret");
 pub const FREE_TEXT: Column = Column("free text");
 /// It names the instance that its resource is cloned from, whose last snapshot is kept while that is declared.
 pub const NAMES_CLONE_SOURCE: Column = Column("names the source of a clone");
+/// The resource takes the change in place, and then replaces each of its members.
+pub const ROLLS_MEMBERS: Column = Column("rolls members");
+/// Tags that the API and every format write as a map from key to value.
+pub const WRITTEN_AS_MAP: Column = Column("written as a map");
+/// They are compared as tags are, but are not the resource's tags.
+pub const LABELS: Column = Column("labels");
 
 /// A path is dotted. `List[Key]` is a list matched by each item's `Key`, `List[]` gathers a set from the items, and
 /// `block[=k]` stands for the item with the key `k`.

@@ -181,6 +181,9 @@ pub struct Finding {
     pub candidates: Vec<Str>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lineage: Option<Lineage>,
+    /// The rollout of the resource or of its group, if one is under way or the last one did not succeed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rollout: Option<Rollout>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exposes: Option<Exposure>,
     /// What to do, most urgent first. A member of a group or fleet has this in its `lineage`.
@@ -261,6 +264,7 @@ impl Finding {
             differences: Vec::new(),
             candidates: Vec::new(),
             lineage: None,
+            rollout: None,
             exposes: None,
             advice: Vec::new(),
             tags: BTreeMap::new(),

@@ -77,6 +77,17 @@ pub struct Decided {
 }
 
 impl Decided {
+    /// For the nodes of a node group in which these fields change, or may.
+    pub fn of_roll(names: &str, is_certain: bool) -> Self {
+        if is_certain {
+            return Self::new(Effect::Roll, format!("every node is replaced, for a change to {names}"));
+        }
+        Self::new(
+            Effect::MayReplace,
+            format!("every node is replaced if {names} changes, which only the apply will tell"),
+        )
+    }
+
     pub fn new(effect: Effect, basis: impl Into<String>) -> Self {
         Self { effect, basis: basis.into(), forced_by: Vec::new() }
     }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Cause, Checked, Declared, Fields, Finding, ImageUse, KnownTags, NotCompared, Problem, Problems, Scope, Status, Str,
-    Time,
+    Cause, Checked, Declared, Fields, Finding, ImageUse, KnownTags, NotCompared, OwnersRollout, Problem, Problems,
+    Scope, Status, Str, Time,
 };
 
 #[derive(Clone, Default)]
@@ -97,6 +97,9 @@ pub struct Scan {
     /// The deployed templates that could not be read whole, by stack.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub broken_sources: BTreeSet<Str>,
+    /// Those that are under way, and those that did not succeed and still matter.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rollouts: Vec<OwnersRollout>,
     #[serde(flatten)]
     pub problems: Problems,
 }

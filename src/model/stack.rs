@@ -33,6 +33,13 @@ pub struct Parameter {
     pub resolved: Option<Str>,
 }
 
+impl Parameter {
+    /// The image that its SSM parameter named when the stack was deployed, if it named one.
+    pub fn image(&self) -> Option<&str> {
+        self.resolved.as_deref().filter(|value| value.starts_with("ami-"))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct StackResource {
     pub type_name: Str,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Field, Kind, spelling};
+use super::{Field, Kind, LABELS, spelling};
 
 /// A table's definition.
 #[derive(Clone, Copy)]
@@ -133,7 +133,10 @@ impl FieldId {
         static FIELDS: LazyLock<Vec<FieldId>> = LazyLock::new(|| {
             let is_in_one_list =
                 |field: &FieldId| spelling::steps(field.name).filter(|step| step.bracket.is_some()).count() == 1;
-            FieldId::all().filter(|field| field.kind == Kind::Tag).filter(is_in_one_list).collect()
+            FieldId::all()
+                .filter(|field| field.kind == Kind::Tag && !field.has(LABELS))
+                .filter(is_in_one_list)
+                .collect()
         });
         &FIELDS
     }

@@ -129,6 +129,7 @@ words! {
         Stack = "stack",
         Group = "auto_scaling_group",
         Fleet = "fleet",
+        NodeGroup = "node_group",
         Controller = "controller",
     }
 }

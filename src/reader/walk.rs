@@ -5,7 +5,8 @@ use super::{Dialect, InvalidValue, Part, Reader, UnknownKey, values};
 use crate::document::{Data, Node, Str};
 use crate::model::spelling::{self, Habits};
 use crate::model::{
-    EVERY_FIELD, Entry, FieldId, Fields, Gap, KEY_SEPARATOR, Kind, Origin, Path, Unknown, Value, name_in, nearest,
+    EVERY_FIELD, Entry, FieldId, Fields, Gap, KEY_SEPARATOR, Kind, Origin, Path, Unknown, Value, WRITTEN_AS_MAP,
+    name_in, nearest,
 };
 
 pub struct Walk<'r, 'a> {
@@ -45,6 +46,10 @@ impl<'r, 'a> Walk<'r, 'a> {
         matches!(self.reader.dialect, Dialect::Declared(_))
     }
 
+    fn takes_tag_map(&self, tree: &KeyTree) -> bool {
+        tree.tag_value().is_some_and(|(_, target)| self.habits.tags_as_maps || target.field.has(WRITTEN_AS_MAP))
+    }
+
     fn walk(&mut self, tree: &'static KeyTree, node: &Node) {
         let depth = self.item_keys.len();
         self.item_keys.extend(tree.fixed_key.clone());
@@ -53,7 +58,7 @@ impl<'r, 'a> Walk<'r, 'a> {
             (Data::Unknown(reason), _) if tree.target.is_none() || tree.list_key.is_some() => {
                 self.add_gap(tree, reason.clone());
             }
-            (Data::Map(tags), _) if self.habits.tags_as_maps && tree.tag_value().is_some() => self.tag_map(tree, tags),
+            (Data::Map(tags), _) if self.takes_tag_map(tree) => self.tag_map(tree, tags),
             (Data::List(items), Some(key)) if items.is_empty() && key.is_empty() && self.habits.zero_for_unset => {
                 // A set that is gathered from a list of blocks is empty when the list is.
                 for (_, target) in tree.targets() {

@@ -83,7 +83,9 @@ impl Cluster {
             }
         }
         if files.is_empty() {
-            return Err("the cluster serves none of Crossplane's EC2 kinds; check the context".into());
+            return Err(
+                "the cluster serves none of Crossplane's EC2 kinds, and no NodeClaims; check the context".into()
+            );
         }
         Ok(files)
     }

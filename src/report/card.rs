@@ -7,8 +7,8 @@ use super::names::{file_and_line, id_suffix, title};
 use super::row::Row;
 use super::style::TO_THE_MINUTE;
 use crate::model::{
-    Cause, Difference, Finding, FindingKind, Lineage, Replacement, Report, ResourceKind, Scope, Subject, UNKNOWN,
-    some_of,
+    Cause, Difference, Finding, FindingKind, Lineage, Replacement, Report, ResourceKind, Rollout, RolloutState, Scope,
+    Subject, UNKNOWN, some_of,
 };
 
 const MOST_CAUSES: usize = 3;
@@ -27,6 +27,7 @@ pub struct Card<'a> {
     pub members: Vec<&'a Subject>,
     pub exposed: Option<Exposed>,
     pub rollout: Option<String>,
+    pub rollout_state: Option<RolloutState>,
     pub advice: Advice<'a>,
     pub causes: Vec<&'a Cause>,
     /// A link that searches the cloud's audit log, where no cause is known.
@@ -94,7 +95,8 @@ impl<'a> Card<'a> {
             rows: entry.differences_by_field().iter().map(|differences| Row::of(entry, differences)).collect(),
             members: Vec::new(),
             exposed: Exposed::of(finding),
-            rollout: rollout(entry),
+            rollout: rollout(entry).map(|rollout| format!("its {rollout}")),
+            rollout_state: rollout(entry).map(|rollout| rollout.state),
             advice: Advice::of(&entry.findings),
             trail: if causes.is_empty() { trail(finding) } else { None },
             causes,
@@ -156,12 +158,10 @@ fn causes<'a>(entry: &Entry, report: &'a Report) -> Vec<&'a Cause> {
     of_each_finding.flatten().take(MOST_CAUSES).collect()
 }
 
-fn rollout(entry: &Entry) -> Option<String> {
-    let rollout = entry.lineages().find_map(|lineage| lineage.rollout.as_ref())?;
-    Some(match rollout.percent {
-        Some(percent) => format!("its instance refresh is {}, {percent}% done", rollout.status),
-        None => format!("its instance refresh is {}", rollout.status),
-    })
+/// A stored finding of an older release has it only in its lineage.
+fn rollout<'a>(entry: &Entry<'a>) -> Option<&'a Rollout> {
+    let own = entry.findings.iter().find_map(|finding| finding.rollout.as_ref());
+    own.or_else(|| entry.lineages().find_map(|lineage| lineage.rollout.as_ref()))
 }
 
 fn trail(finding: &Finding) -> Option<String> {

@@ -111,6 +111,9 @@ impl<'a> Entry<'a> {
         if self.worst().kind == FindingKind::OldImage {
             return format!("{share} on an old image");
         }
+        if self.lineages().next().is_none() {
+            return format!("{share} outdated in {fields}");
+        }
         let launched = versions(self.lineages().filter_map(|lineage| lineage.launched_version).collect());
         let current = versions(self.lineages().map(|lineage| lineage.current_version).collect());
         if let Some(lineage) = self.lineages().find(|lineage| has_switched_template(lineage)) {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Summary;
-use crate::model::{Cause, Checked, Finding, NotCompared, Problem, Report, SCHEMA, Scope, Time};
+use crate::model::{Cause, Checked, Finding, NotCompared, OwnersRollout, Problem, Report, SCHEMA, Scope, Time};
 
 #[derive(Serialize, schemars::JsonSchema)]
 #[schemars(rename = "Report")]
@@ -36,6 +36,8 @@ struct ScopeLine<'a> {
     finished_at: Time,
     last_success_at: Option<Time>,
     api_calls: u64,
+    /// Those that are under way, and those that did not succeed and still matter.
+    rollouts: &'a [OwnersRollout],
 }
 
 pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -46,6 +48,7 @@ pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         finished_at: scan.finished_at,
         last_success_at: scan.last_success_at,
         api_calls: scan.api_calls,
+        rollouts: &scan.rollouts,
     });
     let body = JsonReport {
         schema: SCHEMA,

@@ -10,7 +10,7 @@ use super::not_compared::Omissions;
 use super::row::Row;
 use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, Piece, RED, YELLOW};
 use super::{Gates, RenderOptions, Summary, entries, unverified};
-use crate::model::{Checked, FindingKind, Note, Report, count, some_of};
+use crate::model::{Checked, FindingKind, Note, Report, RolloutState, count, some_of};
 
 const MOST_REASONS: usize = 8;
 const MOST_WARNINGS: usize = 20;
@@ -67,7 +67,11 @@ impl TextReport<'_> {
             self.card_line(exposed.label, &[(PLAIN, &exposed.text)])?;
         }
         if let Some(rollout) = &card.rollout {
-            self.card_line("rollout", &[(GREEN, &"in progress"), (PLAIN, &": "), (PLAIN, rollout)])?;
+            if card.rollout_state == Some(RolloutState::UnderWay) {
+                self.card_line("rollout", &[(GREEN, &"in progress"), (PLAIN, &": "), (PLAIN, rollout)])?;
+            } else {
+                self.card_line("rollout", &[(RED, rollout)])?;
+            }
         }
         self.advice(&card.advice)?;
         for cause in &card.causes {

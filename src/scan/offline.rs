@@ -95,6 +95,7 @@ fn empty_report(scope: &Scope, at: Time) -> ScopeReport {
         api_calls: 0,
         stacks: BTreeSet::new(),
         broken_sources: BTreeSet::new(),
+        rollouts: Vec::new(),
         problems: Problems::default(),
     };
     ScopeReport {

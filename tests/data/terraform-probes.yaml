@@ -90,6 +90,11 @@ values:
   aws_ebs_volume.type: io1
   aws_ec2_fleet.type: request
   aws_ec2_instance_state.state: stopped
+  aws_eks_node_group.ami_type: AL2_x86_64
+  aws_eks_node_group.capacity_type: SPOT
+  node_repair_config_overrides.repair_action: Replace
+  taint.effect: NO_SCHEDULE
+  update_config.update_strategy: MINIMAL
 
 # The changes to try, where an argument's type does not say enough.
 changes:
@@ -143,6 +148,9 @@ beside:
   aws_network_interface.ipv6_address_list: {ipv6_address_list_enabled: true}
   aws_eip_association: {instance_id: i-1}
   aws_eip_association.network_interface_id: {instance_id: null}
+  aws_eks_node_group.node_repair_config: {enabled: true}
+  aws_eks_node_group.update_config: {max_unavailable: 1}
+  aws_eks_node_group.update_config.max_unavailable_percentage: {max_unavailable: null}
 
 # Arguments of which a resource takes only one: a probe of one takes the others out.
 exclusive:
@@ -191,6 +199,7 @@ not_probed:
     - aws_ec2_fleet.launch_template_config.override.availability_zone_id
     - aws_ec2_fleet.launch_template_config.override.launch_template_specification.launch_template_specification_user_data
     - aws_ec2_fleet.reserved_capacity_options
+    - aws_eks_node_group.warm_pool_config
     - aws_launch_template.block_device_mappings.ebs.ebs_card_index
     - aws_launch_template.block_device_mappings.ebs.multi_availability_zone_configuration
     - aws_launch_template.instance_requirements.baseline_performance_factors

@@ -9,13 +9,14 @@ mod judge;
 use crate::support::binary::{Run, Sandbox};
 use case::Case;
 
-const FILES: [&str; 11] = [
+const FILES: [&str; 12] = [
     "cloudformation",
     "code",
     "crossplane",
     "interfaces",
     "launches",
     "lineage",
+    "node_groups",
     "ros",
     "security_groups",
     "terraform",
@@ -100,6 +101,11 @@ fn launches() {
 #[test]
 fn lineage() {
     hold_file("lineage");
+}
+
+#[test]
+fn node_groups() {
+    hold_file("node_groups");
 }
 
 #[test]

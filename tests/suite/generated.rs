@@ -5,7 +5,8 @@ use std::path::Path;
 
 use fleetdrift::kinds::alibaba::instance as ecs;
 use fleetdrift::kinds::aws::{
-    address, auto_scaling_group, fleet, instance, launch_template, launcher, network_interface, security_group, volume,
+    address, auto_scaling_group, fleet, instance, launch_template, launcher, network_interface, node_group,
+    security_group, volume,
 };
 use fleetdrift::kinds::template;
 use fleetdrift::model::Format::{CloudFormation, Crossplane, Ros, Terraform};
@@ -108,6 +109,20 @@ static SECTIONS: &[Section] = &[
         title: "Auto Scaling groups",
         part: &auto_scaling_group::parts::GROUP,
         tables: &[auto_scaling_group::TABLE],
+        formats: &[Crossplane, CloudFormation, Terraform],
+        is_read_whole: false,
+    },
+    Section {
+        title: "Node groups",
+        part: &node_group::parts::NODE_GROUP,
+        tables: &[node_group::TABLE],
+        formats: &[Crossplane, CloudFormation, Terraform],
+        is_read_whole: false,
+    },
+    Section {
+        title: "A node group's taints",
+        part: &node_group::parts::TAINT,
+        tables: &[node_group::TAINT_TABLE],
         formats: &[Crossplane, CloudFormation, Terraform],
         is_read_whole: false,
     },

@@ -74,6 +74,7 @@ DisableApiTermination: {Value: true}
 LaunchTemplates:
   - {LaunchTemplateId: lt-08f3a6d1e9c2b7405, LaunchTemplateName: web, DefaultVersionNumber: 4, LatestVersionNumber: 6}
   - {LaunchTemplateId: lt-09a4b7e2fad3c8516, LaunchTemplateName: batch, DefaultVersionNumber: 2, LatestVersionNumber: 2}
+  - {LaunchTemplateId: lt-0ab5c8f30be4d9627, LaunchTemplateName: nodes, DefaultVersionNumber: 3, LatestVersionNumber: 3}
 ---
 LaunchTemplateVersions:
   - LaunchTemplateId: lt-08f3a6d1e9c2b7405
@@ -85,6 +86,12 @@ LaunchTemplateVersions:
   - LaunchTemplateId: lt-09a4b7e2fad3c8516
     VersionNumber: 2
     LaunchTemplateData: {<<: *data, ImageId: ami-0e29b7d4083fa6c51}
+  - LaunchTemplateId: lt-0ab5c8f30be4d9627
+    VersionNumber: 2
+    LaunchTemplateData: {BlockDeviceMappings: [{DeviceName: /dev/xvda, Ebs: {VolumeSize: 20}}]}
+  - LaunchTemplateId: lt-0ab5c8f30be4d9627
+    VersionNumber: 3
+    LaunchTemplateData: {BlockDeviceMappings: [{DeviceName: /dev/xvda, Ebs: {VolumeSize: 100}}]}
 ---
 AutoScalingGroups:
   - AutoScalingGroupName: web
@@ -93,6 +100,19 @@ AutoScalingGroups:
   - AutoScalingGroupName: batch
     LaunchTemplate: {LaunchTemplateId: lt-09a4b7e2fad3c8516, Version: $Default}
     VPCZoneIdentifier: subnet-07d2e5b81c4a3f960
+---
+nodegroup:
+  clusterName: prod
+  nodegroupName: system
+  status: ACTIVE
+  version: "1.34"
+  releaseVersion: 1.34.1-20261101
+  amiType: AL2023_x86_64_STANDARD
+  launchTemplate: {id: lt-0ab5c8f30be4d9627, name: nodes, version: "2"}
+---
+Parameters:
+  - Name: /aws/service/eks/optimized-ami/1.34/amazon-linux-2023/x86_64/standard/recommended/release_version
+    Value: 1.34.1-20261101
 ---
 Fleets:
   - FleetId: fleet-3d1c9a70-52be-4f68-a4c1-8e07b6d2f935

@@ -69,6 +69,24 @@ fn dated_answers() -> Input {
         "Description": "The instance is running on degraded hardware",
         "NotBefore": today + TimeDelta::days(12),
     });
+    let refresh = json!({
+        "AutoScalingGroupName": "batch",
+        "Status": "InProgress",
+        "StatusReason": "Waiting for a new instance, whose launch keeps failing",
+        "PercentageComplete": 25,
+        "StartTime": today - TimeDelta::hours(3),
+    });
+    let drifted = json!({
+        "type": "Drifted",
+        "status": "True",
+        "reason": "AMIDrift",
+        "lastTransitionTime": today - TimeDelta::days(2),
+    });
+    let node_claim = json!({
+        "apiVersion": "karpenter.sh/v1",
+        "kind": "NodeClaim",
+        "status": {"providerID": "aws:///eu-west-1a/i-05eb61837c5df90ab", "conditions": [drifted]},
+    });
     let answers = json!({
         "Images": [
             image("ami-0b7e41d09c6a2f835", "base-41", "available", 64),
@@ -76,6 +94,8 @@ fn dated_answers() -> Input {
             image("ami-0d18a6c3f72e95b40", "node-17", "available", 412),
             image("ami-0e29b7d4083fa6c51", "batch-9", "disabled", 230),
         ],
+        "InstanceRefreshes": [refresh],
+        "items": [node_claim],
         "InstanceStatuses": [{"InstanceId": "i-0c63e90bf4d571823", "Events": [retirement]}],
     });
     Input::Bytes("dated.json".into(), answers.to_string().as_bytes().into())

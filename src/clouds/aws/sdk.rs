@@ -3,6 +3,8 @@
 //! The SDK has no serde support, so each kind lists its types in its `sdk.rs`, with the members that its field table
 //! uses. A member that is left out there reads as unset.
 
+use std::collections::HashMap;
+
 use aws_sdk_ec2::primitives::{DateTime, DateTimeFormat};
 use compact_str::ToCompactString;
 
@@ -33,6 +35,12 @@ impl<T: ToNode> ToNode for Option<T> {
 impl<T: ToNode> ToNode for Vec<T> {
     fn to_node(&self) -> Node {
         Node::list(0, self.iter().map(T::to_node).collect())
+    }
+}
+
+impl<T: ToNode> ToNode for HashMap<String, T> {
+    fn to_node(&self) -> Node {
+        Node::map(0, self.iter().map(|(key, value)| (key.into(), value.to_node())).collect())
     }
 }
 

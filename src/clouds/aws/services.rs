@@ -6,6 +6,7 @@ pub const AUTO_SCALING: Service = Service::new("autoscaling", Rate { burst: 60, 
 pub const CLOUDFORMATION: Service = Service::new("cloudformation", Rate { burst: 60, per_second: 10 });
 pub const CLOUDTRAIL: Service = Service::new("cloudtrail", Rate { burst: 1, per_second: 2 });
 pub const EC2: Service = Service::new("ec2", Rate { burst: 100, per_second: 20 });
+pub const EKS: Service = Service::new("eks", Rate { burst: 60, per_second: 10 });
 pub const KMS: Service = Service::new("kms", Rate { burst: 100, per_second: 20 });
 pub const ORGANIZATIONS: Service = Service::new("organizations", Rate { burst: 40, per_second: 4 });
 pub const S3: Service = Service::new("s3", Rate { burst: 100, per_second: 20 });

@@ -153,6 +153,7 @@ fn is_harmless_elsewhere(item: &Item) -> bool {
             | Item::Image(_)
             | Item::Existing { .. }
             | Item::Scheduled { .. }
+            | Item::NodeClaim(_)
             | Item::Nothing
     )
 }

@@ -57,6 +57,7 @@ impl Session {
         };
         let listings = session.provider().calls().iter().copied().filter(|call| call.starts_scan());
         session.list(listings.collect()).await;
+        session.list_those_found_through_others().await;
         session.memory.recall(&mut session.estate);
         session
     }
@@ -107,7 +108,7 @@ impl Session {
         self.estate.scope.provider
     }
 
-    /// Reads these listings side by side. Only here does a listing stop being unread.
+    /// Reads these listings side by side. Each is unread until it has been answered whole.
     async fn list(&mut self, calls: Vec<Call>) {
         let mut listings = JoinSet::new();
         for call in calls {
@@ -127,8 +128,27 @@ impl Session {
         block_in_place(|| self.assembly.add(&mut self.estate, items));
     }
 
+    async fn list_those_found_through_others(&mut self) {
+        let kinds = Vec::from_iter(crate::kinds::of_cloud(self.provider()));
+        for (_, listed) in kinds {
+            let Some(through) = listed.found_through() else { continue };
+            let call = listed.listing();
+            if let Some(reason) = self.estate.unlisted(through.kind).cloned() {
+                self.estate.unseen.insert(call, reason);
+                continue;
+            }
+            let ids: BTreeSet<Str> = self.estate.all(through.kind).values().filter_map(through.id).collect();
+            let ids = Vec::from_iter(ids);
+            if self.ask(call, Question::for_ids(&ids)).await {
+                self.estate.unseen.remove(&call);
+            }
+        }
+    }
+
     async fn list_on_demand(&mut self, kinds: &[ResourceKind]) {
-        let mut calls: Vec<Call> = kinds.iter().filter_map(|kind| kind.listing(self.provider())).collect();
+        let kinds = kinds.iter().filter_map(|kind| kind.in_cloud(self.provider()));
+        let mut calls: Vec<Call> =
+            kinds.filter(|kind| kind.found_through().is_none()).map(|kind| kind.listing()).collect();
         calls.retain(|call| call.purpose == Purpose::ListingOnDemand);
         if !calls.is_empty() {
             self.list(calls).await;

@@ -1,5 +1,7 @@
 //! Asks which groups are replacing their instances.
 
+use std::collections::HashSet;
+
 use futures::{StreamExt, stream};
 
 use super::{IN_FLIGHT, Session};
@@ -12,6 +14,8 @@ const GROUPS_A_SCAN: usize = 30;
 impl Session {
     pub(super) async fn read_rollouts(&mut self, mut groups: Vec<Str>) {
         let Some(call) = self.provider().call_for(Purpose::Rollout) else { return };
+        let mut asked = HashSet::new();
+        groups.retain(|group| asked.insert(group.clone()));
         if self.budget.is_some() {
             groups.truncate(GROUPS_A_SCAN);
         }

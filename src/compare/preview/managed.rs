@@ -6,7 +6,9 @@ use super::effect::Judged;
 use super::members::Fate;
 use super::{Offered, Previewed};
 use crate::compare::{Context, Target};
-use crate::model::{Change, Effect, ManagedEdit, ResourceKind, Str};
+use crate::model::{
+    Action, Change, Decided, Difference, Effect, ManagedEdit, ROLLS_MEMBERS, ResourceKind, Str, some_of,
+};
 
 /// The positions of the edits, by the last of their tags.
 type ByTag<'a> = HashMap<(&'a str, &'a str), Vec<usize>>;
@@ -41,6 +43,37 @@ pub fn follow(context: &Context, judged: &[Judged], offered: &[Offered<ManagedEd
             previewed.changes.push(fate.of_member(&target, target.rules.owner(&target), &edit.declaration.at));
         }
     }
+}
+
+/// For a node group whose declaration is compared field by field, as a manifest's is.
+pub fn follow_declared(context: &Context, judged: &[Judged], previewed: &mut Previewed) {
+    for one in judged {
+        let declaration = one.edit.newest();
+        let target = Target::new(context, one.kind(), one.id.as_deref().unwrap_or_default(), Some(declaration));
+        let Some((kind, groups)) = target.rules.runs(target.live) else { continue };
+        let Some(fate) = fate_of_declared(one) else { continue };
+        let launchers = groups.iter().filter_map(|name| context.launchers.named(kind, name));
+        for id in launchers.flat_map(|launcher| &launcher.members) {
+            let member = Target::new(context, ResourceKind::Instance, id, None);
+            previewed.changes.push(fate.of_member(&member, member.rules.owner(&member), &declaration.at));
+        }
+    }
+}
+
+fn fate_of_declared(judged: &Judged) -> Option<Fate> {
+    if judged.effect.removes() {
+        return Some(Fate { effect: judged.effect, basis: format!("it goes with its node group: {}", judged.basis) });
+    }
+    let rolls = |field: &&Difference| {
+        field.on_apply == Some(Action::InPlace) && field.field.path().is_some_and(|path| path.field.has(ROLLS_MEMBERS))
+    };
+    let rolling: Vec<&Difference> = judged.fields.iter().filter(rolls).collect();
+    if judged.effect == Effect::NoEffect || rolling.is_empty() {
+        return None;
+    }
+    let is_certain = rolling.iter().any(|field| judged.is_sure_of(field));
+    let Decided { effect, basis, .. } = Decided::of_roll(&some_of(rolling.iter().map(|one| &one.field), 4), is_certain);
+    Some(Fate { effect, basis })
 }
 
 /// For each edit, the ids of the resources of one kind that have its tags.

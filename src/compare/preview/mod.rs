@@ -79,6 +79,7 @@ pub fn context<'a>(estate: &'a Estate, catalog: &'a Catalog) -> Context<'a> {
         deep: false,
         sources_broken: false,
         max_image_age: None,
+        node_claims: Arc::default(),
         with_findings: HashSet::new(),
     };
     Context::new(estate, catalog, circumstances)
@@ -109,6 +110,7 @@ pub fn preview(estate: &Estate, catalog: &Catalog, offer: &Offer) -> Previewed {
     // 3. Follow the effects through to the members of groups, fleets and node groups.
     members::follow(&context, &judged, &mut previewed);
     managed::follow(&context, &judged, &offer.managed, &mut previewed);
+    managed::follow_declared(&context, &judged, &mut previewed);
     previewed
 }
 

@@ -7,8 +7,8 @@ use super::{Mover, Type};
 use crate::document::{Data, Node, Str, Unknown};
 use crate::formats::stacks::expansion::{Expansion, not_deployed};
 use crate::formats::stacks::{Expanded, Live, LogicalId, Template, TemplateOrigin};
-use crate::formats::template::{Evaluator, RECORD, Unrolled, call};
-use crate::model::{Declaration, Entry, Format, Gap, Identity, Path, Stack, Value};
+use crate::formats::template::{Evaluator, RECORD, Unrolled, Upcoming, call};
+use crate::model::{Declaration, Entry, Format, Gap, Identity, LookedUp, Path, Stack, Value};
 
 pub fn logical_ids(template: &Template) -> Vec<LogicalId> {
     let names = Names::new(template, None);
@@ -90,6 +90,12 @@ impl Declarer<'_> {
             declaration.identity = id.map_or_else(|| not_deployed(stack), Identity::Id);
         }
         self.read_properties(of_type, resource, &mut declaration)?;
+        if let Some(Live { stack, .. }) = self.expansion.live {
+            declaration.policy.looked_up = images_looked_up(stack, &resource["Properties"]);
+            // That leaves out one in a branch that is not taken, and one whose value is withheld.
+            let is_used = |image: &str| declaration.fields.entries().iter().any(|one| one.value.text() == Some(image));
+            declaration.policy.looked_up.retain(|parameter| is_used(&parameter.deployed));
+        }
         if let Some(read_update_policy) = of_type.read_update_policy {
             read_update_policy(&self.expansion.evaluator.evaluate(&resource["UpdatePolicy"]), &mut declaration.policy);
         }
@@ -170,6 +176,19 @@ impl Declarer<'_> {
         }
         Ok(())
     }
+}
+
+/// The parameters of SSM type that these properties use, and that gave an image at the last deployment.
+fn images_looked_up(stack: &Stack, properties: &Node) -> Vec<LookedUp> {
+    let mut all = Vec::new();
+    for (name, parameter) in &stack.parameters {
+        let Some(image) = parameter.image() else { continue };
+        let moved = Upcoming { parameters: [(name.clone(), Ok(Data::Null))].into(), ..Upcoming::default() };
+        if moved.reaches(properties) {
+            all.push(LookedUp { name: parameter.value.clone(), deployed: image.into() });
+        }
+    }
+    all
 }
 
 fn moved_properties<'a>(resources: &'a Unrolled) -> HashSet<Moved<'a>> {

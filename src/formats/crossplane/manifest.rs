@@ -6,7 +6,7 @@ use super::references::needs_resolving;
 use super::types::{FAMILIES, SERVED_TYPES, ServedType, resource_kind_of};
 use crate::document::Node;
 use crate::formats::{Context, Found, signs};
-use crate::model::{NotCompared, Problems, is_typo_of};
+use crate::model::{NodeClaim, NotCompared, Problems, is_typo_of};
 
 pub fn is_mentioned(text: &str) -> bool {
     FAMILIES.iter().any(|family| text.contains(family.suffix))
@@ -27,6 +27,11 @@ pub fn is_kubernetes_object(document: &Node) -> bool {
 }
 
 pub fn collect(manifest: Node, context: &Context, found: &mut Found) {
+    if NodeClaim::is_one(&manifest) {
+        found.has_ours = true;
+        found.node_claims.extend(NodeClaim::read(&manifest));
+        return;
+    }
     let group = api_group(manifest["apiVersion"].text().unwrap_or_default());
     let kind = manifest["kind"].text().unwrap_or_default();
     let served = SERVED_TYPES.iter().find(|served| served.group == group && served.of_type.kind == kind);

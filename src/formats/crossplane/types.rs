@@ -6,7 +6,7 @@ use super::referents::Referent;
 use crate::document::Node;
 use crate::formats::kind::declared_types;
 use crate::formats::{ClusterResource, DeclaredAs, Schema};
-use crate::model::{Declaration, Fields, Format, Identity, ResourceKind};
+use crate::model::{Declaration, Fields, Format, Identity, NodeClaim, ResourceKind};
 
 /// A managed resource that we compare.
 #[derive(Clone, Copy)]
@@ -135,7 +135,7 @@ pub fn resource_kind_of(kind: &str) -> Option<ResourceKind> {
 }
 
 pub fn cluster_resources() -> Vec<ClusterResource> {
-    let mut all = Vec::new();
+    let mut all = vec![ClusterResource { group: NodeClaim::GROUP.into(), plural: "nodeclaims", is_optional: true }];
     for ServedType { group, of_type, .. } in SERVED_TYPES.iter() {
         let is_optional = of_type.is_optional_in_cluster;
         all.push(ClusterResource { group: group.clone(), plural: of_type.plural, is_optional });

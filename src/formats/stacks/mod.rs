@@ -70,9 +70,14 @@ impl dyn StackFormat {
         self.type_names().contains(&type_name)
     }
 
+    /// Whether a preview works from its declarations. A node group is followed through its properties instead.
+    fn previews_declared(&self, type_name: &str) -> bool {
+        self.compares(type_name) && Manager::named(type_name).is_none()
+    }
+
     /// Whether a preview says what becomes of a resource of this type.
     fn follows(&self, type_name: &str) -> bool {
-        self.compares(type_name) || Manager::named(type_name).is_some() || type_name == self.nested_stack_type()
+        self.compares(type_name) || type_name == self.nested_stack_type()
     }
 }
 

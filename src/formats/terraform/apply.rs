@@ -2,7 +2,7 @@
 
 use super::{Release, action_in_release};
 use crate::compare::{Applies, Mismatch, OnApply, Target, written_as};
-use crate::model::{Action, Declaration, FieldId, FindingKind, Kind, ResourceKind, Value};
+use crate::model::{Action, Declaration, FieldId, FindingKind, Kind, ROLLS_MEMBERS, ResourceKind, Value};
 
 const PROVIDER: &str = "Terraform AWS provider";
 /// The version whose rules serve where no lock file names one.
@@ -40,7 +40,8 @@ fn action(target: &Target, declaration: &Declaration, mismatch: &Mismatch, remed
     if action == Action::Refuse && in_newest == Action::Restart && target.rules.is_stopped(target.live) {
         return Action::InPlace;
     }
-    let tries_to_update = matches!(action, Action::InPlace | Action::Restart);
+    let tries_to_update =
+        matches!(action, Action::InPlace | Action::Restart) && !mismatch.path.field.has(ROLLS_MEMBERS);
     if tries_to_update && remedy == Action::Replace && mismatch.kind == FindingKind::Drift {
         // EC2 turns the update down.
         return Action::Refuse;

@@ -60,7 +60,7 @@ fn read(instance: &Instance, siblings: &Siblings, places: &HashMap<&str, Place>,
     }
     let mut declaration = begin(instance, kind, &attributes, context);
     declaration.identity = match attributes.known("id") {
-        Some(id) => Identity::Id(id.into()),
+        Some(id) => Identity::Id((of_type.live_id)(id)),
         None if instance.role == Role::Absent => Identity::Absent(NOT_IN_STATE.into()),
         None => Identity::None("it has no id".into()),
     };

@@ -7,14 +7,16 @@ use super::Contributor;
 use crate::document::{Data, Node};
 use crate::formats::kind::declared_types;
 use crate::formats::{DeclaredAs, Schema};
-use crate::model::{Format, Policy, ResourceKind};
+use crate::model::{Format, Policy, ResourceKind, Str};
 
-/// A resource type that we compare. Its `id` attribute is the id of the live resource.
+/// A resource type that we compare. Its `id` attribute says which live resource is meant.
 #[derive(Clone, Copy)]
 pub struct Type {
     pub name: &'static str,
     /// State is what was last seen, so it also holds outputs, which the schema passes over.
     pub schema: Schema,
+    /// The live resource's id, from that attribute.
+    pub live_id: fn(&str) -> Str,
     /// The arguments that `merge` takes from the code. The others are laid over the state's one by one.
     pub merges_itself: &'static [&'static str],
     pub merge: fn(&mut Attributes),
@@ -108,6 +110,7 @@ impl Type {
         Self {
             name,
             schema,
+            live_id: |id| id.into(),
             merges_itself: &[],
             merge: |_| {},
             left_out: |_| LeftOut::Stands,

@@ -21,6 +21,10 @@ impl Command {
         Self::new("autoscaling", action, region)
     }
 
+    pub fn eks(action: &str, region: &str) -> Self {
+        Self::new("eks", action, region)
+    }
+
     fn new(service: &str, action: &str, region: &str) -> Self {
         let command = Self(vec!["aws".into(), service.into(), action.into()]);
         if region == crate::model::UNKNOWN { command } else { command.option("region", region) }

@@ -10,5 +10,6 @@ pub mod launch_template;
 pub mod launch_template_version;
 pub mod launcher;
 pub mod network_interface;
+pub mod node_group;
 pub mod security_group;
 pub mod volume;

@@ -55,6 +55,7 @@ impl ScopeScan<'_> {
             deep: self.settings.deep,
             sources_broken: self.plan.loaded.may_own_more(),
             max_image_age: self.settings.max_image_age,
+            node_claims: self.plan.loaded.node_claims.clone(),
             with_findings,
         }
     }

@@ -84,8 +84,10 @@ impl ScopeScan<'_> {
         let opened = self.newly_opened(&outcome, open_before);
 
         // 6. Report and store.
-        let scan = self.summary(&read, deployed, previous.scan.as_ref());
-        let Outcome { resources, findings, ignored, resolved } = outcome;
+        let Outcome { resources, findings, ignored, resolved, mut rollouts } = outcome;
+        read.problems.warnings.append(&mut rollouts.warnings);
+        read.problems.sort();
+        let scan = Scan { rollouts: rollouts.all, ..self.summary(&read, deployed, previous.scan.as_ref()) };
         let tags = KnownTags::of(&read.estate, &resources).into();
         let images = match read.estate.unlisted(ResourceKind::Instance) {
             Some(_) => previous.images.into(),
@@ -194,6 +196,7 @@ impl ScopeScan<'_> {
             api_calls: read.api_calls,
             stacks: deployed.matched,
             broken_sources: deployed.sources.into_iter().filter(|(_, whole)| !whole).map(|(name, _)| name).collect(),
+            rollouts: Vec::new(),
             problems: read.problems.clone(),
         }
     }

@@ -33,6 +33,9 @@ pub fn answers(live: &Live) -> Answers {
         let images: Value = patches.iter().map(|patch| patched("image", patch)).collect();
         answers.insert("images".into(), json!({"Images": images}));
     }
+    for (number, patch) in live.node_groups.iter().enumerate() {
+        answers.insert(format!("node-group-{number}"), json!({"nodegroup": patched("node_group", patch)}));
+    }
     for (name, value) in &live.attributes {
         answers.insert(format!("attribute-{name}"), attribute(name, value));
     }

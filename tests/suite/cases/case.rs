@@ -79,6 +79,7 @@ pub struct Live {
     pub templates: Vec<Template>,
     pub groups: Vec<Value>,
     pub fleets: Vec<Value>,
+    pub node_groups: Vec<Value>,
     pub security_groups: Option<Vec<Value>>,
     pub images: Option<Vec<Value>>,
     /// Of the base instance.

@@ -1,4 +1,4 @@
-//! Auto Scaling groups from a stand-in for the Kubernetes API, whose role may or may not list them.
+//! Auto Scaling groups and NodeClaims from a stand-in for the Kubernetes API, whose role may or may not list them.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
@@ -28,11 +28,20 @@ fn answer(request: &str, may_list_groups: &AtomicBool) -> (u16, Value) {
         });
         return (200, json!({"kind": "AutoscalingGroupList", "metadata": {}, "items": [group]}));
     }
+    if request.contains("/nodeclaims") {
+        let drifted = json!({"type": "Drifted", "status": "True", "reason": "NodePoolDrifted"});
+        let status = json!({"providerID": "aws:///us-east-1a/i-node", "conditions": [drifted]});
+        let claim = json!({"apiVersion": "karpenter.sh/v1", "kind": "NodeClaim", "status": status});
+        return (200, json!({"kind": "NodeClaimList", "metadata": {}, "items": [claim]}));
+    }
     if request.contains(EC2) {
         return (200, json!({"kind": "List", "metadata": {}, "items": []}));
     }
     let served = |name| json!({"name": name, "versions": [{"groupVersion": format!("{name}/v1"), "version": "v1"}]});
-    (200, json!({"apiVersion": "v1", "kind": "APIGroupList", "groups": [served(EC2), served(GROUPS)]}))
+    (
+        200,
+        json!({"apiVersion": "v1", "kind": "APIGroupList", "groups": [served(EC2), served(GROUPS), served("karpenter.sh")]}),
+    )
 }
 
 /// Returns a kubeconfig for it.
@@ -83,4 +92,19 @@ fn a_role_that_may_not_list_groups_leaves_the_scan_whole_unless_it_once_could() 
     let report = check(2);
     assert!(report["errors"][0]["message"].as_str().unwrap().contains("rbac.yaml"));
     assert_eq!(findings(&report), ["drift web MaxSize"], "a forbidden listing changes no finding");
+}
+
+#[test]
+fn a_drifted_claim_is_a_finding_that_stays_while_the_cluster_is_out_of_reach() {
+    let mut estate = Estate::default();
+    estate.launch("i-node", json!({"Tags": [{"Key": "karpenter.sh/nodepool", "Value": "default"}]}));
+    let cloud = Cloud::start(estate);
+    let sandbox = Sandbox::with(&cloud.url);
+    for (kubeconfig, code) in [(start_cluster(Arc::default()), 1), (json!({}), 2)] {
+        sandbox.write("kubeconfig", kubeconfig.to_string());
+        let mut command = sandbox.command("check k8s:// --region us-east-1 --db fleetdrift.db --format json");
+        let run = Run::of(command.env("KUBECONFIG", sandbox.path("kubeconfig")));
+        assert_eq!(run.code, code, "{run:?}");
+        assert_eq!(findings(&serde_json::from_str(&run.stdout).unwrap()), ["outdated i-node NodeClaim.Drifted"]);
+    }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use axum::body::{Body, Bytes};
-use axum::extract::{Query, State};
+use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use percent_encoding::percent_decode_str;
@@ -117,7 +117,9 @@ impl Cloud {
             url: format!("http://{}", listener.local_addr().unwrap()),
             world: Arc::new(Mutex::new(World { estate, ..World::default() })),
         };
-        let routes = axum::Router::new().fallback(axum::routing::post(serve).get(download));
+        let routes = axum::Router::new()
+            .route("/clusters/{cluster}/node-groups/{name}", axum::routing::get(describe_node_group))
+            .fallback(axum::routing::post(serve).get(download));
         RUNTIME.spawn(axum::serve(listener, routes.with_state(cloud.clone())).into_future());
         cloud
     }
@@ -203,22 +205,27 @@ impl Fault {
     }
 }
 
-fn read_request(headers: &HeaderMap, body: &[u8]) -> Request {
+/// As much of a request as its signature tells.
+fn signed_request(headers: &HeaderMap) -> Request {
     let header = |name| headers.get(name).map(|value| value.to_str().unwrap());
     let (_, credential) = header("authorization").unwrap().split_once("Credential=").unwrap();
     let [key, _date, region, service, ..] = credential.split('/').collect::<Vec<_>>()[..] else {
         panic!("the request is not signed for a region and a service: {credential}");
     };
-    let mut request = Request {
+    Request {
         action: String::new(),
         account: accounts::account_of(key).into(),
         region: region.into(),
         protocol: if service == "ec2" { Protocol::Ec2 } else { Protocol::Query },
         form: BTreeMap::new(),
         json: json!(null),
-    };
-    if let Some(target) = header("x-amz-target") {
-        request.action = target.rsplit('.').next().unwrap().into();
+    }
+}
+
+fn read_request(headers: &HeaderMap, body: &[u8]) -> Request {
+    let mut request = signed_request(headers);
+    if let Some(target) = headers.get("x-amz-target") {
+        request.action = target.to_str().unwrap().rsplit('.').next().unwrap().into();
         request.json = serde_json::from_slice(body).unwrap();
     } else {
         let as_uri = format!("/?{}", str::from_utf8(body).unwrap()).parse().unwrap();
@@ -229,7 +236,21 @@ fn read_request(headers: &HeaderMap, body: &[u8]) -> Request {
 }
 
 async fn serve(State(cloud): State<Cloud>, headers: HeaderMap, body: Bytes) -> Response {
-    let request = read_request(&headers, &body);
+    respond(cloud, read_request(&headers, &body), body).await
+}
+
+/// EKS takes its arguments in the path.
+async fn describe_node_group(
+    State(cloud): State<Cloud>,
+    Path((cluster, name)): Path<(String, String)>,
+    headers: HeaderMap,
+) -> Response {
+    let id = format!("{cluster}/{name}");
+    let request = Request { action: "DescribeNodegroup".into(), json: json!(id), ..signed_request(&headers) };
+    respond(cloud, request, id.into()).await
+}
+
+async fn respond(cloud: Cloud, request: Request, body: Bytes) -> Response {
     let began = Instant::now();
     let fault = cloud.world().begin(&request);
     if let Some(Fault::Slow(delay)) = fault {

@@ -24,6 +24,9 @@ pub struct Estate {
     pub versions: BTreeMap<(String, u64), Value>,
     pub groups: BTreeMap<String, Value>,
     pub refreshes: BTreeMap<String, Value>,
+    pub launch_configurations: BTreeMap<String, Value>,
+    /// By `CLUSTER/NAME`.
+    pub node_groups: BTreeMap<String, Value>,
     pub fleets: BTreeMap<String, Value>,
     pub security_groups: BTreeMap<String, Value>,
     /// Patches, by id. Every image, key pair, subnet and security group that something names exists unless deleted.
@@ -327,6 +330,7 @@ impl Estate {
                 answers.push(json!({key: all(listing)}));
             }
         }
+        answers.extend(self.node_groups.values().map(|node_group| json!({"nodegroup": node_group})));
         answers.extend(self.attributes.iter().map(|((id, name), value)| match name.as_str() {
             "CpuCredits" => json!({"InstanceCreditSpecifications": [{"InstanceId": id, "CpuCredits": value}]}),
             _ => json!({"InstanceId": id, name: {"Value": value}}),

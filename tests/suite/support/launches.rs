@@ -35,7 +35,7 @@ impl Estate {
     fn named(&self, keys: &[&str]) -> BTreeSet<&str> {
         let mut found = BTreeSet::new();
         let launchers = self.groups.values().chain(self.fleets.values()).chain(self.refreshes.values());
-        for resource in self.versions.values().chain(launchers) {
+        for resource in self.versions.values().chain(self.launch_configurations.values()).chain(launchers) {
             gather(resource, keys, false, &mut found);
         }
         found.retain(|name| !self.deleted.contains(*name));

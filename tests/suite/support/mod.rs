@@ -11,6 +11,7 @@ pub mod generate;
 pub mod launches;
 pub mod machine;
 pub mod moto;
+mod node_groups;
 pub mod plan;
 pub mod security_groups;
 pub mod services;

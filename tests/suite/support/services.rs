@@ -141,6 +141,18 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
             let refresh = estate.refreshes.get(request.get("AutoScalingGroupName").unwrap());
             Ok(json!({"InstanceRefreshes": Vec::from_iter(refresh)}))
         }
+        "DescribeLaunchConfigurations" => {
+            let names = request.list("LaunchConfigurationNames.member");
+            if names.len() > 50 {
+                return Err("ValidationError");
+            }
+            let named = estate.launch_configurations.iter().filter(|(name, _)| names.contains(&name.as_str()));
+            page("LaunchConfigurations", &mut named.map(|(_, configuration)| configuration), 100)
+        }
+        "DescribeNodegroup" => {
+            let node_group = estate.node_groups.get(request.json.as_str().unwrap());
+            Ok(json!({"nodegroup": node_group.ok_or("ResourceNotFoundException")?}))
+        }
         "GetParameters" => parameters(estate, request),
         "LookupEvents" => Ok(events(estate, request)),
         "ListAliases" => Ok(aliases(estate)),

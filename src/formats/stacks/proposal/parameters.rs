@@ -58,7 +58,7 @@ fn image_from_ssm(
     needs: &mut BTreeSet<Need>,
 ) -> Option<Evaluated> {
     let resolved = in_stack.and_then(|parameter| parameter.resolved.as_deref());
-    if !type_name.contains("Image::Id") && !resolved.is_some_and(|value| value.starts_with("ami-")) {
+    if !type_name.contains("Image::Id") && in_stack.and_then(Parameter::image).is_none() {
         return None;
     }
     let path = in_stack.map(|parameter| parameter.value.as_str()).or(default.text())?;

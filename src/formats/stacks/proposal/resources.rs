@@ -94,7 +94,7 @@ impl<'a> Resources<'a> {
 
     fn others(&self) -> impl Iterator<Item = &'a Written> {
         let format = self.update.proposed.format;
-        self.after.written.iter().filter(move |one| !format.compares(one.type_name()))
+        self.after.written.iter().filter(move |one| !format.previews_declared(one.type_name()))
     }
 
     /// What becomes of the resources of other types, where that is more than an update.
@@ -140,7 +140,9 @@ impl<'a> Resources<'a> {
             }
         }
         for (name, resource) in stack.resources.iter().flat_map(|all| all.iter()) {
-            if !template.format.compares(&resource.type_name) && !self.after_by_name.contains_key(name.as_str()) {
+            if !template.format.previews_declared(&resource.type_name)
+                && !self.after_by_name.contains_key(name.as_str())
+            {
                 changed.push((name, &resource.type_name, Some(self.dropped_or_kept(name))));
             }
         }

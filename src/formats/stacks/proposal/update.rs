@@ -85,7 +85,9 @@ impl<'a> Update<'a> {
     fn expand(&self, body: &Arc<Node>, upcoming: &Upcoming) -> Expanded {
         let upcoming = Some(Arc::new(upcoming.clone()));
         let template = Template { body: body.clone(), upcoming, ..self.proposed.clone() };
-        template.format.declare(&template, Some(self.live))
+        let mut expanded = template.format.declare(&template, Some(self.live));
+        expanded.declarations.retain(|one| template.format.previews_declared(&one.type_name));
+        expanded
     }
 
     /// A declaration for each of the stack's resources that we compare, whether or not its template has it.
@@ -95,6 +97,7 @@ impl<'a> Update<'a> {
         all.retain(|one| stack.resource(&one.at.address).is_some_and(|deployed| deployed.type_name == one.type_name));
         let declared: HashSet<Str> = all.iter().map(|one| one.at.address.clone()).collect();
         let others = stack.resources.iter().flat_map(|all| all.iter()).filter(|(name, _)| !declared.contains(*name));
+        let others = others.filter(|(_, resource)| self.proposed.format.previews_declared(&resource.type_name));
         for mut bare in deployed::bare_declarations(self.proposed, self.live, others) {
             bare.policy.owns_only = Some("the template that was compared lacks it".into());
             all.push(bare);

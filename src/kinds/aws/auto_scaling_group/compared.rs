@@ -10,8 +10,9 @@ use crate::compare::{Compared, Comparison, Inspection, Matching, Mismatch, Targe
 use crate::kinds::aws::launcher::{
     NextLaunch, REFERENCE, advise_mending, launch_options, record_value, reference_value,
 };
+use crate::kinds::aws::node_group;
 use crate::model::{
-    Action, Declaration, Effect, Estate, Fields, Finding, Format, Need, OwnerKind, Path, ResourceKind, Value,
+    Action, Declaration, Effect, Estate, Fields, Finding, Format, Need, OwnerKind, Path, ResourceKind, Rollout, Value,
 };
 
 const PLAIN: ReferenceFields = ReferenceFields { id: TEMPLATE_ID, name: TEMPLATE_NAME, version: TEMPLATE_VERSION };
@@ -59,18 +60,38 @@ impl Compared for AutoScalingGroup {
         if is_being_deleted(target.live) {
             return;
         }
+        if is_run_by_a_node_group(target) {
+            return;
+        }
+        if refresh::may_have_rolled_back(target.context, launcher) {
+            inspection.needs.push(Need::Rollout { is_hunch: true, settled: true, group: target.id.clone() });
+        }
         let mut launch = NextLaunch::of(target);
         launch.check_subnets(SUBNETS);
         launch.check_options(launcher);
+        if launcher.options.is_empty()
+            && let Some(name) = target.live.text(LAUNCH_CONFIGURATION)
+        {
+            // Auto Scaling does not let a configuration be deleted while a group names it.
+            match launch_configuration(target.context.estate, name, &mut inspection.needs) {
+                Ok(Some(data)) => launch.check_configuration(data, name),
+                _ => launch.cannot_tell(),
+            }
+        }
         if launch.has_faults() && !launcher.is_settled {
             // A refresh that is under way may launch from another configuration than the group's own.
-            inspection.needs.push(Need::Rollout { settled: false, group: target.id.clone() });
+            inspection.needs.push(Need::Rollout { is_hunch: false, settled: false, group: target.id.clone() });
         }
         launch.finish(inspection);
     }
 
     fn advise(&self, open: &mut [Finding], _ignored: &[Finding], _estate: &Estate) {
         advise_mending(open, ResourceKind::Group);
+    }
+
+    fn rollout(&self, estate: &Estate, name: &str, live: &Fields) -> Option<Rollout> {
+        estate.rollouts.get(name)?;
+        refresh::rollout(estate, &self.launcher(estate, name, live)?)
     }
 
     fn launches(&self) -> bool {
@@ -107,6 +128,13 @@ impl Compared for AutoScalingGroup {
             is_spent: false,
         })
     }
+}
+
+/// Whether a node group that was read answers for it.
+fn is_run_by_a_node_group(target: &Target) -> bool {
+    let id = node_group::from_tags(target.live);
+    let live = id.and_then(|id| target.context.estate.get(ResourceKind::NodeGroup, &id));
+    live.is_some_and(|live| live.value(node_group::GROUPS).members().contains(&target.id))
 }
 
 pub fn is_being_deleted(live: &Fields) -> bool {

@@ -1,13 +1,11 @@
 //! An Auto Scaling group's type in each format. Scaling moves the desired capacity, so each passes over it.
 
-use super::node_group::NODE_GROUPS;
 use super::parts::GROUP;
 use super::{AutoScalingGroup, LOAD_BALANCERS, TAGS, TARGET_GROUPS, TRAFFIC_SOURCES};
 use crate::document::{Data, Node};
 use crate::formats::cloudformation::{self, Mover};
 use crate::formats::crossplane::referents::{IdSource, Referent, SUBNET};
 use crate::formats::crossplane::{self, Reference};
-use crate::formats::manager::Manager;
 use crate::formats::terraform::{self, Contributor, LeftOut, Sibling, Unwritten};
 use crate::formats::{Declarable, DeclaredAs, Schema};
 use crate::model::{Action, Entry, Identity, Policy, Roll, SCHEDULED, Str, Value};
@@ -15,10 +13,6 @@ use crate::model::{Action, Entry, Identity, Policy, Roll, SCHEDULED, Str, Value}
 impl Declarable for AutoScalingGroup {
     fn declared_as(&self) -> &'static [DeclaredAs] {
         &TYPES
-    }
-
-    fn managers(&self) -> &'static [Manager] {
-        &NODE_GROUPS
     }
 }
 

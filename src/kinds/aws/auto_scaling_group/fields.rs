@@ -38,6 +38,7 @@ ids! { TABLE:
     MEMBER_PROTECTED = "Instances[InstanceId].ProtectedFromScaleIn",
     MEMBER_STATE = "Instances[InstanceId].LifecycleState",
     MEMBER_TYPE = "Instances[InstanceId].InstanceType",
+    MEMBER_CONFIGURATION = "Instances[InstanceId].LaunchConfigurationName",
     MEMBER_TEMPLATE = "Instances[InstanceId].LaunchTemplate.LaunchTemplateId",
     MEMBER_VERSION = "Instances[InstanceId].LaunchTemplate.Version",
 }
@@ -158,6 +159,7 @@ const FIELDS: &[Field] = &[
     fact("Instances[InstanceId].ProtectedFromScaleIn", Flag, LISTED),
     fact("Instances[InstanceId].LifecycleState", Text, LISTED),
     fact("Instances[InstanceId].InstanceType", Text, LISTED),
+    fact("Instances[InstanceId].LaunchConfigurationName", Text, LISTED),
     fact("Instances[InstanceId].LaunchTemplate.LaunchTemplateId", Text, LISTED),
     fact("Instances[InstanceId].LaunchTemplate.Version", Text, LISTED),
 ];

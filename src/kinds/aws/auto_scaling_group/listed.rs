@@ -2,13 +2,14 @@
 
 use futures::FutureExt;
 
-use super::AutoScalingGroup;
 use super::parts::GROUP;
+use super::refresh::read_refresh;
+use super::{AutoScalingGroup, configuration};
 use crate::clouds::aws::{AUTO_SCALING, AwsApi, place_of_arn};
 use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, unplaced};
 use crate::document::Node;
 use crate::kinds::aws::launcher;
-use crate::model::{Call, Purpose, ResourceKind, Rollout};
+use crate::model::{Call, Purpose, ResourceKind};
 use crate::reader::Reader;
 
 pub const DESCRIBE_GROUPS: Call = Call(&AUTO_SCALING.call(
@@ -21,7 +22,7 @@ const DESCRIBE_REFRESHES: Call = Call(
         .call(
             "DescribeInstanceRefreshes",
             Purpose::Rollout,
-            "an outdated member does not show that an instance refresh is under way",
+            "an outdated member does not show that an instance refresh is under way, or has failed",
         )
         .optional(),
 );
@@ -46,6 +47,7 @@ const OPERATIONS: &[Operation] = &[
         page: Page::only,
         trial: Trial::About(ResourceKind::Group),
     },
+    configuration::OPERATION,
     launcher::SUBNET_LOOK_UP,
     launcher::KEY_PAIR_LOOK_UP,
 ];
@@ -86,22 +88,4 @@ async fn newest_refresh(api: &AwsApi, question: Question<'_>) -> Answer {
 fn read_group(group: &Node, reader: &mut Reader) -> Vec<Item> {
     let fields = reader.read(&GROUP, group).take_entries();
     vec![Item::resource(ResourceKind::Group, group, "AutoScalingGroupName", fields)]
-}
-
-/// Nothing, unless the refresh is under way.
-fn read_refresh(refresh: &Node, reader: &mut Reader) -> Vec<Item> {
-    let Some(group) = refresh["AutoScalingGroupName"].word() else { return Vec::new() };
-    let status = refresh["Status"].text().unwrap_or_default();
-    let desired = match status {
-        "Pending" | "InProgress" | "Baking" => {
-            // The desired configuration is spelled as a group is in its listing.
-            let mut as_group = Reader::answer(DESCRIBE_GROUPS, reader.digester);
-            as_group.read(&GROUP, &refresh["DesiredConfiguration"]).take_entries()
-        }
-        "RollbackInProgress" => Vec::new(),
-        _ => return Vec::new(),
-    };
-    let percent = refresh["PercentageComplete"].text().and_then(|percent| percent.parse().ok());
-    let rollout = Rollout { status: status.into(), percent, desired: desired.into() };
-    vec![Item::Rollout { group: group.into(), rollout }]
 }

@@ -1,18 +1,21 @@
 //! An Auto Scaling group.
 
 mod compared;
+mod configuration;
 mod declared;
 mod fields;
 mod listed;
-mod node_group;
 pub mod parts;
+mod refresh;
 mod sdk;
 
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
 pub use compared::is_being_deleted;
+pub use configuration::launch_configuration;
 pub use fields::*;
 pub use listed::*;
+pub use refresh::{last_launch, members};
 
 struct AutoScalingGroup;
 

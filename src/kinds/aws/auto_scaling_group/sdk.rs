@@ -1,4 +1,4 @@
-//! The SDK's types for Auto Scaling groups and their instance refreshes.
+//! The SDK's types for Auto Scaling groups, their instance refreshes and their launch configurations.
 
 use aws_sdk_autoscaling::operation as scaling;
 use aws_sdk_autoscaling::types as auto;
@@ -8,11 +8,14 @@ use crate::clouds::aws::sdk::{enums, pages, structs};
 enums! {
     auto::CapacityDistributionStrategy, auto::CapacityReservationPreference, auto::DeletionProtection,
     auto::ImpairedZoneHealthCheckBehavior, auto::InstanceRefreshStatus, auto::LifecycleState, auto::RetentionAction,
-    auto::TargetCapacityType, auto::WarmPoolState,
+    auto::TargetCapacityType, auto::WarmPoolState, auto::InstanceMetadataEndpointState,
+    auto::InstanceMetadataHttpTokensState,
 }
 
 pages! {
     scaling::describe_auto_scaling_groups::DescribeAutoScalingGroupsOutput => auto_scaling_groups until next_token,
+    scaling::describe_launch_configurations::DescribeLaunchConfigurationsOutput
+        => launch_configurations until next_token,
 }
 
 structs! {
@@ -47,8 +50,24 @@ structs! {
     auto::TagDescription => { key value propagate_at_launch }
     auto::WarmPoolConfiguration => { pool_state min_size max_group_prepared_capacity instance_reuse_policy }
     auto::InstanceReusePolicy => { reuse_on_scale_in }
-    auto::Instance => { instance_id instance_type lifecycle_state launch_template protected_from_scale_in }
+    auto::Instance => {
+        instance_id instance_type lifecycle_state launch_configuration_name launch_template protected_from_scale_in
+    }
     scaling::describe_instance_refreshes::DescribeInstanceRefreshesOutput => { instance_refreshes }
-    auto::InstanceRefresh => { auto_scaling_group_name status percentage_complete desired_configuration }
+    auto::InstanceRefresh => {
+        auto_scaling_group_name status status_reason percentage_complete start_time end_time preferences
+        desired_configuration rollback_details
+    }
+    auto::RefreshPreferences => { instance_warmup checkpoint_percentages checkpoint_delay bake_time }
+    auto::RollbackDetails => { rollback_reason }
+    auto::LaunchConfiguration => {
+        launch_configuration_name created_time image_id instance_type key_name kernel_id ramdisk_id user_data
+        security_groups block_device_mappings instance_monitoring iam_instance_profile ebs_optimized spot_price
+        associate_public_ip_address placement_tenancy metadata_options
+    }
+    auto::BlockDeviceMapping => { device_name virtual_name no_device ebs }
+    auto::Ebs => { snapshot_id volume_size volume_type delete_on_termination iops encrypted throughput }
+    auto::InstanceMonitoring => { enabled }
+    auto::InstanceMetadataOptions => { http_tokens http_put_response_hop_limit http_endpoint }
     auto::DesiredConfiguration => { launch_template mixed_instances_policy }
 }

@@ -5,6 +5,7 @@ use super::*;
 use crate::clouds::aws::place_of_zone;
 use crate::clouds::{Item, as_list};
 use crate::document::Node;
+use crate::kinds::aws::node_group;
 use crate::model::{Entry, FieldId, Path, Place, ResourceKind, Str, Value};
 use crate::reader::Reader;
 
@@ -48,7 +49,12 @@ pub fn attributes(body: &Node, reader: &mut Reader) -> Vec<Item> {
 /// An SSM parameter, under both its name and its ARN.
 pub fn parameter(parameter: &Node, _: &mut Reader) -> Vec<Item> {
     let value = parameter["Value"].word().unwrap_or_default();
-    // A parameter that holds anything but an image's id is none of our business, and may be a secret.
+    if let Some(name) = parameter["Name"].word()
+        && let Some(release) = node_group::release_in(name, value)
+    {
+        return vec![Item::Resolved { name: name.into(), value: Value::Text(release) }];
+    }
+    // A parameter that holds anything else but an image's id is none of our business, and may be a secret.
     if !value.starts_with("ami-") {
         return Vec::new();
     }

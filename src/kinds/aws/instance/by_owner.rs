@@ -1,6 +1,6 @@
 //! Finds who owns an instance whose declarations, if it has any, name no launch template.
 
-use super::{OPERATOR, TEMPLATE_ID, TEMPLATE_NAME, final_state, member, why_too_new};
+use super::{OPERATOR, TEMPLATE_ID, TEMPLATE_NAME, final_state, karpenter, member, why_too_new};
 use crate::compare::{Target, VerdictBuilder};
 use crate::kinds::aws::fleet;
 use crate::kinds::owners;
@@ -25,7 +25,14 @@ pub fn compare(target: &Target, declarations: &[&Declaration]) -> Option<Verdict
     match (too_new, launcher) {
         (Some(reason), _) => verdict.postpone(reason),
         (None, Some((kind, name))) => compare_with_launcher(target, kind, &name, &mut verdict),
-        (None, None) => owners::judge_by_ownership(target, &mut verdict),
+        (None, None) => match karpenter::claim(target) {
+            Some(claim) => karpenter::compare(claim, &mut verdict),
+            None => {
+                owners::judge_by_ownership(target, &mut verdict);
+                // Its cluster may only be out of reach.
+                verdict.may_expect_more_in(karpenter::NODE_CLAIM);
+            }
+        },
     }
     Some(verdict)
 }
@@ -56,7 +63,7 @@ pub fn owner(target: &Target) -> Option<Owner> {
     if let Some(group) = live.tag(GROUP_TAG).or_else(|| listed_by(ResourceKind::Group)) {
         return Some(Owner { name: group.into(), kind: OwnerKind::Group });
     }
-    if let Some(controller) = owners::controller(live) {
+    if let Some(controller) = owners::controller(live).or_else(|| karpenter::claim(target).map(karpenter::owner)) {
         return Some(controller);
     }
     if let Some(service) = live.text(OPERATOR) {

@@ -1,11 +1,13 @@
-//! Traces an instance back to the template version that it was launched from.
+//! Traces an instance back to the template version, or the launch configuration, that it was launched from.
+
+use std::sync::Arc;
 
 use super::expected::expected_of;
 use crate::compare::lineage::{Launch, Launcher, Version, version_data};
 use crate::compare::{Layer, Target, VerdictBuilder};
 use crate::kinds::aws::auto_scaling_group as group;
 use crate::kinds::template;
-use crate::model::{EVERY_FIELD, Lineage, Need, ResourceKind, version_id};
+use crate::model::{EVERY_FIELD, Fields, Lineage, Need, ResourceKind, version_id};
 
 /// The template's id and the version's number: from its tags, or else from its group's list.
 pub fn launched_from<'a>(target: &Target<'a>, launcher: Option<&Launcher<'a>>) -> Option<(&'a str, u64)> {
@@ -36,7 +38,23 @@ pub fn trace_launch<'a>(
         warning: None,
     });
     let Some((template, number)) = launched else { return Launch::Lost };
-    match version_data(target.context, template, number, &mut verdict.needs) {
+    let data = version_data(target.context, template, number, &mut verdict.needs);
+    launched_with(target, data, verdict)
+}
+
+/// Finds what a member was launched with. Its group forgets the name of a configuration that has been deleted.
+pub fn trace_configuration<'a>(target: &Target<'a>, launcher: &Launcher, verdict: &mut VerdictBuilder) -> Launch<'a> {
+    let Some(name) = launcher.fields.keyed_text(group::MEMBER_CONFIGURATION, &target.id) else { return Launch::Lost };
+    let data = group::launch_configuration(target.context.estate, name, &mut verdict.needs);
+    launched_with(target, data, verdict)
+}
+
+fn launched_with<'a>(
+    target: &Target<'a>,
+    data: Result<Option<&'a Fields>, Arc<str>>,
+    verdict: &mut VerdictBuilder,
+) -> Launch<'a> {
+    match data {
         Ok(Some(data)) => Launch::Known(expected_of(&[(data, Layer::Template)], target.live)),
         Ok(None) => Launch::Lost,
         Err(_) => {

@@ -3,7 +3,7 @@
 use aws_sdk_ec2::types::InstanceAttributeName;
 use futures::FutureExt;
 
-use super::{Instance, LAUNCH_TIME, STATE, USER_DATA, VOLUME_ID, answers, events};
+use super::{Instance, LAUNCH_TIME, STATE, USER_DATA, VOLUME_ID, answers, events, karpenter};
 use crate::clouds::aws::{AwsApi, EC2, KMS, SSM, exact_filter, place_of_arn, strings};
 use crate::clouds::{
     Answer, Failure, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, as_single, unplaced,
@@ -88,6 +88,7 @@ const OPERATIONS: &[Operation] = &[
     image::IMAGES,
     image::OF_INSTANCES,
     events::OPERATION,
+    karpenter::OPERATION,
 ];
 
 impl Listed for Instance {

@@ -1,35 +1,26 @@
 //! Judges a member of a group or fleet by what its owner would launch today.
 
 use super::expected::{expected_of, is_device};
-use super::launch::{launched_from, trace_launch, why_ahead_of_listings};
+use super::launch::{launched_from, trace_configuration, trace_launch, why_ahead_of_listings};
 use super::overrides::overrule;
 use super::{HIDDEN_IN_INSTANT_FLEETS, IMAGE, SUBNET, TAGS, TYPE, ZONE};
-use crate::compare::lineage::{LaunchOption, Launcher};
+use crate::compare::lineage::{Launch, LaunchOption, Launcher};
 use crate::compare::{Comparison, Excuse, Expected, Layer, Target, VerdictBuilder};
 use crate::kinds::aws::{auto_scaling_group as group, launcher as overrides};
-use crate::model::{Fields, FindingKind, Need, ResourceKind, Rollout, within};
+use crate::model::{Fields, FindingKind, Need, ResourceKind, within};
 
 pub fn compare<'a>(target: &Target<'a>, launcher: &Launcher<'a>, verdict: &mut VerdictBuilder) {
     if let Some(reason) = why_in_transition(target, launcher) {
         return verdict.postpone(reason);
     }
     let options = fitting_options(target, launcher);
-    let Some(first) = options.first() else {
-        return match launcher.fields.text(group::LAUNCH_CONFIGURATION) {
-            Some(name) => verdict.pass_over(format!("its owner launches from launch configuration {name}")),
-            None => verdict.pass_over("its owner launches from no known template"),
-        };
+    let traced = match options.first() {
+        Some(first) => from_template(target, launcher, first, verdict),
+        None => from_configuration(target, launcher, verdict),
     };
-    let version = match first.template.resolve(target.context, &mut verdict.needs) {
-        Ok(version) => version,
-        Err(reason) => return verdict.postpone(reason),
-    };
-    if let Some(reason) = why_ahead_of_listings(target, &version, Some(launcher), verdict) {
-        return verdict.postpone(reason);
-    }
-    let launch = trace_launch(target, &version, Some(launcher), verdict);
-    let mut today = expected_of(&[(version.data, Layer::Template)], target.live);
-    let of_its_template = options.iter().filter(|option| option.template == first.template);
+    let Some((data, launch)) = traced else { return };
+    let mut today = expected_of(&[(data, Layer::Template)], target.live);
+    let of_its_template = options.iter().filter(|option| option.template == options[0].template);
     let overrides: Vec<&Fields> = of_its_template.map(|option| option.overrides).collect();
     overrule(&mut today, target.live, launcher, &overrides, verdict);
     launch.expect_dropped_fields(&mut today);
@@ -45,6 +36,44 @@ pub fn compare<'a>(target: &Target<'a>, launcher: &Launcher<'a>, verdict: &mut V
     if launcher.kind == ResourceKind::Group && verdict.has_differences() {
         ask_about_its_group(target, launcher, verdict);
     }
+}
+
+/// The data that its owner launches today, and what it was launched with. With `None`, the verdict says why not.
+fn from_template<'a>(
+    target: &Target<'a>,
+    launcher: &Launcher<'a>,
+    option: &LaunchOption,
+    verdict: &mut VerdictBuilder,
+) -> Option<(&'a Fields, Launch<'a>)> {
+    let reason = match option.template.resolve(target.context, &mut verdict.needs) {
+        Err(reason) => reason,
+        Ok(version) => match why_ahead_of_listings(target, &version, Some(launcher), verdict) {
+            Some(reason) => reason.into(),
+            None => return Some((version.data, trace_launch(target, &version, Some(launcher), verdict))),
+        },
+    };
+    verdict.postpone(reason);
+    None
+}
+
+/// The same, for a group on a launch configuration.
+fn from_configuration<'a>(
+    target: &Target<'a>,
+    launcher: &Launcher<'a>,
+    verdict: &mut VerdictBuilder,
+) -> Option<(&'a Fields, Launch<'a>)> {
+    let Some(name) = launcher.fields.text(group::LAUNCH_CONFIGURATION) else {
+        verdict.pass_over("its owner launches from no known template");
+        return None;
+    };
+    let launch = trace_configuration(target, launcher, verdict);
+    let why = match group::launch_configuration(target.context.estate, name, &mut verdict.needs) {
+        Ok(Some(data)) => return Some((data, launch)),
+        Ok(None) => "it is not among the answers".into(),
+        Err(why) => why,
+    };
+    verdict.postpone(format!("its owner launches from launch configuration {name}, which is not known: {why}"));
+    None
 }
 
 fn why_in_transition(target: &Target, launcher: &Launcher) -> Option<String> {
@@ -63,11 +92,7 @@ fn ask_about_its_group(target: &Target, launcher: &Launcher, verdict: &mut Verdi
         // The listing of groups may be older than this member, and than a change to the group.
         verdict.needs.push(Need::Again(ResourceKind::Group, launcher.name.into()));
     }
-    verdict.needs.push(Need::Rollout { settled: launcher.is_settled, group: launcher.name.into() });
-    if let Some(lineage) = &mut verdict.lineage {
-        let rollout = target.context.estate.rollouts.get(launcher.name);
-        lineage.rollout = rollout.map(|rollout| Rollout { desired: Fields::default(), ..rollout.clone() });
-    }
+    verdict.needs.push(Need::Rollout { is_hunch: false, settled: launcher.is_settled, group: launcher.name.into() });
 }
 
 /// The owner's options that best explain this member: by its type, then its template, then its place.

@@ -12,6 +12,7 @@ mod expected;
 mod field_ids;
 mod fields;
 mod inspected;
+mod karpenter;
 mod launch;
 mod left_out;
 mod listed;
@@ -33,7 +34,7 @@ pub use expected::{ENCRYPTED_ANYWAY, is_device, is_same_device};
 pub use field_ids::*;
 pub use fields::*;
 pub use listed::*;
-pub use observe::{image_id, key_as_reported};
+pub use observe::{image_id, key_as_reported, parameter_value};
 pub use requirements::REQUIREMENTS;
 pub use state::{final_state, why_too_new};
 

@@ -82,9 +82,14 @@ pub fn ssm_parameter(value: &Value) -> Option<&str> {
 pub fn image_id(estate: &Estate, image: &str, needs: &mut Vec<Need>) -> Value {
     let image = Value::Text(image.into());
     match ssm_parameter(&image) {
-        Some(name) => look_up(estate, name, Need::Parameter(name.into()), GET_PARAMETERS, needs),
+        Some(name) => parameter_value(estate, name, needs),
         None => image,
     }
+}
+
+/// What an SSM parameter holds, if that is an image or a release of one.
+pub fn parameter_value(estate: &Estate, name: &str, needs: &mut Vec<Need>) -> Value {
+    look_up(estate, name, Need::Parameter(name.into()), GET_PARAMETERS, needs)
 }
 
 /// An expected value as the instance reports it: group names, key aliases and SSM images become ids.

@@ -80,6 +80,7 @@ impl<'a> NextLaunch<'a> {
 
     /// Checks each of the ways in which it can launch.
     pub fn check_options(&mut self, launcher: &Launcher) {
+        self.second_looks.insert(Need::Again(launcher.kind, launcher.name.into()));
         for option in &launcher.options {
             self.check_template(option.template, option.overrides);
         }
@@ -107,7 +108,9 @@ impl<'a> NextLaunch<'a> {
             return self.cannot_tell();
         }
         match version_data(context, id, number, &mut self.needs) {
-            Ok(Some(data)) if !data.is_true(template::DELETED) => self.check_data(data, overrides, &version),
+            Ok(Some(data)) if !data.is_true(template::DELETED) => {
+                self.check_data(data, overrides, Holder { name: &version, remedy: Action::NewVersion })
+            }
             Ok(_) if !is_listed => self.add(Fault {
                 field: instance::TEMPLATE_VERSION,
                 name: reference.version.into(),
@@ -120,9 +123,14 @@ impl<'a> NextLaunch<'a> {
         }
     }
 
-    /// Checks what launch data names, as far as the launcher does not overrule it. `name` is the data's in messages.
-    pub fn check_data(&mut self, data: &Fields, overrides: &Fields, name: &str) {
-        let of_data = Holder { name, remedy: Action::NewVersion };
+    /// A launch configuration cannot be changed, so the group has to name another.
+    pub fn check_configuration(&mut self, data: &Fields, name: &str) {
+        let name = format!("launch configuration {name}");
+        self.check_data(data, Fields::EMPTY, Holder { name: &name, remedy: Action::InPlace });
+    }
+
+    /// Checks what launch data names, as far as the launcher does not overrule it.
+    fn check_data(&mut self, data: &Fields, overrides: &Fields, of_data: Holder) {
         let chosen = |field| match overrides.text(field) {
             Some(text) => Some((text, LAUNCHER)),
             None => data.text(field).map(|text| (text, of_data)),

@@ -82,9 +82,10 @@ fn what_to_skip(name: &str, roll: &Roll, estate: &Estate) -> Skip {
     if has_everyone(&roll.due) && !has_everyone(&roll.mismatched) { Skip::Nothing } else { Skip::Matching }
 }
 
-/// `SkipMatching` looks only at the template, its version and the type. It does not follow an image in SSM.
+/// `SkipMatching` looks only at the template, its version and the type. It does not follow an image in SSM,
+/// and is not for launch configurations.
 fn is_mismatched(member: &Member, estate: &Estate) -> bool {
-    let lineage = member.lineage;
+    let Some(lineage) = member.lineage else { return false };
     let today = estate.get(ResourceKind::Version, &version_id(&lineage.template_id, lineage.current_version));
     if today.is_some_and(|data| instance::observe::ssm_parameter(data.value(instance::IMAGE)).is_some()) {
         return false;

@@ -10,7 +10,7 @@ use crate::model::{
 };
 
 pub fn advise(open: &mut [Finding], ignored: &[Finding], estate: &Estate) {
-    let blocked = Blocked::of(open, ignored);
+    let blocked = Blocked::of(open, ignored, estate);
     let all: Vec<Option<Advice>> = open.iter().map(|finding| advice(finding, &blocked, estate)).collect();
     for (finding, advice) in open.iter_mut().zip(all) {
         finding.advice.extend(advice);

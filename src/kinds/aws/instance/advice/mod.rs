@@ -8,6 +8,7 @@ mod inspected;
 
 use std::collections::{HashMap, HashSet};
 
+use super::karpenter;
 use crate::compare::Blocked;
 use crate::kinds::aws::command::Command;
 use crate::kinds::aws::fleet;
@@ -15,8 +16,8 @@ use crate::kinds::aws::instance;
 use crate::kinds::controllers;
 use crate::kinds::template;
 use crate::model::{
-    Action, Difference, Estate, Fields, Finding, FindingKind, Lineage, Owner, OwnerKind, ResourceKind, some_of,
-    split_version_id, version_id,
+    Action, Difference, Estate, Fields, Finding, FindingKind, Lineage, Owner, OwnerKind, ResourceKind, Rollout,
+    some_of, split_version_id, version_id,
 };
 
 #[derive(Clone, Default)]
@@ -71,7 +72,8 @@ impl<'a> IgnoredFields<'a> {
 struct Member<'a> {
     id: &'a str,
     finding: &'a Finding,
-    lineage: &'a Lineage,
+    /// `None` in a group on a launch configuration.
+    lineage: Option<&'a Lineage>,
     live: &'a Fields,
     owner: &'a Owner,
     /// The live group or fleet.
@@ -80,17 +82,20 @@ struct Member<'a> {
 
 impl<'a> Member<'a> {
     fn of(finding: &'a Finding, estate: &'a Estate) -> Option<Self> {
+        if !finding.kind.is_compared() {
+            return None;
+        }
         let owner = finding.subject.owner.as_ref()?;
         let kind = match owner.kind {
             OwnerKind::Group => ResourceKind::Group,
             OwnerKind::Fleet => ResourceKind::Fleet,
-            OwnerKind::Source | OwnerKind::Stack | OwnerKind::Controller => return None,
+            OwnerKind::Source | OwnerKind::Stack | OwnerKind::NodeGroup | OwnerKind::Controller => return None,
         };
         let id = finding.subject.resource.id.as_deref()?;
         Some(Self {
             id,
             finding,
-            lineage: finding.lineage.as_ref()?,
+            lineage: finding.lineage.as_ref(),
             live: estate.get(ResourceKind::Instance, id)?,
             owner,
             launcher: estate.get(kind, &owner.name)?,
@@ -140,7 +145,8 @@ struct Surroundings<'a> {
 /// Fills in the command and the warning of each open finding on a member.
 pub fn advise(open: &mut [Finding], ignored: &[Finding], estate: &Estate) {
     inspected::advise(open, ignored, estate);
-    let blocked = Blocked::of(open, ignored);
+    karpenter::advise(open);
+    let blocked = Blocked::of(open, ignored, estate);
     let members: Vec<Option<Member>> = open.iter().map(|finding| Member::of(finding, estate)).collect();
     let ignored: Vec<Member> = ignored.iter().filter_map(|finding| Member::of(finding, estate)).collect();
     let mut surroundings = Surroundings {
@@ -156,16 +162,24 @@ pub fn advise(open: &mut [Finding], ignored: &[Finding], estate: &Estate) {
     let all: Vec<Option<Advice>> =
         members.iter().map(|member| Some(for_member(member.as_ref()?, &surroundings))).collect();
     for (finding, advice) in open.iter_mut().zip(all) {
-        if let (Some(lineage), Some(advice)) = (&mut finding.lineage, advice) {
-            lineage.command = advice.command;
-            lineage.warning = advice.warning;
+        let Some(Advice { command, warning }) = advice else { continue };
+        match (&mut finding.lineage, warning) {
+            (Some(lineage), warning) => {
+                lineage.command = command;
+                lineage.warning = warning;
+            }
+            (None, None) if command.is_none() => {}
+            (None, warning) => {
+                finding.advice.push(crate::model::Advice { command, warning: warning.unwrap_or_default() })
+            }
         }
     }
 }
 
 fn for_member(member: &Member, surroundings: &Surroundings) -> Advice {
     let drifted = &surroundings.drifted;
-    if member.finding.stale || member.lineage.rollout.is_some() {
+    let rollout = member.finding.rollout.as_ref();
+    if member.finding.stale || rollout.is_some_and(Rollout::is_running) {
         return Advice::default();
     }
     if member.remedy() != Action::InPlace
@@ -176,9 +190,9 @@ fn for_member(member: &Member, surroundings: &Surroundings) -> Advice {
     if let Some(advice) = managed_by_a_service(member) {
         return advice;
     }
-    let version = version_id(&member.lineage.template_id, member.lineage.current_version);
-    if drifted.contains(version.as_str()) {
-        let number = member.lineage.current_version;
+    if let Some(Lineage { template_id, current_version: number, .. }) = member.lineage
+        && drifted.contains(version_id(template_id, *number).as_str())
+    {
         return Advice::instead(format!(
             "do not roll out version {number}: it differs from the template's declaration, so fix or accept that first"
         ));
@@ -194,11 +208,14 @@ fn for_member(member: &Member, surroundings: &Surroundings) -> Advice {
     }
     let owner = member.owner.name.as_str();
     let ignored = surroundings.ignored.get(member.id);
-    let advice = if member.owner.kind == OwnerKind::Group {
+    let mut advice = if member.owner.kind == OwnerKind::Group {
         group::advice(member, &surroundings.rolls[owner], ignored)
     } else {
         for_fleet_member(member, surroundings.fleet_sizes.get(owner).copied().unwrap_or(0), ignored)
     };
+    if rollout.is_some_and(Rollout::is_in_trouble) {
+        advice = advice.after("its last refresh did not succeed, so mend the cause of that first");
+    }
     if member.is_kubernetes_node() {
         return advice.after("it is a Kubernetes node, so cordon and drain it first");
     }
@@ -290,7 +307,8 @@ fn drifted_targets(open: &[Finding], estate: &Estate) -> HashSet<String> {
 /// Whether a difference of a template, group or fleet changes what is launched. One that is stale may.
 fn reaches_members(difference: &Difference) -> bool {
     use crate::kinds::aws::auto_scaling_group::*;
-    const OF_A_GROUP: [crate::model::FieldId; 12] = [
+    const OF_A_GROUP: [crate::model::FieldId; 13] = [
+        LAUNCH_CONFIGURATION,
         TEMPLATE_ID,
         TEMPLATE_NAME,
         TEMPLATE_VERSION,
