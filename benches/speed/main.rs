@@ -21,7 +21,7 @@ mod terraform;
 
 type Suite = fn(u64);
 
-const SUITES: [(&str, Suite); 17] = [
+const SUITES: &[(&str, Suite)] = &[
     ("custodian", custodian::near),
     ("distant", custodian::distant),
     ("images", |seed| images::compare(60, seed)),
@@ -47,15 +47,15 @@ fn main() {
         Some(seed) => seed.parse().expect("the seed is a number"),
         None => fastrand::u64(..1_000_000),
     };
-    let names = SUITES.map(|(name, _)| name);
+    let names = Vec::from_iter(SUITES.iter().map(|(name, _)| *name));
     let wanted: Vec<&str> = match arguments.first().map(String::as_str) {
-        None | Some("all") => names.to_vec(),
+        None | Some("all") => names.clone(),
         Some(list) => list.split(',').collect(),
     };
     assert!(wanted.iter().all(|name| names.contains(name)), "the suites are {}", names.join(", "));
     println!("seed {seed}");
     for (name, suite) in SUITES {
-        if wanted.contains(&name) {
+        if wanted.contains(name) {
             suite(seed);
         }
     }
