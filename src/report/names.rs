@@ -17,7 +17,8 @@ pub fn title(subject: &Subject) -> String {
 pub fn id_suffix(subject: &Subject) -> String {
     let (Some(declared), Some(id)) = (&subject.declared, &subject.resource.id) else { return String::new() };
     let own_name = declared.address.rsplit(['.', '/']).next().unwrap_or_default();
-    match &subject.resource.name {
+    // An address such as `module.db[0].aws_instance.this` does not say which machine it is.
+    match subject.resource.name.as_ref().filter(|_| declared.root.is_some()) {
         Some(name) if name != id && !name.eq_ignore_ascii_case(own_name) => format!(" ({name}, {id})"),
         _ => format!(" ({id})"),
     }

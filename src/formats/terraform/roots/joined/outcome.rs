@@ -54,7 +54,7 @@ impl RootStates<'_> {
         if has_unused_default {
             own.retain(|own| !is_unused(own));
         }
-        let uses = Vec::from_iter(self.loose.iter().map(|paired| self.use_of(paired, &own)));
+        let uses = Vec::from_iter(self.loose.iter().map(|paired| self.use_of(paired, &own, options)));
         let with_code = uses.iter().filter(|how| **how == Use::WithCode).count();
         let given = Vec::from_iter(self.loose.iter().filter(|paired| paired.state.is_given_for(root)));
         own.retain(|own| !given.iter().any(|paired| own.shares_resources_with(paired)));
@@ -102,7 +102,7 @@ impl RootStates<'_> {
         Own { name: file.name.clone(), is_default, state: root.read_state(&wanted) }
     }
 
-    fn use_of(&self, paired: &Paired, own: &[Own]) -> Use {
+    fn use_of(&self, paired: &Paired, own: &[Own], options: &Options) -> Use {
         let root = &self.candidate.root;
         if paired.workspace.as_ref().is_some_and(|name| !root.tree.source.roots.workspaces.includes(name)) {
             return Use::Unwanted;
@@ -117,7 +117,9 @@ impl RootStates<'_> {
         let is_inside = paired.state.is_inside(root);
         let is_left_behind =
             paired.state.file.path.parent() == Some(&root.folder) && !matches!(root.backend, Backend::Local(_));
-        if is_a_copy || is_left_behind || (paired.is_plan && is_inside) {
+        if paired.is_plan && options.previews {
+            if is_a_copy || is_inside { Use::WithCode } else { Use::Alone }
+        } else if is_a_copy || is_left_behind || (paired.is_plan && is_inside) {
             Use::PassedOver
         } else if is_inside {
             Use::WithCode
