@@ -28,7 +28,10 @@ pub(super) fn note_moved_parameters(target: &Target, declaration: &Declaration, 
                     );
                     verdict.differs(kind, difference);
                 }
-                _ => verdict.keep_earlier_difference_in(path),
+                _ => {
+                    verdict.keep_earlier_difference_in(path);
+                    verdict.remark(format!("whether {} has moved since the deployment is not known", parameter.name));
+                }
             }
         }
     }

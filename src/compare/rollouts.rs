@@ -25,9 +25,10 @@ pub struct Rollouts {
 
 pub(super) fn attach(open: &mut [Finding], estate: &Estate, now: Time) -> Rollouts {
     let mut found = find(estate, now);
+    let runners = runners(&found, estate);
     let mut shown = BTreeSet::new();
     for finding in open.iter_mut().filter(|one| one.kind.is_compared() || one.kind == FindingKind::CannotLaunch) {
-        let key = key_of(finding);
+        let key = key_of(finding).map(|key| runners.get(&key).cloned().unwrap_or(key));
         let rollout = key.as_ref().and_then(|key| found.get(key)).map(|one| &one.rollout);
         let bears_on_it = |rollout: &&Rollout| rollout.is_running() || finding.kind != FindingKind::Drift;
         finding.rollout = rollout.filter(bears_on_it).cloned();
@@ -70,6 +71,19 @@ fn find(estate: &Estate, now: Time) -> BTreeMap<Key, OwnersRollout> {
         }
     }
     found
+}
+
+/// For each group that something with a rollout runs, as a node group does, that thing.
+fn runners(found: &BTreeMap<Key, OwnersRollout>, estate: &Estate) -> BTreeMap<Key, Key> {
+    let mut runners = BTreeMap::new();
+    for (kind, id) in found.keys() {
+        if let (Some(rules), Some(live)) = (kind.in_cloud(estate.scope.provider), estate.get(*kind, id))
+            && let Some((run_kind, ids)) = rules.runs(live)
+        {
+            runners.extend(ids.iter().map(|run| ((run_kind, run.clone()), (*kind, id.clone()))));
+        }
+    }
+    runners
 }
 
 /// The resource itself if it has members, and else its owner.

@@ -22,7 +22,8 @@ pub struct Estate {
     pub recorded: bool,
     /// What was asked for after the listings, and answered.
     pub answered: BTreeSet<Need>,
-    /// SSM parameters and KMS aliases, by name. One that cannot be resolved is unknown, with the reason.
+    /// SSM parameters and KMS aliases, by name. One that does not exist has no value, and one that cannot be resolved
+    /// is unknown, with the reason.
     pub resolved: HashMap<Str, Value>,
     /// Each group's newest instance refresh, unless it has succeeded, by the group's name.
     pub rollouts: HashMap<Str, Rollout>,

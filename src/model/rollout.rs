@@ -82,6 +82,7 @@ impl Rollout {
     /// No other can be started while it is.
     pub fn is_running(&self) -> bool {
         matches!(self.state, RolloutState::UnderWay | RolloutState::Stalled | RolloutState::RollingBack)
+            || self.status == "Cancelling"
     }
 
     /// Whether it has gone wrong. One that someone cancelled has not.

@@ -83,7 +83,12 @@ impl<'a> Advice<'a> {
 }
 
 fn commands_and_warnings(finding: &Finding) -> Vec<(Option<&str>, Option<&str>)> {
-    let mut all = Vec::from_iter(finding.advice.iter().map(|one| (one.command.as_deref(), Some(one.warning.as_str()))));
+    let mut all = Vec::from_iter(
+        finding
+            .advice
+            .iter()
+            .map(|one| (one.command.as_deref(), Some(one.warning.as_str()).filter(|text| !text.is_empty()))),
+    );
     if let Some(lineage) = &finding.lineage {
         // A stored finding of an older release has a command even while a refresh is running.
         let command = if lineage.rollout.is_some() { None } else { lineage.command.as_deref() };

@@ -155,3 +155,10 @@
               - {Code: instance-stop, Description: "[Completed] Degraded", NotBefore: "2026-01-10T00:00:00+00:00"}
               - {Code: instance-retirement, Description: "[Canceled] Degraded", NotBefore: "2040-01-10T00:00:00+00:00"}
   expect: []
+
+- name: the-parameter-that-names-the-image-is-gone
+  live:
+    templates: [{versions: {1: {ImageId: "resolve:ssm:/images/web"}}}]
+    groups: [{}]
+    raw: {parameters: {Parameters: [], InvalidParameters: [/images/web]}}
+  expect: [{kind: cannot_launch, id: web, fields: {ImageId: [new_version]}}]

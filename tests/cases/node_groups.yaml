@@ -264,3 +264,16 @@
   live: {<<: *configured, raw: {group: *on-configuration}}
   expect: []
   status: {i-0000000000000000a: not_compared}
+
+- name: no-update-is-advised-to-a-version-whose-image-is-disabled
+  live:
+    <<: *behind
+    templates: [*copy, {id: lt-source, name: source, default: 2, versions: {1: {KeyName: ops}, 2: {ImageId: ami-00000002}}}]
+    images: [{}, {ImageId: ami-00000002, State: disabled}]
+  expect: [*outdated]
+  says: [do not roll out version 2]
+  never: [update-nodegroup-version]
+
+- name: a-pruned-version-of-the-source-template-stops-no-launch
+  live: {<<: *behind, templates: [*copy, {id: lt-source, name: source, default: 2, versions: {2: {KeyName: ops}}}]}
+  expect: []

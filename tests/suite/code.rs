@@ -75,6 +75,17 @@ fn a_finding_points_at_the_argument_and_at_the_call_that_supplies_it() {
 }
 
 #[test]
+fn a_module_that_is_out_of_reach_is_an_error_that_names_the_cure() {
+    let (_cloud, sandbox) = one_instance();
+    sandbox
+        .write("app/terraform.tfstate", state_with_type("t3.small"))
+        .write("app/main.tf", "resource \"aws_instance\" \"web\" {}\nmodule \"pet\" { source = \"../pet\" }")
+        .write("pet/main.tf", "");
+    let report = sandbox.json("check app", 2);
+    assert!(report["errors"].to_string().contains("give one that holds both"), "{report}");
+}
+
+#[test]
 #[ignore = "needs ../shared"]
 fn real_states_and_plans_give_the_answers_that_terraform_gave() {
     let check = |folder: &str, paths: &[&str], code| {
@@ -100,7 +111,9 @@ fn real_states_and_plans_give_the_answers_that_terraform_gave() {
     absorbed.sort();
     assert_eq!(absorbed, ["InstanceType", "Size"]);
 
-    for paths in [&["plan.json"][..], &["terraform.tfstate", "../acme/terraform/data"]] {
+    for paths in
+        [&["plan.json"][..], &["terraform.tfstate", "../acme/terraform", "--exclude", "app", "--exclude", "network"]]
+    {
         let report = check("ignored-tags", paths, 1);
         let open = fields(&report, "findings");
         assert!(open.contains(&"Tags[Debug]".into()), "{open:?}");

@@ -192,7 +192,7 @@ impl Loader<'_> {
             let child_path = [&path[..], std::slice::from_ref(name)].concat();
             let Some(child_folder) = self.folder_of(call, &child_path, &folder) else { continue };
             let child = self.reading.module(&self.root_folder.join(&child_folder));
-            if child.has_files {
+            if child.has_files || !child.errors.is_empty() {
                 let child = self.add(child_path, child_folder, child, is_incomplete);
                 self.calls[position].children.insert(name.clone(), child);
                 self.calls[position].leads_to_ours |= self.calls[child].leads_to_ours;

@@ -46,8 +46,15 @@ pub fn attributes(body: &Node, reader: &mut Reader) -> Vec<Item> {
     Item::details(ResourceKind::Instance, body["InstanceId"].word(), entries)
 }
 
+/// One that does not exist has no value.
+pub fn parameters(body: &Node, _: &mut Reader) -> Vec<Item> {
+    let absent = body["InvalidParameters"].items().iter().filter_map(Node::word);
+    let absent = absent.map(|name| Item::Resolved { name: name.into(), value: Value::None });
+    absent.chain(body["Parameters"].items().iter().flat_map(parameter)).collect()
+}
+
 /// An SSM parameter, under both its name and its ARN.
-pub fn parameter(parameter: &Node, _: &mut Reader) -> Vec<Item> {
+fn parameter(parameter: &Node) -> Vec<Item> {
     let value = parameter["Value"].word().unwrap_or_default();
     if let Some(name) = parameter["Name"].word()
         && let Some(release) = node_group::release_in(name, value)

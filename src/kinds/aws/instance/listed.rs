@@ -70,8 +70,8 @@ const OPERATIONS: &[Operation] = &[
         call: GET_PARAMETERS,
         send: Some(|api, question| get_parameters(api.clients(), question).boxed()),
         // A ROS stack has a list of `Parameters` too.
-        entries: |body| if body.get("StackId").is_some() { None } else { as_list(&body["Parameters"]) },
-        read: answers::parameter,
+        entries: |body| as_single(body, |body| body.get("StackId").is_none() && as_list(&body["Parameters"]).is_some()),
+        read: answers::parameters,
         place: unplaced,
         page: Page::by_token,
         trial: Trial::WithName(PUBLIC_PARAMETER),

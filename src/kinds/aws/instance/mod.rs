@@ -34,7 +34,7 @@ pub use expected::{ENCRYPTED_ANYWAY, is_device, is_same_device};
 pub use field_ids::*;
 pub use fields::*;
 pub use listed::*;
-pub use observe::{image_id, key_as_reported, parameter_value};
+pub use observe::{absent_parameter, image_id, key_as_reported, parameter_value};
 pub use requirements::REQUIREMENTS;
 pub use state::{final_state, why_too_new};
 

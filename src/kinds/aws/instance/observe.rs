@@ -87,6 +87,12 @@ pub fn image_id(estate: &Estate, image: &str, needs: &mut Vec<Need>) -> Value {
     }
 }
 
+/// The SSM parameter that this image is named by, if SSM says that there is no such one.
+pub fn absent_parameter(estate: &Estate, image: &str) -> Option<Str> {
+    let image = Value::Text(image.into());
+    ssm_parameter(&image).filter(|name| estate.resolved.get(*name) == Some(&Value::None)).map(Str::from)
+}
+
 /// What an SSM parameter holds, if that is an image or a release of one.
 pub fn parameter_value(estate: &Estate, name: &str, needs: &mut Vec<Need>) -> Value {
     look_up(estate, name, Need::Parameter(name.into()), GET_PARAMETERS, needs)
@@ -137,8 +143,10 @@ fn group_id(live: &Fields, name: &Str) -> Str {
 }
 
 fn look_up(estate: &Estate, name: &str, need: Need, call: Call, needs: &mut Vec<Need>) -> Value {
-    if let Some(value) = estate.resolved.get(name) {
-        return value.clone();
+    match estate.resolved.get(name) {
+        Some(Value::None) => return Value::unknown(format!("{name} does not exist")),
+        Some(value) => return value.clone(),
+        None => {}
     }
     needs.push(need);
     match estate.unseen.get(&call) {

@@ -87,7 +87,7 @@ structs! {
     ec2::ConnectionTrackingSpecificationResponse, ec2::ConnectionTrackingSpecification => {
         tcp_established_timeout udp_stream_timeout udp_timeout
     }
-    aws_sdk_ssm::operation::get_parameters::GetParametersOutput => { parameters }
+    aws_sdk_ssm::operation::get_parameters::GetParametersOutput => { parameters invalid_parameters }
     aws_sdk_ssm::types::Parameter => { name arn = "ARN" selector value }
     aws_sdk_kms::types::AliasListEntry => { alias_name target_key_id }
 }

@@ -183,6 +183,9 @@ impl<'a> NextLaunch<'a> {
     fn check_image(&mut self, image: &str, holder: Holder) {
         let estate = self.target.context.estate;
         let field = instance::IMAGE;
+        if let Some(name) = instance::absent_parameter(estate, image) {
+            return self.add_absent(field, &name, "an SSM parameter that exists", holder, None);
+        }
         let resolved = instance::image_id(estate, image, &mut self.needs);
         let Some(id) = resolved.text() else { return self.cannot_tell_of(field) };
         let condition = match image::look_up(estate, id, &mut self.needs) {

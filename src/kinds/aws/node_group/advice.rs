@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use super::compared::has_custom_image;
+use super::source_template::lacks_its_image;
 use super::{RELEASE, SOURCE, TEMPLATE_ID, TEMPLATE_VERSION, VERSION, id};
 use crate::compare::Blocked;
+use crate::compare::lineage::{find_template, find_version};
 use crate::kinds::aws::command::Command;
 use crate::model::{Advice, Estate, FieldId, Fields, Finding, FindingKind, ResourceKind, split_version_id};
 
@@ -42,15 +44,21 @@ fn advice(finding: &Finding, blocked: &Blocked, drifted: &HashSet<&str>, estate:
     let live = estate.get(ResourceKind::NodeGroup, id)?;
     match finding.kind {
         FindingKind::CannotLaunch => Some(Advice::instead(MEND)),
-        FindingKind::Outdated if blocked.has(ResourceKind::NodeGroup, id) => {
-            Some(Advice::instead(format!("do not update it yet: {id} cannot launch a node, so mend that first")))
-        }
-        FindingKind::Outdated => update(finding, id, live, drifted),
+        FindingKind::Outdated if blocked.has(ResourceKind::NodeGroup, id) => Some(Advice::instead(format!(
+            "{id} cannot launch a node; updating it mends that only if the newer version names nothing that is \
+                 gone, so check that first"
+        ))),
+        FindingKind::Outdated => update(finding, id, live, drifted, estate),
         _ => None,
     }
 }
 
-fn update(finding: &Finding, id: &str, live: &Fields, drifted: &HashSet<&str>) -> Option<Advice> {
+fn has_unusable_image(estate: &Estate, template: &str, version: &str) -> bool {
+    let data = find_template(estate, template).and_then(|(id, _)| find_version(estate, id, version));
+    data.is_some_and(|(_, data)| lacks_its_image(estate, data, &mut Vec::new()))
+}
+
+fn update(finding: &Finding, id: &str, live: &Fields, drifted: &HashSet<&str>, estate: &Estate) -> Option<Advice> {
     let difference = |field: FieldId| finding.differences.iter().find(|difference| *difference.field == *field.name);
     let wanted = |field| difference(field).and_then(|difference| difference.expected.value().text());
     if let Some(spelling) = difference(RELEASE).and_then(|difference| difference.spelling.as_ref()) {
@@ -68,6 +76,9 @@ fn update(finding: &Finding, id: &str, live: &Fields, drifted: &HashSet<&str>) -
                 "do not roll out version {version}: the template differs from its declaration, so fix or accept that \
                  first"
             )));
+        }
+        if has_unusable_image(estate, template, version) {
+            return Some(Advice::instead(format!("do not roll out version {version}: its image cannot be launched")));
         }
         let key = if live.text(TEMPLATE_ID).is_some() { "id" } else { "name" };
         command = command.option("launch-template", format!("{key}={template},version={version}"));

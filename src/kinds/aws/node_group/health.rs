@@ -30,7 +30,8 @@ pub fn inspect(target: &Target, inspection: &mut Inspection) {
     }
     let mut launch = NextLaunch::of(target);
     launch.check_subnets(SUBNETS);
-    if let Some(source) = SOURCE.known(live) {
+    // Nodes launch from EKS's copy, so the template that it was made from matters only until there is one.
+    if let Some(source) = SOURCE.known(live).filter(|_| live.value(GROUPS).members().is_empty()) {
         launch.check_template(source, Fields::EMPTY);
     }
     for name in live.value(GROUPS).members() {
@@ -62,6 +63,7 @@ pub fn rollout(estate: &Estate, live: &Fields) -> Option<Rollout> {
     let percent = percent_replaced(&groups);
     let state = match status {
         "UPDATING" => RolloutState::UnderWay,
+        "CREATE_FAILED" => RolloutState::Failed,
         // With all its nodes on one version, the issue is not an update's.
         "DEGRADED" | "ACTIVE" if reason.is_some() && percent.is_some_and(|percent| percent < 100) => {
             RolloutState::Failed
@@ -71,7 +73,7 @@ pub fn rollout(estate: &Estate, live: &Fields) -> Option<Rollout> {
     let launches = groups.iter().filter_map(|fields| group::last_launch(estate, fields));
     let started_at = live.text(MODIFIED_AT).and_then(|time| time.parse().ok());
     Some(Rollout {
-        what: "update".into(),
+        what: if status == "CREATE_FAILED" { "creation" } else { "update" }.into(),
         state,
         percent,
         reason: reason.map(Into::into),

@@ -12,10 +12,11 @@ use super::{SOURCE, TEMPLATE_ID, TEMPLATE_NAME, TEMPLATE_VERSION};
 use crate::compare::declared::is_in_a_gap;
 use crate::compare::lineage::TemplateRef;
 use crate::compare::{Expected, Layer, Target, VerdictBuilder, Want, version_changes};
+use crate::kinds::aws::{image, instance};
 use crate::kinds::template;
 use crate::model::{
-    Action, Basis, DEFAULT_ALIAS, Difference, Entry, FindingKind, LATEST_ALIAS, Need, Path, ResourceKind, Value,
-    some_of,
+    Action, Basis, DEFAULT_ALIAS, Difference, Entry, Estate, Fields, FindingKind, LATEST_ALIAS, Need, Path,
+    ResourceKind, Value, some_of,
 };
 
 /// A version of the node group's template whose content is not that of the version that it has.
@@ -132,6 +133,8 @@ fn other_version(target: &Target, version: &str, needs: &mut Vec<Need>) -> Resul
     if changes.is_empty() {
         return Ok(None);
     }
+    // The advice needs to know.
+    lacks_its_image(context.estate, other.data, needs);
     let fields = context.estate.get(ResourceKind::Template, &other.template);
     let name = fields.and_then(|fields| fields.text(template::NAME)).unwrap_or(&other.template);
     let changed = some_of(changes.iter().map(|change| &change.field), 4);
@@ -140,4 +143,15 @@ fn other_version(target: &Target, version: &str, needs: &mut Vec<Need>) -> Resul
         is_newer: other.number > own.number,
         changes: format!("version {} of template {name} changes {changed}", other.number),
     }))
+}
+
+/// Whether a version's image is known to be gone or disabled.
+pub fn lacks_its_image(estate: &Estate, data: &Fields, needs: &mut Vec<Need>) -> bool {
+    let Some(named) = data.text(instance::IMAGE) else { return false };
+    let id = instance::image_id(estate, named, needs);
+    match id.text().map(|id| image::look_up(estate, id, needs)) {
+        Some(Ok(Some(image))) => image.state.as_deref().is_some_and(|state| state != image::AVAILABLE),
+        Some(Ok(None)) => true,
+        Some(Err(_)) | None => instance::absent_parameter(estate, named).is_some(),
+    }
 }
