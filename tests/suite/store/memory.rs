@@ -27,7 +27,8 @@ fn memory_and_the_log_are_flat_over_a_thousand_scans() {
         assert_eq!(daemon.scan()["complete"], true);
         assert_eq!(daemon.metric("scan_success", &[]), Some(1.0));
         let status = std::fs::read_to_string(format!("/proc/{}/status", daemon.pid())).unwrap();
-        let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+        // Without the binary's own pages, which the kernel drops and reads again as it likes.
+        let resident = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
         resident.trim().trim_end_matches(" kB").parse::<u64>().unwrap()
     }));
     // The allocator gives memory back in bursts, so single readings say little.
