@@ -59,6 +59,10 @@ impl Store {
     /// Folds the write-ahead log into the file.
     pub async fn close(&self) {
         self.reader.close().await;
+        if self._lock.is_some() {
+            // SQLite does so itself only if the writer is the last to close. If this fails, the log still has it all.
+            sqlx::query("PRAGMA wal_checkpoint").execute(&self.writer).await.ok();
+        }
         self.writer.close().await;
     }
 
