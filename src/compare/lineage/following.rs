@@ -11,15 +11,15 @@ const TEMPLATE_DIFFERS: &str = "the code follows the template, whose latest vers
 
 /// Why a version that differs from the state's may be the right one.
 pub fn why_version_may_follow(target: &Target, mismatch: &Mismatch) -> Option<&'static str> {
-    let origin = mismatch.asked_by.filter(|_| !mismatch.inherited)?.origin.as_ref()?;
-    if !origin.argument()?.follows_a_resource {
+    let origin = mismatch.asked_by?.origin.as_ref()?;
+    if mismatch.inherited || !origin.argument()?.follows_a_resource {
         return None;
     }
     let block = origin.spelling.path.strip_suffix(".version")?;
     let context = target.context;
     let template = target.declaration?.fields.entries().iter().find_map(|entry| {
         let is_in_block = entry.origin.as_ref()?.spelling.path.starts_with(block);
-        context.template_id(entry.value.text().filter(|_| is_in_block)?)
+        if is_in_block { context.template_id(entry.value.text()?) } else { None }
     })?;
     let live = context.estate.get(ResourceKind::Template, template)?;
     let latest = live.whole_number(LATEST)?;

@@ -47,8 +47,9 @@ impl Applied {
     }
 
     fn edit_template(&mut self, judged: &Judged) {
-        let Some(id) = judged.id.as_ref().filter(|_| judged.effect != Effect::Replace) else {
-            return self.create_template(judged.id.as_ref(), judged.edit);
+        let id = match &judged.id {
+            Some(id) if judged.effect != Effect::Replace => id,
+            _ => return self.create_template(judged.id.as_ref(), judged.edit),
         };
         if judged.may_add_version() {
             self.add_version(id, judged.edit);

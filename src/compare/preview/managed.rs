@@ -38,7 +38,10 @@ pub fn follow(context: &Context, judged: &[Judged], offered: &[Offered<ManagedEd
         let fate = fate(context, edit, &templates);
         let change = of_group(context, edit, &fate, groups[position].first().copied());
         previewed.changes.push(change);
-        for id in members[position].iter().filter(|_| fate.effect.removes()) {
+        if !fate.effect.removes() {
+            continue;
+        }
+        for id in &members[position] {
             let target = Target::new(context, ResourceKind::Instance, id, None);
             previewed.changes.push(fate.of_member(&target, target.rules.owner(&target), &edit.declaration.at));
         }

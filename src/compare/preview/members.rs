@@ -199,7 +199,7 @@ impl<'a> Reach<'a> {
         let starts_it =
             |field: &&Difference| is_among(property(field), &roll.triggers) && !self.comes_to_nothing(field);
         let triggers: Vec<&Difference> = own.fields.iter().filter(starts_it).collect();
-        let sure = triggers.iter().find(|field| own.is_sure_of(field)).filter(|_| roll.is_certain);
+        let sure = if roll.is_certain { triggers.iter().find(|field| own.is_sure_of(field)) } else { None };
         let (effect, verb) =
             if sure.is_some() { (Effect::Roll, "replaces") } else { (Effect::MayReplace, "may replace") };
         let trigger = sure.or(triggers.first())?;
@@ -240,7 +240,7 @@ impl<'a> Reach<'a> {
         let skips_matching = roll.is_some_and(|roll| roll.skips_matching);
         let launches = Launches::new(self.context, after, self.kind, &self.owner.name, self.own, &self.templates);
         // What leaves a member behind is more likely in the template than in the group.
-        let outdated_by = self.templates.first().filter(|_| launches.differ).copied().unwrap_or(cause);
+        let outdated_by = if launches.differ { self.templates.first().copied().unwrap_or(cause) } else { cause };
         let left = Fate { effect: Effect::LeaveOutdated, basis: self.why_left(roll) };
 
         let judge = |id: &&Str| {

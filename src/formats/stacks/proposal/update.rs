@@ -36,7 +36,7 @@ struct Key {
 impl Key {
     fn of(declaration: &Declaration) -> Self {
         let is_member = has_members(&declaration.type_name) && declaration.kind == ResourceKind::Instance;
-        let member = declaration.identity.id().filter(|_| is_member).cloned();
+        let member = if is_member { declaration.identity.id().cloned() } else { None };
         Self { address: declaration.at.address.clone(), type_name: declaration.type_name.clone(), member }
     }
 }
@@ -131,7 +131,10 @@ impl<'a> Update<'a> {
             let mut edit = Edit { rewritten: resources.rewritten(&after.at.address), ..Edit::default() };
             if before.is_none() && !after.policy.contributes && after.policy.owns_only.is_none() {
                 edit.decided = Some(Decided::new(Effect::Create, "the stack does not have it yet"));
-            } else if let Some(why) = after.policy.busy.as_ref().filter(|_| is_edited && resources.has_macro()) {
+            } else if is_edited
+                && resources.has_macro()
+                && let Some(why) = &after.policy.busy
+            {
                 edit.decided = Some(Decided::new(Effect::MayReplace, why));
             } else if resources.may_be_left_out(&after.at.address) {
                 edit.decided =
