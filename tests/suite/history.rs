@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::check::one_instance;
 use crate::support::binary::{eventually, findings, manifest};
 use crate::support::cloud::Fault;
+use crate::support::trail::Logged;
 
 fn told(events: &Value) -> Vec<String> {
     let line = |event: &Value| {
@@ -104,14 +105,9 @@ fn a_finding_is_revised_when_any_of_its_fields_is_another_and_not_when_only_a_va
     assert_eq!(revisions_with("abcdf", "worse"), 1);
 }
 
-fn event(call: &str, who: &str, more: Value) -> (String, Value) {
-    let mut record = json!({"userIdentity": {"arn": who}, "sourceIPAddress": "192.0.2.7", "requestParameters": {"token": "hunter2"}});
-    crate::support::estate::merge(&mut record, more);
-    let read_only = call.starts_with("Describe").to_string();
-    (
-        "i-a".into(),
-        json!({"EventName": call, "EventSource": "ec2.amazonaws.com", "EventTime": 1_798_000_000, "ReadOnly": read_only, "CloudTrailEvent": record.to_string()}),
-    )
+fn event(call: &str, who: &str, more: Value) -> Logged {
+    let long_ago = chrono::Utc::now() - chrono::Duration::days(1);
+    Logged::call(call, who, json!({"token": "hunter2"})).on(&["i-a"]).at(long_ago).with(more)
 }
 
 #[test]
@@ -128,12 +124,8 @@ fn a_late_event_is_found_stored_and_shown_and_calls_that_explain_nothing_are_not
     let daemon = sandbox.serve("web.yaml --config c.toml");
     eventually("the first look", || cloud.take_calls().get("LookupEvents").copied());
     let refused = event("ModifyInstanceAttribute", "bystander", json!({"errorCode": "Client.UnauthorizedOperation"}));
-    cloud.edit(|estate| {
-        estate
-            .trail
-            .extend([refused, event("ModifyInstanceAttribute", "arn:aws:iam::111122223333:role/ops", json!({}))])
-    });
-    let said = "role/ops called ModifyInstanceAttribute at 2026-12-23 04:26:40 UTC from 192.0.2.7";
+    cloud.edit(|estate| estate.trail.extend([refused, event("ModifyInstanceAttribute", "ops", json!({}))]));
+    let said = "user/ops called ModifyInstanceAttribute at";
     eventually("the cause is shown", || daemon.get("/resource?id=i-a").1.contains(said).then_some(()));
     daemon.terminate();
     for text in [sandbox.run("report").stdout, sandbox.run("history i-a").stdout] {

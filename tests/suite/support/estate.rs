@@ -5,6 +5,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::trail::Logged;
+
 pub const ACCOUNT: &str = "111122223333";
 pub const REGION: &str = "us-east-1";
 
@@ -39,8 +41,7 @@ pub struct Estate {
     pub aliases: BTreeMap<String, String>,
     pub stacks: BTreeMap<String, Stack>,
     pub exports: BTreeMap<String, String>,
-    /// CloudTrail's events, each with the resource that it names.
-    pub trail: Vec<(String, Value)>,
+    pub trail: Vec<Logged>,
     /// What a GET returns, by path: S3's objects as `/bucket/key`, and any other download.
     pub objects: BTreeMap<String, Vec<u8>>,
 }

@@ -18,4 +18,5 @@ pub mod services;
 pub mod site;
 pub mod source;
 pub mod terraform;
+pub mod trail;
 mod xml;

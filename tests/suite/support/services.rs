@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::estate::{Estate, Stack};
 use super::launches::days_ago;
+use super::trail;
 use super::xml::Protocol;
 
 pub struct Request {
@@ -154,7 +155,7 @@ pub fn answer(estate: &Estate, request: &Request, page_size: usize) -> Answer {
             Ok(json!({"nodegroup": node_group.ok_or("ResourceNotFoundException")?}))
         }
         "GetParameters" => parameters(estate, request),
-        "LookupEvents" => Ok(events(estate, request)),
+        "LookupEvents" => trail::lookup_events(estate, request),
         "ListAliases" => Ok(aliases(estate)),
         "DescribeStacks" => page("Stacks", &mut estate.stacks.values().map(|stack| &stack.description), 100),
         "ListStackResources" => page("StackResourceSummaries", &mut stack(estate, request)?.resources.iter(), 100),
@@ -232,12 +233,6 @@ fn parameters(estate: &Estate, request: &Request) -> Answer {
         }
     }
     Ok(json!({"Parameters": found}))
-}
-
-fn events(estate: &Estate, request: &Request) -> Value {
-    let wanted = &request.json["LookupAttributes"][0]["AttributeValue"];
-    let newest_first = estate.trail.iter().rev().filter(|(resource, _)| wanted == resource);
-    json!({"Events": Vec::from_iter(newest_first.map(|(_, event)| event))})
 }
 
 fn aliases(estate: &Estate) -> Value {
