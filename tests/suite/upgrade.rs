@@ -16,7 +16,7 @@ use crate::support::binary::{Run, Sandbox, findings};
 use crate::support::cloud::{ALWAYS, Cloud, Fault};
 use crate::support::estate::{Estate, tags};
 
-const RELEASES: [&str; 2] = ["0.2.0", "0.3.0"];
+const RELEASES: [&str; 3] = ["0.2.0", "0.3.0", "0.4.0"];
 /// It stored secrets.
 const FIRST: &str = RELEASES[0];
 const FILES: [&str; 2] = ["fleetdrift.db", "fleetdrift.db-wal"];
