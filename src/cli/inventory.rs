@@ -79,7 +79,12 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
         InventoryFormat::Json => write_json(&inventory, pen.out),
         InventoryFormat::Csv => inventory::csv::render(&inventory, pen.out),
     })?;
-    output::print_problems(&inventory.errors, inventory.warnings.iter());
+    match format {
+        InventoryFormat::Json => output::repeat_problems(&inventory.errors, inventory.warnings.iter()),
+        InventoryFormat::Text | InventoryFormat::Csv => {
+            output::print_problems(&inventory.errors, inventory.warnings.iter());
+        }
+    }
     Ok(Exit::unless_failed(&inventory.errors))
 }
 

@@ -56,7 +56,7 @@ pub fn print_problems<'a>(errors: &[Problem], warnings: impl Iterator<Item = &'a
     }
 }
 
-/// For problems that standard output has shown as text: prints them again only if standard error goes elsewhere.
+/// For problems that standard output has shown: prints them again only if standard error goes elsewhere.
 pub fn repeat_problems<'a>(errors: &[Problem], warnings: impl Iterator<Item = &'a Problem>) {
     if device_and_inode(io::stdout().as_fd()) != device_and_inode(io::stderr().as_fd()) {
         print_problems(errors, warnings);
@@ -85,10 +85,12 @@ pub(super) fn print_report(report: &Report, output: &Output, gates: &Gates) -> R
         output.format.render(report, options, gates, pen.out)
     })?;
     let errors = report.errors();
-    if output.format == ReportFormat::Text {
-        repeat_problems(&errors, report.warnings());
+    if output.format == ReportFormat::Junit {
+        // It has a place for errors only.
+        print_problems(&[], report.warnings());
+        repeat_problems(&errors, std::iter::empty());
     } else {
-        print_problems(&errors, report.warnings());
+        repeat_problems(&errors, report.warnings());
     }
     if !errors.is_empty() {
         Ok(Exit::Incomplete)

@@ -101,11 +101,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
         args.format.render(&preview, RenderOptions { colour: pen.colour, all: args.all }, &failing, pen)
     })?;
     let problems = &preview.problems;
-    if args.format == PreviewFormat::Text {
-        output::repeat_problems(&problems.errors, problems.warnings.iter());
-    } else {
-        output::print_problems(&problems.errors, problems.warnings.iter());
-    }
+    output::repeat_problems(&problems.errors, problems.warnings.iter());
     if !problems.errors.is_empty() {
         Ok(Exit::Incomplete)
     } else if preview.changes.iter().any(|change| failing.contains(&change.effect)) {

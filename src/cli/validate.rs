@@ -36,15 +36,10 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
         .map(|declaration| DeclaredResource { at: &declaration.at, type_name: &declaration.type_name })
         .collect();
     let validation = Validation { schema: SCHEMA, resources, problems: &problems };
-    match args.output.format {
-        TextOrJson::Text => {
-            output::print(|pen| validation::text(&validation, pen))?;
-            output::repeat_problems(&problems.errors, problems.warnings.iter());
-        }
-        TextOrJson::Json => {
-            output::print(|pen| write_json(&validation, pen.out))?;
-            output::print_problems(&problems.errors, problems.warnings.iter());
-        }
-    }
+    output::print(|pen| match args.output.format {
+        TextOrJson::Text => validation::text(&validation, pen),
+        TextOrJson::Json => write_json(&validation, pen.out),
+    })?;
+    output::repeat_problems(&problems.errors, problems.warnings.iter());
     Ok(Exit::unless_failed(&problems.errors))
 }

@@ -3,15 +3,18 @@
 use std::net::IpAddr;
 
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderName, Method, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use subtle::ConstantTimeEq;
 
 use super::refusal::Refusal;
+use super::sessions::Sessions;
+use crate::scan::now;
 
 const NO_TOKEN: &str = "send the daemon's FLEETDRIFT_TOKEN as `Authorization: Bearer …`";
 const CLOSED: &str = "closed: the daemon listens beyond loopback, and FLEETDRIFT_TOKEN is not set";
 const UNKNOWN_HOST: &str = "this host name is not in the config's allowed_hosts";
-const CROSS_SITE: &str = "cross-site requests are refused";
+const CROSS_SITE: &str = "cross-site requests are refused; if this came from the daemon's own page, set external_url \
+                          to that page's address";
 
 #[derive(Clone, Default)]
 pub struct Access {
@@ -23,43 +26,29 @@ pub struct Access {
 }
 
 /// Takes as long wherever the two differ.
-fn is_same(given: &str, secret: &str) -> bool {
-    given.trim().as_bytes().ct_eq(secret.as_bytes()).into()
+pub(super) fn is_token(given: &str, token: &str) -> bool {
+    given.trim().as_bytes().ct_eq(token.as_bytes()).into()
 }
 
-/// A browser's cookie, which does not give the token away and ends when the token changes.
-fn session(token: &str) -> String {
-    format!("fleetdrift={}", hex::encode(blake3::derive_key("fleetdrift session cookie", token.as_bytes())))
-}
-
-fn header_text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+fn header_text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
+}
+
+/// Each proxy on the way adds to such a header, so its first value is the one that the browser used.
+fn forwarded<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    header_text(headers, name)?.split(',').next().map(str::trim)
 }
 
 fn has_bearer_token(headers: &HeaderMap, token: &str) -> bool {
     let authorization = header_text(headers, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
-    authorization.is_some_and(|(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && is_same(given, token))
-}
-
-fn has_session_cookie(headers: &HeaderMap, token: &str) -> bool {
-    let expected = session(token);
-    let lines = headers.get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok());
-    lines.flat_map(|line| line.split(';')).any(|given| is_same(given, &expected))
+    authorization.is_some_and(|(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && is_token(given, token))
 }
 
 impl Access {
-    /// The `Set-Cookie` for a browser that has given the token.
-    pub fn sign_in(&self, given: &str) -> Option<String> {
-        let token = self.token.as_ref().filter(|token| is_same(given, token))?;
-        let is_https = self.external_url.as_ref().is_some_and(|url| url.scheme() == "https");
-        let secure = if is_https { "; Secure" } else { "" };
-        Some(format!("{}; HttpOnly; SameSite=Lax{secure}", session(token)))
-    }
-
     /// A token that is set is needed on any address, since a proxy can bring anyone to loopback.
-    pub(super) fn check(&self, listens_on: IpAddr, method: &Method, headers: &HeaderMap) -> Result<(), Refusal> {
+    pub(super) fn check(&self, listens_on: IpAddr, sessions: &Sessions, headers: &HeaderMap) -> Result<(), Refusal> {
         if let Some(token) = &self.token {
-            if !has_bearer_token(headers, token) && !has_session_cookie(headers, token) {
+            if !has_bearer_token(headers, token) && !sessions.is_signed_in(token, headers, now()) {
                 return Err(Refusal::new(StatusCode::UNAUTHORIZED, NO_TOKEN));
             }
         } else if !listens_on.is_loopback() {
@@ -68,17 +57,33 @@ impl Access {
             // Otherwise any web page could point a name of its own at 127.0.0.1 and read the report.
             return Err(Refusal::new(StatusCode::FORBIDDEN, UNKNOWN_HOST));
         }
-        let only_reads = method == Method::GET || method == Method::HEAD;
-        if !only_reads && !self.is_same_origin(headers) {
-            return Err(Refusal::new(StatusCode::FORBIDDEN, CROSS_SITE));
-        }
         Ok(())
     }
 
+    /// For a request that changes something.
+    pub(super) fn check_origin(&self, headers: &HeaderMap) -> Result<(), Refusal> {
+        if self.is_same_origin(headers) { Ok(()) } else { Err(Refusal::new(StatusCode::FORBIDDEN, CROSS_SITE)) }
+    }
+
     fn is_same_origin(&self, headers: &HeaderMap) -> bool {
+        // The browser's own word holds whatever a proxy does to `Host`. It gives it only over TLS and on loopback.
+        if let Some(site) = header_text(headers, "sec-fetch-site") {
+            return matches!(site, "same-origin" | "none");
+        }
         let Some(origin) = header_text(headers, header::ORIGIN) else { return true };
-        origin.split_once("://").map(|(_, host)| host) == header_text(headers, header::HOST)
+        let Some((_, host)) = origin.split_once("://") else { return false };
+        header_text(headers, header::HOST) == Some(host)
+            || forwarded(headers, "x-forwarded-host") == Some(host)
             || self.external_url.as_ref().is_some_and(|url| url.origin().ascii_serialization() == origin)
+    }
+
+    /// Whether the sender of a form reached the pages over TLS, which ends at a proxy.
+    pub(super) fn is_https(&self, headers: &HeaderMap) -> bool {
+        if let Some((scheme, _)) = header_text(headers, header::ORIGIN).and_then(|origin| origin.split_once("://")) {
+            return scheme == "https";
+        }
+        forwarded(headers, "x-forwarded-proto") == Some("https")
+            || self.external_url.as_ref().is_some_and(|url| url.scheme() == "https")
     }
 
     fn allows_host(&self, host: &str) -> bool {

@@ -3,19 +3,19 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use axum::extract::{Form, Request, State};
-use axum::http::{StatusCode, header};
+use axum::extract::{Request, State};
+use axum::http::{StatusCode, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use serde::Deserialize;
 use tokio::sync::{Semaphore, mpsc, watch};
 
-use super::pages::{self, html};
-use super::refusal::ErrorPage;
-use super::{Current, Published, api, metrics, openapi};
-use crate::report::pages::{Notice, NoticeBody};
+use super::guard::{guard, html};
+use super::refusal::{no_such_path, wrong_method};
+use super::sessions::Sessions;
+use super::{Current, Published, api, metrics, openapi, pages};
+use crate::report::pages::Notice;
 use crate::store::Store;
 
 const CONTENT_POLICY: &str =
@@ -25,7 +25,8 @@ const CONTENT_POLICY: &str =
 const ANSWERS_AT_ONCE: usize = 8;
 
 pub struct AppState {
-    address: SocketAddr,
+    pub address: SocketAddr,
+    pub sessions: Sessions,
     published: watch::Receiver<Arc<Published>>,
     current: watch::Receiver<Current>,
     request_scan: mpsc::Sender<()>,
@@ -43,7 +44,15 @@ impl AppState {
         request_scan: mpsc::Sender<()>,
         store: Arc<Store>,
     ) -> Self {
-        Self { address, published, current, request_scan, store, answering: Semaphore::new(ANSWERS_AT_ONCE) }
+        Self {
+            address,
+            sessions: Sessions::default(),
+            published,
+            current,
+            request_scan,
+            store,
+            answering: Semaphore::new(ANSWERS_AT_ONCE),
+        }
     }
 
     /// A request that is already waiting stands for this one too.
@@ -60,6 +69,11 @@ impl AppState {
     }
 }
 
+/// Whether a program asks, and so is answered in JSON.
+pub fn is_for_api(uri: &Uri) -> bool {
+    uri.path().split('/').nth(1) == Some("api")
+}
+
 pub fn routes(state: AppState) -> Router {
     let state = Arc::new(state);
     Router::new()
@@ -69,18 +83,20 @@ pub fn routes(state: AppState) -> Router {
         .route("/templates", get(pages::templates))
         .route("/specs", get(pages::specs))
         .route("/runbook", get(|| async { html(&Notice::runbook()) }))
-        .route("/scan", post(pages::scan))
+        .route("/sign-in", get(|| async { Redirect::to("./") }))
         .route("/api/v1/report", get(api::report))
         .route("/api/v1/resources/{*id}", get(api::resource))
         .route("/api/v1/changes", get(api::changes))
         .route("/api/v1/scans", post(api::scan))
         .route("/api/v1/openapi.json", get(|| async { Json(openapi()) }))
+        .method_not_allowed_fallback(wrong_method)
+        .route_layer(middleware::from_fn_with_state(state.clone(), take_turn))
         .route_layer(middleware::from_fn_with_state(state.clone(), guard))
         // The routes from here on take no token.
-        .route("/sign-in", post(sign_in))
         .route("/metrics", get(scrape))
         .route("/healthz", get(|| async { "ok\n" }))
         .route("/readyz", get(ready))
+        .fallback(no_such_path)
         .layer(middleware::map_response(add_security_headers))
         .with_state(state)
 }
@@ -94,41 +110,9 @@ async fn add_security_headers(response: Response) -> impl IntoResponse {
     (headers, response)
 }
 
-async fn guard(State(app): App, request: Request, next: Next) -> Response {
-    let checked = app.current().settings.access.check(app.address.ip(), request.method(), request.headers());
-    let Err(refusal) = checked else {
-        let _slot = app.answering.acquire().await;
-        return next.run(request).await;
-    };
-    let target = request.uri().path_and_query().map_or("", |target| target.as_str());
-    if target.starts_with("/api/") {
-        refusal.into_response()
-    } else if refusal.status == StatusCode::UNAUTHORIZED {
-        ask_for_token(target, "Give the daemon's FLEETDRIFT_TOKEN.")
-    } else {
-        ErrorPage::from(refusal).into_response()
-    }
-}
-
-fn ask_for_token(next: &str, why: &str) -> Response {
-    let page = html(&Notice { title: "Sign in", body: NoticeBody::SignIn(next, why) });
-    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], page).into_response()
-}
-
-#[derive(Deserialize)]
-struct SignIn {
-    token: String,
-    next: String,
-}
-
-async fn sign_in(State(app): App, Form(SignIn { token, next }): Form<SignIn>) -> Response {
-    let Some(cookie) = app.current().settings.access.sign_in(&token) else {
-        return ask_for_token(&next, "That is not the token.");
-    };
-    // Only to a page of our own: after `./`, nothing can name another host.
-    let page = next.trim_start_matches('/');
-    let page = if page.bytes().all(|byte| byte.is_ascii_graphic()) && page != "scan" { page } else { "" };
-    ([(header::SET_COOKIE, cookie)], Redirect::to(&format!("./{page}"))).into_response()
+async fn take_turn(State(app): App, request: Request, next: Next) -> Response {
+    let _slot = app.answering.acquire().await;
+    next.run(request).await
 }
 
 async fn scrape(State(app): App) -> impl IntoResponse {

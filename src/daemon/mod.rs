@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod guard;
 mod http;
 mod log;
 mod metrics;
@@ -11,6 +12,7 @@ mod parameters;
 mod refusal;
 mod schedule;
 mod server;
+mod sessions;
 mod worker;
 
 use std::net::SocketAddr;

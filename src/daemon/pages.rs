@@ -1,12 +1,12 @@
 //! Gathers what each page shows.
 
-use askama::Template;
 use axum::extract::State;
 use axum::http::{StatusCode, Uri};
-use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::response::{Html, IntoResponse, Response};
 use tokio::task::block_in_place;
 
 use super::api::find_resource;
+use super::guard::html;
 use super::http::App;
 use super::parameters::Parameters;
 use super::refusal::{ErrorPage, Refusal};
@@ -21,27 +21,12 @@ use crate::store::Store;
 const CHART_DAYS: i64 = 7;
 const CHART_STEPS: usize = 168;
 
-pub fn html(page: &impl Template) -> Html<String> {
-    Html(page.render().expect("what pages show cannot fail to format"))
-}
-
-pub async fn overview(State(app): App, uri: Uri) -> Result<Html<String>, ErrorPage> {
-    let requested_at = Parameters::parse(&uri, &["scan"])?.time("scan")?;
+pub async fn overview(State(app): App) -> Result<Html<String>, ErrorPage> {
     let report = &app.latest().report;
     let now = now();
-    let awaits_requested_scan =
-        requested_at.is_some_and(|at| at <= now && report.scans().any(|scan| scan.started_at < at));
-    let is_scanning = report.is_awaited() || awaits_requested_scan;
-
     let since = now - chrono::Duration::days(CHART_DAYS);
     let counts = app.store.finding_counts(&report.overview.scopes, since, now, CHART_STEPS).await?;
-    Ok(block_in_place(|| html(&OverviewPage::new(report, Chart::new(&counts), is_scanning))))
-}
-
-pub async fn scan(State(app): App) -> Redirect {
-    let requested_at = now();
-    app.request_scan();
-    Redirect::to(&format!("./?scan={}", requested_at.format("%FT%T%.3fZ")))
+    Ok(block_in_place(|| html(&OverviewPage::new(report, Chart::new(&counts), report.is_awaited()))))
 }
 
 pub async fn findings(State(app): App, uri: Uri) -> Result<Response, ErrorPage> {

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use axum::extract::Query;
 use axum::http::Uri;
 
+use super::http::is_for_api;
 use super::refusal::Refusal;
-use crate::model::{Time, parse_time};
+use crate::model::{Time, nearest, parse_time};
 use crate::report::Filter;
 use crate::scan::now;
 
@@ -16,16 +17,21 @@ pub struct Parameters {
 }
 
 impl Parameters {
-    /// Refuses a parameter that is not `accepted`, or is given twice.
+    /// Refuses a parameter that is given twice. A page ignores one that is not `accepted`, since mail and chat add
+    /// their own to links. The API refuses it, since a program would not notice that its filter had no effect.
     pub fn parse(uri: &Uri, accepted: &[&str]) -> Result<Self, Refusal> {
         let Query(pairs) = Query::<Vec<(String, String)>>::try_from_uri(uri)
             .map_err(|error| Refusal::bad_request(error.body_text()))?;
         let mut values = BTreeMap::new();
         for (name, value) in pairs.into_iter().filter(|(_, value)| !value.is_empty()) {
-            if !accepted.contains(&name.as_str()) || values.contains_key(&name) {
-                let accepted = accepted.join(", ");
-                let message = format!("{name:?} is unknown or repeated; give at most one each of {accepted}");
-                return Err(Refusal::bad_request(message));
+            if !accepted.contains(&name.as_str()) {
+                if is_for_api(uri) && !is_for_tracking(&name) {
+                    return Err(unknown(&name, accepted));
+                }
+                continue;
+            }
+            if values.contains_key(&name) {
+                return Err(Refusal::bad_request(format!("the parameter {name:?} is given twice; give it once")));
             }
             values.insert(name, value);
         }
@@ -51,4 +57,17 @@ impl Parameters {
             Filter::default().parts().map(|(name, _)| self.take(name));
         Filter { kind, replacement, account, region, source, owner, tag }
     }
+}
+
+/// Whether it is one of those that are added to a link that is shared, as an export's link can be.
+fn is_for_tracking(name: &str) -> bool {
+    name.starts_with("utm_") || name.ends_with("clid")
+}
+
+fn unknown(name: &str, accepted: &[&str]) -> Refusal {
+    let hint = match nearest(name, accepted.iter().copied()) {
+        Some(guess) => format!("did you mean {guess}?"),
+        None => format!("this route takes {}", accepted.join(", ")),
+    };
+    Refusal::bad_request(format!("the parameter {name:?} is unknown; {hint}"))
 }

@@ -1,11 +1,14 @@
 //! Why a request is not answered, as JSON for the API and as a page for a browser.
 
 use axum::Json;
-use axum::http::{StatusCode, header};
+use axum::http::{Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 
-use super::pages::html;
-use crate::report::pages::{Notice, NoticeBody};
+use super::guard::html;
+use super::http::is_for_api;
+use super::openapi;
+use crate::model::nearest;
+use crate::report::pages::Notice;
 use crate::store::Forgotten;
 
 /// An error, sent as `{"error": "…"}`.
@@ -25,6 +28,11 @@ impl Refusal {
 
     pub fn not_found(message: impl Into<String>) -> Self {
         Self::new(StatusCode::NOT_FOUND, message)
+    }
+
+    /// As JSON or as a page, whichever was asked for.
+    pub fn answer_to(self, uri: &Uri) -> Response {
+        if is_for_api(uri) { self.into_response() } else { ErrorPage(self).into_response() }
     }
 }
 
@@ -58,6 +66,22 @@ impl IntoResponse for ErrorPage {
     fn into_response(self) -> Response {
         let Self(Refusal { status, message }) = self;
         let title = status.canonical_reason().unwrap_or_default();
-        (status, html(&Notice { title, body: NoticeBody::Text(&message) })).into_response()
+        (status, html(&Notice::refusal(title, &message))).into_response()
     }
+}
+
+pub async fn no_such_path(uri: Uri) -> Response {
+    let path = uri.path();
+    if !is_for_api(&uri) {
+        return (StatusCode::NOT_FOUND, html(&Notice::no_such_page(path, uri.query()))).into_response();
+    }
+    let description = openapi();
+    let routes = description["paths"].as_object().into_iter().flatten().map(|(route, _)| route.as_str());
+    let hint = nearest(path, routes).map(|route| format!("the nearest is {route}, and ")).unwrap_or_default();
+    Refusal::not_found(format!("{path} is no route; {hint}/api/v1/openapi.json describes them all")).into_response()
+}
+
+pub async fn wrong_method(method: Method, uri: Uri) -> Response {
+    let message = format!("{} does not take {method}; the Allow header says what it takes", uri.path());
+    Refusal::new(StatusCode::METHOD_NOT_ALLOWED, message).answer_to(&uri)
 }

@@ -45,6 +45,7 @@ mod rollouts;
 mod roots;
 mod ros;
 mod ros_shared;
+mod routing;
 mod secrets;
 mod security_groups;
 mod shared;

@@ -57,7 +57,7 @@ fn every_link_leads_to_a_page_and_each_page_shows_what_it_is_for() {
     let statuses =
         ["/findings?kind=x", "/findings?page=x", "/resource?id=i-z", "/templates?id=x"].map(|path| daemon.get(path).0);
     assert_eq!(statuses, [400, 400, 404, 404]);
-    assert_eq!(http("POST", &format!("{}/scan", daemon.url), &[("origin", "http://example.com")]).unwrap().0, 403);
+    assert_eq!(http("POST", &format!("{}/", daemon.url), &[("origin", "http://example.com")]).unwrap().0, 403);
 }
 
 #[test]

@@ -2,14 +2,15 @@
 //! anywhere.
 
 mod chart;
+mod controls;
 mod findings;
+mod notice;
 mod overview;
 mod resource;
 
 use std::sync::Arc;
 
 use askama::Template;
-use pulldown_cmark::{Event, Parser, Tag};
 
 use super::card::{Card, is_severe};
 use super::spec::outline;
@@ -19,7 +20,9 @@ use crate::model::{
 };
 use crate::spec::TypeDrift;
 pub use chart::Chart;
+pub use controls::Controls;
 pub use findings::FindingsPage;
+pub use notice::Notice;
 pub use overview::OverviewPage;
 pub use resource::{ResourceDetail, ResourcePage};
 
@@ -127,39 +130,5 @@ impl<'a> SpecsPage<'a> {
         let findings =
             report.findings().into_iter().filter(|finding| finding.kind == FindingKind::SpecChange).collect();
         Self { report, findings, changes }
-    }
-}
-
-#[derive(Template)]
-#[template(path = "pages/notice.html")]
-pub struct Notice<'a> {
-    pub title: &'a str,
-    pub body: NoticeBody<'a>,
-}
-
-pub enum NoticeBody<'a> {
-    Text(&'a str),
-    /// Shown unescaped, so it must hold nothing from outside the binary.
-    TrustedHtml(String),
-    /// The page to go on to, and why the token is asked for.
-    SignIn(&'a str, &'a str),
-}
-
-impl Notice<'_> {
-    fn section(&self) -> &str {
-        self.title
-    }
-
-    /// The manual's page on alerts, with an anchor for each.
-    pub fn runbook() -> Self {
-        let mut events: Vec<Event> = Parser::new(include_str!("../../../docs/alerts.md")).collect();
-        for index in 1..events.len() {
-            if let [Event::Start(Tag::Heading { id, .. }), Event::Text(name)] = &mut events[index - 1..=index] {
-                *id = Some(name.to_lowercase().replace(' ', "-").into());
-            }
-        }
-        let mut html = String::new();
-        pulldown_cmark::html::push_html(&mut html, events.into_iter());
-        Self { title: "Runbook", body: NoticeBody::TrustedHtml(html) }
     }
 }
