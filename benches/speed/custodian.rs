@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::measure::{check, install, peer, print_ratio};
+use crate::measure::{Measured, check, install, peer, print_ratio};
 use crate::scans::start;
 use crate::support::binary::Sandbox;
 use crate::support::generate::Planted;
@@ -83,9 +83,7 @@ fn compare(count: usize, seed: u64, network: Network) {
 
     write_policies(&machines, &sandbox);
     let theirs = peer(&format!("{label}, Cloud Custodian"), &sandbox, &cloud, &custodian, ARGUMENTS);
-    assert_eq!(theirs.run.code, 0, "{}", theirs.run.stderr);
-    let drifted = machines.into_iter().filter(|machine| machine.drift.is_some()).map(|machine| machine.id);
-    assert_eq!(instances_found(&sandbox), drifted.collect());
+    assert_found_the_drift(&theirs, &sandbox, &machines);
     print_ratio("Cloud Custodian takes", &theirs, &ours);
 }
 
@@ -101,8 +99,11 @@ fn write_policies(machines: &[Machine], sandbox: &Sandbox) {
     sandbox.write("policies.yml", POLICIES);
 }
 
-fn instances_found(sandbox: &Sandbox) -> BTreeSet<String> {
+/// The policies `instances` and `volumes` must name just the machines that have drifted.
+pub fn assert_found_the_drift(measured: &Measured, sandbox: &Sandbox, machines: &[Machine]) {
+    assert_eq!(measured.run.code, 0, "{}", measured.run.stderr);
     let mut ids = matched(sandbox, "instances", "/InstanceId");
     ids.extend(matched(sandbox, "volumes", "/Attachments/0/InstanceId"));
-    ids
+    let drifted = machines.iter().filter(|machine| machine.drift.is_some());
+    assert_eq!(ids, drifted.map(|machine| machine.id.clone()).collect());
 }

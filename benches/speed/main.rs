@@ -18,10 +18,12 @@ mod specs;
 #[allow(dead_code, reason = "the tests use the rest")]
 mod support;
 mod terraform;
+mod uniform;
 
 type Suite = fn(u64);
 
 const SUITES: &[(&str, Suite)] = &[
+    ("uniform", uniform::run),
     ("custodian", custodian::near),
     ("distant", custodian::distant),
     ("images", |seed| images::compare(60, seed)),

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{Item, stacks};
-use crate::model::{Entry, Estate, FieldId, Fields, Path, Pool, Provider, ResourceKind, Str};
+use crate::model::{Entry, Estate, FieldId, Fields, Path, Provider, ResourceKind, Str};
 
 /// Fewer resources than this are not worth a thread.
 const RESOURCES_A_THREAD: usize = 500;
@@ -35,7 +35,7 @@ impl Assembly {
                 }
                 Item::Detail { kind, id, entries } => {
                     if let Some(fields) = estate.all_mut(kind).get_mut(&id) {
-                        fields.extend(entries);
+                        fields.extend(entries.into_iter().map(Entry::shared));
                     }
                 }
                 Item::TemplateHint(hint) => {
@@ -44,7 +44,7 @@ impl Assembly {
                         hint.add_to(template);
                     }
                 }
-                Item::Stack(item) => of_stacks.push(item),
+                Item::Stack(item) => of_stacks.push(*item),
                 Item::Resolved { name, value } => {
                     estate.resolved.insert(name, value);
                 }
@@ -52,7 +52,7 @@ impl Assembly {
                     // A group's refreshes come newest first.
                     let is_newest = self.refreshed.insert(group.clone());
                     if let Some(rollout) = rollout.filter(|rollout| is_newest || rollout.is_running()) {
-                        estate.rollouts.insert(group, rollout);
+                        estate.rollouts.insert(group, *rollout);
                     }
                 }
                 Item::LaunchConfiguration { name, data } => {
@@ -64,7 +64,7 @@ impl Assembly {
                 Item::Image(image) => {
                     let is_known_better = estate.images.get(&image.id).is_some_and(|known| known.is_listed);
                     if image.is_listed || !is_known_better {
-                        estate.images.insert(image.id.clone(), image);
+                        estate.images.insert(image.id.clone(), *image);
                     }
                 }
                 Item::Existing { call, id } => {
@@ -87,23 +87,23 @@ impl Assembly {
                 self.parts.insert(id, fields);
             }
         }
-        items.par_iter_mut().with_min_len(RESOURCES_A_THREAD).for_each_init(Pool::default, |pool, item| {
+        items.par_iter_mut().with_min_len(RESOURCES_A_THREAD).for_each(|item| {
             if let Item::Resource { kind, fields, .. } = item
                 && let Some(ids) = part_ids(provider, *kind)
             {
-                self.attach(ids, fields, pool);
+                self.attach(ids, fields);
             }
         });
     }
 
     /// Each part's fields go under the key that its id is under, as a volume's go under its device.
-    fn attach(&self, ids: FieldId, resource: &mut Fields, pool: &mut Pool) {
+    fn attach(&self, ids: FieldId, resource: &mut Fields) {
         let mut entries = Vec::new();
         for slot in resource.each(ids) {
             let Some(part) = slot.value.text().and_then(|id| self.parts.get(id)) else { continue };
             for entry in part.entries() {
                 let path = Path { field: entry.path.field, key: slot.path.key.clone() + &entry.path.key };
-                entries.push(pool.share(Entry::new(path, entry.value.clone()).into()));
+                entries.push(Entry::new(path, entry.value.clone()).shared());
             }
         }
         if !entries.is_empty() {

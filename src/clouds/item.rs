@@ -3,9 +3,9 @@
 use super::stacks::StackItem;
 use super::versions::TemplateHint;
 use crate::document::Node;
-use crate::model::{Call, Entry, Fields, Image, NodeClaim, Pool, ResourceKind, Rollout, ScheduledEvent, Str, Value};
+use crate::model::{Call, Entry, Fields, Image, NodeClaim, ResourceKind, Rollout, ScheduledEvent, Str, Value};
 
-/// One thing that an answer says.
+/// One thing that an answer says. A listing holds one for each resource, so the large and rare sorts are boxed.
 #[derive(Clone)]
 pub enum Item {
     Resource {
@@ -33,14 +33,14 @@ pub enum Item {
     Rollout {
         group: Str,
         /// `None` if it has succeeded.
-        rollout: Option<Rollout>,
+        rollout: Option<Box<Rollout>>,
     },
     LaunchConfiguration {
         name: Str,
         data: Fields,
     },
     NodeClaim(NodeClaim),
-    Image(Image),
+    Image(Box<Image>),
     /// Something of which it matters only that it exists, such as a key pair. `call` is the one that lists it.
     Existing {
         call: Call,
@@ -50,7 +50,7 @@ pub enum Item {
         instance: Str,
         event: ScheduledEvent,
     },
-    Stack(StackItem),
+    Stack(Box<StackItem>),
     /// An entry that lacks the key which identifies it. A recording with one is refused, since the resource would
     /// look as if it were gone.
     Unidentified {
@@ -73,12 +73,11 @@ impl Item {
     pub fn details<'a>(kind: ResourceKind, ids: impl IntoIterator<Item = &'a str>, entries: Vec<Entry>) -> Vec<Self> {
         ids.into_iter().map(|id| Self::Detail { kind, id: id.into(), entries: entries.clone() }).collect()
     }
+}
 
-    pub fn shared(self, pool: &mut Pool) -> Self {
-        match self {
-            Self::Resource { kind, id, fields } => Self::Resource { kind, id, fields: fields.shared(pool) },
-            Self::Part { id, fields } => Self::Part { id, fields: fields.shared(pool) },
-            other => other,
-        }
-    }
+/// The items of several answers, in a list that has no room to spare.
+pub fn concatenated(answers: Vec<Vec<Item>>) -> Vec<Item> {
+    let mut all = Vec::with_capacity(answers.iter().map(Vec::len).sum());
+    all.extend(answers.into_iter().flatten());
+    all
 }

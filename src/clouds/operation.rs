@@ -4,7 +4,7 @@ use futures::future::BoxFuture;
 
 use super::{Answer, Api, Item, Page, Question};
 use crate::document::{Data, Node};
-use crate::model::{Call, Digester, FieldId, Place, Pool, ResourceKind};
+use crate::model::{Call, Digester, FieldId, Place, ResourceKind};
 use crate::reader::Reader;
 
 /// Sends a call, and reads every page of its answer.
@@ -45,15 +45,13 @@ pub enum Trial {
 }
 
 impl Operation {
-    /// What these live answers say. Resources share the values that they have in common.
+    /// What these live answers say.
     pub fn items(&self, bodies: impl IntoIterator<Item = Node>, digester: &Digester) -> Vec<Item> {
         let mut reader = Reader::answer(self.call, digester);
-        let mut pool = Pool::default();
         let mut items = Vec::new();
         for body in bodies {
             for entry in (self.entries)(&body).unwrap_or_default() {
-                let read = (self.read)(entry, &mut reader);
-                items.extend(read.into_iter().map(|item| item.shared(&mut pool)));
+                items.extend((self.read)(entry, &mut reader));
             }
         }
         items

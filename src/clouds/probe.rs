@@ -95,7 +95,7 @@ fn any_resource(listed: &[Item], wanted: ResourceKind) -> Option<Str> {
 
 fn any_stack(listed: &[Item]) -> Option<Str> {
     listed.iter().find_map(|item| match item {
-        Item::Stack(StackItem::Stack(stack)) => Some(stack.id.clone()),
+        Item::Stack(item) if let StackItem::Stack(stack) = &**item => Some(stack.id.clone()),
         _ => None,
     })
 }

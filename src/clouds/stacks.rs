@@ -42,7 +42,7 @@ pub struct StackName {
 
 /// As the items of an answer. `None` is an entry that says nothing of use.
 pub fn items(item: Option<StackItem>) -> Vec<Item> {
-    item.into_iter().map(Item::Stack).collect()
+    item.into_iter().map(|item| Item::Stack(Box::new(item))).collect()
 }
 
 /// Reads an answer of GetTemplate. The API returns a template as text, and the AWS CLI prints a JSON one as a tree.
@@ -55,7 +55,7 @@ pub fn read_template(answer: &Node, _: &mut Reader) -> Vec<Item> {
         }
         None => Ok(body.clone()),
     };
-    vec![Item::Stack(StackItem::Template(template.map(Arc::new)))]
+    items(Some(StackItem::Template(template.map(Arc::new))))
 }
 
 /// Items that do not name their stack are of `about`, or else of the only stack that there is.

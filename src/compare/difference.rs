@@ -54,11 +54,11 @@ pub fn describe(target: &Target, mismatch: &Mismatch) -> Difference {
         live: mismatch.live.clone().into(),
         remedy: Some(remedy.action),
         basis: Basis { cloud: remedy.why.into(), tool: None },
-        line: origin.map(|origin| origin.line).filter(|line| *line > 0),
         seen_at: target.context.estate.seen_at.get(&(target.id.clone(), mismatch.path.field)).copied(),
         ..Difference::default()
     };
     let Some(declaration) = target.declaration else { return difference };
+    difference.line = origin.and_then(|origin| declaration.line_of(origin));
     let OnApply { action, basis } = on_apply(target, declaration, mismatch, remedy.action);
     difference.on_apply = Some(action);
     difference.basis.tool = Some(basis);

@@ -71,7 +71,8 @@ pub fn declaration() -> Declaration {
         identity: Identity::Id(ID.into()),
         fields: Fields::default(),
         gaps: Vec::new(),
-        policy: Policy::default(),
+        policy: Policy::default().into(),
+        lines_before: 0,
         contributions: Vec::new(),
         body: None,
     }

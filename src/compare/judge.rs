@@ -11,11 +11,11 @@ use super::declared::{note_removal, note_spec_changes};
 use super::declarers::Declarers;
 use super::parameters::note_moved_parameters;
 use super::{Circumstances, Context, Target, Verdict, VerdictBuilder, inspection, lineage, triggers};
-use crate::model::{Declaration, Estate, Need, Note, OwnerKind, Removal};
+use crate::model::{Declaration, Estate, Need, Note, OwnerKind, Removal, ResourceKind};
 use crate::spec::Catalog;
 
-/// Gathering verdicts from several threads holds each one twice, so it is done for this many declarations at a time.
-const DECLARATIONS_A_BATCH: usize = 2000;
+/// Gathering verdicts from several threads holds each one twice, so it is done for this many at a time.
+const BATCH: usize = 1000;
 
 /// A declaration that may belong to the scope.
 #[derive(Clone, Serialize, Deserialize)]
@@ -58,11 +58,13 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, circumstances
     let bindings = bind::all(&context, claims, &mut judgement.needs);
     context.declarers = Declarers::of(&bindings);
 
-    judgement.verdicts.reserve(bindings.len());
+    // Room that is never filled costs no memory, while growing the list would hold it twice.
+    let live_count: usize = ResourceKind::ALL.iter().map(|kind| estate.all(*kind).len()).sum();
+    judgement.verdicts.reserve(bindings.len() + live_count);
     // A declaration that another's drift can replace waits for the verdict on that one.
     let (independent, dependent): (Vec<&Binding>, Vec<&Binding>) =
         bindings.iter().partition(|binding| binding.declaration.policy.triggers.is_empty());
-    for batch in independent.chunks(DECLARATIONS_A_BATCH).chain(dependent.chunks(DECLARATIONS_A_BATCH)) {
+    for batch in independent.chunks(BATCH).chain(dependent.chunks(BATCH)) {
         let removals = triggers::removals(batch, &judgement.verdicts);
         let verdicts =
             batch.par_iter().zip(removals).flat_map_iter(|(Binding { declaration, to }, removal)| match to {
@@ -72,11 +74,13 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, circumstances
         judgement.add(verdicts.collect());
     }
     for (kind, rules) in crate::kinds::of_cloud(estate.scope.provider) {
-        let verdicts = estate.all(kind).par_iter().filter_map(|(id, _)| {
-            let target = Target::new(&context, kind, id, None);
-            Some(rules.compare_undeclared(&target, context.declarations_of(kind, id))?.finish(&target))
-        });
-        judgement.add(verdicts.collect());
+        for batch in Vec::from_iter(estate.all(kind).keys()).chunks(BATCH) {
+            let verdicts = batch.par_iter().filter_map(|id| {
+                let target = Target::new(&context, kind, id, None);
+                Some(rules.compare_undeclared(&target, context.declarations_of(kind, id))?.finish(&target))
+            });
+            judgement.add(verdicts.collect());
+        }
     }
 
     number_twins(&mut judgement.verdicts);

@@ -43,7 +43,7 @@ pub fn vanished<'a>(estate: &Estate, open: impl Iterator<Item = &'a Finding>) ->
 }
 
 pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &[Rule], now: Time) -> Outcome {
-    let mut outcome = Outcome { resources: Vec::with_capacity(verdicts.len()), ..Outcome::default() };
+    let mut outcome = Outcome::default();
     let judged = Judged::of(&verdicts);
     let mut judged_again = Vec::new();
     let mut unjudged = Vec::new();
@@ -70,9 +70,11 @@ pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &[
     }
     verdicts.retain(|one| !one.findings.is_empty() || !one.inspected.as_ref().is_some_and(|it| it.stands_alone));
     fold_contributions(&mut verdicts);
-    for verdict in verdicts {
-        outcome.add_verdict(verdict, rules, now);
-    }
+    // Collecting reuses the verdicts' memory.
+    let mut resources: Vec<Checked> =
+        verdicts.into_iter().map(|verdict| outcome.add_verdict(verdict, rules, now)).collect();
+    resources.append(&mut outcome.resources);
+    outcome.resources = resources;
     for finding in unjudged {
         outcome.add_finding(finding, rules, now);
     }
@@ -93,8 +95,8 @@ impl Outcome {
         self.ignored.extend(ignored);
     }
 
-    /// A resource's status follows from the findings that the ignore rules leave open.
-    fn add_verdict(&mut self, Verdict { mut checked, findings, .. }: Verdict, rules: &[Rule], now: Time) {
+    /// Adds its findings, and returns its resource, whose status follows from those that the ignore rules leave open.
+    fn add_verdict(&mut self, Verdict { mut checked, findings, .. }: Verdict, rules: &[Rule], now: Time) -> Checked {
         let first_own = self.findings.len();
         for finding in findings {
             self.add_finding(finding, rules, now);
@@ -111,7 +113,7 @@ impl Outcome {
                 checked.status = Status::Partial;
             }
         }
-        self.resources.push(checked);
+        checked
     }
 }
 

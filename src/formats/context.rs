@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Format, Options, SourceInfo};
 use crate::model::{
-    Declaration, Declared, Fields, Identity, NotCompared, Owner, OwnerKind, Policy, Problem, Problems, ResourceKind,
-    Str,
+    Declaration, Declared, Fields, Identity, NotCompared, Owner, OwnerKind, Problem, Problems, ResourceKind,
+    SharedPolicy, Str,
 };
 use crate::reader::Reader;
 
@@ -74,8 +74,9 @@ impl Context {
             place: self.source.place.clone(),
             identity: Identity::None(String::new()),
             fields: Fields::default(),
+            lines_before: 0,
             gaps: Vec::new(),
-            policy: Policy::default(),
+            policy: SharedPolicy::default(),
             contributions: Vec::new(),
             body: None,
         }

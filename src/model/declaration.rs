@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Action, Fields, Format, OnChange, Owner, OwnerKind, Place, Resource, ResourceKind, Stack, Str, Subject, Unknown,
 };
-use super::{Body, Ignored, Trigger};
+use super::{Body, Ignored, Origin, SharedPolicy, Trigger};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Declaration {
@@ -22,8 +22,12 @@ pub struct Declaration {
     pub place: Place,
     pub identity: Identity,
     pub fields: Fields,
+    /// Its fields' lines are counted from the line after this one, so that declarations which are written alike can
+    /// share their entries.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub lines_before: u32,
     pub gaps: Vec<Gap>,
-    pub policy: Policy,
+    pub policy: SharedPolicy,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub contributions: Vec<Contribution>,
     /// Kept only to be held against a specification. It may hold secrets, so it is never stored.
@@ -40,6 +44,17 @@ pub struct Contribution {
 }
 
 impl Declaration {
+    /// For one that has been read whole.
+    pub fn shared(mut self) -> Arc<Self> {
+        self.policy.share();
+        Arc::new(self)
+    }
+
+    /// The line in the file that one of its fields is written on, if that is known.
+    pub fn line_of(&self, origin: &Origin) -> Option<u32> {
+        if origin.line == 0 { None } else { Some(self.lines_before + origin.line) }
+    }
+
     pub fn belong_to(&mut self, stack: &Stack) {
         self.owner = Owner { name: stack.name.clone(), kind: OwnerKind::Stack };
         self.policy.busy = stack.is_busy().then(|| format!("its stack is {}", stack.status));
@@ -227,8 +242,8 @@ pub struct LookedUp {
     pub deployed: Str,
 }
 
-fn is_zero(number: &usize) -> bool {
-    *number == 0
+fn is_zero<Number: Default + PartialEq>(number: &Number) -> bool {
+    *number == Number::default()
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

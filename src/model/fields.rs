@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Argument, FieldId, Kind, Pool, Provenance, Str, Value, spelling};
+use super::{Action, Argument, FieldId, Kind, Provenance, Str, Value, spelling};
 
 /// Stands between the keys of a path that passes through several lists.
 pub const KEY_SEPARATOR: char = '\u{1f}';
@@ -73,6 +73,7 @@ pub struct Spelling {
 /// Where and how a declaration writes a value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
+    /// 0 if it is not known. [`Declaration::line_of`](super::Declaration::line_of) gives the line in the file.
     pub line: u32,
     #[serde(flatten)]
     pub spelling: Arc<Spelling>,
@@ -124,7 +125,7 @@ pub struct Fields {
 impl From<Vec<Entry>> for Fields {
     fn from(entries: Vec<Entry>) -> Self {
         let mut fields = Self::default();
-        fields.extend(entries);
+        fields.extend(entries.into_iter().map(Entry::shared));
         fields
     }
 }
@@ -140,12 +141,6 @@ impl Fields {
         self.entries.into_iter().map(Arc::unwrap_or_clone).collect()
     }
 
-    /// The same values, with the pool's copy of each entry that it already has.
-    pub fn shared(self, pool: &mut Pool) -> Self {
-        let entries = self.entries.into_iter().map(|entry| pool.share(entry)).collect();
-        Self { entries, fields: self.fields }
-    }
-
     fn range(&self, field: FieldId) -> Range<usize> {
         let start = self.fields.partition_point(|other| *other < field);
         let count = self.fields[start..].partition_point(|other| *other == field);
@@ -156,6 +151,11 @@ impl Fields {
     fn position(&self, field: FieldId, key: &str) -> Result<usize, usize> {
         let range = self.range(field);
         let start = range.start;
+        // The empty key sorts first. Most look-ups are for it, and comparing with it is slow on some processors.
+        if key.is_empty() {
+            let is_there = self.entries[range].first().is_some_and(|entry| entry.path.key.is_empty());
+            return if is_there { Ok(start) } else { Err(start) };
+        }
         match self.entries[range].binary_search_by(|entry| entry.path.key.as_str().cmp(key)) {
             Ok(offset) => Ok(start + offset),
             Err(offset) => Err(start + offset),
@@ -279,8 +279,7 @@ impl Fields {
 /// Gives the first of several entries for one path the value that they come to together.
 fn merge_into_first(entries: &mut [Arc<Entry>]) {
     if entries[0].path.field.kind == Kind::Set {
-        let joined = joined_sets(entries);
-        Arc::make_mut(&mut entries[0]).value = joined;
+        entries[0] = Entry { value: joined_sets(entries), ..Entry::clone(&entries[0]) }.shared();
     } else if entries.iter().all(|entry| matches!(entry.value, Value::Records(_))) {
         let records = entries.iter().flat_map(|entry| entry.value.records()).cloned().collect();
         Arc::make_mut(&mut entries[0]).value = Value::sorted_records(records);

@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use crate::support::binary::{Run, Sandbox, findings, manifest, unverified};
 use crate::support::estate::{Estate, tags};
+use crate::support::generate::Planted;
+use crate::support::machine::uniform_machines;
 
 pub fn recorded(build: impl FnOnce(&mut Estate)) -> Sandbox {
     let (mut estate, sandbox) = (Estate::default(), Sandbox::offline());
@@ -245,4 +247,45 @@ fn a_namesake_lends_no_id_across_accounts_and_a_name_tag_takes_nothing_from_anot
     assert_eq!(findings(&report), [""; 0]);
     sandbox.write("a.yaml", file + &manifest("Instance", "other", "i-a", "keyName: ops"));
     assert_eq!(findings(&sandbox.json("check a.yaml --live live", 1)), ["unbound -"]);
+}
+
+#[test]
+fn manifests_that_are_written_alike_each_get_their_own_lines() {
+    let mut machines = uniform_machines(5, 1);
+    for machine in &mut machines {
+        machine.drift = Some("MetadataOptions.HttpTokens");
+    }
+    let planted = Planted::of(&machines);
+    let sandbox = recorded(|estate| *estate = planted.estate);
+    let numbered = (1..).zip(planted.manifests.lines());
+    let written = numbered.filter(|(_, line)| line.contains("httpTokens")).map(|(number, _)| number);
+    assert_eq!(lines_of_differences(&check(&sandbox, &planted.manifests, 1)), Vec::from_iter(written));
+}
+
+#[test]
+fn a_field_that_comes_from_an_anchor_has_the_anchors_line() {
+    let list = "kind: List
+shared: &options
+  httpTokens: optional
+items:
+  - apiVersion: ec2.aws.crossplane.io/v1alpha1
+    kind: Instance
+    metadata: {name: web, annotations: {crossplane.io/external-name: i-a}}
+    spec:
+      forProvider:
+        region: us-east-1
+        keyName: other
+        metadataOptions: *options
+";
+    assert_eq!(lines_of_differences(&check(&recorded(|_| ()), list, 1)), [3, 11]);
+}
+
+fn lines_of_differences(report: &Value) -> Vec<u64> {
+    let mut lines = Vec::new();
+    for finding in report["findings"].as_array().unwrap() {
+        let differences = finding["differences"].as_array().unwrap();
+        lines.extend(differences.iter().map(|difference| difference["line"].as_u64().unwrap()));
+    }
+    lines.sort_unstable();
+    lines
 }

@@ -12,13 +12,15 @@ use tokio::task::JoinHandle;
 
 use super::sdk::{ListingPage, Paged};
 use super::{AwsApi, exact_filter};
+use crate::clouds::item::concatenated;
 use crate::clouds::{Answer, Failure, Item, Operation};
 use crate::model::{Call, Str};
 
 /// The last characters of the ids in each slice. Ids are hexadecimal, and never change; but any letter is covered.
-const SLICES: [&str; 4] = ["048cghijkABCDEFG", "159dlmnopHIJKLMN", "26aeqrstuOPQRST", "37bfvwxyzUVWXYZ"];
+const SLICES: [&str; 8] =
+    ["08ghiABC", "19jklDEF", "2amnoGHI", "3bpqrJKL", "4cstuMNO", "5dvwxPQR", "6eyzSTU", "7fVWXYZ"];
 /// The slices read the first page's items again, which pays only where pages are large and slow to come.
-const MANY: usize = 500;
+const MANY: usize = 250;
 const SLOW: Duration = Duration::from_millis(400);
 
 /// An SDK call's future.
@@ -101,22 +103,16 @@ impl AwsApi {
         }
         let rest = self.pages_from(call, token, |token| send(None, token));
         if !is_slow {
-            let mut items = rest.await?;
-            items.extend(first.await?);
-            return Ok(items);
+            return Ok(concatenated(vec![rest.await?, first.await?]));
         }
-        let mut items = first.await?;
+        let items = first.await?;
         if items.len() >= MANY {
             match self.in_slices(call, id_filter, &send).await {
-                Ok(sliced) if covers(&sliced, &items) => {
-                    items.extend(sliced);
-                    return Ok(items);
-                }
+                Ok(sliced) if covers(&sliced, &items) => return Ok(concatenated(vec![items, sliced])),
                 _ => tracing::debug!(scope = %self.caller.scope, "{call} could not be split, so it is paged whole"),
             }
         }
-        items.extend(rest.await?);
-        Ok(items)
+        Ok(concatenated(vec![items, rest.await?]))
     }
 
     /// The whole listing, in slices that are paged side by side.
@@ -132,7 +128,7 @@ impl AwsApi {
             self.pages(call, move |token| send(Some(vec![filter.clone()]), token))
         };
         let slices = try_join_all(SLICES.map(slice)).await?;
-        Ok(slices.into_iter().flatten().collect())
+        Ok(concatenated(slices))
     }
 
     /// Reads a page into items while the next one is on its way.
@@ -145,7 +141,7 @@ impl AwsApi {
 async fn joined(call: Call, pages: Vec<JoinHandle<Vec<Item>>>) -> Answer {
     let pages = try_join_all(pages).await;
     let pages = pages.map_err(|error| Failure::lasting(format!("{call}'s answer could not be read: {error}")))?;
-    Ok(pages.into_iter().flatten().collect())
+    Ok(concatenated(pages))
 }
 
 /// Whether the server took the wildcards as EC2 documents them: each ending that the unfiltered page has came back.

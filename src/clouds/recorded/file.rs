@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::Page;
 use crate::clouds::{Item, Operation};
 use crate::document::{self, Node, SyntaxError};
-use crate::model::{Call, Digester, Place, Pool, Problem, Provider, Purpose, ResourceKind};
+use crate::model::{Call, Digester, Place, Problem, Provider, Purpose, ResourceKind};
 use crate::reader::Reader;
 
 const NEXT_TOKEN: &str = "NextToken";
@@ -97,7 +97,6 @@ impl FileReader<'_> {
         entries: &[Node],
     ) -> Result<Vec<PlacedItem>, Problem> {
         let mut reader = Reader::answer(operation.call, self.digester);
-        let mut pool = Pool::default();
         let mut items = Vec::new();
         for entry in entries {
             let place = Place { provider, ..(operation.place)(entry) };
@@ -106,7 +105,7 @@ impl FileReader<'_> {
                     let message = format!("lists an item with no {key}; record it again without --query");
                     return Err(Problem::at(self.name, 0, message));
                 }
-                items.push(PlacedItem { place: place.clone(), item: item.shared(&mut pool) });
+                items.push(PlacedItem { place: place.clone(), item });
             }
         }
         Ok(items)

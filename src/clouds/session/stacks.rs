@@ -76,7 +76,7 @@ impl Session {
         let mut of_stack = Vec::new();
         for item in items {
             if let Item::Stack(item) = item {
-                of_stack.push(item);
+                of_stack.push(*item);
             }
         }
         stacks::add(&mut self.estate, of_stack, Some(&question.name));

@@ -7,7 +7,9 @@ use super::object::{Object, ObjectRead};
 use super::types::ServedType;
 use crate::document::Node;
 use crate::formats::context::HAS_ERRORS;
-use crate::model::{Body, Declaration, Format, Gap, Place, Policy, Problem, Problems, is_region, is_typo_of, nearest};
+use crate::model::{
+    Body, Declaration, Entry, Format, Gap, Place, Policy, Problem, Problems, is_region, is_typo_of, nearest,
+};
 
 const SPEC_KEYS: &[&str] = &[
     "forProvider",
@@ -37,14 +39,16 @@ pub fn read(object: &Object, served: &ServedType, for_provider: &Node, external_
 
     let place = Place { account: object.account().cloned(), region: object.region.clone(), ..Place::default() };
     declaration.place = place.or(&declaration.place);
-    declaration.policy = policy(object, &mut problems);
+    declaration.policy = policy(object, &mut problems).into();
     if context.options.keep_bodies {
         let properties = Node::map(object.line, vec![("spec".into(), object.spec.clone())]);
         declaration.body = Some(Arc::new(Body { properties, ..Body::default() }));
     }
 
     let digester = &context.options.digester;
-    context.fill(&mut declaration, of_type.schema.read(format, for_provider, digester), &mut problems);
+    let mut reader = of_type.schema.read(format, for_provider, digester);
+    declaration.lines_before = count_lines_from_first(&mut reader.entries);
+    context.fill(&mut declaration, reader, &mut problems);
     let initial = of_type.schema.read(format, &object.spec["initProvider"], digester);
     declaration.policy.seeded = initial.entries.iter().map(|entry| entry.path.to_string()).collect();
 
@@ -55,7 +59,22 @@ pub fn read(object: &Object, served: &ServedType, for_provider: &Node, external_
     if !problems.errors.is_empty() {
         declaration.policy.busy = Some(HAS_ERRORS.into());
     }
-    ObjectRead { declaration: Arc::new(declaration), problems }
+    ObjectRead { declaration: declaration.shared(), problems }
+}
+
+/// Renumbers the entries' lines so that the first is 1. Returns how many lines come before that one.
+fn count_lines_from_first(entries: &mut [Entry]) -> u32 {
+    // The entries inside records have lines too, and are shared already.
+    if entries.iter().any(|entry| !entry.value.records().is_empty()) {
+        return 0;
+    }
+    let origins = entries.iter_mut().filter_map(|entry| entry.origin.as_mut());
+    let lines: Vec<&mut u32> = origins.map(|origin| &mut origin.line).filter(|line| **line > 0).collect();
+    let lines_before = lines.iter().map(|line| **line - 1).min().unwrap_or(0);
+    for line in lines {
+        *line -= lines_before;
+    }
+    lines_before
 }
 
 fn problem(object: &Object, line: u32, message: &str) -> Problem {

@@ -71,7 +71,7 @@ impl Pairs<'_> {
                 found.needs.insert(Need::Exports);
             }
             found.templates.insert(template.key());
-            found.declarations.extend(expanded.declarations.into_iter().map(Arc::new));
+            found.declarations.extend(expanded.declarations.into_iter().map(Declaration::shared));
             found.problems.append(expanded.problems);
         }
         found

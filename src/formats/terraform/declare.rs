@@ -86,7 +86,7 @@ fn read(instance: &Instance, siblings: &Siblings, places: &HashMap<&str, Place>,
         unknown_keys = std::mem::take(&mut reader.unknown_keys);
         context.fill(&mut declaration, reader, &mut problems);
     }
-    Some(Read { declaration: Arc::new(declaration), problems, unknown_keys })
+    Some(Read { declaration: declaration.shared(), problems, unknown_keys })
 }
 
 fn set_policy(instance: &Instance, of_type: &Type, attributes: &Attributes, declaration: &mut Declaration) {

@@ -51,6 +51,23 @@ pub fn machines(count: usize, seed: u64) -> Vec<Machine> {
     (0..count).map(|number| random_machine(number, &mut random)).collect()
 }
 
+/// As [`machines`], but all are declared alike, with one disk, interface and security group.
+pub fn uniform_machines(count: usize, seed: u64) -> Vec<Machine> {
+    let tags = [("Name", "worker"), ("team", "search"), ("env", "production")];
+    let alike = |machine: Machine| Machine {
+        image: "ami-00000000000000001".into(),
+        kind: "m6i.large",
+        subnet: "subnet-00000000000000001".into(),
+        groups: vec!["sg-00000000000000001".into()],
+        tokens: "required",
+        tags: tags.map(|(key, value)| (key.into(), value.into())).into(),
+        disks: vec![Disk { size: 100, kind: "gp3", ..machine.disks[0].clone() }],
+        more_interfaces: 0,
+        ..machine
+    };
+    machines(count, seed).into_iter().map(alike).collect()
+}
+
 fn random_machine(number: usize, random: &mut fastrand::Rng) -> Machine {
     let id = format!("i-{:017x}", random.u64(..));
     let name = format!("node-{number}");

@@ -44,7 +44,7 @@ fn expand_in_stack(group: &mut Declaration, Live { estate, stack }: Live) -> Vec
         && estate.get(ResourceKind::Instance, source).is_some()
     {
         let policy = Policy { owns_only: Some("it is the source that the group clones".into()), ..Policy::default() };
-        instances.push(Declaration { policy, ..instance_of(group, source) });
+        instances.push(Declaration { policy: policy.into(), ..instance_of(group, source) });
     }
     instances
 }

@@ -44,7 +44,7 @@ pub fn read_refresh(refresh: &Node, reader: &mut Reader) -> Vec<Item> {
         let mut as_group = Reader::answer(DESCRIBE_GROUPS, reader.digester);
         rollout.desired = as_group.read(&GROUP, &refresh["DesiredConfiguration"]).take_entries().into();
     }
-    vec![Item::Rollout { group: group.into(), rollout: Some(rollout) }]
+    vec![Item::Rollout { group: group.into(), rollout: Some(Box::new(rollout)) }]
 }
 
 fn number(node: &Node) -> Option<u32> {

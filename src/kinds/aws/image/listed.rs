@@ -54,7 +54,7 @@ async fn describe_metadata(api: &AwsApi, question: Question<'_>) -> Answer {
 fn read_image(image: &Node, is_listed: bool) -> Vec<Item> {
     let Some(id) = image["ImageId"].word() else { return vec![Item::Nothing] };
     let time = |key: &str| image[key].word().and_then(|time| time.parse().ok());
-    vec![Item::Image(Image {
+    vec![Item::Image(Box::new(Image {
         id: id.into(),
         name: image["Name"].word().map(Str::from),
         created_at: time("CreationDate"),
@@ -62,5 +62,5 @@ fn read_image(image: &Node, is_listed: bool) -> Vec<Item> {
         state: image["State"].word().map(Str::from),
         allowed: image["ImageAllowed"].flag(),
         is_listed,
-    })]
+    }))]
 }
