@@ -3,6 +3,7 @@
 //! It needs GNU time, and installs the peers with Python, micromamba and npm.
 
 mod alibaba;
+mod churn;
 mod custodian;
 mod daemon;
 mod formats;
@@ -40,6 +41,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("preview", preview::run),
     ("alibaba", alibaba::run),
     ("daemon", daemon::run),
+    ("churn", churn::run),
     ("past", past::run),
 ];
 

@@ -19,14 +19,15 @@ const BACKDATE: &str = "
     INSERT INTO scans SELECT scope_id, past.at, normaliser, open_findings, open_replacements, body FROM scans, past;
     UPDATE records SET valid_from = (SELECT min(at) FROM past);
     UPDATE findings SET opened_at = (SELECT min(at) FROM past), look_up_at = NULL;
-    INSERT INTO contents SELECT CAST(hash || 'x' AS BLOB), replace(body, '\"ops\"', '\"old\"')
-        FROM records JOIN contents USING (hash) WHERE series = 'instance';
+    CREATE TEMP TABLE older (hash BLOB PRIMARY KEY, older_hash BLOB);
+    INSERT OR IGNORE INTO older SELECT hash, randomblob(16) FROM records WHERE series = 'instance';
+    INSERT INTO contents SELECT older_hash, replace(base, '\"ops\"', '\"old\"') FROM older JOIN contents USING (hash);
     INSERT INTO records SELECT scope_id, series, key,
-            iif(series = 'instance', CAST(hash || 'x' AS BLOB), hash), valid_from, at
+            coalesce((SELECT older_hash FROM older WHERE older.hash = records.hash), hash), valid_from, at, patch, NULL
         FROM records JOIN past ON step = 1 + records.rowid % 998 WHERE series IN ('instance', 'checked');
     UPDATE records SET valid_from = (SELECT at FROM past WHERE step = 1 + records.rowid % 998)
         WHERE series IN ('instance', 'checked') AND valid_to IS NULL;
-    INSERT INTO findings SELECT scope_id, finding_id, kind, subject_id, hash, at, at + 300000, 'equal', NULL, NULL
+    INSERT INTO findings SELECT scope_id, finding_id, kind, subject_id, hash, at, at + 300000, 'equal', NULL, NULL, patch
         FROM findings JOIN past ON step % 200 = findings.rowid % 200;";
 
 pub fn run(seed: u64) {

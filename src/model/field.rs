@@ -61,6 +61,8 @@ pub const SECRET: Column = Column("secret");
 pub const FREE_TEXT: Column = Column("free text");
 /// It names the instance that its resource is cloned from, whose last snapshot is kept while that is declared.
 pub const NAMES_CLONE_SOURCE: Column = Column("names the source of a clone");
+/// It is a fact of one member of a group, and its key is the member's id.
+pub const OF_MEMBER: Column = Column("of a member");
 /// The resource takes the change in place, and then replaces each of its members.
 pub const ROLLS_MEMBERS: Column = Column("rolls members");
 /// Tags that the API and every format write as a map from key to value.

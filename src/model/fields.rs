@@ -295,27 +295,3 @@ fn joined_sets(entries: &[Arc<Entry>]) -> Value {
     }
     Value::set(entries.iter().flat_map(|entry| entry.value.members()).cloned())
 }
-
-/// Stored as `[field, key, value]`, with the origin after it where there is one.
-impl Serialize for Entry {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.origin {
-            Some(origin) => (self.path.field, &self.path.key, &self.value, origin).serialize(serializer),
-            None => (self.path.field, &self.path.key, &self.value).serialize(serializer),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Fields {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        struct Stored(FieldId, Str, Value, #[serde(default)] Option<Origin>);
-
-        let stored: Vec<Stored> = Vec::deserialize(deserializer)?;
-        let mut entries = Vec::with_capacity(stored.len());
-        for Stored(field, key, value, origin) in stored {
-            entries.push(Entry { path: Path { field, key }, value, origin });
-        }
-        Ok(entries.into())
-    }
-}

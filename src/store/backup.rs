@@ -8,7 +8,7 @@ use sqlx::sqlite::SqliteJournalMode;
 use sqlx::{ConnectOptions, Connection};
 
 use super::errors::explained;
-use super::{Store, files, inspect, open, secrets};
+use super::{Store, body, files, inspect, open, secrets};
 
 impl Store {
     /// Only its owner can read the copy, and it gets its name only once it is whole. It keeps the database's format,
@@ -60,6 +60,7 @@ impl Store {
 async fn scrub(copy: &Path) -> Result<()> {
     // A journal would hold the secrets, and a copy that fails is thrown away in any case.
     let mut db = open::options(copy).journal_mode(SqliteJournalMode::Off).connect().await?;
+    body::read_any_format(&mut db).await?;
     secrets::scrub_copy(&mut db).await?;
     Ok(db.close().await?)
 }

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use compact_str::format_compact;
-use sqlx::{QueryBuilder, SqliteConnection};
+use sqlx::SqliteConnection;
 
 use super::diagnostics::ScanDiagnostics;
 use super::errors::explained;
+use super::items::{self, Snapshot};
 use super::read::stored_readings;
-use super::write::{self, ROWS_PER_STATEMENT, Writer};
+use super::write::Writer;
 use super::{Store, records, scopes};
 use crate::clouds::{NORMALISER, Reading};
 use crate::compare::Claim;
@@ -52,7 +52,7 @@ impl Store {
 
             let mut writer = Writer { db: &mut db, scope, at };
             writer.scan(commit.report).await?;
-            writer.claims(commit.claims).await?;
+            writer.series(records::DECLARATION, commit.claims).await?;
             writer.results(commit.report).await?;
             writer.snapshots(commit.estate, commit.templates, &commit.report.resources).await?;
             writer.resolve_findings(commit.resolved).await?;
@@ -100,39 +100,40 @@ impl Writer<'_> {
         self.single(records::DIAGNOSTICS, &diagnostics).await
     }
 
-    async fn claims(&mut self, claims: &[Claim]) -> Result<()> {
-        // Two declarations can share an address, so the key ends with a digest of the content.
-        let key_of = |claim: &Claim, hash| {
-            format_compact!("{}{:016x}", records::claim_prefix(&claim.declaration.at), hash as u64)
-        };
-        self.series(records::DECLARATION, claims, key_of).await
-    }
-
     async fn results(&mut self, report: &ScopeReport) -> Result<()> {
-        self.series(records::CHECKED, &report.resources, |checked, _| checked.subject.digest("")).await?;
-        self.series(records::FINDING, &report.findings, |finding, _| finding.id.clone()).await?;
-        self.series(records::IGNORED, &report.ignored, |finding, _| finding.id.clone()).await?;
-        self.series(records::IMAGES, &report.images, |used, _| used.image.id.clone()).await?;
+        self.series(records::CHECKED, &report.resources).await?;
+        self.series(records::FINDING, &report.findings).await?;
+        self.series(records::IGNORED, &report.ignored).await?;
+        self.series(records::IMAGES, &report.images).await?;
         self.single(records::TAGS, &report.tags).await
     }
 
     /// A kind that could not be listed is not known to have changed, so its records stay.
     async fn snapshots(&mut self, estate: &Estate, templates: &[TemplateHistory], checked: &[Checked]) -> Result<()> {
         if estate.unlisted(ResourceKind::Template).is_none() {
-            self.series(records::VERSIONS, templates, |template, _| template.id.clone()).await?;
+            self.series(records::VERSIONS, templates).await?;
+        }
+        let mut owners: HashMap<&Str, &str> = HashMap::with_capacity(checked.len());
+        for Checked { subject, .. } in checked {
+            if let Some(id) = &subject.resource.id {
+                owners.insert(id, items::owner(subject));
+            }
         }
         for kind in ResourceKind::ALL {
             if estate.unlisted(*kind).is_some() {
                 continue;
             }
-            let mut resources = Vec::from_iter(estate.all(*kind));
+            let mut resources = Vec::new();
+            for (id, fields) in estate.all(*kind) {
+                resources.push(Snapshot { id, fields, owner: owners.get(id).copied().unwrap_or_default() });
+            }
             if kind.in_cloud(estate.scope.provider).is_some_and(|listed| !listed.stores_undeclared()) {
                 // One that is no longer declared is kept on, or its history would say that it is gone.
                 let mut kept = self.keys(kind.as_str()).await?;
                 kept.extend(Checked::ids(checked, *kind).cloned());
-                resources.retain(|(id, _)| kept.contains(*id));
+                resources.retain(|snapshot| kept.contains(snapshot.id));
             }
-            self.keyed(kind.as_str(), &resources).await?;
+            self.series(kind.as_str(), &resources).await?;
         }
         Ok(())
     }
@@ -148,21 +149,26 @@ impl Writer<'_> {
 
     /// Each finding's content must be stored already, as a record.
     pub async fn open_findings(&mut self, opened: &[Finding], needs_lookup: fn(&Finding) -> bool) -> Result<()> {
-        for chunk in opened.chunks(ROWS_PER_STATEMENT) {
-            let mut insert = QueryBuilder::new(
-                "INSERT INTO findings (scope_id, finding_id, kind, subject_id, hash, opened_at, look_up_at) ",
-            );
-            insert.push_values(chunk, |mut row, finding| {
-                row.push_bind(self.scope)
-                    .push_bind(finding.id.as_str())
-                    .push_bind(finding.kind.as_str())
-                    .push_bind(finding.subject.handle().to_string())
-                    .push_bind(write::blob(write::hash(finding, &mut Vec::new())))
-                    .push_bind(self.at)
-                    .push_bind(needs_lookup(finding).then_some(self.at));
-            });
-            insert.build().persistent(false).execute(&mut *self.db).await?;
+        if opened.is_empty() {
+            return Ok(());
         }
+        let insert = "
+            INSERT INTO findings (scope_id, finding_id, kind, subject_id, hash, patch, opened_at, look_up_at)
+            SELECT ?1, value ->> 0, value ->> 1, value ->> 2, hash, patch, ?2, iif(value ->> 3, ?2, NULL)
+            FROM json_each(?3) AS opened
+            LEFT JOIN records ON records.rowid = (
+                SELECT rowid
+                FROM records AS own INDEXED BY records_by_key
+                WHERE own.key = opened.value ->> 0 AND series != 'checked' AND series IN ('finding', 'ignored')
+                    AND scope_id = ?1 AND valid_to IS NULL
+                ORDER BY series
+            )";
+        let mut rows = Vec::new();
+        for finding in opened {
+            rows.push((&finding.id, finding.kind.as_str(), finding.subject.handle(), needs_lookup(finding)));
+        }
+        let query = sqlx::query(insert).bind(self.scope).bind(self.at).bind(serde_json::to_string(&rows)?);
+        query.execute(&mut *self.db).await?;
         Ok(())
     }
 

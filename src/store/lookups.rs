@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Store, millis_or_now, scopes, time};
+use super::{Body, Store, millis_or_now, scopes, time};
 use crate::model::{Cause, Causes, Finding, Scope, Time};
 
 pub struct DueLookup {
@@ -16,7 +16,8 @@ pub struct DueLookup {
 struct DueRow {
     rowid: i64,
     opened_at: i64,
-    body: String,
+    #[sqlx(flatten)]
+    body: Body,
 }
 
 #[derive(sqlx::FromRow)]
@@ -29,7 +30,7 @@ impl Store {
     /// The scope's newest finding that is due to be looked up.
     pub async fn due_lookup(&self, scope: &Scope, now: Time) -> Result<Option<DueLookup>> {
         let query = "
-            SELECT findings.rowid AS rowid, opened_at, body
+            SELECT findings.rowid AS rowid, opened_at, base, patch
             FROM findings JOIN contents USING (hash)
             WHERE scope_id = ? AND look_up_at <= ?
             ORDER BY opened_at DESC, look_up_at
@@ -39,7 +40,7 @@ impl Store {
         let row: Option<DueRow> =
             sqlx::query_as(query).bind(id).bind(now.timestamp_millis()).fetch_optional(&mut *db).await?;
         let Some(row) = row else { return Ok(None) };
-        let finding = serde_json::from_str(&row.body)?;
+        let finding = row.body.parse()?;
         Ok(Some(DueLookup { rowid: row.rowid, opened_at: time(row.opened_at), finding }))
     }
 

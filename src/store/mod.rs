@@ -3,19 +3,25 @@
 //! Within this module, a time is an `i64` of milliseconds since 1970, and a scope is its id in the `scopes` table.
 
 mod backup;
+mod bases;
+mod body;
 mod commit;
 mod diagnostics;
 mod dropped;
 mod errors;
 mod files;
 mod finding_counts;
+mod hash;
 mod history;
 mod inspect;
+mod items;
 mod lookups;
 mod open;
+mod patch;
 mod read;
 mod records;
 mod retention;
+mod rewrite;
 mod scopes;
 mod scrub;
 mod secrets;
@@ -29,6 +35,7 @@ use sqlx::SqlitePool;
 use sqlx::migrate::Migrator;
 
 use crate::model::{Digester, Time};
+pub use body::Body;
 pub use commit::Commit;
 pub use finding_counts::{FindingCounts, OpenCounts};
 pub use read::Recalled;

@@ -9,7 +9,7 @@ use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 
 use super::errors::explained;
-use super::{MIGRATOR, Store, files, inspect, secrets};
+use super::{MIGRATOR, Store, body, files, inspect, secrets};
 use crate::model::Digester;
 
 /// Settings that a file's first write fixes. A snapshot takes some 4 KB, so small pages would cost a system call each.
@@ -76,6 +76,7 @@ impl Store {
         files::ensure_plain_file(path)?;
         let reader = pool(options(path).read_only(true), 1);
         inspect::format_version(&mut *reader.acquire().await?).await?.context(EMPTY)?;
+        body::read_any_format(&mut *reader.acquire().await?).await?;
         let digester = stored_digester(&reader).await?.context(EMPTY)?;
         Ok(Self { writer: reader.clone(), reader, digester, _lock: None })
     }

@@ -9,10 +9,10 @@ use sqlx::SqliteConnection;
 
 use super::diagnostics::ScanDiagnostics;
 use super::errors::explained;
-use super::records::{self, KeyedBody};
+use super::records;
 use super::retention::forgotten;
 use super::scopes::{self, SHARED};
-use super::{NOW, Store, millis_or_now, unplaced};
+use super::{Body, NOW, Store, millis_or_now, unplaced};
 use crate::clouds::{Memory, NORMALISER, Remembered};
 use crate::compare::Claim;
 use crate::kinds::template;
@@ -42,6 +42,12 @@ struct StoredScan {
 struct ScanRow {
     body: String,
     normaliser: i64,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct StoredReading {
+    pub key: String,
+    pub body: String,
 }
 
 impl Store {
@@ -137,15 +143,15 @@ impl Store {
     /// An instance as it was last seen, even if it has gone since.
     pub async fn last_snapshot(&self, scope: &Scope, instance: &str) -> Result<Option<Fields>> {
         let query = "
-            SELECT body
+            SELECT base, patch
             FROM records JOIN contents USING (hash)
             WHERE scope_id = ? AND series != 'checked' AND series = 'instance' AND key = ?
             ORDER BY valid_from DESC
             LIMIT 1";
         let mut db = self.reader.begin().await?;
         let id = scopes::id(&mut db, scope).await?;
-        let body: Option<String> = sqlx::query_scalar(query).bind(id).bind(instance).fetch_optional(&mut *db).await?;
-        Ok(body.map(|body| serde_json::from_str(&body)).transpose()?)
+        let body: Option<Body> = sqlx::query_as(query).bind(id).bind(instance).fetch_optional(&mut *db).await?;
+        body.as_ref().map(Body::parse).transpose()
     }
 
     pub async fn templates(&self, scope: &Scope) -> Result<Vec<TemplateHistory>> {
@@ -215,12 +221,12 @@ async fn memory(db: &mut SqliteConnection, scope: i64, normaliser: i64) -> Resul
     if normaliser != NORMALISER {
         return Ok(memory);
     }
-    for KeyedBody { key, body } in stored_readings(db, scope).await? {
+    for StoredReading { key, body } in stored_readings(db, scope).await? {
         memory.readings.insert(serde_json::from_str(&key)?, serde_json::from_str(&body)?);
     }
     Ok(memory)
 }
 
-pub async fn stored_readings(db: &mut SqliteConnection, scope: i64) -> Result<Vec<KeyedBody>> {
+pub async fn stored_readings(db: &mut SqliteConnection, scope: i64) -> Result<Vec<StoredReading>> {
     Ok(sqlx::query_as("SELECT key, body FROM readings WHERE scope_id = ?").bind(scope).fetch_all(db).await?)
 }

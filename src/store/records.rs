@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use sqlx::SqliteConnection;
 
-use super::NOW;
+use super::{Body, NOW};
 use crate::model::{Declared, Finding, Str};
 
 pub const DECLARATION: &str = "declaration";
@@ -35,16 +35,17 @@ pub const SECRET_TAGS: &str = "secret_tags";
 #[derive(sqlx::FromRow)]
 pub struct KeyedBody {
     pub key: String,
-    pub body: String,
+    #[sqlx(flatten)]
+    pub body: Body,
 }
 
 /// In two halves, so that each can use the index.
 const AS_OF: &str = "
-    SELECT key, body
+    SELECT key, base, patch
     FROM records JOIN contents USING (hash)
     WHERE scope_id = ?1 AND series = ?2 AND valid_to IS NULL AND valid_from <= ?3
     UNION ALL
-    SELECT key, body
+    SELECT key, base, patch
     FROM records JOIN contents USING (hash)
     WHERE scope_id = ?1 AND series = ?2 AND valid_to > ?3 AND valid_from <= ?3";
 
@@ -62,7 +63,7 @@ pub async fn read<T: DeserializeOwned + Send>(
 ) -> Result<Vec<(Str, T)>> {
     let rows: Vec<KeyedBody> = sqlx::query_as(AS_OF).bind(scope).bind(series).bind(at).fetch_all(db).await?;
     let parse = |KeyedBody { key, body }| {
-        let content = serde_json::from_str(&body).with_context(|| format!("the stored {series} {key} is damaged"))?;
+        let content = body.parse().with_context(|| format!("the stored {series} {key} is damaged"))?;
         Ok((key.into(), content))
     };
     rows.into_par_iter().map(parse).collect()
@@ -103,11 +104,11 @@ pub async fn find<T: DeserializeOwned>(
     keys: RangeInclusive<&str>,
 ) -> Result<Option<T>> {
     let query = "
-        SELECT body
+        SELECT base, patch
         FROM records INDEXED BY records_by_key JOIN contents USING (hash)
         WHERE key BETWEEN ? AND ? AND series != 'checked'
             AND scope_id = ? AND series = ? AND valid_to IS NULL";
-    let bodies: Vec<String> =
-        sqlx::query_scalar(query).bind(*keys.start()).bind(*keys.end()).bind(scope).bind(series).fetch_all(db).await?;
-    Ok(bodies.last().map(|body| serde_json::from_str(body)).transpose()?)
+    let bodies: Vec<Body> =
+        sqlx::query_as(query).bind(*keys.start()).bind(*keys.end()).bind(scope).bind(series).fetch_all(db).await?;
+    bodies.last().map(Body::parse).transpose()
 }

@@ -11,9 +11,9 @@ use futures::TryStreamExt;
 use sqlx::{AssertSqlSafe, Row, SqliteConnection};
 
 use super::errors::explained;
-use super::{NOW, Store, time};
+use super::{Body, NOW, Store, time};
 use crate::compare::Claim;
-use crate::model::{FieldId, NAMES_CLONE_SOURCE, Str, Time};
+use crate::model::{FieldId, NAMES_CLONE_SOURCE, Overview, Scope, Str, Time};
 
 /// Pruning reads every record, so it runs no more often than this within one retention period.
 const PRUNINGS_PER_RETENTION: i64 = 100;
@@ -62,15 +62,13 @@ struct OldestScanToKeep {
 }
 
 /// A scope keeps the scan that was in force at the cutoff, provided that it has been scanned since, has an open
-/// finding, or is named by a report that is kept.
+/// finding, or is in the JSON list `?2`.
 const OLDEST_SCANS_TO_KEEP: &str = "
     SELECT id AS scope_id,
         CASE WHEN EXISTS (SELECT 1 FROM scans WHERE scans.scope_id = id AND scans.at > ?1)
             OR id IN (SELECT findings.scope_id FROM findings WHERE resolved_at IS NULL)
             OR (provider, account, region) IN (
-                SELECT value ->> 'provider', value ->> 'account', value ->> 'region'
-                FROM records JOIN contents USING (hash), json_each(body, '$.scopes')
-                WHERE records.scope_id = 0 AND (valid_to IS NULL OR valid_to > ?1)
+                SELECT value ->> 'provider', value ->> 'account', value ->> 'region' FROM json_each(?2)
             )
         THEN coalesce((SELECT max(scans.at) FROM scans WHERE scans.scope_id = id AND scans.at <= ?1), 0)
         END AS at
@@ -94,13 +92,16 @@ const IS_NEEDED_SNAPSHOT: &str = "
             AND later.scope_id = records.scope_id AND later.series != 'checked' AND later.series = 'instance'
     )";
 
-/// The declarations that are kept and hold the text `?2`.
+const KEPT_OVERVIEWS: &str = "
+    SELECT base, patch
+    FROM records JOIN contents USING (hash)
+    WHERE scope_id = 0 AND series = 'overview' AND (valid_to IS NULL OR valid_to > ?1)";
+
 const KEPT_DECLARATIONS: &str = "
-    SELECT body
+    SELECT base, patch
     FROM records JOIN contents USING (hash)
     WHERE scope_id IN (SELECT id FROM scopes) AND series = 'declaration'
-        AND (valid_to IS NULL OR valid_to > ?1)
-        AND instr(body, ?2)";
+        AND (valid_to IS NULL OR valid_to > ?1)";
 
 const RESOLVED_FINDINGS: &str = "SELECT json_group_array(rowid) FROM findings WHERE resolved_at <= ?1";
 
@@ -170,12 +171,24 @@ async fn forget(db: &mut SqliteConnection, cutoff: i64) -> Result<()> {
 }
 
 async fn forget_scans(db: &mut SqliteConnection, cutoff: i64) -> Result<()> {
-    let rows: Vec<OldestScanToKeep> = sqlx::query_as(OLDEST_SCANS_TO_KEEP).bind(cutoff).fetch_all(&mut *db).await?;
+    let reported = serde_json::to_string(&reported_scopes(db, cutoff).await?)?;
+    let rows: Vec<OldestScanToKeep> =
+        sqlx::query_as(OLDEST_SCANS_TO_KEEP).bind(cutoff).bind(reported).fetch_all(&mut *db).await?;
     for oldest in rows {
         let delete = "DELETE FROM scans WHERE scope_id = ? AND at < ?";
         sqlx::query(delete).bind(oldest.scope_id).bind(oldest.at.unwrap_or(NOW)).execute(&mut *db).await?;
     }
     Ok(())
+}
+
+/// The scopes that a kept report names.
+async fn reported_scopes(db: &mut SqliteConnection, cutoff: i64) -> Result<BTreeSet<Scope>> {
+    let mut scopes = BTreeSet::new();
+    let mut bodies = sqlx::query_as::<_, Body>(KEPT_OVERVIEWS).bind(cutoff).fetch(db);
+    while let Some(body) = bodies.try_next().await? {
+        scopes.extend(body.parse::<Overview>()?.scopes);
+    }
+    Ok(scopes)
 }
 
 async fn forget_records(db: &mut SqliteConnection, cutoff: i64) -> Result<()> {
@@ -192,15 +205,19 @@ async fn forget_records(db: &mut SqliteConnection, cutoff: i64) -> Result<()> {
 /// The instances that the kept declarations clone. A clone is compared with its source's last snapshot, even long
 /// after the source has gone.
 async fn clone_sources(db: &mut SqliteConnection, cutoff: i64) -> Result<BTreeSet<Str>> {
-    let fields: Vec<FieldId> = FieldId::all().filter(|field| field.has(NAMES_CLONE_SOURCE)).collect();
+    let mut stored_names = Vec::new();
+    for field in FieldId::all().filter(|field| field.has(NAMES_CLONE_SOURCE)) {
+        stored_names.push((field, serde_json::to_string(&field)?));
+    }
     let mut sources = BTreeSet::new();
-    for field in fields {
-        let stored_name = serde_json::to_string(&field)?;
-        let query = sqlx::query_scalar::<_, String>(KEPT_DECLARATIONS).bind(cutoff).bind(stored_name);
-        let mut bodies = query.fetch(&mut *db);
-        while let Some(body) = bodies.try_next().await? {
-            let claim: Claim = serde_json::from_str(&body)?;
-            sources.extend(claim.declaration.fields.text(field).map(Str::from));
+    let mut bodies = sqlx::query_as::<_, Body>(KEPT_DECLARATIONS).bind(cutoff).fetch(db);
+    while let Some(body) = bodies.try_next().await? {
+        let text = body.text()?;
+        for (field, stored_name) in &stored_names {
+            if text.contains(stored_name) {
+                let claim: Claim = serde_json::from_str(&text)?;
+                sources.extend(claim.declaration.fields.text(*field).map(Str::from));
+            }
         }
     }
     Ok(sources)

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
-use futures::TryStreamExt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use sqlx::SqliteConnection;
 
 use super::records;
+use super::rewrite::{Rewrites, StoredAs, Wanted};
 use crate::compare::{Claim, SecretTags};
 use crate::document::UNMARKED_SECRETS;
 use crate::model::{Checked, Fields, Finding, ResourceKind, Str, Subject, Value};
@@ -19,12 +19,6 @@ use crate::model::{Checked, Fields, Finding, ResourceKind, Str, Subject, Value};
 /// [`PROCESS_OUTPUT`] in it may be that program's output.
 const PROCESS_FAILED: &str = "external process exited with code";
 const PROCESS_OUTPUT: &str = ". Stderr: ";
-
-/// New bodies, by the hash of the content that each replaces.
-#[derive(Default)]
-pub struct Rewrites {
-    pub bodies: HashMap<Vec<u8>, String>,
-}
 
 /// What the snapshots show of the secret tags.
 #[derive(Default)]
@@ -41,29 +35,15 @@ struct ContentRow {
     body: String,
 }
 
-#[derive(sqlx::FromRow)]
-struct RecordRow {
-    key: String,
-    hash: Vec<u8>,
-    body: String,
-}
-
-/// The records of a scope's series whose body has one of the texts in the JSON list `?3`.
-const RECORDS_WITH_TEXT: &str = "
-    SELECT key, hash, body
-    FROM records JOIN contents USING (hash)
-    WHERE scope_id = ?1 AND series = ?2
-        AND EXISTS (SELECT 1 FROM json_each(?3) AS text WHERE instr(body, text.value))";
-
 impl Rewrites {
     /// What a database of format 2 or before can be seen to have leaked.
     pub async fn of_old_formats(db: &mut SqliteConnection) -> Result<Self> {
         let mut rewrites = Self::default();
-        let query = "SELECT hash, body FROM contents WHERE instr(body, ?)";
+        let query = "SELECT hash, base AS body FROM contents WHERE instr(base, ?)";
         let failures: Vec<ContentRow> = sqlx::query_as(query).bind(PROCESS_FAILED).fetch_all(&mut *db).await?;
         for ContentRow { hash, body } in failures {
             if let Some(clean) = without_process_output(&body)? {
-                rewrites.bodies.insert(hash, clean);
+                rewrites.bodies.insert(StoredAs { base: hash.try_into()?, patch: None }, clean);
             }
         }
         let scopes: Vec<i64> = sqlx::query_scalar("SELECT id FROM scopes WHERE id > 0").fetch_all(&mut *db).await?;
@@ -83,7 +63,7 @@ impl Rewrites {
         let mut exposed = ExposedTags::default();
         for kind in ResourceKind::ALL {
             let clean = |id: &str, fields: &mut Fields| exposed.withhold(id, fields, &secrets.of_resource(id, fields));
-            self.edit(db, scope, kind.as_str(), &keys, clean).await?;
+            self.edit_with_text(db, scope, kind.as_str(), &keys, clean).await?;
         }
         // The value may have been declared in the open before it was made a secret.
         let clean = |_: &str, claim: &mut Claim| {
@@ -92,13 +72,14 @@ impl Rewrites {
                 exposed.withhold(&id, &mut declaration.fields, &secrets.of_resource(&id, Fields::EMPTY));
             }
         };
-        self.edit(db, scope, records::DECLARATION, &keys, clean).await?;
+        self.edit_with_text(db, scope, records::DECLARATION, &keys, clean).await?;
         for series in [records::FINDING, records::IGNORED] {
-            self.edit(db, scope, series, &keys, |_, finding| exposed.clean_finding(finding)).await?;
+            self.edit_with_text(db, scope, series, &keys, |_, finding| exposed.clean_finding(finding)).await?;
         }
-        let names = BTreeSet::from_iter(exposed.values.get("Name").into_iter().flatten().cloned());
-        let clean = |_: &str, checked: &mut Checked| exposed.clean_name(&mut checked.subject);
-        self.edit(db, scope, records::CHECKED, &names, clean).await?;
+        if keys.contains("Name") {
+            let clean = |_: &str, checked: &mut Checked| exposed.clean_name(&mut checked.subject);
+            self.edit_with_text(db, scope, records::CHECKED, &BTreeSet::from(["name".into()]), clean).await?;
+        }
         let clean = |_: &str, known: &mut BTreeMap<Str, Option<BTreeSet<Str>>>| {
             for (key, values) in known {
                 if let Some(values) = values {
@@ -106,57 +87,39 @@ impl Rewrites {
                 }
             }
         };
-        self.edit(db, scope, records::TAGS, &keys, clean).await
+        self.edit_with_text(db, scope, records::TAGS, &keys, clean).await
     }
 
-    /// Passes `change` each content of the series that has one of `texts`, and keeps those that it changes.
-    async fn edit<T: Serialize + DeserializeOwned>(
+    /// Edits each content of the series that has one of `texts`.
+    async fn edit_with_text<T: Serialize + DeserializeOwned>(
         &mut self,
         db: &mut SqliteConnection,
         scope: i64,
         series: &str,
         texts: &BTreeSet<Str>,
-        mut change: impl FnMut(&str, &mut T),
+        change: impl FnMut(&str, &mut T),
     ) -> Result<()> {
-        if texts.is_empty() {
-            return Ok(());
-        }
-        let query = sqlx::query_as::<_, RecordRow>(RECORDS_WITH_TEXT);
-        let mut rows = query.bind(scope).bind(series).bind(as_stored(texts)?).fetch(db);
-        while let Some(RecordRow { key, hash, body }) = rows.try_next().await? {
-            let mut content: T = serde_json::from_str(self.bodies.get(&hash).unwrap_or(&body))?;
-            let before = serde_json::to_string(&content)?;
-            change(&key, &mut content);
-            let after = serde_json::to_string(&content)?;
-            if after != before {
-                self.bodies.insert(hash, after);
-            }
-        }
-        Ok(())
+        self.edit(db, Wanted { scope, series, after: i64::MIN, texts: Some(&as_stored(texts)?) }, change).await
     }
 }
 
 /// The tags that any stored declaration of the scope makes from a secret.
 async fn ever_declared_secret(db: &mut SqliteConnection, scope: i64) -> Result<SecretTags> {
-    let texts = as_stored(&BTreeSet::from(UNMARKED_SECRETS.map(Str::from)))?;
-    let query = sqlx::query_as::<_, RecordRow>(RECORDS_WITH_TEXT);
-    let mut rows = query.bind(scope).bind(records::DECLARATION).bind(texts).fetch(db);
+    let texts = BTreeSet::from(UNMARKED_SECRETS.map(Str::from));
     let mut secrets = SecretTags::default();
-    while let Some(row) = rows.try_next().await? {
-        let claim: Claim = serde_json::from_str(&row.body)?;
-        secrets.add(&claim.declaration);
-    }
+    let add = |_: &str, claim: &mut Claim| secrets.add(&claim.declaration);
+    Rewrites::default().edit_with_text(db, scope, records::DECLARATION, &texts, add).await?;
     Ok(secrets)
 }
 
-/// A JSON list of the texts, each escaped as it is within a stored body.
-fn as_stored(texts: &BTreeSet<Str>) -> Result<String> {
+/// The texts, each escaped as it is within a stored body.
+fn as_stored(texts: &BTreeSet<Str>) -> Result<Vec<String>> {
     let mut escaped = Vec::new();
     for text in texts {
         let quoted = serde_json::to_string(text)?;
         escaped.push(quoted[1..quoted.len() - 1].to_owned());
     }
-    Ok(serde_json::to_string(&escaped)?)
+    Ok(escaped)
 }
 
 impl ExposedTags {

@@ -6,9 +6,11 @@ use anyhow::Result;
 use sqlx::{Connection, Row, SqliteConnection};
 
 use super::errors::explained;
-use super::scrub::{Rewrites, without_process_output};
-use super::write::{self, Writer};
-use super::{NOW, Store, records, scopes};
+use super::hash::Hash;
+use super::rewrite::Rewrites;
+use super::scrub::without_process_output;
+use super::write::Writer;
+use super::{NOW, Store, body, records, scopes};
 use crate::compare::SecretTags;
 use crate::model::{Scope, Str, Time};
 
@@ -21,17 +23,13 @@ const CREATE_REWRITES: &str = "
 
 /// A hash would let a guess at the secret be checked, so the old hashes go with the old bodies.
 const APPLY_REWRITES: &str = "
-    INSERT OR IGNORE INTO contents SELECT new, clean FROM rewrites;
+    INSERT OR IGNORE INTO main.contents SELECT new, clean FROM rewrites;
     UPDATE records SET hash = new FROM rewrites WHERE hash = old;
     UPDATE findings SET hash = new FROM rewrites WHERE hash = old;
-    DELETE FROM contents WHERE hash IN (SELECT old FROM rewrites) AND hash NOT IN (SELECT new FROM rewrites);
+    DELETE FROM main.contents WHERE hash IN (SELECT old FROM rewrites) AND hash NOT IN (SELECT new FROM rewrites);
     DROP TABLE rewrites";
 
-/// A temporary view hides the table of the same name from its connection.
-const MASK_CONTENTS: &str = "
-    CREATE TEMP VIEW contents AS
-    SELECT hash, coalesce((SELECT clean FROM rewrites WHERE old = hash), body) AS body
-    FROM main.contents";
+const CLEAN_BODY: &str = "(SELECT clean FROM rewrites WHERE old = hash)";
 
 #[derive(sqlx::FromRow)]
 struct FailedScanRow {
@@ -59,9 +57,8 @@ impl Store {
             let mut db = connection.begin_with("BEGIN IMMEDIATE").await?;
             let mut rewrites = Rewrites::default();
             rewrites.withhold(&mut db, id, &secrets.without(&scrubbed)).await?;
-            let held_any = !rewrites.bodies.is_empty();
+            let held_any = rewrites.apply(&mut db).await?;
             if held_any {
-                apply(&mut db, rewrites).await?;
                 sqlx::query("UPDATE installation SET compaction_due = 1").execute(&mut *db).await?;
             }
             let mut writer = Writer { db: &mut db, scope: id, at: at.timestamp_millis() };
@@ -104,7 +101,7 @@ pub async fn mask_old_formats(db: &mut SqliteConnection) -> Result<()> {
     let rewrites = Rewrites::of_old_formats(db).await?;
     if !rewrites.bodies.is_empty() {
         stage(db, rewrites).await?;
-        sqlx::query(MASK_CONTENTS).execute(db).await?;
+        body::read_in_place(db, CLEAN_BODY).await?;
     }
     Ok(())
 }
@@ -115,10 +112,13 @@ async fn may_hold_old_leaks(db: &mut SqliteConnection) -> Result<bool> {
     Ok(row.try_get("scrub_due").unwrap_or(true))
 }
 
-/// Works in every format.
+/// Works in every format, since none that leaked has patches.
 async fn remove_old_leaks(db: &mut SqliteConnection) -> Result<()> {
     let rewrites = Rewrites::of_old_formats(db).await?;
-    apply(db, rewrites).await?;
+    if !rewrites.bodies.is_empty() {
+        stage(db, rewrites).await?;
+        sqlx::query(APPLY_REWRITES).execute(&mut *db).await?;
+    }
     // A scan of format 1 has its errors in its own row.
     let query = "SELECT scope_id, at, body FROM scans WHERE instr(body, 'Stderr')";
     for scan in sqlx::query_as::<_, FailedScanRow>(query).fetch_all(&mut *db).await? {
@@ -130,20 +130,17 @@ async fn remove_old_leaks(db: &mut SqliteConnection) -> Result<()> {
     Ok(())
 }
 
-async fn apply(db: &mut SqliteConnection, rewrites: Rewrites) -> Result<()> {
-    if !rewrites.bodies.is_empty() {
-        stage(db, rewrites).await?;
-        sqlx::query(APPLY_REWRITES).execute(db).await?;
-    }
-    Ok(())
-}
-
 /// Puts the rewrites in the temporary table `rewrites`.
 async fn stage(db: &mut SqliteConnection, rewrites: Rewrites) -> Result<()> {
     sqlx::query(CREATE_REWRITES).execute(&mut *db).await?;
     for (old, clean) in rewrites.bodies {
-        let new = write::blob(write::hash_of(clean.as_bytes()));
-        sqlx::query("INSERT INTO rewrites VALUES (?, ?, ?)").bind(old).bind(new).bind(clean).execute(&mut *db).await?;
+        let new = Hash::of(clean.as_bytes()).blob();
+        sqlx::query("INSERT INTO rewrites VALUES (?, ?, ?)")
+            .bind(old.base.blob())
+            .bind(new)
+            .bind(clean)
+            .execute(&mut *db)
+            .await?;
     }
     Ok(())
 }

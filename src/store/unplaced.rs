@@ -4,6 +4,7 @@ use anyhow::Result;
 use sqlx::SqliteConnection;
 
 use super::errors::explained;
+use super::items::UnplacedResource;
 use super::scopes::SHARED;
 use super::write::Writer;
 use super::{Store, records};
@@ -46,10 +47,9 @@ impl Store {
             let at: i64 = sqlx::query_scalar(IN_EFFECT_FROM).bind(at.timestamp_millis()).fetch_one(&mut *db).await?;
             let mut writer = Writer { db: &mut db, scope: SHARED, at };
             writer.single(records::UNPLACED, &unplaced.problems).await?;
-            // Two declarations can differ in nothing but their file, so the key is the hash of the content.
-            writer.series(records::CHECKED, &unplaced.resources, |_, hash| format!("{hash:032x}").into()).await?;
-            writer.series(records::FINDING, &unplaced.findings, |finding, _| finding.id.clone()).await?;
-            writer.series(records::IGNORED, &unplaced.ignored, |finding, _| finding.id.clone()).await?;
+            writer.series(records::CHECKED, &Vec::from_iter(unplaced.resources.iter().map(UnplacedResource))).await?;
+            writer.series(records::FINDING, &unplaced.findings).await?;
+            writer.series(records::IGNORED, &unplaced.ignored).await?;
             writer.resolve_findings(resolved).await?;
             // An audit log belongs to a scope, so there is none to ask about these.
             writer.open_findings(opened, |_| false).await?;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::accounts::{SECOND, organization};
 use crate::check::one_instance;
-use crate::store::column;
+use crate::store::{bodies, column};
 use crate::support::binary::{Sandbox, findings};
 use crate::support::cloud::{ALWAYS, Cloud, Fault};
 use crate::support::estate::{ACCOUNT, Estate, REGION, merge, tags};
@@ -178,7 +178,7 @@ fn a_secret_tag_stays_secret_on_both_a_volume_and_its_instance() {
         let mut marked: Value = serde_json::from_str(&state(&[(declarer, attributes), other])).unwrap();
         marked["resources"][0]["instances"][0]["sensitive_attributes"] = json!([[{"type": "get_attr", "value": path}]]);
         let report = sandbox.write("a.tfstate", marked.to_string()).json("check a.tfstate --db fleetdrift.db", 0);
-        let stored = column::<String>(&sandbox, "SELECT body FROM contents").concat();
+        let stored = bodies(&sandbox, "TRUE").concat();
         assert!(stored.contains("token") && !format!("{report}{stored}").contains("hunter2"), "{declarer}");
     }
 }

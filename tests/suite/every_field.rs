@@ -12,7 +12,7 @@ use fleetdrift::model::{DERIVED, FieldId, Format, Kind, Path, ResourceKind, Seen
 use fleetdrift::reader::{Dialect, Part, SpeltField};
 use serde_json::{Value, json};
 
-use crate::store::column;
+use crate::store::{bodies, stored_entries};
 use crate::support::binary::{Sandbox, findings, unverified};
 use crate::support::cloud::Cloud;
 use crate::support::estate::{Estate, merge, merged};
@@ -101,9 +101,7 @@ fn the_sdk_and_recordings_give_the_same_snapshots() {
     let [from_sdk, recorded] = ["", "--live live"].map(|arguments| {
         // The group names a template that does not exist.
         sandbox.json(&format!("check --db fleetdrift.db {arguments}"), 1);
-        let entries = "SELECT series || value FROM records JOIN contents USING (hash), json_each(body)
-                       WHERE valid_to IS NULL AND series NOT IN ('overview', 'checked', 'finding')";
-        std::collections::BTreeSet::from_iter(column::<String>(&sandbox, entries))
+        stored_entries(&sandbox, fleetdrift::model::ResourceKind::ALL)
     });
     assert!(recorded.len() > 250);
     assert_eq!(Vec::from_iter(from_sdk.symmetric_difference(&recorded)), [""; 0]);
@@ -126,7 +124,7 @@ fn the_sdk_reaches_each_row_of_a_volume_an_interface_and_an_address() {
     let sandbox = Sandbox::with(&cloud.url);
     sandbox.write("a.tfstate", crate::terraform::state(&declared.map(|(name, id)| (name, json!({"id": id})))));
     sandbox.json("check a.tfstate --db fleetdrift.db", 0);
-    let stored = column::<String>(&sandbox, "SELECT body FROM contents").concat();
+    let stored = bodies(&sandbox, "TRUE").concat();
     for field in [volume::TABLE, network_interface::TABLE, address::TABLE].into_iter().flat_map(Table::ids) {
         if !field.fact && matches!(field.seen, Seen::In(_, path) if path != DERIVED) {
             assert!(stored.contains(&format!("\"{field:?}\"")), "{field:?} is not stored");

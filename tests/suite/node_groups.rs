@@ -4,7 +4,7 @@ use fleetdrift::kinds::aws::node_group::{DESCRIBE_NODE_GROUP, parts::NODE_GROUP}
 use fleetdrift::reader::Dialect;
 use serde_json::{Value, json};
 
-use crate::store::column;
+use crate::store::stored_entries;
 use crate::support::binary::{Sandbox, findings};
 use crate::support::cloud::{ALWAYS, Cloud, Fault};
 use crate::support::estate::{Estate, merge, template_id};
@@ -160,9 +160,7 @@ fn the_sdk_and_a_recording_give_the_same_snapshot() {
     estate.record(&sandbox.path("live"));
     let [from_sdk, recorded] = ["", "--live live"].map(|arguments| {
         sandbox.run(&format!("check --db fleetdrift.db {arguments}"));
-        let query = "SELECT value FROM records JOIN contents USING (hash), json_each(body)
-                     WHERE valid_to IS NULL AND series = 'node_group'";
-        column::<String>(&sandbox, query)
+        stored_entries(&sandbox, &[fleetdrift::model::ResourceKind::NodeGroup])
     });
     assert!(recorded.len() > 30, "{recorded:?}");
     assert_eq!(from_sdk, recorded);

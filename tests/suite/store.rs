@@ -1,6 +1,7 @@
 //! The database: what a scan writes, and the past.
 
 mod backup;
+mod churn;
 mod faults;
 mod format;
 mod kill;
@@ -8,8 +9,11 @@ mod memory;
 mod refusal;
 pub mod retention;
 
+use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
 
+use fleetdrift::model::{Fields, ResourceKind};
+use fleetdrift::store::Body;
 use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 
@@ -37,6 +41,29 @@ pub fn column<T: for<'r> sqlx::Decode<'r, sqlx::Sqlite> + sqlx::Type<sqlx::Sqlit
         db.close().await.unwrap();
         value
     })
+}
+
+/// The JSON of each record that meets an SQL condition.
+pub fn bodies(sandbox: &Sandbox, condition: &str) -> Vec<String> {
+    let query = format!("SELECT base, patch FROM records JOIN contents USING (hash) WHERE {condition}");
+    RUNTIME.block_on(async {
+        let mut db = SqliteConnection::connect(sandbox.path(DB).to_str().unwrap()).await.unwrap();
+        let bodies: Vec<Body> = sqlx::query_as(AssertSqlSafe(query)).fetch_all(&mut db).await.unwrap();
+        db.close().await.unwrap();
+        bodies.iter().map(|body| body.text().unwrap().into_owned()).collect()
+    })
+}
+
+/// Each entry of each current snapshot of these kinds.
+pub fn stored_entries(sandbox: &Sandbox, kinds: &[ResourceKind]) -> BTreeSet<String> {
+    let mut entries = BTreeSet::new();
+    for kind in kinds {
+        for body in bodies(sandbox, &format!("series = '{}' AND valid_to IS NULL", kind.as_str())) {
+            let fields: Fields = serde_json::from_str(&body).unwrap();
+            entries.extend(fields.entries().iter().map(|entry| json!([kind.as_str(), entry]).to_string()));
+        }
+    }
+    entries
 }
 
 fn size(sandbox: &Sandbox, name: &str) -> u64 {
@@ -104,7 +131,7 @@ fn an_unchanged_scan_writes_one_row_and_losing_sight_changes_no_snapshot() {
     let [_, snapshots, records, contents] = scan(1);
     assert_eq!((snapshots, scan(1)), (120, [2, 120, records, contents]));
     cloud.edit(|estate| estate.change(&id, json!({"EbsOptimized": true})));
-    assert_eq!(scan(1), [3, 121, records + 1, contents + 1]);
+    assert_eq!(scan(1), [3, 121, records + 1, contents]);
     for action in ["DescribeVolumes", "DescribeInstances"] {
         cloud.fail(action, Fault::Denied, 0..1);
         assert_eq!([scan(2)[1], scan(1)[1]], [121; 2], "{action}");

@@ -251,7 +251,7 @@ fn a_backup_of_it_holds_none_of_that_and_keeps_its_format() {
 #[test]
 fn a_tag_that_turns_out_to_be_secret_is_taken_out_of_the_past_once() {
     let (cloud, sandbox) = one_instance();
-    let markers = ["MARKER-first", "MARKER-second"];
+    let markers = ["first-MARKER-1", "second-MARKER-2"];
     cloud.edit(|estate| estate.launch("i-other", json!({"Tags": tags(&[("Token", "plain")])})));
     for marker in markers {
         cloud.edit(|estate| estate.change("i-a", json!({"Tags": tags(&[("Token", marker)])})));

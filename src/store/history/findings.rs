@@ -5,7 +5,7 @@ use sqlx::{AssertSqlSafe, SqliteConnection};
 
 use super::Selection;
 use crate::model::{Event, EventKind, Finding};
-use crate::store::time;
+use crate::store::{Body, time};
 
 /// One finding, from when it opened to when it was resolved.
 #[derive(sqlx::FromRow)]
@@ -15,29 +15,33 @@ struct FindingRow {
     resolution: Option<String>,
     causes: Option<String>,
     /// The finding as it opened.
-    body: String,
+    #[sqlx(flatten)]
+    body: Body,
 }
 
 const FINDINGS: &str = "
-    SELECT opened_at, resolved_at, resolution, causes, body
+    SELECT opened_at, resolved_at, resolution, causes, base, patch
     FROM findings JOIN contents USING (hash)";
 
 /// Two records of one open finding, where the new one took over from the old.
 #[derive(sqlx::FromRow)]
 struct SuccessionRow {
     at: i64,
-    old_body: String,
-    new_body: String,
+    old_base: String,
+    old_patch: Option<Vec<u8>>,
+    #[sqlx(flatten)]
+    new_body: Body,
 }
 
 /// `CROSS JOIN` makes SQLite start from the old record.
 const SUCCESSIONS: &str = "
-    SELECT new.valid_from AS at, old_content.body AS old_body, new_content.body AS new_body
+    WITH bodies AS NOT MATERIALIZED (SELECT records.rowid AS id, base, patch FROM records JOIN contents USING (hash))
+    SELECT new.valid_from AS at, old_body.base AS old_base, old_body.patch AS old_patch, new_body.base, new_body.patch
     FROM records AS old
     CROSS JOIN records AS new INDEXED BY records_by_key
         ON new.key = old.key AND new.valid_from = old.valid_to AND new.series != 'checked' AND new.series = old.series
-    JOIN contents AS old_content ON old_content.hash = old.hash
-    JOIN contents AS new_content ON new_content.hash = new.hash
+    CROSS JOIN bodies AS old_body ON old_body.id = old.rowid
+    CROSS JOIN bodies AS new_body ON new_body.id = new.rowid
     WHERE old.series != 'checked' AND old.series = 'finding'";
 
 pub(super) async fn openings_and_resolutions(
@@ -53,7 +57,7 @@ pub(super) async fn openings_and_resolutions(
     };
     let mut events = Vec::new();
     for row in query.fetch_all(db).await? {
-        let finding: Finding = serde_json::from_str(&row.body)?;
+        let finding: Finding = row.body.parse()?;
         let causes = match &row.causes {
             Some(causes) => serde_json::from_str(causes)?,
             None => Vec::new(),
@@ -77,8 +81,8 @@ pub(super) async fn revisions(db: &mut SqliteConnection, selection: Selection<'_
     };
     let mut events = Vec::new();
     for row in query.fetch_all(db).await? {
-        let old: Finding = serde_json::from_str(&row.old_body)?;
-        let new: Finding = serde_json::from_str(&row.new_body)?;
+        let old: Finding = Body { base: row.old_base, patch: row.old_patch }.parse()?;
+        let new: Finding = row.new_body.parse()?;
         if is_revised(&old, &new) {
             events.push(event(row.at, EventKind::Revised, new));
         }

@@ -3,10 +3,14 @@
 mod findings;
 mod snapshots;
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
+use futures::TryStreamExt;
 use sqlx::SqliteConnection;
 
 use super::errors::explained;
+use super::records::KeyedBody;
 use super::retention::forgotten;
 use super::{Store, time};
 use crate::model::{Event, EventKind, Time};
@@ -39,12 +43,19 @@ impl Store {
     /// The instances that have had this `Name` tag, gone ones too.
     pub async fn once_named(&self, name: &str) -> Result<Vec<String>> {
         let query = "
-            SELECT DISTINCT key
+            SELECT key, base, patch
             FROM records JOIN contents USING (hash)
-            WHERE series = 'instance' AND valid_to IS NOT NULL AND instr(body, ?)";
+            WHERE series = 'instance' AND valid_to IS NOT NULL";
         // A tag is stored as `[field, key, value]`.
         let end_of_tag = format!("\"Name\",{}]", serde_json::to_string(name)?);
-        Ok(sqlx::query_scalar(query).bind(end_of_tag).fetch_all(&self.reader).await?)
+        let mut ids = BTreeSet::new();
+        let mut rows = sqlx::query_as::<_, KeyedBody>(query).fetch(&self.reader);
+        while let Some(KeyedBody { key, body }) = rows.try_next().await? {
+            if body.text()?.contains(&end_of_tag) {
+                ids.insert(key);
+            }
+        }
+        Ok(Vec::from_iter(ids))
     }
 
     /// One resource's events, oldest first. A launch template's include its versions'.

@@ -9,7 +9,7 @@ use sqlx::SqliteConnection;
 use super::Selection;
 use crate::model::{Event, EventKind, FieldChange, Fields, Resource, ResourceKind};
 use crate::store::scopes::{self, StoredScope};
-use crate::store::time;
+use crate::store::{Body, time};
 
 /// Sorts by resource, and then by time.
 #[derive(sqlx::FromRow, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,7 +19,8 @@ struct SnapshotRow {
     key: String,
     valid_from: i64,
     valid_to: Option<i64>,
-    body: String,
+    #[sqlx(flatten)]
+    body: Body,
 }
 
 /// The first scan of a scope with a new normaliser. Its snapshots differ from the older ones in form, so those
@@ -32,13 +33,13 @@ struct Upgrade {
 
 /// A version's id is its template's, a colon and a number. `;` is the character after the colon.
 const OF_RESOURCE: &str = "
-    SELECT scope_id, series, key, valid_from, valid_to, body
+    SELECT scope_id, series, key, valid_from, valid_to, base, patch
     FROM records JOIN contents USING (hash)
     WHERE series != 'checked' AND key BETWEEN ?1 AND ?1 || ';'";
 
 /// The snapshots that ended in the period, or began in it after their scope's oldest scan. `?3` lists the kinds.
 const OF_PERIOD: &str = "
-    SELECT scope_id, series, key, valid_from, valid_to, body
+    SELECT scope_id, series, key, valid_from, valid_to, base, patch
     FROM records JOIN contents USING (hash)
     WHERE scope_id IN (SELECT id FROM scopes)
         AND series IN (SELECT value FROM json_each(?3))
@@ -89,7 +90,7 @@ fn events_of_resource(rows: &[SnapshotRow], stored: &StoredScope, upgrades: &Has
     let mut events = Vec::new();
     let mut previous: Option<Fields> = None;
     for (index, row) in rows.iter().enumerate() {
-        let fields: Fields = serde_json::from_str(&row.body)?;
+        let fields: Fields = row.body.parse()?;
         let name = fields.name().map(Into::into);
         let resource = Resource { kind, id: Some(row.key.as_str().into()), scope: stored.scope.clone(), name };
         let event = |at, kind| Event::new(time(at), kind, resource.clone());

@@ -19,8 +19,8 @@ const FLAWS: &str = "
         AND finding_id NOT IN (SELECT key FROM records WHERE series IN ('finding', 'ignored') AND valid_to IS NULL)
     UNION ALL SELECT 'reported, and not open: ' || key FROM records WHERE series = 'finding' AND valid_to IS NULL
         AND key NOT IN (SELECT finding_id FROM findings WHERE resolved_at IS NULL)
-    UNION ALL SELECT 'a snapshot of another scan: ' || key FROM records JOIN contents USING (hash)
-        WHERE series = 'instance' AND valid_to IS NULL AND instr(body, '\"key-') AND valid_from < (
+    UNION ALL SELECT 'a snapshot of another scan: ' || key FROM records
+        WHERE series = 'instance' AND valid_to IS NULL AND length(key) = 19 AND valid_from < (
             SELECT max(valid_from) FROM records WHERE series IN ('instance', 'finding'))";
 
 /// What a report says of the estate; null if it says nothing.

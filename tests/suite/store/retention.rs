@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{DB, churn, column, happenings, size, sql};
+use super::{DB, bodies, churn, column, happenings, size, sql};
 use crate::alibaba::clones;
 use crate::check::one_instance;
 use crate::support::binary::{Sandbox, eventually, findings, manifest, unverified};
@@ -87,8 +87,9 @@ fn what_is_kept_reads_as_before_and_what_is_not_is_said_to_be_gone() {
     let text = sandbox.run("history i-a").stdout;
     assert!(text.contains("found opening") && text.contains("role/ops"), "{text}");
     sandbox.run("history i-brief").refused(&["no stored resource"]);
-    let left = ["scans", "records WHERE key = 'i-missing'", "contents WHERE instr(body, '\"early\"')"];
-    assert_eq!(left.map(|rows| count(&sandbox, rows)), [4, 1, 0]);
+    let unused = "contents WHERE hash NOT IN (SELECT hash FROM records UNION SELECT hash FROM findings)";
+    assert_eq!(["scans", "records WHERE key = 'i-missing'", unused].map(|rows| count(&sandbox, rows)), [4, 1, 0]);
+    assert!(!bodies(&sandbox, "TRUE").concat().contains("\"early\""));
     assert_eq!(findings(&sandbox.write("web.yaml", "{").json("check web.yaml --db fleetdrift.db", 2)).len(), 3);
 }
 
@@ -172,7 +173,7 @@ fn of_a_urls_old_versions_the_baseline_and_those_in_force_since_the_cut_are_kept
 
 #[test]
 fn under_steady_churn_the_file_stops_growing_and_when_that_ends_it_shrinks() {
-    let (mut planted, sandbox) = (generate::declared_instances(40, 1), Sandbox::offline());
+    let (mut planted, sandbox) = (generate::declared_instances(250, 1), Sandbox::offline());
     sandbox.write("all.yaml", planted.manifests);
     let sizes = Vec::from_iter((0..36).map(|day| {
         churn(&mut planted.estate, day.min(27));

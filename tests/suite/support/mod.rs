@@ -4,6 +4,7 @@ pub mod accounts;
 pub mod alibaba;
 pub mod binary;
 pub mod browser;
+pub mod churn;
 pub mod client;
 pub mod cloud;
 pub mod ecs;

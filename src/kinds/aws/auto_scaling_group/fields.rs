@@ -4,7 +4,7 @@ use super::DESCRIBE_GROUPS;
 use crate::model::Action::{self, Ignore, InPlace, Replace};
 use crate::model::Kind::{self, *};
 use crate::model::Seen::{self, In, Never};
-use crate::model::{FREE_TEXT, Field, Format, Rows, SAME, Table, fact, field, ids};
+use crate::model::{FREE_TEXT, Field, Format, OF_MEMBER, Rows, SAME, Table, fact, field, ids};
 
 pub const TABLE: Table = Table::named("group");
 pub(in crate::kinds) const ROWS: Rows = Rows::new("group", FIELDS);
@@ -156,10 +156,10 @@ const FIELDS: &[Field] = &[
         .tf("warm_pool.instance_reuse_policy.reuse_on_scale_in", InPlace),
     fact("Status", Text, LISTED),
     fact("Operator", Text, listed("Operator.Principal")),
-    fact("Instances[InstanceId].ProtectedFromScaleIn", Flag, LISTED),
-    fact("Instances[InstanceId].LifecycleState", Text, LISTED),
-    fact("Instances[InstanceId].InstanceType", Text, LISTED),
-    fact("Instances[InstanceId].LaunchConfigurationName", Text, LISTED),
-    fact("Instances[InstanceId].LaunchTemplate.LaunchTemplateId", Text, LISTED),
-    fact("Instances[InstanceId].LaunchTemplate.Version", Text, LISTED),
+    fact("Instances[InstanceId].ProtectedFromScaleIn", Flag, LISTED).is(OF_MEMBER),
+    fact("Instances[InstanceId].LifecycleState", Text, LISTED).is(OF_MEMBER),
+    fact("Instances[InstanceId].InstanceType", Text, LISTED).is(OF_MEMBER),
+    fact("Instances[InstanceId].LaunchConfigurationName", Text, LISTED).is(OF_MEMBER),
+    fact("Instances[InstanceId].LaunchTemplate.LaunchTemplateId", Text, LISTED).is(OF_MEMBER),
+    fact("Instances[InstanceId].LaunchTemplate.Version", Text, LISTED).is(OF_MEMBER),
 ];
