@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::model::Problem;
+use crate::model::{Problem, Time};
 
 pub const MAX_FILE_MIB: u64 = 512;
 const HEAD_BYTES: u64 = 8192;
@@ -40,6 +40,8 @@ pub struct File {
     pub generated: bool,
     /// Its ETag, if it was fetched. A file whose version is already known comes with no content.
     pub version: Option<String>,
+    /// When it was stored, if it was fetched and its server says.
+    pub written_at: Option<Time>,
     /// Its content, unless that is to be read from `path`.
     pub bytes: Option<Arc<[u8]>>,
 }
@@ -89,7 +91,7 @@ impl Input {
             // A pipe, as from `<(kubectl get …)`, has no canonical path.
             Self::Path(path) => (path.canonicalize().unwrap_or(path.clone()), None),
         };
-        File { name: self.name(), path, named: true, generated: false, version: None, bytes }
+        File { name: self.name(), path, named: true, generated: false, version: None, written_at: None, bytes }
     }
 
     /// The file itself, or those in the folder that have one of these extensions, in name order.
@@ -107,7 +109,15 @@ impl Input {
 
 impl File {
     pub fn fetched(name: Arc<str>, bytes: Arc<[u8]>, version: Option<String>) -> Self {
-        Self { path: PathBuf::from(&*name), name, named: false, generated: false, version, bytes: Some(bytes) }
+        Self {
+            path: PathBuf::from(&*name),
+            name,
+            named: false,
+            generated: false,
+            version,
+            written_at: None,
+            bytes: Some(bytes),
+        }
     }
 
     pub fn extension(&self) -> String {
@@ -244,7 +254,7 @@ impl<'a> FolderSearch<'a> {
     fn file(&self, path: &Path) -> File {
         let typed = self.folder.join(self.within_root(path));
         let name = typed.strip_prefix(".").unwrap_or(&typed).to_string_lossy().into();
-        File { name, path: path.into(), named: false, generated: false, version: None, bytes: None }
+        File { name, path: path.into(), named: false, generated: false, version: None, written_at: None, bytes: None }
     }
 
     fn has_wanted_extension(&self, file: &File) -> bool {

@@ -36,9 +36,6 @@ fn further(estate: &Estate, request: &Request) -> Option<Value> {
             json!({"InstanceTypes": [{"InstanceType": name, "BurstablePerformanceSupported": name.starts_with('t')}]})
         }
         "DescribeVpcs" => json!({"Vpcs": [{"VpcId": request.get("VpcId.1")?, "IsDefault": false}]}),
-        "DescribeInstanceAttribute" if request.get("Attribute")? == "instanceInitiatedShutdownBehavior" => {
-            json!({"InstanceId": request.get("InstanceId")?, "InstanceInitiatedShutdownBehavior": {"Value": "stop"}})
-        }
         _ => return None,
     })
 }

@@ -15,6 +15,9 @@ use crate::report::RenderOptions;
 use crate::report::preview::PreviewFormat;
 use crate::scan::{Scanner, Shard};
 
+/// Attributes only add cautions to a preview, so it does not wait for all of them.
+const ATTRIBUTE_BUDGET: usize = 400;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// What is proposed: a Terraform plan as JSON, templates, a cdk.out folder or manifests; files, folders, or - for
@@ -89,6 +92,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     let base = sources::choose(&former, Vec::new(), Vec::new(), &exclusions)?;
     let Args { paths, exclude, stacks, specs, cloud, deep, .. } = args;
     let mut settings = ScanArgs { max_image_age: None, paths, exclude, stacks, specs, cloud, deep }.settings(config)?;
+    settings.attribute_budget.get_or_insert(ATTRIBUTE_BUDGET);
     ensure!(!settings.sources.is_empty(), "give a PATH to preview, such as a Terraform plan as JSON");
     settings.previews = true;
     settings.stacks.clear();

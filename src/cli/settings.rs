@@ -56,9 +56,7 @@ impl ScanTable {
         if let Some(concurrency) = self.concurrency {
             settings.concurrency = concurrency.get().into();
         }
-        if let Some(budget) = self.attribute_budget {
-            settings.attribute_budget = budget;
-        }
+        settings.attribute_budget = self.attribute_budget;
         if let Some(share) = self.rate_share {
             settings.rate_share = share.of_documented_rate;
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 
 use super::caller::Caller;
+use super::trail::Logged;
 use super::{Failure, Item};
 use crate::model::{Call, Cause, FieldId, Scope, Str, Time};
 
@@ -32,6 +33,11 @@ pub trait Account: Send + Sync {
 /// The clients for one scope of one cloud.
 pub trait Api: Any + Send + Sync {
     fn caller(&self) -> &Caller;
+
+    /// The changes to per-instance attributes that the audit log has from this time on. Without a log, nothing is whole.
+    fn attribute_changes(&self, _from: Time, _most_pages: usize) -> BoxFuture<'_, Result<Logged, Failure>> {
+        Box::pin(async { Ok(Logged { changes: Vec::new(), whole_since: Time::MAX_UTC }) })
+    }
 }
 
 impl dyn Api {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use super::trail::Trail;
 use crate::kinds::template;
 use crate::model::{Entry, Estate, FieldId, Fields, Image, ImageUse, ResourceKind, Stack, Str, Time, Value};
 
@@ -16,7 +17,7 @@ pub struct Memory {
     pub resources: BTreeMap<ResourceKind, Remembered>,
     /// With their resources and templates. These can hold secrets, so they are never stored.
     pub stacks: BTreeMap<Str, Stack>,
-    pub readings: HashMap<(Str, FieldId), Reading>,
+    pub readings: Readings,
     /// Those that the last scan's instances ran.
     pub images: Vec<ImageUse>,
 }
@@ -43,6 +44,13 @@ impl Memory {
             }
         }
     }
+}
+
+/// The per-instance attributes that have been read, and what the audit log has said of changes to them.
+#[derive(Default)]
+pub struct Readings {
+    pub by_attribute: HashMap<(Str, FieldId), Reading>,
+    pub trail: Trail,
 }
 
 /// A per-instance attribute, as it was last read.

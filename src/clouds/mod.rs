@@ -20,6 +20,7 @@ mod reach;
 pub mod recorded;
 mod session;
 mod stacks;
+mod trail;
 pub mod versions;
 
 pub use alibaba::AlibabaSettings;
@@ -28,13 +29,13 @@ pub use failure::Failure;
 pub use item::Item;
 pub use kind::{FoundThrough, Listed, Recall, SecondLook};
 pub use list::{Cloud, CloudSettings, Provider};
-pub use memory::{Memory, Reading, Remembered};
+pub use memory::{Memory, Reading, Readings, Remembered};
 pub use meter::{Meter, Outcome};
 pub use operation::{Operation, Trial, as_list, as_list_with, as_single, unplaced};
 pub use probe::{Tried, probe};
 pub use reach::{Access, Accounts, Reached, Role, WantedRegions};
 pub use recorded::Page;
-pub use session::Session;
+pub use session::{Limits, Session};
 
 /// Goes up whenever the same answer would give other fields, so that an upgrade is not taken for a change.
 pub const NORMALISER: i64 = 4;

@@ -15,8 +15,8 @@ use crate::spec::Catalog;
 /// What is true of a scan as a whole.
 pub struct Circumstances {
     pub now: Time,
-    /// Members' per-instance attributes are wanted too.
-    pub deep: bool,
+    /// A preview does without the members' per-instance attributes, and goes by their launch versions.
+    pub wants_members_attributes: bool,
     /// Some file of a source could not be read, so more may be declared than is known.
     pub sources_broken: bool,
     pub max_image_age: Option<MaxAge>,
@@ -37,6 +37,8 @@ pub struct Context<'a> {
     ids_by_alias: [OnceLock<HashMap<Str, Option<Str>>>; ResourceKind::ALL.len()],
     /// One instance of each image, by the image's id.
     instances_by_image: OnceLock<HashMap<Str, Str>>,
+    /// When the newest instance of each state was first launched.
+    newest_launches: OnceLock<HashMap<Arc<str>, Time>>,
     /// Empty until the declarations have been bound.
     pub(super) declarers: Declarers<'a>,
 }
@@ -57,6 +59,7 @@ impl<'a> Context<'a> {
             templates_by_name,
             ids_by_alias: Default::default(),
             instances_by_image: OnceLock::new(),
+            newest_launches: OnceLock::new(),
             declarers: Declarers::default(),
         }
     }
@@ -113,6 +116,25 @@ impl<'a> Context<'a> {
             instances.filter_map(|(id, live)| Some((rules.machine(live)?.image?.into(), id.clone()))).collect()
         });
         by_image.get(image)
+    }
+
+    /// The first launch of the newest instance in this declaration's state. The state was written after that.
+    pub fn newest_launch_beside(&self, declaration: &Declaration) -> Option<Time> {
+        let by_state = self.newest_launches.get_or_init(|| {
+            let rules = self.rules(ResourceKind::Instance);
+            let mut by_state = HashMap::new();
+            for (id, live) in self.estate.all(ResourceKind::Instance) {
+                let Some(launched_at) = rules.first_launched_at(live) else { continue };
+                for other in self.declarations_of(ResourceKind::Instance, id) {
+                    if other.sighting.is_some() {
+                        let newest = by_state.entry(other.at.read_from().clone()).or_insert(launched_at);
+                        *newest = launched_at.max(*newest);
+                    }
+                }
+            }
+            by_state
+        });
+        by_state.get(declaration.at.read_from()).copied()
     }
 
     /// The id of the launch template that has this id or name.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::difference::describe;
 use super::lineage::{Launch, why_version_may_follow};
 use super::{Excuse, Expected, Layer, Likeness, Matching, Mismatch, Target, VerdictBuilder, Want, likeness, records};
-use crate::model::{Fields, FindingKind, Need, Path, Str, Value};
+use crate::model::{Fields, FindingKind, Need, Path, Purpose, Str, Value};
 
 /// Where live values come from.
 #[derive(Clone, Copy)]
@@ -32,6 +32,14 @@ impl<'c, 'a> Comparison<'c, 'a> {
     /// Notes each expected field in the verdict as equal, different or unverified.
     pub fn run(&self, expected: &Expected, verdict: &mut VerdictBuilder) {
         for (path, want) in expected {
+            let costs_a_call = path.field.seen.call().is_some_and(|call| call.purpose == Purpose::Attribute);
+            if costs_a_call
+                && let [only] = want.values()
+                && let Value::Unknown(unknown) = only.as_ref()
+            {
+                verdict.unverified(path, unknown.reason.clone());
+                continue;
+            }
             let live = self.observe(path, &mut verdict.needs);
             let is_known = !matches!(*live, Value::Unknown(_));
             match (&want.matching, want.value()) {

@@ -74,6 +74,7 @@ pub fn declaration() -> Declaration {
         policy: Policy::default().into(),
         lines_before: 0,
         contributions: Vec::new(),
+        sighting: None,
         body: None,
     }
 }
@@ -112,7 +113,7 @@ pub fn verdict(
     let with_findings = ResourceKind::ALL.iter().flat_map(|kind| estate.all(*kind).keys().cloned()).collect();
     let circumstances = Circumstances {
         now: now(),
-        deep: false,
+        wants_members_attributes: false,
         sources_broken: false,
         max_image_age: None,
         node_claims: Default::default(),

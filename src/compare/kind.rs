@@ -7,7 +7,7 @@ use super::preview::{Launching, Protection};
 use super::{Inspection, Machine, Mismatch, Remedy, Target, VerdictBuilder};
 use crate::model::{
     Action, Declaration, Difference, Effect, Estate, Fields, Finding, Image, Kind, Need, Owner, Path, ResourceKind,
-    Rollout, Seen, Str, Value,
+    Rollout, Seen, Str, Time, Value,
 };
 
 pub const UNREPORTED: &str = "the API's answer does not include it";
@@ -29,6 +29,11 @@ pub trait Compared {
 
     /// For an instance: what it runs.
     fn machine<'f>(&self, _live: &'f Fields) -> Option<Machine<'f>> {
+        None
+    }
+
+    /// For an instance: when it first started.
+    fn first_launched_at(&self, _live: &Fields) -> Option<Time> {
         None
     }
 

@@ -78,6 +78,7 @@ impl Context {
             gaps: Vec::new(),
             policy: SharedPolicy::default(),
             contributions: Vec::new(),
+            sighting: None,
             body: None,
         }
     }

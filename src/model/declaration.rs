@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Action, Fields, Format, OnChange, Owner, OwnerKind, Place, Resource, ResourceKind, Stack, Str, Subject, Unknown,
 };
-use super::{Body, Ignored, Origin, SharedPolicy, Trigger};
+use super::{Body, Ignored, Origin, SharedPolicy, Sighting, Trigger};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Declaration {
@@ -30,6 +30,8 @@ pub struct Declaration {
     pub policy: SharedPolicy,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub contributions: Vec<Contribution>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sighting: Option<Box<Sighting>>,
     /// Kept only to be held against a specification. It may hold secrets, so it is never stored.
     #[serde(skip)]
     pub body: Option<Arc<Body>>,

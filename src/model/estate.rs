@@ -7,6 +7,7 @@ use compact_str::format_compact;
 
 use super::{
     Call, FieldId, Fields, Image, NodeClaims, Provider, Purpose, ResourceKind, Rollout, Scope, Stack, Str, Time, Value,
+    WantedAttribute,
 };
 use crate::kinds::template;
 
@@ -82,7 +83,14 @@ pub enum Need {
         settled: bool,
         group: Str,
     },
-    Attribute(Str, FieldId),
+    Attribute(Box<WantedAttribute>),
+}
+
+impl Need {
+    /// An attribute of which nothing is known.
+    pub fn attribute(instance: &Str, field: FieldId) -> Self {
+        Self::Attribute(Box::new(WantedAttribute { instance: instance.clone(), field, known: None }))
+    }
 }
 
 /// A stop or retirement that the cloud has scheduled for an instance.

@@ -91,6 +91,9 @@ pub struct Scan {
     /// This scan or an earlier one saw the estate. Until then, having no findings means nothing.
     pub observed: bool,
     pub api_calls: u64,
+    /// Up to when the audit log shows the per-instance attributes that were not read to be unchanged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attributes_as_of: Option<Time>,
     /// Those of the overview's `stacks` that are in this scope, or may be.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub stacks: BTreeSet<Str>,

@@ -14,7 +14,7 @@ use crate::clouds::CloudSettings;
 use crate::clouds::aws::{self, S3};
 use crate::exclude::{Exclusion, is_key_excluded};
 use crate::files::{File, check_size, unreadable};
-use crate::model::{Call, Glob, Problem, Provider};
+use crate::model::{Call, Glob, Problem, Provider, Time};
 
 /// The cloud whose regions a bucket can be in.
 pub const PROVIDER: Provider = Provider::Aws;
@@ -231,8 +231,9 @@ impl<'a> Bucket<'a> {
             }
         };
         check_size(object.content_length.unwrap_or(0) as u64).map_err(|error| unreadable(&name, &error))?;
+        let written_at = object.last_modified.and_then(|time| Time::from_timestamp(time.secs(), 0));
         match object.body.collect().await {
-            Ok(body) => Ok(File::fetched(name, body.to_vec().into(), object.e_tag)),
+            Ok(body) => Ok(File { written_at, ..File::fetched(name, body.to_vec().into(), object.e_tag) }),
             Err(error) => Err(Problem::at(&name, 0, format!("was cut short: {error}")).into()),
         }
     }

@@ -36,6 +36,8 @@ struct ScopeLine<'a> {
     finished_at: Time,
     last_success_at: Option<Time>,
     api_calls: u64,
+    /// Up to when CloudTrail shows the per-instance attributes that were not read to be unchanged.
+    attributes_as_of: Option<Time>,
     /// Those that are under way, and those that did not succeed and still matter.
     rollouts: &'a [OwnersRollout],
 }
@@ -48,6 +50,7 @@ pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         finished_at: scan.finished_at,
         last_success_at: scan.last_success_at,
         api_calls: scan.api_calls,
+        attributes_as_of: scan.attributes_as_of,
         rollouts: &scan.rollouts,
     });
     let body = JsonReport {

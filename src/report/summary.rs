@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 
 use super::card::is_to_be_destroyed;
+use super::style::TO_THE_MINUTE;
 use crate::model::{FindingKind, Replacement, Report, Status, count};
 
 #[derive(Serialize, schemars::JsonSchema)]
@@ -90,6 +91,9 @@ impl Summary {
         }
         if report.overview.offline && self.open_findings() + self.ignored == 0 && report.errors().is_empty() {
             line += "; no line that was read is hit by the change";
+        }
+        if let Some(time) = report.scans().filter_map(|scan| scan.attributes_as_of).min() {
+            line += &format!("; user data and protection as of {}, by CloudTrail", time.format(TO_THE_MINUTE));
         }
         if let Some(filter) = &report.filter {
             line += &format!("; filtered by {filter}");

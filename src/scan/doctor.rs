@@ -77,9 +77,9 @@ impl Scanner {
         }
     }
 
-    /// Whether a scan is incomplete without it. Without `--deep`, per-resource calls are made only for declared fields.
+    /// Whether a scan is incomplete without it. A launch template can ask for any attribute of its members.
     fn is_required(&self, job: &Job, call: Call) -> bool {
-        if !call.is_per_resource() {
+        if call.purpose != Purpose::Batch {
             return !call.is_optional;
         }
         let mut declared_fields = declared_in(job).flat_map(|one| one.fields.entries()).map(|entry| entry.path.field);

@@ -93,6 +93,7 @@ fn empty_report(scope: &Scope, at: Time) -> ScopeReport {
         last_success_at: None,
         observed: false,
         api_calls: 0,
+        attributes_as_of: None,
         stacks: BTreeSet::new(),
         broken_sources: BTreeSet::new(),
         rollouts: Vec::new(),

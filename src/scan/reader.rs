@@ -10,12 +10,11 @@ use tokio::time::{Instant, timeout};
 use super::scopes::LiveSource;
 use super::{Settings, overdue};
 use crate::clouds::recorded::Recording;
-use crate::clouds::{Account, Memory, Reading, Session};
-use crate::model::{Estate, FieldId, Need, Problem, Problems, Scope, Stack, Str, Time};
+use crate::clouds::{Account, Limits, Memory, Readings, Session};
+use crate::model::{Estate, Need, Problem, Problems, Scope, Stack, Str, Time};
 
 pub struct ScopeReader {
-    /// Per-instance calls a scope and scan; `None` for no limit.
-    attribute_budget: Option<usize>,
+    limits: Limits,
     deadline: Duration,
     /// Each scope's stacks as they were last read, so that one that has not changed costs no further call.
     stacks: Mutex<HashMap<Scope, BTreeMap<Str, Stack>>>,
@@ -36,18 +35,21 @@ pub enum OpenScope {
 pub struct ScopeRead {
     pub estate: Estate,
     pub problems: Problems,
-    pub readings: HashMap<(Str, FieldId), Reading>,
+    pub readings: Readings,
+    pub attributes_as_of: Option<Time>,
     pub api_calls: u64,
 }
 
 impl ScopeReader {
     pub fn new(settings: &Settings) -> Self {
-        let stacks = Mutex::default();
-        if settings.deep {
-            Self { attribute_budget: None, deadline: Duration::MAX, stacks }
-        } else {
-            Self { attribute_budget: Some(settings.attribute_budget), deadline: settings.deadline, stacks }
-        }
+        let limits = Limits {
+            deep: settings.deep,
+            attribute_budget: if settings.deep { None } else { settings.attribute_budget },
+            asks_audit_log: settings.cloudtrail_retry.is_some(),
+            attributes_until: None,
+        };
+        let deadline = if settings.deep { Duration::MAX } else { settings.deadline };
+        Self { limits, deadline, stacks: Mutex::default() }
     }
 
     /// Reads the listings. `memory` is what the database holds from earlier scans.
@@ -62,7 +64,8 @@ impl ScopeReader {
 
     async fn open_live(&self, scope: &Scope, account: Arc<dyn Account>, memory: Memory, now: Time) -> OpenScope {
         let opened_at = Instant::now();
-        let listings = Session::open(&*account, &scope.region, memory, self.attribute_budget, now);
+        let attributes_until = opened_at.checked_add(self.deadline - self.deadline / 10);
+        let listings = Session::open(&*account, &scope.region, memory, Limits { attributes_until, ..self.limits }, now);
         match timeout(self.deadline, listings).await {
             Ok(session) => OpenScope::Live { session: Box::new(session), opened_at, deadline: self.deadline },
             Err(_) => OpenScope::unread(scope, &overdue(self.deadline)),
@@ -93,7 +96,13 @@ impl OpenScope {
 
     fn without_calls(estate: Estate, errors: Vec<Problem>) -> Self {
         let problems = Problems { errors, ..Problems::default() };
-        Self::Finished(Box::new(ScopeRead { estate, problems, readings: HashMap::new(), api_calls: 0 }))
+        Self::Finished(Box::new(ScopeRead {
+            estate,
+            problems,
+            readings: Readings::default(),
+            attributes_as_of: None,
+            api_calls: 0,
+        }))
     }
 
     pub fn estate(&self) -> &Estate {
@@ -135,6 +144,7 @@ impl OpenScope {
                 estate: session.estate,
                 problems: session.problems,
                 readings: session.readings,
+                attributes_as_of: session.attributes_as_of,
             },
             Self::Finished(read) => *read,
         }

@@ -36,8 +36,8 @@ pub struct Settings {
     pub deep: bool,
     /// `None` for no limit.
     pub max_image_age: Option<MaxAge>,
-    /// How many per-instance calls one scan of one scope may make, unless `deep`.
-    pub attribute_budget: usize,
+    /// How many per-instance calls one scan of one scope may make, unless `deep`; `None` for all that it needs.
+    pub attribute_budget: Option<usize>,
     pub rate_share: f64,
     /// How long one source, one target or, unless `deep`, one scope may take to read.
     pub deadline: Duration,
@@ -72,7 +72,7 @@ impl Default for Settings {
             ignore: Vec::new(),
             deep: false,
             max_image_age: None,
-            attribute_budget: 400,
+            attribute_budget: None,
             rate_share: 0.5,
             deadline: Duration::from_secs(600),
             cloudtrail_retry: Some(Duration::from_mins(5)),

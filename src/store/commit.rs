@@ -1,21 +1,19 @@
 //! Writes. A scope's scan becomes visible in one transaction.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 use sqlx::SqliteConnection;
 
 use super::diagnostics::ScanDiagnostics;
 use super::errors::explained;
 use super::items::{self, Snapshot};
-use super::read::stored_readings;
+use super::readings;
 use super::write::Writer;
 use super::{Store, records, scopes};
-use crate::clouds::{NORMALISER, Reading};
+use crate::clouds::{NORMALISER, Readings};
 use crate::compare::Claim;
 use crate::model::{
-    Checked, Estate, FieldId, Finding, FindingKind, Overview, Replacement, Resolution, ResourceKind, Scan, ScopeReport,
-    Str, TemplateHistory, Time,
+    Checked, Estate, Finding, FindingKind, Overview, Replacement, Resolution, ResourceKind, Scan, ScopeReport,
+    TemplateHistory, Time,
 };
 
 /// All that is stored of one scan of one scope.
@@ -27,7 +25,7 @@ pub struct Commit<'a> {
     pub opened: &'a [Finding],
     pub resolved: &'a [(Finding, Resolution)],
     /// `None` leaves the stored ones as they are.
-    pub readings: Option<&'a HashMap<(Str, FieldId), Reading>>,
+    pub readings: Option<&'a Readings>,
     /// Which of the opened findings to queue for [`Store::due_lookup`].
     pub needs_lookup: fn(&Finding) -> bool,
 }
@@ -58,7 +56,7 @@ impl Store {
             writer.resolve_findings(commit.resolved).await?;
             writer.open_findings(commit.opened, commit.needs_lookup).await?;
             if let Some(readings) = commit.readings {
-                writer.readings(readings).await?;
+                readings::replace(&mut db, scope, readings).await?;
             }
             Ok(db.commit().await?)
         })
@@ -169,24 +167,6 @@ impl Writer<'_> {
         }
         let query = sqlx::query(insert).bind(self.scope).bind(self.at).bind(serde_json::to_string(&rows)?);
         query.execute(&mut *self.db).await?;
-        Ok(())
-    }
-
-    async fn readings(&mut self, readings: &HashMap<(Str, FieldId), Reading>) -> Result<()> {
-        let rows = stored_readings(self.db, self.scope).await?;
-        let mut stored: HashMap<String, String> = rows.into_iter().map(|row| (row.key, row.body)).collect();
-        for (key, reading) in readings {
-            let key = serde_json::to_string(key)?;
-            let body = serde_json::to_string(reading)?;
-            if stored.remove(&key).as_ref() != Some(&body) {
-                let insert = "INSERT OR REPLACE INTO readings (scope_id, key, body) VALUES (?, ?, ?)";
-                sqlx::query(insert).bind(self.scope).bind(key).bind(body).execute(&mut *self.db).await?;
-            }
-        }
-        for key in stored.into_keys() {
-            let delete = "DELETE FROM readings WHERE scope_id = ? AND key = ?";
-            sqlx::query(delete).bind(self.scope).bind(key).execute(&mut *self.db).await?;
-        }
         Ok(())
     }
 }

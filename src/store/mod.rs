@@ -19,6 +19,7 @@ mod lookups;
 mod open;
 mod patch;
 mod read;
+mod readings;
 mod records;
 mod retention;
 mod rewrite;

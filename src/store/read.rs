@@ -12,7 +12,7 @@ use super::errors::explained;
 use super::records;
 use super::retention::forgotten;
 use super::scopes::{self, SHARED};
-use super::{Body, NOW, Store, millis_or_now, unplaced};
+use super::{Body, NOW, Store, millis_or_now, readings, unplaced};
 use crate::clouds::{Memory, NORMALISER, Remembered};
 use crate::compare::Claim;
 use crate::kinds::template;
@@ -42,12 +42,6 @@ struct StoredScan {
 struct ScanRow {
     body: String,
     normaliser: i64,
-}
-
-#[derive(sqlx::FromRow)]
-pub struct StoredReading {
-    pub key: String,
-    pub body: String,
 }
 
 impl Store {
@@ -221,12 +215,6 @@ async fn memory(db: &mut SqliteConnection, scope: i64, normaliser: i64) -> Resul
     if normaliser != NORMALISER {
         return Ok(memory);
     }
-    for StoredReading { key, body } in stored_readings(db, scope).await? {
-        memory.readings.insert(serde_json::from_str(&key)?, serde_json::from_str(&body)?);
-    }
+    memory.readings = readings::read(db, scope).await?;
     Ok(memory)
-}
-
-pub async fn stored_readings(db: &mut SqliteConnection, scope: i64) -> Result<Vec<StoredReading>> {
-    Ok(sqlx::query_as("SELECT key, body FROM readings WHERE scope_id = ?").bind(scope).fetch_all(db).await?)
 }

@@ -100,13 +100,12 @@ fn images_and_keys_are_resolved_afresh_or_the_permission_is_named() {
 }
 
 #[test]
-fn members_attributes_are_read_only_with_deep_but_changes_between_versions_count() {
+fn a_few_members_attributes_are_read_and_changes_between_versions_count() {
     let (cloud, sandbox) = group(json!({"DisableApiTermination": true, "UserData": "b25l"}), |estate| {
-        ["i-1", "i-2"].iter().for_each(|id| estate.set_attribute(id, "UserData", json!("b25l")));
-        estate.set_attribute("i-2", "DisableApiTermination", json!(true));
+        estate.set_attribute("i-1", "DisableApiTermination", json!(false));
     });
-    assert_eq!(unverified(&sandbox.json("check", 0)).len(), 4);
-    assert_eq!(findings(&sandbox.json("check --deep", 1)), ["drift i-1 DisableApiTermination"]);
+    assert_eq!(findings(&sandbox.json("check", 1)), ["drift i-1 DisableApiTermination"]);
+    cloud.edit(|estate| estate.set_attribute("i-1", "DisableApiTermination", json!(true)));
     cloud.edit(|estate| estate.add_version("web", json!({"DisableApiTermination": false})));
     cloud.take_calls();
     assert_eq!(findings(&sandbox.json("check", 1))[0], "outdated i-1 DisableApiTermination,UserData");

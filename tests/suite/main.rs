@@ -8,6 +8,7 @@ mod alerts;
 mod alibaba;
 mod alibaba_credentials;
 mod attachments;
+mod attributes;
 mod bad_input;
 mod cases;
 mod check;

@@ -6,13 +6,15 @@ use aws_sdk_ec2::config::{ConfigBag, Intercept, RuntimeComponents};
 use aws_sdk_ec2::error::BoxError;
 use aws_sdk_ec2::types::Filter;
 use futures::TryFutureExt;
+use futures::future::BoxFuture;
 
-use super::failure;
 use super::paging::Sent;
 use super::sdk::ToNode;
+use super::{attribute_changes, failure};
 use crate::clouds::caller::Caller;
+use crate::clouds::trail::Logged;
 use crate::clouds::{Answer, Api, Failure};
-use crate::model::{Call, Str};
+use crate::model::{Call, Str, Time};
 
 pub struct AwsApi {
     /// For the clients of the services that are seldom called.
@@ -25,6 +27,10 @@ pub struct AwsApi {
 impl Api for AwsApi {
     fn caller(&self) -> &Caller {
         &self.caller
+    }
+
+    fn attribute_changes(&self, from: Time, most_pages: usize) -> BoxFuture<'_, Result<Logged, Failure>> {
+        Box::pin(attribute_changes::since(self, from, most_pages))
     }
 }
 

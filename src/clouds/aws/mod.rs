@@ -2,6 +2,7 @@
 
 mod account;
 mod api;
+mod attribute_changes;
 mod credentials;
 mod entry;
 mod failure;

@@ -4,55 +4,71 @@ mod attributes;
 mod batches;
 mod look_ups;
 mod parameters;
+mod proof;
 mod rollouts;
 mod second_look;
 mod stacks;
 mod versions;
 mod wanted;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tokio::task::{JoinSet, block_in_place};
+use tokio::time::Instant;
 
 use super::assembly::Assembly;
-use super::{Account, Answer, Api, Failure, Memory, Question, Reading};
-use crate::model::{Call, Estate, FieldId, Need, Problem, Problems, Provider, Purpose, ResourceKind, Str, Time};
+use super::{Account, Answer, Api, Failure, Memory, Question, Readings};
+use crate::model::{Call, Estate, Need, Problem, Problems, Provider, Purpose, ResourceKind, Str, Time};
 use wanted::Wanted;
 
 /// Calls at once, where each is about one resource.
 const IN_FLIGHT: usize = 12;
 
+/// How far one scan of one scope goes.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// Everything is read, and nothing taken as proved.
+    pub deep: bool,
+    /// How many per-instance calls may still be made, if the user has set a limit.
+    pub attribute_budget: Option<usize>,
+    pub asks_audit_log: bool,
+    /// When to stop reading attributes, so that what has been read can still be judged.
+    pub attributes_until: Option<Instant>,
+}
+
 pub struct Session {
     pub estate: Estate,
     pub problems: Problems,
     /// The per-instance attributes that this scan used.
-    pub readings: HashMap<(Str, FieldId), Reading>,
+    pub readings: Readings,
+    /// Up to when the audit log shows the attributes that were not read to be unchanged.
+    pub attributes_as_of: Option<Time>,
     api: Arc<dyn Api>,
     assembly: Assembly,
     memory: Memory,
     asked: BTreeSet<Need>,
     /// The calls whose failure is among `problems`.
     failed: BTreeSet<Call>,
-    /// Per-instance calls that may still be made; `None` for no limit.
-    budget: Option<usize>,
+    limits: Limits,
     now: Time,
 }
 
 impl Session {
     /// Reads the listings that every scan starts with.
-    pub async fn open(account: &dyn Account, region: &Str, memory: Memory, budget: Option<usize>, now: Time) -> Self {
+    pub async fn open(account: &dyn Account, region: &Str, mut memory: Memory, limits: Limits, now: Time) -> Self {
         let api = account.api(region);
         let mut session = Self {
             estate: Estate::new(api.caller().scope.clone()),
             problems: Problems::default(),
-            readings: HashMap::new(),
+            readings: Readings { trail: std::mem::take(&mut memory.readings.trail), ..Readings::default() },
+            attributes_as_of: None,
             api,
             assembly: Assembly::default(),
             memory,
             asked: BTreeSet::new(),
             failed: BTreeSet::new(),
-            budget,
+            limits,
             now,
         };
         let listings = session.provider().calls().iter().copied().filter(|call| call.starts_scan());
@@ -74,7 +90,7 @@ impl Session {
     /// Fetches what has not been asked for yet. Returns whether there was any such need.
     pub async fn fetch(&mut self, needs: BTreeSet<Need>) -> bool {
         let mut needs: Vec<Need> = needs.into_iter().filter(|need| self.is_new(need)).collect();
-        // A budget is best spent once all the needs for it are known.
+        // These are best answered once all of them are known.
         if needs.iter().any(wanted::can_bring_more) {
             needs.retain(|need| !wanted::has_budget(need));
         }

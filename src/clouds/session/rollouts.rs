@@ -8,7 +8,7 @@ use super::{IN_FLIGHT, Session};
 use crate::clouds::Question;
 use crate::model::{Purpose, Str};
 
-/// It takes a call a group, so a scan with a budget asks only about the likeliest this many.
+/// It takes a call a group, so a scan that is not deep asks only about the likeliest this many.
 const GROUPS_A_SCAN: usize = 30;
 
 impl Session {
@@ -16,7 +16,7 @@ impl Session {
         let Some(call) = self.provider().call_for(Purpose::Rollout) else { return };
         let mut asked = HashSet::new();
         groups.retain(|group| asked.insert(group.clone()));
-        if self.budget.is_some() {
+        if !self.limits.deep {
             groups.truncate(GROUPS_A_SCAN);
         }
         let mut groups = groups.into_iter();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use compact_str::ToCompactString;
 
-use crate::model::{Call, FieldId, Need, Purpose, ResourceKind, Str};
+use crate::model::{Call, Need, Purpose, ResourceKind, Str, WantedAttribute};
 
 #[derive(Default)]
 pub struct Wanted {
@@ -21,7 +21,7 @@ pub struct Wanted {
     pub aliases: bool,
     /// Groups, with those that are likelier to be replacing instances first.
     pub rollouts: Vec<Str>,
-    pub attributes: Vec<(Str, FieldId)>,
+    pub attributes: Vec<WantedAttribute>,
 }
 
 #[derive(Default)]
@@ -58,14 +58,14 @@ impl From<Vec<Need>> for Wanted {
                 // The store answers this one.
                 Need::Snapshot(_) => {}
                 Need::Rollout { group, .. } => wanted.rollouts.push(group),
-                Need::Attribute(id, field) => wanted.attributes.push((id, field)),
+                Need::Attribute(attribute) => wanted.attributes.push(*attribute),
             }
         }
         wanted
     }
 }
 
-/// Whether a scan answers only so many needs like this one.
+/// Whether how a scan answers it depends on how many there are like it.
 pub fn has_budget(need: &Need) -> bool {
     matches!(need, Need::Attribute(..) | Need::Rollout { .. })
 }

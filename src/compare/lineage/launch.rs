@@ -29,6 +29,19 @@ impl<'a> Launch<'a> {
         }
     }
 
+    /// What the instance started with, if that is known.
+    pub fn value_at(&self, path: &Path) -> Option<&Value> {
+        let Self::Known(launched) = self else { return None };
+        match launched.get(path).map(Want::value) {
+            Some(Value::Unknown(_)) => None,
+            Some(value) => Some(value),
+            None if path.field.has(OFF_BY_DEFAULT) => Some(&Value::Flag(false)),
+            None if path.field.optional => Some(&Value::None),
+            // The version left it to a default that is not known.
+            None => None,
+        }
+    }
+
     /// Expects the fields that the template has dropped since the launch to be unset, where that makes a difference.
     pub fn expect_dropped_fields(&self, today: &mut Expected) {
         let Self::Known(launched) = self else { return };
@@ -40,18 +53,11 @@ impl<'a> Launch<'a> {
     /// The value at launch, where the live one was not read and today's version has another.
     pub fn stand_in(&self, path: &Path, today: &Want, live: &Value) -> Option<&Value> {
         let is_unread = matches!(live, Value::Unknown(_));
-        if !matches!(self, Self::Known(_)) || today.layer != Layer::Template || today.differs_as.is_some() || !is_unread
-        {
+        if today.layer != Layer::Template || today.differs_as.is_some() || !is_unread {
             return None;
         }
-        let launched = match self.gave(path) {
-            Some(want) => want.value(),
-            None if path.field.has(OFF_BY_DEFAULT) => &Value::Flag(false),
-            None if path.field.optional => &Value::None,
-            // The version left it to a default that is not known.
-            None => return None,
-        };
-        let are_known = !matches!(today.value(), Value::Unknown(_)) && !matches!(launched, Value::Unknown(_));
-        if are_known && !today.value().same(launched, path.field.kind) { Some(launched) } else { None }
+        let launched = self.value_at(path)?;
+        let is_wanted_known = !matches!(today.value(), Value::Unknown(_));
+        if is_wanted_known && !today.value().same(launched, path.field.kind) { Some(launched) } else { None }
     }
 }

@@ -76,7 +76,7 @@ pub fn context<'a>(estate: &'a Estate, catalog: &'a Catalog) -> Context<'a> {
     // At a time long past no instance counts as just launched, and a change reaches those as it does the others.
     let circumstances = Circumstances {
         now: Time::UNIX_EPOCH,
-        deep: false,
+        wants_members_attributes: false,
         sources_broken: false,
         max_image_age: None,
         node_claims: Arc::default(),

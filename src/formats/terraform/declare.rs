@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::instance::{Instance, Role};
 use super::overlay::Merged;
 use super::siblings::Siblings;
-use super::{Attributes, Type, from_code, sensitive, use_all_tags};
+use super::{Attributes, Type, from_code, sensitive, sighting, use_all_tags};
 use crate::document::{Data, Node};
 use crate::formats::Context;
-use crate::model::{Declaration, Format, Identity, NotCompared, Place, Problems, Removal, ResourceKind, Str};
+use crate::model::{Declaration, Format, Identity, NotCompared, Place, Problems, Removal, ResourceKind, Str, Time};
 use crate::reader::UnknownKey;
 
 const NOT_IN_STATE: &str = "the code declares it and the state lacks it: it was deleted and a refresh has seen that, or it is yet to be applied";
@@ -23,10 +23,15 @@ struct Read {
     unknown_keys: Vec<UnknownKey>,
 }
 
-pub fn all(instances: &[Instance], context: &Context, problems: &mut Problems) -> Vec<Arc<Declaration>> {
+pub fn all(
+    instances: &[Instance],
+    written_at: Option<Time>,
+    context: &Context,
+    problems: &mut Problems,
+) -> Vec<Arc<Declaration>> {
     let siblings = Siblings::new(instances);
     let places = places_of_absent(instances);
-    let read_one = |instance| read(instance, &siblings, &places, context);
+    let read_one = |instance| read(instance, &siblings, &places, written_at, context);
     let all_read: Vec<Read> = instances.par_iter().filter_map(read_one).collect();
 
     let mut declarations = Vec::with_capacity(all_read.len());
@@ -48,17 +53,27 @@ pub fn all(instances: &[Instance], context: &Context, problems: &mut Problems) -
 }
 
 /// `None` for a type that we do not compare.
-fn read(instance: &Instance, siblings: &Siblings, places: &HashMap<&str, Place>, context: &Context) -> Option<Read> {
+fn read(
+    instance: &Instance,
+    siblings: &Siblings,
+    places: &HashMap<&str, Place>,
+    written_at: Option<Time>,
+    context: &Context,
+) -> Option<Read> {
     let (kind, of_type) = Type::named(&instance.type_name)?;
-    let Merged { attributes: current, left_out } = instance.merged();
+    let (last_seen, before) = (instance.last_seen(), instance.before());
+    let seen = if instance.role == Role::Planned { &before } else { &last_seen };
+    let sighting = sighting::of(seen, of_type, written_at, context);
+    let Merged { attributes: current, left_out } = instance.merge(last_seen);
     let code = from_code::arguments(instance);
-    let mut attributes = Attributes { current, before: instance.before(), code };
+    let mut attributes = Attributes { current, before, code };
     (of_type.merge)(&mut attributes);
     let mut problems = Problems::default();
     if let Data::Unknown(why) = &attributes.current.data {
         problems.errors.push(context.problem(instance.line, format!("{}: {why}", instance.address)));
     }
     let mut declaration = begin(instance, kind, &attributes, context);
+    declaration.sighting = sighting;
     declaration.identity = match attributes.known("id") {
         Some(id) => Identity::Id((of_type.live_id)(id)),
         None if instance.role == Role::Absent => Identity::Absent(NOT_IN_STATE.into()),

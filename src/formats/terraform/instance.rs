@@ -82,12 +82,11 @@ impl Instance<'_> {
 
     /// What is wanted of it.
     pub fn attributes(&self) -> Node {
-        self.merged().attributes
+        self.merge(self.last_seen()).attributes
     }
 
-    /// Its attributes with its code laid over them. A plan has done that already.
-    pub fn merged(&self) -> Merged {
-        let attributes = self.last_seen();
+    /// Lays its code over the attributes that were last seen. A plan has done that already.
+    pub fn merge(&self, attributes: Node) -> Merged {
         if let Some(in_code) = &self.in_code
             && let Some(written) = &in_code.written
             && matches!(self.role, Role::State | Role::Absent)

@@ -18,6 +18,7 @@ mod releases;
 pub(super) mod roots;
 mod sensitive;
 mod siblings;
+mod sighting;
 mod spelling;
 mod state;
 mod types;
@@ -100,7 +101,7 @@ impl Definition for Terraform {
         if !looks_like_state(content.text) || !(content.is_meant_for_us || has_own_words()) {
             return None;
         }
-        let mut found = state::read(content.text, None, context)?;
+        let mut found = state::read(content.text, content.file, None, context)?;
         found.keep(StateFile);
         Some(found)
     }

@@ -89,7 +89,7 @@ pub fn proposal(text: &str, declared: &[Arc<Declaration>], context: &Context, pr
     let written: HashMap<&str, &Declaration> = declared.iter().map(|one| (one.at.address.as_str(), &**one)).collect();
     let declare = |instances: &[Instance]| -> HashMap<Str, Arc<Declaration>> {
         // Their faults have been reported with the plan's declarations.
-        let mut all = declare::all(instances, context, &mut Problems::default());
+        let mut all = declare::all(instances, None, context, &mut Problems::default());
         all.par_iter_mut().for_each(|one| {
             if let Some(written) = written.get(one.at.address.as_str()) {
                 point_at(Arc::make_mut(one), written);

@@ -1,15 +1,16 @@
 //! One state or plan into declarations, with its code where that is at hand.
 
 use super::code::{self, Given};
-use super::{contributions, declare, layout, plan};
+use super::{contributions, declare, layout, plan, sighting};
 use crate::document::Str;
+use crate::files::File;
 use crate::formats::{Context, Found};
 
 const PARTIAL_PLAN: &str = "is a partial plan, as after -target, so changes that the code asks for may be absent; \
     to compare them all, give a whole plan";
 
 /// `None` if the text is not Terraform's.
-pub fn read(text: &str, given: Option<&Given>, context: &Context) -> Option<Found> {
+pub fn read(text: &str, file: &File, given: Option<&Given>, context: &Context) -> Option<Found> {
     let mut found = Found::default();
     let mut contents = match layout::contents(text).transpose()? {
         Ok(contents) => contents,
@@ -24,7 +25,9 @@ pub fn read(text: &str, given: Option<&Given>, context: &Context) -> Option<Foun
     if let Some(given) = given {
         code::pair(&mut contents, given, context, &mut found.problems);
     }
-    found.declarations = declare::all(&contents.instances, context, &mut found.problems);
+    // A plan that was made with no refresh is newer than what it saw.
+    let written_at = if contents.is_plan { None } else { sighting::written_at(file) };
+    found.declarations = declare::all(&contents.instances, written_at, context, &mut found.problems);
     found.has_ours = !found.declarations.is_empty();
     if context.options.previews && contents.is_plan {
         found.proposal = plan::proposal(text, &found.declarations, context, &mut found.problems);

@@ -21,6 +21,8 @@ pub struct Type {
     pub merges_itself: &'static [&'static str],
     pub merge: fn(&mut Attributes),
     pub left_out: fn(&Unwritten) -> LeftOut,
+    /// Picks, from what was last seen, the attributes that take a call for each resource.
+    pub seen_apart: fn(&Node) -> Vec<(Str, Node)>,
     pub siblings: &'static [Sibling],
     /// Rewrites the attributes before they are read, as to drop those that only follow from others.
     pub normalise: fn(&mut Node),
@@ -114,6 +116,7 @@ impl Type {
             merges_itself: &[],
             merge: |_| {},
             left_out: |_| LeftOut::Stands,
+            seen_apart: |_| Vec::new(),
             siblings: &[],
             contributors: &[],
             normalise: |_| {},

@@ -164,6 +164,7 @@ impl Api<'_> {
         let link = current["data"]["attributes"]["hosted-state-download-url"].as_str().filter(|link| !link.is_empty());
         let link = link.ok_or("its state version has no download; let the token read state, not only outputs")?;
         let bytes = web::body(self.get(&web::follow(&self.base, link)?).await?).await?;
-        Ok(File::fetched(name.clone(), bytes, Some(version.into())))
+        let written_at = current["data"]["attributes"]["created-at"].as_str().and_then(|time| time.parse().ok());
+        Ok(File { written_at, ..File::fetched(name.clone(), bytes, Some(version.into())) })
     }
 }

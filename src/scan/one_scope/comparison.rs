@@ -52,7 +52,7 @@ impl ScopeScan<'_> {
     fn circumstances(&self, with_findings: HashSet<Str>) -> Circumstances {
         Circumstances {
             now: self.started_at,
-            deep: self.settings.deep,
+            wants_members_attributes: true,
             sources_broken: self.plan.loaded.may_own_more(),
             max_image_age: self.settings.max_image_age,
             node_claims: self.plan.loaded.node_claims.clone(),

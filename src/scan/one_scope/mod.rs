@@ -4,7 +4,7 @@ mod comparison;
 mod last_good;
 mod previous;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -15,11 +15,11 @@ use super::plan::PlanContext;
 use super::reader::{ScopeRead, ScopeReader};
 use super::scopes::LiveSource;
 use super::{Settings, audit_log, cannot_write, now};
-use crate::clouds::{Memory, Reading, recorded};
+use crate::clouds::{Memory, Readings, recorded};
 use crate::compare::{self, Claim, Outcome, Past, SecretTags, Verdict};
 use crate::formats::stacks::Deployed;
 use crate::model::{
-    Advice, Estate, FieldId, Finding, KnownTags, Problem, Problems, Resolution, ResourceKind, Scan, Scope, ScopeReport,
+    Advice, Estate, Finding, KnownTags, Problem, Problems, Resolution, ResourceKind, Scan, Scope, ScopeReport,
     Snapshots, Str, Time,
 };
 use crate::store::{Commit, Store};
@@ -194,6 +194,7 @@ impl ScopeScan<'_> {
             last_success_at: if is_whole { Some(finished_at) } else { last.and_then(|last| last.last_success_at) },
             observed: is_whole || listed_instances || last.is_some_and(|last| last.observed),
             api_calls: read.api_calls,
+            attributes_as_of: read.attributes_as_of,
             stacks: deployed.matched,
             broken_sources: deployed.sources.into_iter().filter(|(_, whole)| !whole).map(|(name, _)| name).collect(),
             rollouts: Vec::new(),
@@ -211,16 +212,10 @@ impl ScopeScan<'_> {
         }
     }
 
-    async fn commit(
-        &self,
-        scanned: &Scanned,
-        estate: &Estate,
-        claims: &[Claim],
-        readings: &HashMap<(Str, FieldId), Reading>,
-    ) -> Result<()> {
+    async fn commit(&self, scanned: &Scanned, estate: &Estate, claims: &[Claim], readings: &Readings) -> Result<()> {
         let Some(store) = self.store else { return Ok(()) };
         // A scan that failed before it read any attribute leaves the stored ones as they are.
-        let replaces_readings = scanned.report.scan.is_whole() || !readings.is_empty();
+        let replaces_readings = scanned.report.scan.is_whole() || !readings.by_attribute.is_empty();
         let commit = Commit {
             report: &scanned.report,
             estate,

@@ -275,6 +275,12 @@ impl Estate {
         ];
         patch["Tags"] = tags(&lineage);
         self.launch(id, patch);
+        for attribute in ["UserData", "DisableApiTermination", "DisableApiStop", "InstanceInitiatedShutdownBehavior"] {
+            let version = self.versions.get(&(template_id(name), version));
+            if let Some(value) = version.and_then(|version| version["LaunchTemplateData"].get(attribute)) {
+                self.set_attribute(id, attribute, value.clone());
+            }
+        }
     }
 
     pub fn add_member(&mut self, id: &str, group: &str, version: u64, patch: Value) {

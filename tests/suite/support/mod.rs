@@ -2,6 +2,7 @@
 
 pub mod accounts;
 pub mod alibaba;
+pub mod attributes;
 pub mod binary;
 pub mod browser;
 pub mod churn;

@@ -194,7 +194,11 @@ fn attribute(estate: &Estate, request: &Request) -> Answer {
     }
     let name = request.get("Attribute").unwrap();
     let name = name[..1].to_uppercase() + &name[1..];
-    let unset = if name.starts_with("Disable") { json!(false) } else { Value::Null };
+    let unset = match name.as_str() {
+        "UserData" => Value::Null,
+        "InstanceInitiatedShutdownBehavior" => json!("stop"),
+        _ => json!(false),
+    };
     let value = estate.attributes.get(&(id.into(), name.clone())).unwrap_or(&unset);
     Ok(json!({"InstanceId": id, name: {"Value": value}}))
 }

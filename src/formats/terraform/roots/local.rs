@@ -55,7 +55,8 @@ impl LocalStates {
                 Ok(within) => root.tree.name(&root.within.join(within)),
                 Err(_) => reading.name(path),
             };
-            let file = File { name, path: real, named: true, generated: false, version: None, bytes: None };
+            let file =
+                File { name, path: real, named: true, generated: false, version: None, written_at: None, bytes: None };
             self.answer.states.push(WorkspaceState { workspace: workspace.into(), file: Ok(file) });
         }
     }

@@ -94,7 +94,7 @@ impl Root {
         let has_some_resources = self.blocks_of("resource").chain(self.blocks_of("module")).next().is_some();
         let given = if self.has_code() || !has_some_resources { Some(&given) } else { None };
         let is_json = text.trim_start().starts_with('{');
-        let of_terraform = if is_json { state::read(&text, given, context) } else { None };
+        let of_terraform = if is_json { state::read(&text, wanted.file, given, context) } else { None };
         found = of_terraform.unwrap_or_else(|| file::read_as_named(wanted.file, bytes, context));
         self.note_locked_provider(&mut found);
         let is_broken = found.declarations.is_empty() && !found.problems.errors.is_empty();

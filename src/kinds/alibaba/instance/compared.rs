@@ -60,7 +60,7 @@ impl Compared for Instance {
         if call == DESCRIBE_ROLES {
             needs.push(Need::Batch(call, target.id.clone()));
         } else if call.is_per_resource() {
-            needs.push(Need::Attribute(target.id.clone(), path.field));
+            needs.push(Need::attribute(&target.id, path.field));
         }
         if let Some(value) = target.live.at(path) {
             return Cow::Borrowed(value);

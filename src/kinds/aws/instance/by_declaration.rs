@@ -6,7 +6,7 @@ use super::attached::leave_to_owners;
 use super::expected::{REFERENCE, device, expected_of};
 use super::launch::{trace_launch, why_ahead_of_listings};
 use super::observe::ssm_parameter;
-use super::{FOLLOWS_TYPE, LAUNCH_TAGS, ROOT, TAGS, TEMPLATE_VERSION, TYPE, VOLUME_TAGS, why_too_new};
+use super::{FOLLOWS_TYPE, LAUNCH_TAGS, ROOT, TAGS, TEMPLATE_VERSION, TYPE, VOLUME_TAGS, known, why_too_new};
 use crate::compare::declared::{is_in_a_gap, is_seeded, is_withdrawn, list_gaps, note_unknown_template, other_tags};
 use crate::compare::lineage::Launch;
 use crate::compare::{Comparison, Expected, Layer, Target, VerdictBuilder, Want};
@@ -71,6 +71,7 @@ pub fn compare<'a>(target: &Target<'a>, declaration: &'a Declaration, verdict: &
         want.asked_by = REFERENCE.entry(&declaration.fields);
     }
     Comparison { launch: &launch, ..Comparison::of(target) }.run(&today, verdict);
+    known::offer_from_state(target, declaration, &mut verdict.needs);
 }
 
 /// The template's data with the declaration's own fields laid over it.

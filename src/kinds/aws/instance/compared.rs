@@ -11,7 +11,9 @@ use super::{
 use crate::compare::preview::Protection;
 use crate::compare::{Compared, Inspection, Layer, Machine, Mismatch, Remedy, Target, VerdictBuilder};
 use crate::kinds::aws::image;
-use crate::model::{Action, Declaration, Effect, Entry, Estate, Fields, Finding, Image, Need, Owner, Path, Str, Value};
+use crate::model::{
+    Action, Declaration, Effect, Entry, Estate, Fields, Finding, Image, Need, Owner, Path, Str, Time, Value,
+};
 
 impl Compared for Instance {
     fn compare_declared<'a>(&self, target: &Target<'a>, declaration: &'a Declaration, verdict: &mut VerdictBuilder) {
@@ -28,6 +30,10 @@ impl Compared for Instance {
 
     fn machine<'f>(&self, live: &'f Fields) -> Option<Machine<'f>> {
         Some(Machine { image: live.text(IMAGE), instance_type: live.text(TYPE), state: live.text(STATE) })
+    }
+
+    fn first_launched_at(&self, live: &Fields) -> Option<Time> {
+        state::first_launched_at(live)
     }
 
     fn image(&self, estate: &Estate, id: &str) -> Image {

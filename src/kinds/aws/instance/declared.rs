@@ -55,6 +55,7 @@ static TYPES: [DeclaredAs; 6] = [
             apply: add_attached_groups,
         }],
         left_out,
+        seen_apart: per_instance_attributes,
         normalise: normalise_terraform,
         set_policy: set_terraform_policy,
         owner_types: &[
@@ -161,6 +162,20 @@ fn set_terraform_policy(attributes: &Attributes, policy: &mut Policy) {
             policy.seen_volumes.push((name.into(), id.into()));
         }
     }
+}
+
+fn per_instance_attributes(seen: &Node) -> Vec<(Str, Node)> {
+    const FLAGS: [&str; 3] = ["disable_api_stop", "disable_api_termination", "instance_initiated_shutdown_behavior"];
+    const USER_DATA: [&str; 2] = ["user_data_base64", "user_data"];
+    let has = |name: &&str| seen[*name].word().is_some();
+    let user_data = USER_DATA.into_iter().find(has);
+    let names = FLAGS.into_iter().filter(has).chain(user_data);
+    let mut attributes = Vec::from_iter(names.map(|name| (name.into(), seen[name].clone())));
+    let is_unknown = USER_DATA.iter().any(|name| matches!(seen[*name].data, Data::Unknown(_)));
+    if user_data.is_none() && !is_unknown && seen.get("user_data").is_some() {
+        attributes.push(("user_data".into(), Node::string(0, "")));
+    }
+    attributes
 }
 
 fn add_attached_groups(attributes: &mut Node, attachments: &[Node]) {

@@ -3,7 +3,7 @@
 use super::expected::{expected_of, is_device};
 use super::launch::{launched_from, trace_configuration, trace_launch, why_ahead_of_listings};
 use super::overrides::overrule;
-use super::{HIDDEN_IN_INSTANT_FLEETS, IMAGE, SUBNET, TAGS, TYPE, ZONE};
+use super::{HIDDEN_IN_INSTANT_FLEETS, IMAGE, SUBNET, TAGS, TYPE, ZONE, known};
 use crate::compare::lineage::{Launch, LaunchOption, Launcher};
 use crate::compare::{Comparison, Excuse, Expected, Layer, Target, VerdictBuilder};
 use crate::kinds::aws::{auto_scaling_group as group, launcher as overrides};
@@ -33,6 +33,7 @@ pub fn compare<'a>(target: &Target<'a>, launcher: &Launcher<'a>, verdict: &mut V
         want.differs_as = Some(FindingKind::Drift);
     }
     Comparison { launch: &launch, ..Comparison::of(target) }.run(&today, verdict);
+    known::offer_from_launch(target, launcher, &launch, &mut verdict.needs);
     if launcher.kind == ResourceKind::Group && verdict.has_differences() {
         ask_about_its_group(target, launcher, verdict);
     }

@@ -13,6 +13,7 @@ mod field_ids;
 mod fields;
 mod inspected;
 mod karpenter;
+mod known;
 mod launch;
 mod left_out;
 mod listed;

@@ -22,14 +22,11 @@ pub fn live_value<'a>(target: &Target<'a>, path: &Path, needs: &mut Vec<Need>) -
             return unknown("only burstable types have CPU credits");
         }
         needs.push(Need::Batch(call, target.id.clone()));
-    } else if call.purpose == Purpose::Attribute {
-        if target.declaration.is_some() || target.context.circumstances.deep {
-            needs.push(Need::Attribute(target.id.clone(), path.field));
-        } else if found.is_none() && !estate.recorded {
-            return unknown(
-                "run with --deep to check it; for a member of a group or fleet, it costs one more API call",
-            );
+    } else if call.purpose == Purpose::Attribute && found.is_none() {
+        if target.declaration.is_none() && !target.context.circumstances.wants_members_attributes {
+            return unknown("a preview does not read it from a member");
         }
+        needs.push(Need::attribute(&target.id, path.field));
     }
     if let Some(value) = found {
         return Cow::Borrowed(value);
