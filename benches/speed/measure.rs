@@ -11,6 +11,8 @@ pub const FLEETDRIFT: &str = env!("CARGO_BIN_EXE_fleetdrift");
 pub const RUNS: usize = 7;
 /// What takes longer than this is run three times.
 const SLOW: Duration = Duration::from_secs(5);
+/// What takes longer than this is run once.
+const VERY_SLOW: Duration = Duration::from_secs(60);
 
 pub struct Measured {
     pub time: Duration,
@@ -34,9 +36,12 @@ pub fn measure(label: &str, sandbox: &Sandbox, program: &str, arguments: &str, b
         let kibibytes: u64 = sandbox.read("memory").lines().last().unwrap().parse().unwrap();
         Measured { time, mebibytes: kibibytes / 1024, run }
     };
-    once();
-    let mut runs = vec![once()];
-    let count = if runs[0].time > SLOW { 3 } else { RUNS };
+    let warming = once();
+    let (mut runs, count) = match warming.time {
+        time if time > VERY_SLOW => (vec![warming], 1),
+        time if time > SLOW => (Vec::new(), 3),
+        _ => (Vec::new(), RUNS),
+    };
     while runs.len() < count {
         runs.push(once());
     }

@@ -11,7 +11,7 @@ use crate::support::binary::Sandbox;
 use crate::support::estate::{REGION, merged};
 use crate::support::generate::Planted;
 use crate::support::machine::{Disk, Machine, machines, resource_in_state, state_of};
-use crate::terraform::{Installed, drifted, named_in_plan};
+use crate::terraform::{Installed, age, drifted, named_in_plan};
 
 const ROOTS: usize = 50;
 const MACHINES_IN_A_ROOT: usize = 20;
@@ -72,15 +72,13 @@ pub fn run(seed: u64) {
     // So that the states are as large as real ones, Terraform writes each instance's.
     terraform.adopt(&machines, &cloud, &sandbox);
     write_repository(&machines, &sandbox);
+    cloud.edit(|estate| age(&machines, estate, &mut fastrand::Rng::with_seed(seed)));
+    cloud.behave_as_if_distant();
 
     let label = format!("{ROOTS} roots, {} instances", machines.len());
     let read = measure(&format!("{label}, validate"), &sandbox, FLEETDRIFT, "validate repository", || ());
     assert!(read.run.stdout.contains(&format!("{} resources, 0 errors", machines.len())), "{:?}", read.run);
-    let time = |name, arguments| check(&format!("{label}, {name}"), &sandbox, &cloud, arguments, &planted).time;
-    let paced = time("check", "check repository");
-    sandbox.write("listings.toml", "[scan]\nattribute_budget = 0");
-    time("check, without user data", "check repository --config listings.toml");
-    let deep = time("check --deep, unpaced", "check repository --deep --config unpaced.toml");
+    let ours = check(&format!("{label}, limits, check"), &sandbox, &cloud, "check repository", &planted).time;
 
     let mut planning = Duration::ZERO;
     for (number, machines) in machines.chunks(MACHINES_IN_A_ROOT).enumerate().take(PLANNED_ROOTS) {
@@ -92,8 +90,7 @@ pub fn run(seed: u64) {
         planning += plan.time;
     }
     let all_plans = planning.mul_f64(ROOTS as f64 / PLANNED_ROOTS as f64);
-    let [paced, deep] = [paced, deep].map(|ours| all_plans.div_duration_f64(ours));
-    println!("  {ROOTS} plans would take {all_plans:.0?}: {paced:.0}x the check, and {deep:.0}x the deep one");
+    println!("  {ROOTS} plans would take {all_plans:.0?}: {:.0}x the check", all_plans.div_duration_f64(ours));
 }
 
 fn root_folder(number: usize) -> String {

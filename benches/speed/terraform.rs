@@ -1,9 +1,9 @@
-//! Terraform's `plan -refresh-only` beside `check`. It cannot be told to read fewer fields, so fleetdrift is timed on
-//! the manifests, and again on the state that Terraform wrote.
+//! Terraform's `plan -refresh-only` beside `check` of the state that it wrote, both under EC2's limits.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use chrono::TimeDelta;
 use serde_json::{Value, json};
 
 use crate::measure::{check, install, peer, print_ratio};
@@ -88,20 +88,59 @@ impl Installed {
     }
 }
 
+/// A thousand protected instances, all older than the trail. Besides the usual drift, twenty have had an attribute
+/// changed, and the trail has 130 other calls of the same name.
 pub fn run(seed: u64) {
     let Some(terraform) = Installed::new() else { return };
     let machines = machines(1000, seed);
-    let (cloud, sandbox, planted) = start(Planted::of(&machines));
-    let ours = check("1000 instances, fleetdrift", &sandbox, &cloud, "check all.yaml", &planted);
-
+    let (cloud, sandbox, mut planted) = start(Planted::of(&machines));
+    cloud.edit(|estate| {
+        for machine in &machines {
+            estate.set_attribute(&machine.id, "DisableApiTermination", json!(true));
+        }
+    });
     terraform.adopt(&machines, &cloud, &sandbox);
+
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut named = drifted(&machines);
+    let changes = [
+        ("DisableApiTermination", json!(false)),
+        ("DisableApiStop", json!(true)),
+        ("InstanceInitiatedShutdownBehavior", json!("terminate")),
+        ("UserData", json!("ZWNobyBvaw==")),
+    ];
+    cloud.edit(|estate| {
+        age(&machines, estate, &mut random);
+        let changed = random.choose_multiple(machines.iter().filter(|machine| machine.drift.is_none()), 20);
+        for (machine, (attribute, value)) in changed.into_iter().zip(changes.iter().cycle()) {
+            estate.modify(&machine.id, attribute, value.clone(), TimeDelta::minutes(random.i64(20..10_000)));
+            if *attribute == "UserData" {
+                estate.set_age(&machine.id, 400, 1);
+            }
+            planted.push(format!("drift {} {attribute}", machine.id));
+            named.insert(machine.name.clone());
+        }
+    });
+    planted.sort();
+
+    cloud.behave_as_if_distant();
+    let ours = check("1000 instances, limits, fleetdrift", &sandbox, &cloud, "check terraform.tfstate", &planted);
     let program = terraform.program();
-    let theirs = peer("1000 instances, Terraform", &sandbox, &cloud, &program, "plan -refresh-only -json");
-    assert_eq!(named_in_plan(&theirs.run.stdout, "resource_drift"), drifted(&machines));
+    let theirs = peer("1000 instances, limits, Terraform", &sandbox, &cloud, &program, "plan -refresh-only -json");
+    assert_eq!(named_in_plan(&theirs.run.stdout, "resource_drift"), named);
     print_ratio("Terraform takes", &theirs, &ours);
-    let label = "1000 instances, fleetdrift on that state, --deep, unpaced";
-    let deep = check(label, &sandbox, &cloud, "check terraform.tfstate --deep --config unpaced.toml", &planted);
-    print_ratio("Terraform takes", &theirs, &deep);
+}
+
+/// Makes every machine older than the trail, restarts half, and logs 130 calls that changed nothing that is compared.
+pub fn age(machines: &[Machine], estate: &mut Estate, random: &mut fastrand::Rng) {
+    for machine in machines {
+        let launched = random.i64(100..900);
+        let started = if random.bool() { launched } else { random.i64(1..launched) };
+        estate.set_age(&machine.id, launched, started);
+    }
+    for machine in random.choose_multiple(machines, 130) {
+        estate.modify(&machine.id, "SourceDestCheck", json!(true), TimeDelta::days(random.i64(1..89)));
+    }
 }
 
 fn configuration(machines: &[Machine], url: &str) -> Value {

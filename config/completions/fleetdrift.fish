@@ -88,7 +88,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l tag -d '
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l deep -d 'Check attributes that take an API call each, such as user data, with no limit on calls, and on the members of groups and fleets too'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l deep -d 'Read user data and protection from every instance, a call each, and take nothing as proved by CloudTrail. There is then no deadline'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l all -d 'List everything that the text and Markdown reports would only count'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l show-user-data -d 'Print a diff of user data that differs, including any secrets in it'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l no-config -d 'Read no config file'
@@ -128,7 +128,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l shard -d
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l deep -d 'Check attributes that take an API call each, such as user data, with no limit on calls, and on the members of groups and fleets too'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l deep -d 'Read user data and protection from every instance, a call each, and take nothing as proved by CloudTrail. There is then no deadline'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l at -d 'Print the report as it was at this time: RFC 3339, a date, or how long ago, such as 2h' -r
@@ -179,7 +179,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l temp
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l deep -d 'Check attributes that take an API call each, such as user data, with no limit on calls, and on the members of groups and fleets too'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l deep -d 'Read user data and protection from every instance, a call each, and take nothing as proved by CloudTrail. There is then no deadline'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
@@ -220,7 +220,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l tag -d 
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l deep -d 'Check attributes that take an API call each, such as user data, with no limit on calls, and on the members of groups and fleets too'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l deep -d 'Read user data and protection from every instance, a call each, and take nothing as proved by CloudTrail. There is then no deadline'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand versions" -l db -d 'Also show the deleted versions that this database remembers' -r -F
@@ -258,7 +258,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l shard -
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l deep -d 'Check attributes that take an API call each, such as user data, with no limit on calls, and on the members of groups and fleets too'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l deep -d 'Read user data and protection from every instance, a call each, and take nothing as proved by CloudTrail. There is then no deadline'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand backup" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F

@@ -92,8 +92,8 @@ pub struct ScanArgs {
     pub max_image_age: Option<MaxAge>,
     #[command(flatten)]
     pub cloud: CloudArgs,
-    /// Check attributes that take an API call each, such as user data, with no limit on calls, and on the members of
-    /// groups and fleets too
+    /// Read user data and protection from every instance, a call each, and take nothing as proved by CloudTrail. There
+    /// is then no deadline
     #[arg(long, env = "FLEETDRIFT_DEEP", value_parser = BoolishValueParser::new())]
     pub deep: bool,
 }

@@ -37,16 +37,17 @@ fn it_tries_every_permission_of_the_role_and_reads_one_page_of_each_listing() {
 fn it_names_each_missing_permission_and_what_it_costs() {
     let (cloud, sandbox) = one_instance();
     cloud.fail("GetParameters", Fault::Denied, ALWAYS);
-    cloud.fail("DescribeInstanceAttribute", Fault::Denied, ALWAYS);
+    cloud.fail("DescribeInstanceCreditSpecifications", Fault::Denied, ALWAYS);
     let scope = &sandbox.write("a.yaml", manifest("Instance", "a", "i-a", "")).json("doctor a.yaml", 1)["scopes"][0];
-    assert_eq!(with("limited", scope), ["ec2:DescribeInstanceAttribute", "ssm:GetParameters"]);
+    assert_eq!(with("limited", scope), ["ec2:DescribeInstanceCreditSpecifications", "ssm:GetParameters"]);
     assert_eq!(with("untried", scope), ["autoscaling:DescribeInstanceRefreshes"]);
 
     cloud.fail("DescribeVolumes", Fault::Denied, ALWAYS);
-    sandbox.write("a.yaml", manifest("Instance", "a", "i-a", "disableAPITermination: true"));
+    cloud.fail("DescribeInstanceAttribute", Fault::Denied, ALWAYS);
+    sandbox.write("a.yaml", manifest("Instance", "a", "i-a", "creditSpecification: {cpuCredits: standard}"));
     assert_eq!(
         with("failed", &sandbox.json("doctor a.yaml", 2)["scopes"][0]),
-        ["ec2:DescribeVolumes", "ec2:DescribeInstanceAttribute"]
+        ["ec2:DescribeVolumes", "ec2:DescribeInstanceAttribute", "ec2:DescribeInstanceCreditSpecifications"]
     );
     let text = sandbox.write("b.yaml", "AWS::x: [").run("doctor a.yaml b.yaml").stdout;
     for words in [

@@ -94,6 +94,7 @@ fn launch_configurations_are_read_in_batches_and_an_older_policy_is_named() {
     let mut members = Vec::new();
     for id in ["i-a", "i-b"] {
         estate.launch(id, json!({"Tags": tags(&[("aws:autoscaling:groupName", "web")])}));
+        estate.set_attribute(id, "UserData", json!("b25l"));
         members.push(json!({"InstanceId": id, "LifecycleState": "InService", "LaunchConfigurationName": "web-1"}));
     }
     estate.add_group("web", json!({"LaunchTemplate": null, "LaunchConfigurationName": "web-2", "Instances": members}));

@@ -4,9 +4,10 @@ use chrono::TimeDelta;
 use serde_json::json;
 
 use super::{MANY, PROTECTION, UNPACED, ids, scan};
-use crate::support::binary::Sandbox;
+use crate::support::binary::{Sandbox, findings};
 use crate::support::cloud::{ALWAYS, Cloud, Fault};
 use crate::support::estate::Estate;
+use crate::support::generate;
 
 fn group_launched(days_ago: i64) -> (Cloud, Sandbox) {
     let mut estate = Estate::default();
@@ -80,4 +81,33 @@ fn every_page_of_the_trail_is_read_and_a_page_that_fails_proves_nothing() {
 
     cloud.fail("LookupEvents", Fault::Denied, 1..ALWAYS.end);
     assert_eq!(scan(&cloud, &sandbox, "", &found).readings, MANY + 3);
+}
+
+#[test]
+#[ignore = "slow in a debug build"]
+fn among_ten_thousand_members_the_next_scan_finds_a_change_in_under_100_calls() {
+    let planted = generate::group_members(100, 100, 9);
+    let changed = planted.estate.instances.keys().nth(7777).unwrap().clone();
+    let cloud = Cloud::start(planted.estate);
+    let sandbox = Sandbox::with(&cloud.url);
+    let first = sandbox.json("check --db fleetdrift.db", 1);
+    assert_eq!(findings(&first), planted.findings);
+    assert_eq!(first["summary"]["resources"]["in_sync"], 10_000 - planted.findings.len());
+    assert!(cloud.take_calls().values().sum::<usize>() < 200);
+
+    cloud.edit(|estate| estate.modify(&changed, PROTECTION, json!(true), TimeDelta::zero()));
+    let next = sandbox.json("check --db fleetdrift.db", 1);
+    assert_eq!(findings(&next)[0], format!("drift {changed} {PROTECTION}"));
+    assert!(cloud.take_calls().values().sum::<usize>() < 100);
+}
+
+#[test]
+fn the_daemon_finds_a_change_in_the_first_scan_after_its_event() {
+    let (cloud, sandbox) = group_launched(200);
+    let daemon = sandbox.serve("--config c.toml");
+    assert_eq!(daemon.scan()["summary"]["resources"]["in_sync"], MANY);
+    cloud.edit(|estate| estate.modify("i-077", PROTECTION, json!(false), TimeDelta::zero()));
+    let report = daemon.scan();
+    assert_eq!(findings(&report), ["drift i-077 DisableApiTermination"]);
+    assert!(report["scopes"][0]["api_calls"].as_u64().unwrap() < 30, "{}", report["scopes"]);
 }

@@ -56,6 +56,8 @@ pub fn group_members(groups: usize, members: usize, seed: u64) -> Planted {
             let is_outdated = number == 0 || random.u8(..10) == 0;
             let version = if is_outdated { 2 } else { 3 };
             estate.add_member(&id, &name, version, json!({"ImageId": format!("ami-0000000{version}")}));
+            let age = random.i64(1..60);
+            estate.set_age(&id, age, age);
             if is_outdated {
                 findings.push(format!("outdated {id} ImageId"));
             }
