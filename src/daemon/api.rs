@@ -1,15 +1,19 @@
 //! `/api/v1`: the report, one resource, changes, and a scan on request.
 
-use axum::Json;
+use std::io::Write;
+
 use axum::extract::{Path, State};
-use axum::http::{StatusCode, Uri, header};
+use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde_json::json;
 use tokio::task::block_in_place;
 
+use super::client::Client;
 use super::http::{App, AppState};
 use super::parameters::Parameters;
 use super::refusal::Refusal;
+use super::streams::Holds;
 use crate::model::{Report, SCHEMA, Time, inclusive};
 use crate::report::events::Events;
 use crate::report::pages::ResourceDetail;
@@ -21,27 +25,29 @@ pub async fn scan(State(app): App) -> impl IntoResponse {
     (StatusCode::ACCEPTED, Json(json!({"status": "requested"})))
 }
 
-pub async fn report(State(app): App, uri: Uri) -> Result<Response, Refusal> {
+pub async fn report(State(app): App, Extension(client): Extension<Client>, uri: Uri) -> Result<Response, Refusal> {
     let mut parameters = Parameters::parse_with_filter(&uri, &["format", "at"])?;
     let format = match parameters.take("format") {
         Some(format) => format.parse::<ReportFormat>().map_err(Refusal::bad_request)?,
         None => ReportFormat::Json,
     };
     let filter = parameters.filter().parse().map_err(Refusal::bad_request)?;
-    let report = match parameters.time("at")? {
+    let at = parameters.time("at")?;
+    let holds = if at.is_some() || !filter.admits_all() { Holds::OwnCopy } else { Holds::Little };
+    let stream = app.streams.begin(client, holds).await?;
+    let report = match at {
         Some(at) => stored_report(&app, at).await?,
         None => app.latest().report.clone(),
     };
     if report.is_awaited() {
         return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "the first scan has not finished"));
     }
-    let report = filter.apply(report).map_err(Refusal::bad_request)?;
+    let report = block_in_place(|| filter.apply(report)).map_err(Refusal::bad_request)?;
 
-    let gates = &app.current().settings.gates;
-    let mut body = Vec::new();
-    block_in_place(|| format.render(&report, RenderOptions::default(), gates, &mut body))
-        .map_err(anyhow::Error::from)?;
-    Ok(([(header::CONTENT_TYPE, format.media_type())], body).into_response())
+    let settings = app.current().settings;
+    let write =
+        move |out: &mut dyn Write| Ok(format.render(&report, RenderOptions::default(), &settings.gates, out)?);
+    stream.respond(format.media_type(), write).await
 }
 
 async fn stored_report(app: &AppState, at: Time) -> Result<Report, Refusal> {

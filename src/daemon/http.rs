@@ -1,8 +1,10 @@
 //! The HTTP routes, and what their handlers share.
 
+use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, Uri, header};
 use axum::middleware::{self, Next};
@@ -14,6 +16,7 @@ use tokio::sync::{Semaphore, mpsc, watch};
 use super::guard::{guard, html};
 use super::refusal::{no_such_path, wrong_method};
 use super::sessions::Sessions;
+use super::streams::Streams;
 use super::{Current, Published, api, metrics, openapi, pages};
 use crate::report::pages::Notice;
 use crate::store::Store;
@@ -21,7 +24,7 @@ use crate::store::Store;
 const CONTENT_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'";
 
-/// Reports and pages that are being made at once. Each can take as much memory as the estate does.
+/// Pages, and other answers that are made whole, that are being made at once.
 const ANSWERS_AT_ONCE: usize = 8;
 
 pub struct AppState {
@@ -31,6 +34,7 @@ pub struct AppState {
     current: watch::Receiver<Current>,
     request_scan: mpsc::Sender<()>,
     pub store: Arc<Store>,
+    pub streams: Streams,
     answering: Semaphore,
 }
 
@@ -44,6 +48,7 @@ impl AppState {
         request_scan: mpsc::Sender<()>,
         store: Arc<Store>,
     ) -> Self {
+        let streams = Streams::new(published.clone());
         Self {
             address,
             sessions: Sessions::default(),
@@ -51,6 +56,7 @@ impl AppState {
             current,
             request_scan,
             store,
+            streams,
             answering: Semaphore::new(ANSWERS_AT_ONCE),
         }
     }
@@ -84,13 +90,14 @@ pub fn routes(state: AppState) -> Router {
         .route("/specs", get(pages::specs))
         .route("/runbook", get(|| async { html(&Notice::runbook()) }))
         .route("/sign-in", get(|| async { Redirect::to("./") }))
-        .route("/api/v1/report", get(api::report))
         .route("/api/v1/resources/{*id}", get(api::resource))
         .route("/api/v1/changes", get(api::changes))
         .route("/api/v1/scans", post(api::scan))
         .route("/api/v1/openapi.json", get(|| async { Json(openapi()) }))
         .method_not_allowed_fallback(wrong_method)
         .route_layer(middleware::from_fn_with_state(state.clone(), take_turn))
+        // Those that stream take their turns in `Streams`.
+        .route("/api/v1/report", get(api::report))
         .route_layer(middleware::from_fn_with_state(state.clone(), guard))
         // The routes from here on take no token.
         .route("/metrics", get(scrape))
@@ -118,8 +125,13 @@ async fn take_turn(State(app): App, request: Request, next: Next) -> Response {
 async fn scrape(State(app): App) -> impl IntoResponse {
     let Current { scanner, settings, .. } = app.current();
     let url = settings.access.external_url.as_ref().map_or(format!("http://{}", app.address), ToString::to_string);
-    let body = metrics::of_process(&scanner.meter, url.trim_end_matches('/')) + &app.latest().metrics;
-    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], body)
+    let of_process = Bytes::from(metrics::of_process(&scanner.meter, url.trim_end_matches('/')));
+    // Every reader is sent the one copy of the report's metrics.
+    let parts = [of_process, app.latest().metrics.clone()];
+    let length: usize = parts.iter().map(Bytes::len).sum();
+    let media_type = "text/plain; version=0.0.4; charset=utf-8".to_owned();
+    let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_LENGTH, length.to_string())];
+    (headers, Body::from_stream(futures::stream::iter(parts.map(Ok::<_, Infallible>))))
 }
 
 async fn ready(State(app): App) -> impl IntoResponse {

@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod client;
 mod guard;
 mod http;
 mod log;
@@ -10,9 +11,11 @@ mod openapi;
 mod pages;
 mod parameters;
 mod refusal;
+mod room;
 mod schedule;
 mod server;
 mod sessions;
+mod streams;
 mod worker;
 
 use std::net::SocketAddr;
@@ -20,6 +23,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use axum::body::Bytes;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
@@ -64,7 +68,9 @@ struct Current {
 /// A report and its metrics, which change together.
 struct Published {
     report: Report,
-    metrics: String,
+    metrics: Bytes,
+    /// How many rounds of scans have begun.
+    round: u64,
 }
 
 /// Acts on the schedules and on SIGHUP, by asking for scans and by changing the settings in force.
@@ -93,7 +99,7 @@ pub async fn serve(
     let store = scanner.store.clone().context("the daemon needs a database")?;
     let report = store.report(None).await.context("cannot read the database")?.unwrap_or_default();
     let metrics = metrics::of_report(&report, &settings.metrics, None);
-    let (publisher, published) = watch::channel(Arc::new(Published { report, metrics }));
+    let (publisher, published) = watch::channel(Arc::new(Published { report, metrics: metrics.into(), round: 0 }));
 
     let settings = Arc::new(settings);
     let (current_sender, current) = watch::channel(Current { scanner, settings: settings.clone(), refused: None });

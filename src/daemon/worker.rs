@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::body::Bytes;
 use tokio::sync::{mpsc, watch};
 use tokio::task::{Id, JoinError, JoinSet, block_in_place};
 
@@ -28,6 +29,8 @@ pub struct Worker {
     /// The newest scan that came due for a scope while it was being scanned.
     waiting: HashMap<Scope, PendingScan>,
     census: Census,
+    /// How many plans have been started.
+    round: u64,
 }
 
 /// A job, with the scanner whose settings it was planned under.
@@ -67,6 +70,7 @@ impl Worker {
             running: HashMap::new(),
             waiting: HashMap::new(),
             census: Census::default(),
+            round: 0,
         }
     }
 
@@ -128,6 +132,7 @@ impl Worker {
     }
 
     fn start_plan(&mut self, plan: Plan) {
+        self.round += 1;
         self.census.begin(&plan);
         log::resolved(&plan.closed);
         log::problems(&plan.overview.problems, Some(&self.report.overview.problems));
@@ -208,14 +213,18 @@ impl Worker {
         self.annotate().await;
         let settings = &self.current.settings.metrics;
         let metrics = block_in_place(|| metrics::of_report(&self.report, settings, self.current.refused.as_deref()));
-        self.publisher.send_replace(Arc::new(Published { report: self.report.clone(), metrics }));
+        self.send(metrics.into());
     }
 
     /// No metric depends on a cause, so the metrics are not worked out again.
     async fn publish_causes(&mut self) {
         self.annotate().await;
         let metrics = self.publisher.borrow().metrics.clone();
-        self.publisher.send_replace(Arc::new(Published { report: self.report.clone(), metrics }));
+        self.send(metrics);
+    }
+
+    fn send(&self, metrics: Bytes) {
+        self.publisher.send_replace(Arc::new(Published { report: self.report.clone(), metrics, round: self.round }));
     }
 
     async fn annotate(&mut self) {

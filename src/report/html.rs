@@ -7,6 +7,7 @@ use askama::Template;
 use askama::filters::{Escaper, Html};
 
 use super::card::Card;
+use super::entries::Entry;
 use super::names::title;
 use super::not_compared::Omissions;
 use super::style::Safe;
@@ -30,14 +31,19 @@ struct ReportPage<'a> {
     report: &'a Report,
     summary: Summary,
     errors: Vec<Problem>,
-    cards: Vec<Card<'a>>,
+    entries: Vec<Entry<'a>>,
     unverified: Vec<UnverifiedGroup<'a>>,
     omissions: Omissions,
 }
 
-impl ReportPage<'_> {
+impl<'a> ReportPage<'a> {
     const MOST_REASONS: usize = 1000;
     const MOST_OMISSIONS: usize = 1000;
+
+    /// Each is made as it is written.
+    fn cards(&self) -> impl Iterator<Item = Card<'a>> {
+        self.entries.iter().map(|entry| Card::of(entry, self.report))
+    }
 
     fn has_unmanaged(&self) -> bool {
         self.summary.findings[&FindingKind::Unmanaged] > 0
@@ -49,7 +55,7 @@ pub fn render(report: &Report, out: &mut dyn io::Write) -> io::Result<()> {
         report,
         summary: Summary::of(report),
         errors: report.errors(),
-        cards: entries::of(report).iter().map(|entry| Card::of(entry, report)).collect(),
+        entries: entries::of(report),
         unverified: unverified::by_reason(&report.resources()),
         omissions: Omissions::of(report, 200),
     };

@@ -17,22 +17,29 @@ pub(super) const MOST_LINES: usize = 10;
 const MOST_CHARACTERS_IN_A_BULLET: usize = 300;
 
 pub fn render(report: &Report, options: RenderOptions, out: &mut dyn Write) -> io::Result<()> {
-    let mut page = heading(report);
+    let heading = heading(report);
+    out.write_all(heading.as_bytes())?;
+    let mut bytes = heading.len();
     let entries = entries::of(report);
     for (shown, entry) in entries.iter().enumerate() {
         let section = section(&Card::of(entry, report), options);
-        if page.len() + section.len() > options.limit(MOST_BYTES) {
+        bytes += section.len();
+        if bytes > options.limit(MOST_BYTES) {
             let rest = entries.len() - shown;
-            page += &format!("\n**And {rest} more, which do not fit in a comment; `--all` lists them.**\n");
+            writeln!(out, "\n**And {rest} more, which do not fit in a comment; `--all` lists them.**")?;
             break;
         }
-        page += &section;
+        out.write_all(section.as_bytes())?;
     }
-    page += &not_compared(report, options);
-    page += &folded_list("Unverified", &unverified_lines(report), options);
-    page += &folded_list("Ignored", &Vec::from_iter(report.ignored().map(ignored_line)), options);
-    page += &folded_list("Warnings", &Vec::from_iter(report.warnings().map(ToString::to_string)), options);
-    out.write_all(page.as_bytes())
+    out.write_all(not_compared(report, options).as_bytes())?;
+    for (heading, lines) in [
+        ("Unverified", unverified_lines(report)),
+        ("Ignored", report.ignored().map(ignored_line).collect()),
+        ("Warnings", report.warnings().map(ToString::to_string).collect()),
+    ] {
+        out.write_all(folded_list(heading, &lines, options).as_bytes())?;
+    }
+    Ok(())
 }
 
 /// Shows every character as itself.

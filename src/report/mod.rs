@@ -23,6 +23,7 @@ pub mod rules;
 mod sarif;
 mod selection;
 pub mod spec;
+mod streamed;
 pub mod style;
 mod summary;
 mod table;
@@ -36,6 +37,7 @@ use std::io::{self, Write};
 use crate::model::{Report, words};
 pub use filter::{Filter, ParsedFilter};
 pub use gate::{Gate, Gates};
+pub use streamed::{Streamed, write_json};
 pub use summary::Summary;
 
 words! {
@@ -86,12 +88,4 @@ impl ReportFormat {
             Self::Junit => "application/xml",
         }
     }
-}
-
-pub fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Result<()> {
-    // Buffered here, so that the serialiser's many small writes are not each a dynamic call.
-    let mut out = io::BufWriter::with_capacity(1 << 16, out);
-    serde_json::to_writer_pretty(&mut out, value)?;
-    writeln!(out)?;
-    out.flush()
 }

@@ -15,9 +15,13 @@ pub struct Selection<'a> {
 }
 
 impl ParsedFilter {
+    pub fn admits_all(&self) -> bool {
+        self.description.is_none()
+    }
+
     /// The part of the report that the filter admits.
     pub fn apply(&self, report: Report) -> Result<Report, String> {
-        if self.description.is_none() {
+        if self.admits_all() {
             return Ok(report);
         }
         let mut narrowed = Selection::new(self, &report)?.narrow(&report);

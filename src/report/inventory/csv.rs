@@ -39,13 +39,20 @@ const COLUMNS: &[Column] = &[
 const STARTS_FORMULA: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 pub fn render(inventory: &Inventory, out: &mut dyn Write) -> io::Result<()> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(COLUMNS.iter().map(|(heading, _)| heading))?;
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record(COLUMNS.iter().map(|(heading, _)| heading)).map_err(with_its_kind)?;
     for row in &inventory.instances {
-        writer.write_record(COLUMNS.iter().map(|(_, fill)| as_text(&fill(row))))?;
+        writer.write_record(COLUMNS.iter().map(|(_, fill)| as_text(&fill(row)))).map_err(with_its_kind)?;
     }
-    // Written here, since the CSV writer's errors would not tell a closed pipe from a failure.
-    out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
+    writer.flush()
+}
+
+/// The CSV writer's own conversion would not tell a closed pipe from a failure.
+fn with_its_kind(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    }
 }
 
 fn cell(value: Option<impl Display>) -> String {

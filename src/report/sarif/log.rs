@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::model::Replacement;
+use crate::report::Streamed;
 
 #[derive(Serialize)]
 pub struct Log<'a> {
@@ -16,7 +17,7 @@ pub struct Log<'a> {
 pub struct Run<'a> {
     pub tool: Tool,
     pub invocations: [Invocation; 1],
-    pub results: Vec<SarifResult<'a>>,
+    pub results: Streamed<'a, SarifResult<'a>>,
 }
 
 #[derive(Serialize)]

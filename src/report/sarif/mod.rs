@@ -12,33 +12,27 @@ use super::card::Card;
 use super::names::{id_suffix, title};
 use super::not_compared::Omissions;
 use super::style::{Safe, in_url};
-use super::{Gates, Summary, unverified};
+use super::{Gates, Streamed, Summary, unverified};
 use crate::model::{Checked, Difference, Finding, FindingKind, Replacement, Report, Subject};
 use log::*;
 
 const UNVERIFIED: &str = "unverified";
 
 pub fn render(report: &Report, gates: &Gates, out: &mut dyn Write) -> io::Result<()> {
-    let mut results = Vec::new();
-    for finding in report.findings().into_iter().chain(report.ignored()) {
-        results.extend(of_finding(finding, report, gates));
-    }
-    for checked in report.resources() {
-        if gates.fail_unverified(checked) {
-            results.extend(of_unverified(checked));
-        }
-    }
-    write_log(rules(), invocation(report), results, out)
+    let findings = report.findings().into_iter().chain(report.ignored());
+    let unverified = report.resources().into_iter().filter(|checked| gates.fail_unverified(checked));
+    let results = findings.flat_map(|finding| of_finding(finding, report, gates));
+    write_log(rules(), invocation(report), results.chain(unverified.flat_map(of_unverified)), out)
 }
 
-fn write_log(
+fn write_log<'a>(
     rules: Vec<Rule>,
     invocation: Invocation,
-    results: Vec<SarifResult>,
+    results: impl Iterator<Item = SarifResult<'a>> + 'a,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let driver = Driver { name: "fleetdrift", version: env!("CARGO_PKG_VERSION"), rules };
-    let run = Run { tool: Tool { driver }, invocations: [invocation], results };
+    let run = Run { tool: Tool { driver }, invocations: [invocation], results: Streamed::new(results) };
     let log = Log { schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
     super::write_json(&log, out)
 }
@@ -146,36 +140,30 @@ fn level(finding: &Finding, gates: &Gates) -> Level {
     }
 }
 
-fn of_finding<'a>(finding: &'a Finding, report: &Report, gates: &Gates) -> Vec<SarifResult<'a>> {
+/// A result for each row, or one for the finding if it has no rows. Each repeats the advice, so none is made early.
+fn of_finding<'a>(finding: &'a Finding, report: &'a Report, gates: &Gates) -> impl Iterator<Item = SarifResult<'a>> {
     let card = Card::single(finding, report);
-    let result = |field: &str, text: &str, difference: Option<&Difference>| SarifResult {
-        rule_id: finding.kind.as_str(),
-        level: level(finding, gates),
-        message: message_with_advice(&card, text),
-        locations: [location(&finding.subject, difference)],
-        related_locations: difference.map(suppliers).unwrap_or_default(),
-        partial_fingerprints: Fingerprints { v1: format!("{}/{field}", finding.id) },
-        suppressions: suppressions(finding),
-        properties: Properties { replacement: finding.replacement },
-    };
-    if card.rows.is_empty() {
-        return vec![result("", &finding.message, None)];
-    }
+    let advice: String = card.closing_sentences().iter().map(|sentence| format!("\n{}", escaped(sentence))).collect();
     // A change of a specification can hit one field on several lines.
     let mut times_seen: HashMap<&str, usize> = HashMap::new();
-    let mut results = Vec::new();
-    for row in &card.rows {
-        let times = times_seen.entry(row.field).and_modify(|times| *times += 1).or_insert(1);
-        let key = if *times == 1 { row.field.to_owned() } else { format!("{}/{times}", row.field) };
-        results.push(result(&key, &card.sentence(row), Some(row.worst)));
-    }
-    results
-}
-
-fn message_with_advice(card: &Card, text: &str) -> Message {
-    let mut lines = vec![escaped(format!("{}{}: {text}", card.name, card.about))];
-    lines.extend(card.closing_sentences().into_iter().map(escaped));
-    Message { text: lines.join("\n") }
+    (0..card.rows.len().max(1)).map(move |index| {
+        let row = card.rows.get(index);
+        let difference = row.map(|row| row.worst);
+        let field = row.map_or("", |row| row.field);
+        let times = times_seen.entry(field).and_modify(|times| *times += 1).or_insert(1);
+        let key = if *times == 1 { field.to_owned() } else { format!("{field}/{times}") };
+        let sentence = row.map_or_else(|| finding.message.clone(), |row| card.sentence(row));
+        SarifResult {
+            rule_id: finding.kind.as_str(),
+            level: level(finding, gates),
+            message: Message { text: escaped(format_args!("{}{}: {sentence}", card.name, card.about)) + &advice },
+            locations: [location(&finding.subject, difference)],
+            related_locations: difference.map(suppliers).unwrap_or_default(),
+            partial_fingerprints: Fingerprints { v1: format!("{}/{key}", finding.id) },
+            suppressions: suppressions(finding),
+            properties: Properties { replacement: finding.replacement },
+        }
+    })
 }
 
 /// A finding has a reason when an ignore rule silences it.
@@ -186,7 +174,7 @@ fn suppressions(finding: &Finding) -> Vec<Suppression<'_>> {
     }
 }
 
-fn of_unverified(checked: &Checked) -> Vec<SarifResult<'static>> {
+fn of_unverified(checked: &Checked) -> Vec<SarifResult<'_>> {
     let subject = &checked.subject;
     let mut results = Vec::new();
     for gap in &checked.unverified {

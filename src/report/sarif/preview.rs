@@ -16,7 +16,7 @@ pub fn render(preview: &Preview, failing: &[Effect], out: &mut dyn Write) -> io:
         tool_execution_notifications: errors.chain(warnings).collect(),
     };
     let rule = |effect: &Effect| Rule { id: effect.as_str(), short_description: message(meaning(*effect)) };
-    let results = entries(preview).iter().map(|entry| result(entry, failing)).collect();
+    let results = entries(preview).into_iter().map(|entry| result(&entry, failing));
     write_log(Effect::ALL.iter().map(rule).collect(), invocation, results, out)
 }
 
@@ -34,7 +34,7 @@ fn meaning(effect: Effect) -> &'static str {
     }
 }
 
-fn result(entry: &Entry, failing: &[Effect]) -> SarifResult<'static> {
+fn result<'a>(entry: &Entry, failing: &[Effect]) -> SarifResult<'a> {
     let change = entry.first();
     let effect = change.effect;
     let level = if failing.contains(&effect) {
