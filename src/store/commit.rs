@@ -1,5 +1,7 @@
 //! Writes. A scope's scan becomes visible in one transaction.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use sqlx::SqliteConnection;
 
@@ -12,7 +14,7 @@ use super::{Store, records, scopes};
 use crate::clouds::{NORMALISER, Readings};
 use crate::compare::Claim;
 use crate::model::{
-    Checked, Estate, Finding, FindingKind, Overview, Replacement, Resolution, ResourceKind, Scan, ScopeReport,
+    Checked, Estate, Finding, FindingKind, Overview, Replacement, Resolution, ResourceKind, Scan, ScopeReport, Str,
     TemplateHistory, Time,
 };
 
