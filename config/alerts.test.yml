@@ -409,6 +409,67 @@ tests:
               page: https://drift.example.com/
               runbook: https://drift.example.com/runbook#fleetdriftdown
 
+  - name: a database that fills or is taken away, and a clock that is behind and later ahead
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_database_nearly_full{job="fleetdrift",instance="a:9753"}'
+        values: 0x10 1x30 0x260
+      - series: 'fleetdrift_database_rescues_total{job="fleetdrift",instance="a:9753"}'
+        values: 0x60 1x240
+      - series: 'fleetdrift_database_in_place{job="fleetdrift",instance="a:9753"}'
+        values: 1x140 0x10 1x150
+      - series: 'fleetdrift_clock_behind{job="fleetdrift",instance="a:9753"}'
+        values: 0x170 1x30 0x100
+      - series: 'fleetdrift_scan_last_success_timestamp_seconds{job="fleetdrift",instance="a:9753"}'
+        values: _x250 31536000x50
+    promql_expr_test:
+      - {eval_time: 20m, expr: *firing, exp_samples: []}
+      - {eval_time: 130m, expr: *firing, exp_samples: []}
+      - {eval_time: 230m, expr: *firing, exp_samples: []}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: FleetdriftDatabaseNearlyFull
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com"}
+            exp_annotations:
+              summary: "fleetdrift's database is near its limit, or its disk is nearly full"
+              page: https://drift.example.com/
+              runbook: https://drift.example.com/runbook#fleetdriftdatabasenearlyfull
+      - eval_time: 65m
+        alertname: FleetdriftDatabaseTakenAway
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com"}
+            exp_annotations:
+              summary: "fleetdrift's database was deleted or replaced while in use"
+              page: https://drift.example.com/
+              runbook: https://drift.example.com/runbook#fleetdriftdatabasetakenaway
+      - eval_time: 145m
+        alertname: FleetdriftDatabaseTakenAway
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com"}
+            exp_annotations:
+              summary: "fleetdrift's database was deleted or replaced while in use"
+              page: https://drift.example.com/
+              runbook: https://drift.example.com/runbook#fleetdriftdatabasetakenaway
+      - eval_time: 190m
+        alertname: FleetdriftClockWrong
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com"}
+            exp_annotations:
+              summary: "fleetdrift's clock is wrong"
+              page: https://drift.example.com/
+              runbook: https://drift.example.com/runbook#fleetdriftclockwrong
+      - eval_time: 270m
+        alertname: FleetdriftClockWrong
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: warning, url: "https://drift.example.com"}
+            exp_annotations:
+              summary: "fleetdrift's clock is wrong"
+              page: https://drift.example.com/
+              runbook: https://drift.example.com/runbook#fleetdriftclockwrong
+
   - name: a daemon that was never up links to its own address, not to another daemon
     interval: 1m
     input_series:

@@ -180,6 +180,44 @@ groups:
           page: "{{ $labels.url }}/"
           runbook: "{{ $labels.url }}/runbook#fleetdriftsourceunreadable"
 
+      - alert: FleetdriftDatabaseNearlyFull
+        expr: |
+          max by (job, url) (
+            (fleetdrift_database_nearly_full == 1)
+            * on (job, instance) group_left (url) fleetdrift_pages_info
+          )
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "fleetdrift's database is near its limit, or its disk is nearly full"
+          page: "{{ $labels.url }}/"
+          runbook: "{{ $labels.url }}/runbook#fleetdriftdatabasenearlyfull"
+
+      - alert: FleetdriftDatabaseTakenAway
+        expr: |
+          max by (job, url) (
+            (fleetdrift_database_in_place == 0 or increase(fleetdrift_database_rescues_total[1h]) > 0)
+            * on (job, instance) group_left (url) fleetdrift_pages_info
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: "fleetdrift's database was deleted or replaced while in use"
+          page: "{{ $labels.url }}/"
+          runbook: "{{ $labels.url }}/runbook#fleetdriftdatabasetakenaway"
+
+      - alert: FleetdriftClockWrong
+        expr: |
+          max by (job, url) (
+            (fleetdrift_clock_behind == 1 or fleetdrift_scan_last_success_timestamp_seconds - time() > 600)
+            * on (job, instance) group_left (url) fleetdrift_pages_info
+          )
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "fleetdrift's clock is wrong"
+          page: "{{ $labels.url }}/"
+          runbook: "{{ $labels.url }}/runbook#fleetdriftclockwrong"
+
       # A daemon that is down exports no URL, so the links use the last one seen, else the target's address.
       # They may well not open, which is why the description says what to do.
       - alert: FleetdriftDown

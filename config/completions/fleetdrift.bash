@@ -388,12 +388,16 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__doctor)
-            opts="-h --format --exclude --stack --spec --max-image-age --region --profile --live --shard --deep --config --no-config --log-format --help"
+            opts="-h --db --format --exclude --stack --spec --max-image-age --region --profile --live --shard --deep --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --db)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "text json" -- "${cur}"))
                     return 0

@@ -245,6 +245,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l log-f
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand validate" -s h -l help -d 'Print help'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l format -d 'The format to print in' -r -f -a "text\t''
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand doctor" -l exclude -d 'Leave files or folders out of the sources, written as in .gitignore; repeatable, and adds to the config\'s' -r

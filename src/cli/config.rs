@@ -20,6 +20,7 @@ use crate::files::Input;
 use crate::model::{FindingKind, MaxAge, Problem, Str};
 use crate::report::Gate;
 use crate::scan::{Region, Shard};
+use crate::store::MaxSize;
 
 const FAIL_ON_BY_DEFAULT: [FindingKind; 6] = [
     FindingKind::Drift,
@@ -36,6 +37,9 @@ pub struct Config {
     pub db: Option<PathBuf>,
     /// How long the past is kept.
     pub retention: Option<Parsed<humantime::Duration>>,
+    /// The size, such as 2GiB, at which the oldest history is pruned; or "unlimited". The daemon's default is half of the
+    /// database's volume.
+    pub max_db_size: Option<Parsed<MaxSize>>,
     pub listen: Option<Parsed<Address>>,
     pub allowed_hosts: Vec<String>,
     pub external_url: Option<Parsed<reqwest::Url>>,

@@ -52,6 +52,7 @@ fn settings_that_need_trust(config: &Config) -> Vec<&'static str> {
     let Config {
         db,
         retention,
+        max_db_size,
         listen,
         allowed_hosts,
         external_url,
@@ -79,6 +80,7 @@ fn settings_that_need_trust(config: &Config) -> Vec<&'static str> {
     let settings = [
         ("a `db` outside its folder", db.as_deref().is_some_and(leaves_the_folder)),
         ("`retention`", retention.is_some()),
+        ("`max_db_size`", max_db_size.is_some()),
         ("`listen`", listen.is_some()),
         ("`allowed_hosts`", !allowed_hosts.is_empty()),
         ("`external_url`", external_url.is_some()),

@@ -15,7 +15,7 @@ use crate::daemon::{self, Access, MetricSettings, Schedule};
 use crate::files::Input;
 use crate::report::Gates;
 use crate::scan::{self, Origin, Scanner};
-use crate::store::Store;
+use crate::store::{MaxSize, Store};
 
 const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 9753);
 const DEFAULT_SCHEDULE: Schedule = Schedule::Every(Duration::from_mins(5));
@@ -92,6 +92,7 @@ impl Setup {
         let mut scan = args.scan.settings(config)?;
         scan.patience = Some(PATIENCE);
         scan.retention.get_or_insert(DEFAULT_RETENTION);
+        scan.max_db_size.get_or_insert(MaxSize::HalfOfVolume);
         Ok(Self { db, scan, daemon })
     }
 

@@ -40,6 +40,7 @@ impl ScanArgs {
             provider_configs: provider_configs.map(|(name, account)| (name, account.id)).collect(),
             specs: specs.iter().map(|spec| options::spec_source(spec)).collect::<Result<_>>()?,
             ignore: numbered(config.ignore),
+            max_db_size: config.max_db_size.map(Parsed::into_inner),
             retention: config.retention.map(Duration::from),
             max_image_age: self.max_image_age.or(config.images.max_age.map(Parsed::into_inner)),
             deep: self.deep || config.scan.deep,

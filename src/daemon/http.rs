@@ -125,7 +125,7 @@ async fn take_turn(State(app): App, request: Request, next: Next) -> Response {
 async fn scrape(State(app): App) -> impl IntoResponse {
     let Current { scanner, settings, .. } = app.current();
     let url = settings.access.external_url.as_ref().map_or(format!("http://{}", app.address), ToString::to_string);
-    let of_process = Bytes::from(metrics::of_process(&scanner.meter, url.trim_end_matches('/')));
+    let of_process = Bytes::from(metrics::of_process(&scanner.meter, &app.store.status(), url.trim_end_matches('/')));
     // Every reader is sent the one copy of the report's metrics.
     let parts = [of_process, app.latest().metrics.clone()];
     let length: usize = parts.iter().map(Bytes::len).sum();

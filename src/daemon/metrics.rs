@@ -9,6 +9,7 @@ use crate::model::{
     Finding, FindingKind, OwnersRollout, Place, Problem, Replacement, Report, ResourceKind, Scope, ScopeReport, Status,
     Time,
 };
+use crate::store::{self, Clock};
 
 const SCOPE: [&str; 3] = ["provider", "account", "region"];
 const FINDING: [&str; 6] = ["kind", "resource_kind", "resource_id", "source", "address", "owner"];
@@ -82,8 +83,9 @@ fn unplaced(report: &Report) -> impl Iterator<Item = &Finding> {
 }
 
 /// The metrics that change between reports, and so are worked out at each scrape.
-pub fn of_process(meter: &Meter, url: &str) -> String {
+pub fn of_process(meter: &Meter, status: &store::Status, url: &str) -> String {
     let families = Families::default();
+    database(&families, status);
     let pages = families.gauge("pages_info", "Where the pages are, for links in alerts.", &[&["url"]]);
     pages.with_label_values(&[url]).set(1.0);
     let build = families.gauge("build_info", "The running version.", &[&["version"]]);
@@ -94,6 +96,32 @@ pub fn of_process(meter: &Meter, url: &str) -> String {
         requests.with_label_values(&labels(&scope, &[call.action, outcome.as_str()])).inc_by(number);
     }
     families.encode()
+}
+
+fn database(families: &Families, status: &store::Status) {
+    let set = |name, help, value: Option<u64>| {
+        if let Some(value) = value {
+            families.gauge(name, help, &[]).with_label_values::<&str>(&[]).set(value as f64);
+        }
+    };
+    if let Some(room) = &status.room {
+        set("database_size_bytes", "The size of the database's file.", Some(room.size));
+        set("database_max_size_bytes", "The size at which the oldest history is pruned.", room.limit);
+        set("database_disk_free_bytes", "The free room on the database's disk.", room.free());
+        let is_nearly_full = !room.warnings().is_empty();
+        set("database_nearly_full", "1 if it is near its limit, or its disk is.", Some(is_nearly_full.into()));
+    }
+    set(
+        "database_in_place",
+        "1 if a restart would find the database that is in use.",
+        Some(status.is_in_place().into()),
+    );
+    let is_behind = status.clock == Clock::Behind;
+    set("clock_behind", "1 if the clock is behind the last stored scan.", Some(is_behind.into()));
+    let has_jumped = matches!(status.clock, Clock::Jumped { .. });
+    set("clock_jumped", "1 while pruning does not believe a jump of the clock.", Some(has_jumped.into()));
+    let rescues = families.counter("database_rescues_total", "How often its files had to be written again.", &[]);
+    rescues.with_label_values::<&str>(&[]).inc_by(status.rescues);
 }
 
 /// `config_error` is why the last reload of the config was refused, if it was.

@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod client;
+mod control;
 mod guard;
 mod http;
 mod log;
@@ -24,15 +25,16 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::body::Bytes;
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{mpsc, watch};
-use tokio::time::timeout;
-use tokio_cron_scheduler::JobScheduler;
+use tokio::time::{sleep, timeout};
 
 use crate::model::Report;
 use crate::report::Gates;
 use crate::scan::{self, Scanner};
+use crate::store::Store;
 pub use access::Access;
+use control::Control;
 pub use metrics::MetricSettings;
 pub use openapi::openapi;
 pub use schedule::Schedule;
@@ -41,6 +43,9 @@ use worker::Worker;
 /// How long a daemon that is stopping waits for the answers that are under way, and then for the database.
 const TIME_TO_DRAIN: Duration = Duration::from_secs(2);
 const TIME_TO_CLOSE: Duration = Duration::from_secs(5);
+/// How often the database's files are looked for, and how often a failure to write them again is retried.
+const PLACE_CHECK: Duration = Duration::from_secs(1);
+const RESCUE_RETRY: Duration = Duration::from_secs(30);
 
 pub struct Settings {
     pub listen: SocketAddr,
@@ -73,14 +78,6 @@ struct Published {
     round: u64,
 }
 
-/// Acts on the schedules and on SIGHUP, by asking for scans and by changing the settings in force.
-struct Control {
-    /// Each of these channels has one slot: requests that arrive while one waits are the same request.
-    request_scan: mpsc::Sender<()>,
-    request_spec_refresh: mpsc::Sender<()>,
-    current: watch::Sender<Current>,
-}
-
 /// Runs until SIGTERM or Ctrl-C. `listening` is told the address once it is bound.
 pub async fn serve(
     scanner: Arc<Scanner>,
@@ -107,7 +104,7 @@ pub async fn serve(
     let (request_spec_refresh, spec_refresh_requests) = mpsc::channel(1);
     let control = Control { request_scan: request_scan.clone(), request_spec_refresh, current: current_sender };
     request_scan.try_send(())?;
-    let mut schedulers = control.start_schedulers(&settings).await?;
+    tokio::spawn(keep_in_place(store.clone()));
 
     log_listening(address, &settings);
     listening(address);
@@ -116,80 +113,33 @@ pub async fn serve(
     let server = server::start(listener, routes, draining)?;
 
     // Dropping the worker abandons its scans; one that is being stored rolls back whole.
+    let mut outcome = Ok(());
     tokio::select! {
         () = Worker::new(current, scan_requests, publisher).run() => {}
         () = control.refresh_specs(spec_refresh_requests) => {}
-        () = control.reload_on(hangup, reload, &mut schedulers) => {}
+        () = control.reload_on(hangup, reload) => {}
+        error = control.follow_schedules() => outcome = Err(error.context("the schedule has stopped")),
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
     }
     tracing::info!("stopping");
     drain.send_replace(());
-    stop(schedulers).await;
     timeout(TIME_TO_DRAIN, server).await.ok();
     timeout(TIME_TO_CLOSE, store.close()).await.ok();
-    Ok(())
+    outcome
+}
+
+/// The sooner a deleted database is written again, the less can happen to the only copy.
+async fn keep_in_place(store: Arc<Store>) {
+    loop {
+        let is_safe = store.keep_in_place().await;
+        sleep(if is_safe { PLACE_CHECK } else { RESCUE_RETRY }).await;
+    }
 }
 
 fn log_listening(address: SocketAddr, settings: &Settings) {
     tracing::info!(%address, schedule = %settings.schedule, "listening");
     if !address.ip().is_loopback() && settings.access.token.is_none() {
         tracing::warn!("FLEETDRIFT_TOKEN is not set, so only /metrics, /healthz and /readyz answer");
-    }
-}
-
-impl Control {
-    async fn start_schedulers(&self, settings: &Settings) -> Result<Vec<JobScheduler>> {
-        let schedulers = vec![
-            settings.schedule.prepare(self.request_scan.clone()).await?,
-            settings.spec_schedule.prepare(self.request_spec_refresh.clone()).await?,
-        ];
-        for scheduler in &schedulers {
-            scheduler.start().await?;
-        }
-        Ok(schedulers)
-    }
-
-    async fn refresh_specs(&self, mut requests: mpsc::Receiver<()>) {
-        while requests.recv().await.is_some() {
-            let scanner = self.current.borrow().scanner.clone();
-            if scanner.refresh_specs().await {
-                self.request_scan.try_send(()).ok();
-            }
-        }
-    }
-
-    /// With nothing to reload, it returns at the first SIGHUP, which then stops the daemon.
-    async fn reload_on(&self, mut hangup: Signal, reload: Option<Reload<'_>>, schedulers: &mut Vec<JobScheduler>) {
-        while hangup.recv().await.is_some() {
-            let Some(reload) = reload else { return };
-            match self.reload(reload).await {
-                Ok(new) => stop(std::mem::replace(schedulers, new)).await,
-                Err(error) => {
-                    let error = format!("{error:#}");
-                    tracing::error!(error, "the config is refused, and the old one stays");
-                    self.current.send_modify(|current| current.refused = Some(error));
-                }
-            }
-        }
-    }
-
-    /// Changes nothing unless it succeeds. Scans that are under way end under the old settings.
-    async fn reload(&self, reload: Reload<'_>) -> Result<Vec<JobScheduler>> {
-        let (scan_settings, settings) = reload()?;
-        let old = self.current.borrow().clone();
-        anyhow::ensure!(settings.listen == old.settings.listen, "a change to `listen` takes a restart");
-        let schedulers = self.start_schedulers(&settings).await?;
-        let scanner = old.scanner.reconfigured(scan_settings);
-        self.current.send_replace(Current { scanner, settings: Arc::new(settings), refused: None });
-        tracing::info!("config reloaded");
-        self.request_scan.try_send(()).ok();
-        Ok(schedulers)
-    }
-}
-
-async fn stop(schedulers: Vec<JobScheduler>) {
-    for mut scheduler in schedulers {
-        scheduler.shutdown().await.ok();
     }
 }

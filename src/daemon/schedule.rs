@@ -1,12 +1,14 @@
 //! When the daemon scans: a cron line in UTC, or an interval.
 
 use std::fmt;
+use std::pin::pin;
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use tokio::sync::mpsc;
-use tokio_cron_scheduler::{Job, JobScheduler, JobSchedulerError};
+use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep};
+use tokio_cron_scheduler::{Job, JobScheduler};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Schedule {
@@ -16,6 +18,8 @@ pub enum Schedule {
 }
 
 const LONGEST_INTERVAL: Duration = Duration::from_hours(366 * 24);
+/// More often than the scheduler looks at the clock.
+const CLOCK_CHECK: Duration = Duration::from_millis(250);
 const ACCEPTED: &str =
     "give a duration such as 30s or 5m, or a cron line of five or six fields such as \"*/5 * * * *\"";
 
@@ -23,16 +27,10 @@ impl FromStr for Schedule {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let schedule = match humantime::parse_duration(text) {
-            Ok(interval) => Self::every(interval, text)?,
-            Err(_) => Self::cron(text)?,
-        };
-        if schedule.job(|| ()).is_err() {
-            return Err(format!(
-                "the schedule {text:?} has a field that is out of range or not understood; {ACCEPTED}"
-            ));
+        match humantime::parse_duration(text) {
+            Ok(interval) => Self::every(interval, text),
+            Err(_) => Self::cron(text),
         }
-        Ok(schedule)
     }
 }
 
@@ -47,7 +45,6 @@ impl fmt::Display for Schedule {
 
 impl Schedule {
     fn every(interval: Duration, text: &str) -> Result<Self, String> {
-        // The scheduler counts whole seconds.
         if interval.subsec_nanos() != 0 || interval.is_zero() || interval > LONGEST_INTERVAL {
             return Err(format!("the schedule {text:?} must be whole seconds, from 1s to a year"));
         }
@@ -69,25 +66,74 @@ impl Schedule {
                 "the schedule {text:?} restricts both the day of the month and the day of the week; leave one as *"
             ));
         }
-        Ok(Self::Cron(fields.join(" ")))
-    }
-
-    fn job(&self, tick: impl Fn() + Send + Sync + 'static) -> Result<Job, JobSchedulerError> {
-        match self {
-            Self::Every(interval) => Job::new_repeated(*interval, move |_, _| tick()),
-            Self::Cron(line) => Job::new(line, move |_, _| tick()),
+        let line = fields.join(" ");
+        match Job::new(line.as_str(), |_, _| ()).and_then(|mut job| job.job_data()) {
+            Ok(job) if job.next_tick == 0 => Err(format!("the schedule {text:?} never comes due")),
+            Ok(_) => Ok(Self::Cron(line)),
+            Err(_) => {
+                Err(format!("the schedule {text:?} has a field that is out of range or not understood; {ACCEPTED}"))
+            }
         }
     }
 
-    /// The scheduler has no guard against overlap, so its job only sends a request, for one worker to act on.
-    pub async fn prepare(&self, request: mpsc::Sender<()>) -> Result<JobScheduler> {
-        let mut scheduler = JobScheduler::new().await?;
-        let job = self.job(move || {
+    /// Sends a request each time that it comes due, until `stop` ends. One worker acts on them, so no scans overlap.
+    pub async fn run_until(&self, request: &mpsc::Sender<()>, stop: impl Future<Output = ()>) -> Result<()> {
+        match self {
+            Self::Every(interval) => {
+                tokio::select! {
+                    () = run_every(*interval, request) => {}
+                    () = stop => {}
+                }
+                Ok(())
+            }
+            Self::Cron(line) => run_cron(line, request, stop).await,
+        }
+    }
+}
+
+/// It goes by the time that has passed, so no step of the clock affects it.
+async fn run_every(interval: Duration, request: &mpsc::Sender<()>) {
+    let mut ticks = interval_at(Instant::now() + interval, interval);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        ticks.tick().await;
+        request.try_send(()).ok();
+    }
+}
+
+/// A scheduler waits for the time that it has worked out, however far back the clock goes, so it is then replaced.
+async fn run_cron(line: &str, request: &mpsc::Sender<()>, stop: impl Future<Output = ()>) -> Result<()> {
+    let mut stop = pin!(stop);
+    loop {
+        let started_at = SystemTime::now();
+        let request = request.clone();
+        let job = Job::new(line, move |_, _| {
             request.try_send(()).ok();
         })?;
-        let id = scheduler.add(job).await?;
-        let next_tick = scheduler.next_tick_for_job(id).await?;
-        ensure!(next_tick.is_some(), "the schedule \"{self}\" never comes due");
-        Ok(scheduler)
+        let mut scheduler = JobScheduler::new().await?;
+        scheduler.add(job).await?;
+        scheduler.start().await?;
+        let is_stopped = tokio::select! {
+            () = clock_steps_back(started_at) => false,
+            () = &mut stop => true,
+        };
+        scheduler.shutdown().await?;
+        if is_stopped {
+            return Ok(());
+        }
+    }
+}
+
+async fn clock_steps_back(mut latest: SystemTime) {
+    loop {
+        sleep(CLOCK_CHECK).await;
+        let now = SystemTime::now();
+        if let Ok(step) = latest.duration_since(now)
+            && !step.is_zero()
+        {
+            tracing::warn!(seconds = step.as_secs(), "the clock was set back, and the schedule follows it");
+            return;
+        }
+        latest = now;
     }
 }

@@ -14,6 +14,8 @@ use crate::scan::{Census, Job, Plan, Scanned, Scanner, SearchResult};
 
 /// How long the audit log is left alone when no finding is due to be looked up.
 const LOOKUP_PAUSE: Duration = Duration::from_secs(1);
+/// How long a reload waits for the plan that it makes obsolete to stop.
+const TIME_TO_ABANDON: Duration = Duration::from_secs(30);
 
 pub struct Worker {
     configured: watch::Receiver<Current>,
@@ -100,7 +102,7 @@ impl Worker {
                     self.publish().await;
                 }
                 Trigger::Reconfigured => {
-                    self.reconfigure();
+                    self.reconfigure().await;
                     self.publish().await;
                 }
                 Trigger::CausesFound => self.publish_causes().await,
@@ -122,10 +124,13 @@ impl Worker {
         }
     }
 
-    fn reconfigure(&mut self) {
+    async fn reconfigure(&mut self) {
         let new = self.configured.borrow_and_update().clone();
         if !Arc::ptr_eq(&new.scanner, &self.current.scanner) {
             // The old plan may be waiting for the very target that was taken out.
+            // It cannot stop in the middle of parsing, though. Plans that piled up would each take their memory, and
+            // the threads of the pool that they share would nest their work until a stack overflowed.
+            tokio::time::timeout(TIME_TO_ABANDON, self.planning.shutdown()).await.ok();
             self.planning = JoinSet::new();
         }
         self.current = new;

@@ -22,6 +22,9 @@ pub struct Diagnosis {
     pub schema: u32,
     pub sources: Vec<SourceHealth>,
     pub scopes: Vec<ScopeHealth>,
+    /// `None` if there is no such file yet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub database: Option<DatabaseHealth>,
     #[serde(flatten)]
     pub problems: Problems,
 }
@@ -52,6 +55,18 @@ pub struct Check {
     pub cost: Option<&'static str>,
 }
 
+#[derive(Serialize)]
+pub struct DatabaseHealth {
+    pub path: String,
+    pub status: Health,
+    /// `None` if it cannot be read.
+    pub size_bytes: Option<u64>,
+    /// The size at which the daemon prunes it.
+    pub max_size_bytes: Option<u64>,
+    pub disk_free_bytes: Option<u64>,
+    pub messages: Vec<String>,
+}
+
 impl Diagnosis {
     pub fn worst(&self) -> Health {
         if !self.problems.errors.is_empty() {
@@ -59,6 +74,7 @@ impl Diagnosis {
         }
         let of_sources = self.sources.iter().map(|source| source.status);
         let of_scopes = self.scopes.iter().map(|scope| scope.status);
-        of_sources.chain(of_scopes).min().unwrap_or(Health::Ok)
+        let of_database = self.database.as_ref().map(|database| database.status);
+        of_sources.chain(of_scopes).chain(of_database).min().unwrap_or(Health::Ok)
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 use anstyle::Style;
 
 use super::style::{BOLD, DIM, GREEN, PLAIN, Pen, RED, YELLOW};
-use crate::model::{Check, Diagnosis, Health, ScopeHealth, SourceHealth, count};
+use crate::model::{Check, DatabaseHealth, Diagnosis, Health, ScopeHealth, Size, SourceHealth, count};
 
 pub fn text(diagnosis: &Diagnosis, pen: &mut Pen) -> io::Result<()> {
     for source in &diagnosis.sources {
@@ -13,6 +13,9 @@ pub fn text(diagnosis: &Diagnosis, pen: &mut Pen) -> io::Result<()> {
     }
     for scope in &diagnosis.scopes {
         write_scope(scope, pen)?;
+    }
+    if let Some(database) = &diagnosis.database {
+        write_database(database, pen)?;
     }
     pen.problems(&diagnosis.problems)?;
     let worst = diagnosis.worst();
@@ -48,6 +51,25 @@ fn write_scope(health: &ScopeHealth, pen: &mut Pen) -> io::Result<()> {
     pen.line(&[(style(health.status), &status), (BOLD, &health.scope), (DIM, &tally(health))])?;
     for check in checks_with(health, Health::Failed).chain(checks_with(health, Health::Limited)) {
         write_check(check, pen)?;
+    }
+    Ok(())
+}
+
+fn write_database(database: &DatabaseHealth, pen: &mut Pen) -> io::Result<()> {
+    let status = format!("{:9}", database.status);
+    let mut sizes = String::new();
+    for (before, bytes, after) in [
+        ("  ", database.size_bytes, ""),
+        (" of at most ", database.max_size_bytes, ""),
+        ("; ", database.disk_free_bytes, " free on its disk"),
+    ] {
+        if let Some(bytes) = bytes {
+            sizes += &format!("{before}{}{after}", Size(bytes));
+        }
+    }
+    pen.line(&[(style(database.status), &status), (PLAIN, &"database "), (BOLD, &database.path), (DIM, &sizes)])?;
+    for message in &database.messages {
+        pen.line(&[(PLAIN, &" ".repeat(11)), (PLAIN, message)])?;
     }
     Ok(())
 }

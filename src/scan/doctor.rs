@@ -22,7 +22,7 @@ impl Scanner {
         let scopes = join_all(jobs.iter().map(|job| self.examine(job))).await;
         let mut problems = overview.problems.clone();
         problems.warnings.extend(unplaced_warnings(&overview));
-        Diagnosis { schema: SCHEMA, sources, scopes, problems }
+        Diagnosis { schema: SCHEMA, sources, scopes, database: None, problems }
     }
 
     async fn examine(&self, job: &Job) -> ScopeHealth {

@@ -7,9 +7,9 @@ use super::placement::{Assignment, Placement, Search};
 use super::scopes::{FoundScopes, LiveSource};
 use super::{Scanner, cannot_write, now, offline};
 use crate::formats::Loaded;
-use crate::model::{Finding, Overview, Problem, Resolution, Scope, Time};
+use crate::model::{Finding, Overview, Resolution, Scope, Time};
 use crate::spec::Catalog;
-use crate::store::Store;
+use crate::store::{Limits, MaxSize, Store};
 
 pub struct Plan {
     pub overview: Arc<Overview>,
@@ -114,7 +114,7 @@ impl Scanner {
         Plan { overview: Arc::new(overview), jobs: clouds.into_iter().map(job).collect(), closed, context }
     }
 
-    /// Stores the overview, closes the findings of scopes that are no longer scanned, and prunes the past. Returns the
+    /// Prunes the past, stores the overview, and closes the findings of scopes that are no longer scanned. Returns the
     /// findings that it closed, and adds its failures to the overview.
     async fn store_plan(
         &self,
@@ -123,6 +123,11 @@ impl Scanner {
         plan: &PlanContext,
     ) -> Vec<(Finding, Resolution)> {
         let retention = self.settings.retention;
+        // First, since on a full disk nothing else can be written.
+        let limits = Limits { retention, max_size: self.settings.max_db_size.unwrap_or(MaxSize::Unlimited) };
+        let mut upkeep = store.keep_up(limits).await;
+        overview.problems.warnings.append(&mut upkeep.warnings);
+        overview.problems.errors.append(&mut upkeep.errors);
         if let Err(error) = store.commit_overview(overview, plan.planned_at).await {
             overview.problems.errors.push(cannot_write(&error));
         }
@@ -133,11 +138,6 @@ impl Scanner {
                 Ok(findings) => closed = findings,
                 Err(error) => overview.problems.errors.push(cannot_write(&error)),
             }
-        }
-        if let Some(retention) = retention
-            && let Err(error) = store.prune(plan.planned_at, retention).await
-        {
-            overview.problems.errors.push(Problem::new(format!("cannot prune the database: {error}")));
         }
         closed
     }

@@ -11,6 +11,7 @@ use crate::files::Input;
 use crate::formats::Loaded;
 use crate::model::{MaxAge, Str};
 use crate::remote::backends::Allowed;
+use crate::store::MaxSize;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -45,6 +46,8 @@ pub struct Settings {
     pub cloudtrail_retry: Option<Duration>,
     /// How long the past is kept; `None` for ever.
     pub retention: Option<Duration>,
+    /// `None` if the config gives none, which for a single scan means no limit.
+    pub max_db_size: Option<MaxSize>,
     pub keep_user_data: bool,
     /// Give each scope's report its snapshots.
     pub keep_snapshots: bool,
@@ -77,6 +80,7 @@ impl Default for Settings {
             deadline: Duration::from_secs(600),
             cloudtrail_retry: Some(Duration::from_mins(5)),
             retention: None,
+            max_db_size: None,
             keep_user_data: false,
             keep_snapshots: false,
             keep_bodies: false,

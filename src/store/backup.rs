@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use sqlx::sqlite::SqliteJournalMode;
-use sqlx::{ConnectOptions, Connection};
+use sqlx::{ConnectOptions, Connection, SqliteConnection};
+use tempfile::NamedTempFile;
 
 use super::errors::explained;
 use super::{Store, body, files, inspect, open, secrets};
@@ -16,12 +17,13 @@ impl Store {
     pub async fn backup(&self, to: &Path) -> Result<()> {
         let to = self.check_destination(to)?;
         let folder = to.with_file_name("");
-        let partial = tempfile::Builder::new()
-            .prefix(".fleetdrift-")
-            .suffix(".partial")
-            .tempfile_in(&folder)
-            .context("check that its folder can be written")?;
-        explained(self.copy_into(partial.path())).await?;
+        let partial = partial_file(&folder)?;
+        explained(async {
+            let mut db = self.reader.acquire().await?;
+            inspect::check_pages(&mut db).await?;
+            copy_into(&mut db, partial.path()).await
+        })
+        .await?;
         explained(scrub(partial.path())).await?;
         partial.as_file().sync_all()?;
         partial.persist_noclobber(to).map_err(|failure| failure.error)?;
@@ -47,14 +49,18 @@ impl Store {
         }
         Ok(to)
     }
+}
 
-    async fn copy_into(&self, copy: &Path) -> Result<()> {
-        let mut db = self.reader.acquire().await?;
-        inspect::check_pages(&mut db).await?;
-        let copy = copy.to_str().context("its folder's name is not UTF-8")?;
-        sqlx::query("VACUUM INTO ?").bind(copy).execute(&mut *db).await?;
-        Ok(())
-    }
+/// An empty file that only its owner can read, and that is deleted unless it is given its final name.
+pub fn partial_file(folder: &Path) -> Result<NamedTempFile> {
+    let file = tempfile::Builder::new().prefix(".fleetdrift-").suffix(".partial").tempfile_in(folder);
+    file.context("check that its folder can be written")
+}
+
+pub async fn copy_into(db: &mut SqliteConnection, copy: &Path) -> Result<()> {
+    let copy = copy.to_str().context("its folder's name is not UTF-8")?;
+    sqlx::query("VACUUM INTO ?").bind(copy).execute(db).await?;
+    Ok(())
 }
 
 async fn scrub(copy: &Path) -> Result<()> {

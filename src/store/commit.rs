@@ -10,7 +10,7 @@ use super::errors::explained;
 use super::items::{self, Snapshot};
 use super::readings;
 use super::write::Writer;
-use super::{Store, records, scopes};
+use super::{NOW, Store, records, scopes};
 use crate::clouds::{NORMALISER, Readings};
 use crate::compare::Claim;
 use crate::model::{
@@ -36,7 +36,11 @@ impl Store {
     pub async fn commit_overview(&self, overview: &Overview, at: Time) -> Result<()> {
         explained(async {
             let mut db = self.writer.begin_with("BEGIN IMMEDIATE").await?;
-            let mut writer = Writer { db: &mut db, scope: scopes::SHARED, at: at.timestamp_millis() };
+            // The past must stay as it is, even if the clock is behind.
+            let last_scan = scopes::last_scan_up_to(&mut db, NOW).await?;
+            let last_overview = records::last_overview_time(&mut db).await?;
+            let at = at.timestamp_millis().max(last_overview).max(last_scan.map_or(0, |last| last + 1));
+            let mut writer = Writer { db: &mut db, scope: scopes::SHARED, at };
             writer.single(records::OVERVIEW, overview).await?;
             Ok(db.commit().await?)
         })

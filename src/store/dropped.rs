@@ -44,7 +44,7 @@ impl Store {
             let mut closed = Vec::new();
             for ScopeWithFindings { id, last_scan } in candidates {
                 let scope = &scopes[&id].scope;
-                let age = (now - time(last_scan)).to_std().unwrap_or_default();
+                let age = (self.status().believed(now) - time(last_scan)).to_std().unwrap_or_default();
                 let may_return = of_other_shards.contains(scope) && retention.is_none_or(|retention| age <= retention);
                 if !scanned.contains(scope) && !may_return {
                     closed.extend(self.close_scope(id, now.timestamp_millis().max(last_scan + 1)).await?);

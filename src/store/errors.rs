@@ -19,6 +19,12 @@ pub async fn explained<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     work.await.map_err(|error| with_advice(&error).unwrap_or(error))
 }
 
+/// A quota, and a limit on file size, show as an I/O error.
+pub fn is_out_of_room(error: &sqlx::Error) -> bool {
+    let code = error.as_database_error().and_then(|sqlite| sqlite.code()?.parse::<u32>().ok());
+    code.is_some_and(|code| matches!(code & 0xff, FULL | IOERR))
+}
+
 fn with_advice(error: &Error) -> Option<Error> {
     let sqlite = error.chain().find_map(|cause| cause.downcast_ref::<sqlx::Error>()?.as_database_error())?;
     let code = sqlite.code()?.parse().ok()?;
@@ -36,7 +42,7 @@ fn advice(code: u32) -> Option<&'static str> {
         }
         IOERR => "the disk failed, or a quota or a limit on file size was reached; check the disk, or make room",
         CORRUPT | NOTADB => DAMAGED,
-        FULL => "the disk is full; make room on it",
+        FULL => "the disk is full; make room on it, or lower max_db_size or retention",
         _ => return None,
     })
 }

@@ -11,7 +11,8 @@ const GROUP_AND_OTHERS: u32 = 0o077;
 
 pub const WAL: &str = "-wal";
 pub const JOURNAL: &str = "-journal";
-const LOCK: &str = ".lock";
+pub const SHM: &str = "-shm";
+pub const LOCK: &str = ".lock";
 
 pub fn beside(database: &Path, suffix: &str) -> PathBuf {
     let mut name = database.as_os_str().to_owned();
@@ -21,7 +22,7 @@ pub fn beside(database: &Path, suffix: &str) -> PathBuf {
 
 /// The database and each file that may lie beside it.
 pub fn all(database: &Path) -> [PathBuf; 5] {
-    ["", WAL, "-shm", JOURNAL, LOCK].map(|suffix| beside(database, suffix))
+    ["", WAL, SHM, JOURNAL, LOCK].map(|suffix| beside(database, suffix))
 }
 
 /// Refuses a folder or a device.
@@ -35,9 +36,14 @@ pub fn create_and_lock(database: &Path) -> Result<(PathBuf, File)> {
     ensure_plain_file(database)?;
     create_private(database)?;
     let database = database.canonicalize()?;
-    let lock = create_private(&beside(&database, LOCK))?;
+    let lock = lock(&database)?;
+    Ok((database, lock))
+}
+
+pub fn lock(database: &Path) -> Result<File> {
+    let lock = create_private(&beside(database, LOCK))?;
     match lock.try_lock() {
-        Ok(()) => Ok((database, lock)),
+        Ok(()) => Ok(lock),
         Err(TryLockError::WouldBlock) => {
             bail!("another fleetdrift is writing to it; read it with `fleetdrift report`, or give another --db")
         }

@@ -5,6 +5,7 @@
 mod backup;
 mod bases;
 mod body;
+mod clock;
 mod commit;
 mod diagnostics;
 mod dropped;
@@ -17,31 +18,40 @@ mod inspect;
 mod items;
 mod lookups;
 mod open;
+mod oversize;
 mod patch;
+mod place;
 mod read;
 mod readings;
 mod records;
+mod redate;
 mod retention;
 mod rewrite;
+mod room;
 mod scopes;
 mod scrub;
 mod secrets;
 mod specs;
+mod steps;
 mod unplaced;
+mod upkeep;
 mod write;
 
-use std::fs::File;
+use std::sync::Mutex;
 
 use sqlx::SqlitePool;
 use sqlx::migrate::Migrator;
 
 use crate::model::{Digester, Time};
 pub use body::Body;
+pub use clock::Clock;
 pub use commit::Commit;
 pub use finding_counts::{FindingCounts, OpenCounts};
 pub use read::Recalled;
 pub use retention::Forgotten;
+pub use room::{MaxSize, Room};
 pub use specs::SpecVersion;
+pub use upkeep::{Limits, Status};
 
 static MIGRATOR: Migrator = sqlx::migrate!();
 
@@ -53,8 +63,9 @@ pub struct Store {
     writer: SqlitePool,
     reader: SqlitePool,
     pub digester: Digester,
-    /// Keeps a second fleetdrift from scanning into the file.
-    _lock: Option<File>,
+    /// Of a file that scans are stored in. It is locked before the writer is acquired.
+    place: Option<tokio::sync::Mutex<place::Place>>,
+    status: Mutex<Status>,
 }
 
 fn time(millis: i64) -> Time {

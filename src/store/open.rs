@@ -1,7 +1,7 @@
 //! The ways to open the database.
 
-use std::fs::File;
 use std::path::Path;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -9,18 +9,20 @@ use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 
 use super::errors::explained;
-use super::{MIGRATOR, Store, body, files, inspect, secrets};
+use super::place::Place;
+use super::{MIGRATOR, Store, body, files, inspect, room, secrets};
 use crate::model::Digester;
 
 /// Settings that a file's first write fixes. A snapshot takes some 4 KB, so small pages would cost a system call each.
 const NEW_FILE: &str = "PRAGMA page_size = 32768; PRAGMA auto_vacuum = INCREMENTAL";
-const READERS: u32 = 4;
+pub const READERS: u32 = 4;
 
 impl Store {
     /// Opens the database for writing, creating or migrating it. Only one process at a time may.
     pub async fn open(path: &Path) -> Result<Self> {
         let open = async {
             let (path, lock) = files::create_and_lock(path)?;
+            room::free_for_opening(&lock);
             let is_new = inspect::before_writing(&path).await?.is_none();
             files::keep_private(&path);
             let writer = pool(options(&path), 1);
@@ -29,7 +31,8 @@ impl Store {
             }
             sqlx::query("PRAGMA journal_mode = WAL").execute(&writer).await?;
             let reader = pool(options(&path).read_only(true), READERS);
-            Self::migrate(writer, reader, Some(lock)).await
+            let store = Self::migrate(writer, reader).await?;
+            Ok(Self { place: Some(Place::hold(path, lock).await?.into()), ..store })
         };
         explained(open).await.with_context(|| format!("cannot use the database {}", path.display()))
     }
@@ -53,13 +56,15 @@ impl Store {
     /// A database that leaves nothing behind.
     pub async fn in_memory() -> Result<Self> {
         let only = pool(SqliteConnectOptions::new().in_memory(true), 1);
-        Self::migrate(only.clone(), only, None).await
+        Self::migrate(only.clone(), only).await
     }
 
     /// Folds the write-ahead log into the file.
     pub async fn close(&self) {
+        self.keep_in_place().await;
         self.reader.close().await;
-        if self._lock.is_some() {
+        if let Some(place) = &self.place {
+            place.lock().await.let_go().await;
             // SQLite does so itself only if the writer is the last to close. If this fails, the log still has it all.
             sqlx::query("PRAGMA wal_checkpoint").execute(&self.writer).await.ok();
         }
@@ -78,17 +83,17 @@ impl Store {
         inspect::format_version(&mut *reader.acquire().await?).await?.context(EMPTY)?;
         body::read_any_format(&mut *reader.acquire().await?).await?;
         let digester = stored_digester(&reader).await?.context(EMPTY)?;
-        Ok(Self { writer: reader.clone(), reader, digester, _lock: None })
+        Ok(Self { writer: reader.clone(), reader, digester, place: None, status: Mutex::default() })
     }
 
-    async fn migrate(writer: SqlitePool, reader: SqlitePool, lock: Option<File>) -> Result<Self> {
+    async fn migrate(writer: SqlitePool, reader: SqlitePool) -> Result<Self> {
         MIGRATOR.run(&writer).await?;
         let digester = match stored_digester(&writer).await? {
             Some(digester) => digester,
             None => store_new_digester(&writer).await?,
         };
         secrets::scrub_old_formats(&mut *writer.acquire().await?).await?;
-        Ok(Self { writer, reader, digester, _lock: lock })
+        Ok(Self { writer, reader, digester, place: None, status: Mutex::default() })
     }
 }
 

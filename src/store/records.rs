@@ -89,6 +89,13 @@ pub async fn single<T: DeserializeOwned + Send>(
     Ok(contents(db, scope, series, at).await?.pop())
 }
 
+/// When the current overview began, or 0.
+pub async fn last_overview_time(db: &mut SqliteConnection) -> Result<i64> {
+    let query = "
+        SELECT coalesce(max(valid_from), 0) FROM records WHERE scope_id = 0 AND series = 'overview' AND valid_to IS NULL";
+    Ok(sqlx::query_scalar(query).fetch_one(db).await?)
+}
+
 /// The scope's open findings, ignored or not. A finding that is ignored in part comes twice.
 pub async fn open_findings(db: &mut SqliteConnection, scope: i64) -> Result<Vec<Finding>> {
     let mut findings = contents(db, scope, FINDING, NOW).await?;

@@ -10,16 +10,13 @@ use anyhow::Result;
 use futures::TryStreamExt;
 use sqlx::{AssertSqlSafe, Row, SqliteConnection};
 
-use super::errors::explained;
+use super::steps::{delete_rows, delete_scans, empty_log, one_step, release_free_pages};
 use super::{Body, NOW, Store, time};
 use crate::compare::Claim;
 use crate::model::{FieldId, NAMES_CLONE_SOURCE, Overview, Scope, Str, Time};
 
 /// Pruning reads every record, so it runs no more often than this within one retention period.
 const PRUNINGS_PER_RETENTION: i64 = 100;
-/// Each statement is a transaction, and small ones keep the write-ahead log small.
-const ROWS_PER_STEP: usize = 1000;
-const PAGES_PER_STEP: usize = 128;
 
 /// The error for a question about a time that is no longer kept.
 #[derive(Debug)]
@@ -31,7 +28,10 @@ impl fmt::Display for Forgotten {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         // Rounded up, so that the time can be given back as it is shown.
         let from = (self.kept_from + Duration::from_millis(999)).format("%FT%TZ");
-        write!(formatter, "the past before {from} is no longer kept; `retention` in the config sets how long it is")
+        write!(
+            formatter,
+            "the past before {from} is no longer kept; `retention` and `max_db_size` in the config set how much is"
+        )
     }
 }
 
@@ -45,9 +45,9 @@ pub async fn forgotten(db: &mut SqliteConnection, at: i64) -> Result<Option<Forg
     Ok((at.max(0) < kept_from).then(|| Forgotten { kept_from: time(kept_from) }))
 }
 
-/// Whether the cutoff has moved on by `?2` since the last pruning, and anything stored is as old as the cutoff.
+/// Whether the last pruning was cut short; or the cutoff has moved on by `?2` since, and anything stored is as old as it.
 const IS_DUE: &str = "
-    SELECT pruned_to <= ?1 - ?2
+    SELECT pruned_to < kept_from OR pruned_to <= ?1 - ?2
         AND coalesce(
             (SELECT min((SELECT min(at) FROM scans WHERE scope_id = id)) FROM scopes),
             (SELECT min(valid_from) FROM records WHERE scope_id = 0)
@@ -126,31 +126,27 @@ const UNUSED_CONTENTS: &str = "
     WHERE hash NOT IN (SELECT hash FROM records UNION ALL SELECT hash FROM findings)";
 
 impl Store {
-    /// The database is sound after each step, and the next pruning finishes one that was cut short.
-    pub async fn prune(&self, now: Time, retention: Duration) -> Result<()> {
-        let retention = retention.as_millis().try_into().unwrap_or(i64::MAX);
-        let cutoff = now.timestamp_millis().saturating_sub(retention).max(0);
-        let interval = retention / PRUNINGS_PER_RETENTION;
-        explained(async {
-            let is_due: bool = sqlx::query_scalar(IS_DUE).bind(cutoff).bind(interval).fetch_one(&self.reader).await?;
-            if is_due {
-                // The one writer is held throughout, so that no scan comes to use a content that was found unused.
-                forget(&mut *self.writer.acquire().await?, cutoff).await?;
-            }
-            Ok(())
-        })
-        .await
-    }
-
     /// How far back the past goes, if any of it has been forgotten.
     pub async fn forgotten(&self) -> Result<Option<Forgotten>> {
         forgotten(&mut *self.reader.acquire().await?, 0).await
     }
 }
 
-async fn forget(db: &mut SqliteConnection, cutoff: i64) -> Result<()> {
+/// If it `is_urgent`, it does not wait for there to be much to forget.
+pub async fn prune_by_age(db: &mut SqliteConnection, now: i64, retention: Duration, is_urgent: bool) -> Result<()> {
+    let retention = retention.as_millis().try_into().unwrap_or(i64::MAX);
+    let cutoff = now.saturating_sub(retention).max(0);
+    let interval = if is_urgent { 0 } else { retention / PRUNINGS_PER_RETENTION };
+    let is_due: bool = sqlx::query_scalar(IS_DUE).bind(cutoff).bind(interval).fetch_one(&mut *db).await?;
+    if is_due {
+        forget(db, cutoff).await?;
+    }
+    Ok(())
+}
+
+pub async fn forget(db: &mut SqliteConnection, cutoff: i64) -> Result<()> {
     // A longer retention cannot bring back what an earlier pruning began to forget.
-    sqlx::query("UPDATE installation SET kept_from = max(kept_from, ?)").bind(cutoff).execute(&mut *db).await?;
+    one_step(db, format!("UPDATE installation SET kept_from = max(kept_from, {cutoff})")).await?;
     let cutoff: i64 = sqlx::query_scalar("SELECT kept_from FROM installation").fetch_one(&mut *db).await?;
 
     // Scans go first, since history says that a resource appeared if its record began after its scope's oldest scan.
@@ -165,8 +161,9 @@ async fn forget(db: &mut SqliteConnection, cutoff: i64) -> Result<()> {
     delete_rows(db, "contents", contents).await?;
 
     release_free_pages(db).await?;
+    one_step(db, format!("UPDATE installation SET pruned_to = {cutoff}")).await?;
     // The file shrinks only as the log is folded in.
-    sqlx::query("UPDATE installation SET pruned_to = ?; PRAGMA wal_checkpoint").bind(cutoff).execute(db).await?;
+    empty_log(db).await;
     Ok(())
 }
 
@@ -175,8 +172,7 @@ async fn forget_scans(db: &mut SqliteConnection, cutoff: i64) -> Result<()> {
     let rows: Vec<OldestScanToKeep> =
         sqlx::query_as(OLDEST_SCANS_TO_KEEP).bind(cutoff).bind(reported).fetch_all(&mut *db).await?;
     for oldest in rows {
-        let delete = "DELETE FROM scans WHERE scope_id = ? AND at < ?";
-        sqlx::query(delete).bind(oldest.scope_id).bind(oldest.at.unwrap_or(NOW)).execute(&mut *db).await?;
+        delete_scans(db, oldest.scope_id, oldest.at.unwrap_or(NOW)).await?;
     }
     Ok(())
 }
@@ -228,25 +224,5 @@ async fn forget_scopes(db: &mut SqliteConnection) -> Result<()> {
         "DELETE FROM readings WHERE scope_id IN ({SCOPES_WITHOUT_SCANS});
          DELETE FROM scopes WHERE id IN ({SCOPES_WITHOUT_SCANS})"
     );
-    sqlx::query(AssertSqlSafe(statements)).execute(db).await?;
-    Ok(())
-}
-
-/// `rowids` is a JSON list. The oldest go first, so that a pruning that is cut short leaves no gap in a history.
-async fn delete_rows(db: &mut SqliteConnection, table: &str, rowids: String) -> Result<()> {
-    let mut rowids: Vec<i64> = serde_json::from_str(&rowids)?;
-    rowids.sort_unstable();
-    for step in rowids.chunks(ROWS_PER_STEP) {
-        let delete = format!("DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(?))");
-        sqlx::query(AssertSqlSafe(delete)).bind(serde_json::to_string(step)?).execute(&mut *db).await?;
-    }
-    Ok(())
-}
-
-async fn release_free_pages(db: &mut SqliteConnection) -> Result<()> {
-    let free: i64 = sqlx::query_scalar("PRAGMA freelist_count").fetch_one(&mut *db).await?;
-    for _ in (0..free).step_by(PAGES_PER_STEP) {
-        sqlx::query(AssertSqlSafe(format!("PRAGMA incremental_vacuum({PAGES_PER_STEP})"))).execute(&mut *db).await?;
-    }
-    Ok(())
+    one_step(db, statements).await
 }

@@ -49,6 +49,12 @@ pub async fn add(db: &mut SqliteConnection, scope: &Scope) -> Result<i64> {
     id(db, scope).await
 }
 
+/// The time of the last scan, of any scope, that is no later than `at`.
+pub async fn last_scan_up_to(db: &mut SqliteConnection, at: i64) -> Result<Option<i64>> {
+    let query = "SELECT max((SELECT max(at) FROM scans WHERE scope_id = id AND at <= ?)) FROM scopes";
+    Ok(sqlx::query_scalar(query).bind(at).fetch_one(db).await?)
+}
+
 /// Each scope by its id.
 pub async fn all(db: &mut SqliteConnection) -> Result<HashMap<i64, StoredScope>> {
     let query = "

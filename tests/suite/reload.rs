@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::accounts::organization;
 use crate::check::one_instance;
-use crate::support::binary::{eventually, findings, http, manifest};
+use crate::support::binary::{Run, eventually, findings, http, manifest};
 use crate::support::cloud::{ALWAYS, Fault};
 
 #[test]
@@ -56,4 +56,17 @@ fn it_does_not_wait_for_a_target_that_hangs_and_is_taken_out() {
     sandbox.write("c.toml", "[[target]]");
     daemon.signal("HUP");
     assert_eq!(findings(&daemon.scan()), ["unmanaged i-a"]);
+}
+
+#[test]
+fn a_storm_of_signals_is_a_few_reloads_and_the_last_config_takes_effect() {
+    let (_cloud, sandbox) = one_instance();
+    let daemon = sandbox.write("c.toml", "retention = '9d'").serve("--config c.toml");
+    let storm = format!("for _ in $(seq 3000); do kill -HUP {}; sleep 0.001; done", daemon.pid());
+    assert_eq!(Run::of(sandbox.program("timeout").args(["3", "sh", "-c", &storm])).stderr, "");
+    sandbox.write("c.toml", "[[ignore]]\nid = 'i-a'\nreason = 'known'");
+    daemon.signal("HUP");
+    eventually("the last config takes effect", || daemon.scan()["ignored"].get(0).cloned());
+    assert!(daemon.events("config reloaded").len() < 20);
+    assert!(daemon.terminate().success());
 }

@@ -2,12 +2,15 @@
 
 mod backup;
 mod churn;
+mod clock;
 mod faults;
 mod format;
 mod kill;
 mod memory;
+mod place;
 mod refusal;
 pub mod retention;
+mod room;
 
 use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;

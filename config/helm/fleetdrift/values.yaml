@@ -19,6 +19,7 @@ env: []
 envFrom: []
 
 # Each shard's volume: block storage, not a network file system. Kubernetes refuses a change to these on upgrade.
+# The database is pruned at half of its size; docs/database.md has the sizing.
 storage:
   size: 5Gi
   className: ""

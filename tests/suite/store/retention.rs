@@ -16,7 +16,7 @@ pub fn age(sandbox: &Sandbox, days: i64) {
         UPDATE findings SET opened_at = opened_at - $, resolved_at = resolved_at - $;
         UPDATE spec_versions SET stored_at = stored_at - $;
         UPDATE installation SET kept_from = max(0, kept_from - $), pruned_to = max(0, pruned_to - $)";
-    sql(sandbox, &statements.replace('$', &(days * 86_400_000).to_string()));
+    sql(sandbox, &statements.replace('$', &format!("({})", days * 86_400_000)));
 }
 
 /// Keeps five days.

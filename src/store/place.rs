@@ -1,0 +1,174 @@
+//! Notices that the open database's files were deleted or replaced, and saves it while it can still be read.
+
+use std::fs::{self, File};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use sqlx::{ConnectOptions, Connection, SqliteConnection};
+
+use super::errors::explained;
+use super::open::{READERS, options};
+use super::{Store, backup, files};
+
+/// What tells one file from another of the same name.
+#[derive(Clone, Copy, PartialEq)]
+struct FileId {
+    device: u64,
+    inode: u64,
+}
+
+fn file_id(database: &Path, suffix: &str) -> Option<FileId> {
+    let file = files::beside(database, suffix).metadata().ok()?;
+    Some(FileId { device: file.dev(), inode: file.ino() })
+}
+
+const DATABASE: &str = "";
+const OF_SQLITE: [&str; 3] = [DATABASE, files::WAL, files::SHM];
+
+/// The files of a database that is open for writing.
+pub struct Place {
+    pub path: PathBuf,
+    /// Keeps a second fleetdrift from scanning into the file.
+    pub lock: File,
+    /// Keeps each of the files open, and so readable, whatever becomes of its name.
+    keeper: Option<SqliteConnection>,
+    /// Of [`OF_SQLITE`].
+    ids: [Option<FileId>; 3],
+    lock_id: Option<FileId>,
+}
+
+/// What became of a database whose files were taken away.
+#[derive(Clone)]
+pub enum Rescue {
+    Restored {
+        at: Instant,
+    },
+    /// Another file has its name, so it goes on under this one.
+    Diverted {
+        to: PathBuf,
+    },
+    Failed {
+        why: String,
+    },
+}
+
+impl Rescue {
+    pub fn message(&self) -> String {
+        match self {
+            Self::Restored { .. } => {
+                "the database's files were deleted or moved while in use, and have been written again with nothing \
+                 lost; find what removed them, and stop fleetdrift before you remove them on purpose"
+                    .into()
+            }
+            Self::Diverted { to } => format!(
+                "another file took the database's place while it was in use, so its history and new scans are in {}; \
+                 stop fleetdrift, give the one that you want the database's name, and start it again",
+                to.display()
+            ),
+            Self::Failed { why } => format!(
+                "the database's files were deleted or replaced while in use, and it is lost if fleetdrift stops before \
+                 it can write them again: {why}"
+            ),
+        }
+    }
+}
+
+impl Place {
+    pub async fn hold(path: PathBuf, lock: File) -> Result<Self> {
+        let mut keeper = options(&path).read_only(true).connect().await?;
+        // The log is opened by the first read.
+        sqlx::query("SELECT 1 FROM installation").execute(&mut keeper).await?;
+        let ids = OF_SQLITE.map(|suffix| file_id(&path, suffix));
+        Ok(Self { lock_id: file_id(&path, files::LOCK), path, lock, keeper: Some(keeper), ids })
+    }
+
+    pub async fn let_go(&mut self) {
+        if let Some(keeper) = self.keeper.take() {
+            keeper.close().await.ok();
+        }
+    }
+
+    fn is_ours(&self, suffix: &str) -> bool {
+        OF_SQLITE.iter().zip(self.ids).any(|(name, id)| *name == suffix && id == file_id(&self.path, suffix))
+    }
+
+    /// Takes the lock again if its file is gone. Fails if another fleetdrift has it by now.
+    fn keep_lock(&mut self) -> Result<()> {
+        if file_id(&self.path, files::LOCK) != self.lock_id {
+            self.lock = files::lock(&self.path)?;
+            self.lock_id = file_id(&self.path, files::LOCK);
+        }
+        Ok(())
+    }
+}
+
+impl Store {
+    /// Looks whether the files are still there, and writes them again if not. Returns whether they are safe now.
+    ///
+    /// It must not be cancelled.
+    pub async fn keep_in_place(&self) -> bool {
+        let Some(place) = &self.place else { return true };
+        let mut place = place.lock().await;
+        if place.keeper.is_none() {
+            return true;
+        }
+        if OF_SQLITE.iter().all(|suffix| place.is_ours(suffix)) && place.keep_lock().is_ok() {
+            return true;
+        }
+        let rescue = match explained(self.rescue(&mut place)).await {
+            Ok(rescue) => rescue,
+            Err(error) => Rescue::Failed { why: format!("{error:#}") },
+        };
+        tracing::error!(error = rescue.message(), "the database was taken away");
+        let is_safe = !matches!(rescue, Rescue::Failed { .. });
+        let mut status = self.status_mut();
+        status.rescues += u64::from(is_safe);
+        status.rescue = Some(rescue);
+        is_safe
+    }
+
+    async fn rescue(&self, place: &mut Place) -> Result<Rescue> {
+        // No scan is stored from here on, until the pools lead to the new file.
+        let writer = self.writer.acquire().await?;
+        let folder = place.path.with_file_name("");
+        fs::create_dir_all(&folder).context("its folder cannot be made again")?;
+        let copy = backup::partial_file(&folder)?;
+        backup::copy_into(place.keeper.as_mut().context("it is closed")?, copy.path()).await?;
+        let mut db = options(copy.path()).connect().await?;
+        sqlx::query("PRAGMA journal_mode = WAL").execute(&mut db).await?;
+        db.close().await?;
+        copy.as_file().sync_all()?;
+
+        let is_name_free = place.is_ours(DATABASE) || !place.path.exists();
+        let is_restorable = is_name_free && place.keep_lock().is_ok();
+        for suffix in [files::WAL, files::SHM] {
+            // SQLite would take them for those of whichever file has the name next.
+            if is_restorable || place.is_ours(suffix) {
+                fs::remove_file(files::beside(&place.path, suffix)).ok();
+            }
+        }
+        let (path, lock, rescue) = if is_restorable {
+            (place.path.clone(), place.lock.try_clone()?, Rescue::Restored { at: Instant::now() })
+        } else {
+            let suffix = chrono::Utc::now().format(".rescued-%Y%m%dT%H%M%S%3fZ").to_string();
+            let path = files::beside(&place.path, &suffix);
+            (path.clone(), files::lock(&path)?, Rescue::Diverted { to: path })
+        };
+        copy.persist(&path).map_err(|failure| failure.error)?;
+        File::open(folder)?.sync_all()?;
+
+        self.writer.set_connect_options(options(&path));
+        self.reader.set_connect_options(options(&path).read_only(true));
+        std::mem::replace(place, Place::hold(path, lock).await?).let_go().await;
+        let mut connections = Vec::new();
+        for _ in 0..READERS {
+            connections.push(self.reader.acquire().await?);
+        }
+        for connection in connections.into_iter().chain([writer]) {
+            connection.close().await.ok();
+        }
+        Ok(rescue)
+    }
+}
