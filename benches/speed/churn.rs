@@ -7,14 +7,13 @@ use crate::support::churn::Churn;
 use crate::support::cloud::{Cloud, RUNTIME};
 use crate::support::estate::Estate;
 
-/// An unoptimised build only shows that the suite works.
-const MEMBERS: usize = if cfg!(debug_assertions) { 300 } else { 3000 };
+const MEMBERS: usize = 3000;
 const REPLACED_PER_SCAN: usize = MEMBERS / 20;
-const SCANS: usize = if cfg!(debug_assertions) { 2 } else { 30 };
+const SCANS: usize = 20;
 
 pub fn run(seed: u64) {
     println!("{MEMBERS} members, {REPLACED_PER_SCAN} replaced at each of {SCANS} scans");
-    for (groups, is_outdated) in [(30, false), (30, true), (1, true), (300, true)] {
+    for (groups, is_outdated) in [(30, true), (30, false), (300, true), (1, true)] {
         measure(groups, is_outdated, seed);
     }
 }

@@ -116,7 +116,7 @@ fn database(families: &Families, status: &store::Status) {
         "1 if a restart would find the database that is in use.",
         Some(status.is_in_place().into()),
     );
-    let is_behind = status.clock == Clock::Behind;
+    let is_behind = matches!(status.clock, Clock::Behind { .. });
     set("clock_behind", "1 if the clock is behind the last stored scan.", Some(is_behind.into()));
     let has_jumped = matches!(status.clock, Clock::Jumped { .. });
     set("clock_jumped", "1 while pruning does not believe a jump of the clock.", Some(has_jumped.into()));

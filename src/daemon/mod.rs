@@ -23,7 +23,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use axum::body::Bytes;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{mpsc, watch};
@@ -32,7 +32,7 @@ use tokio::time::{sleep, timeout};
 use crate::model::Report;
 use crate::report::Gates;
 use crate::scan::{self, Scanner};
-use crate::store::Store;
+use crate::store::{Store, Whereabouts};
 pub use access::Access;
 use control::Control;
 pub use metrics::MetricSettings;
@@ -46,6 +46,9 @@ const TIME_TO_CLOSE: Duration = Duration::from_secs(5);
 /// How often the database's files are looked for, and how often a failure to write them again is retried.
 const PLACE_CHECK: Duration = Duration::from_secs(1);
 const RESCUE_RETRY: Duration = Duration::from_secs(30);
+
+const OVERWRITTEN: &str = "something was written over the database while it was in use, so fleetdrift stops before it \
+                           damages that; start it again to use what is in the file now";
 
 pub struct Settings {
     pub listen: SocketAddr,
@@ -104,7 +107,8 @@ pub async fn serve(
     let (request_spec_refresh, spec_refresh_requests) = mpsc::channel(1);
     let control = Control { request_scan: request_scan.clone(), request_spec_refresh, current: current_sender };
     request_scan.try_send(())?;
-    tokio::spawn(keep_in_place(store.clone()));
+    // A task of its own, since it must not be cancelled.
+    let overwritten = tokio::spawn(keep_in_place(store.clone()));
 
     log_listening(address, &settings);
     listening(address);
@@ -119,6 +123,7 @@ pub async fn serve(
         () = control.refresh_specs(spec_refresh_requests) => {}
         () = control.reload_on(hangup, reload) => {}
         error = control.follow_schedules() => outcome = Err(error.context("the schedule has stopped")),
+        _ = overwritten => outcome = Err(anyhow!(OVERWRITTEN)),
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
     }
@@ -129,11 +134,14 @@ pub async fn serve(
     outcome
 }
 
-/// The sooner a deleted database is written again, the less can happen to the only copy.
+/// The sooner a deleted database is written again, the less can happen to the only copy. Ends if it is overwritten.
 async fn keep_in_place(store: Arc<Store>) {
     loop {
-        let is_safe = store.keep_in_place().await;
-        sleep(if is_safe { PLACE_CHECK } else { RESCUE_RETRY }).await;
+        match store.keep_in_place().await {
+            Whereabouts::Safe => sleep(PLACE_CHECK).await,
+            Whereabouts::OnlyOpen => sleep(RESCUE_RETRY).await,
+            Whereabouts::Overwritten => return,
+        }
     }
 }
 

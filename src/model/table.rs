@@ -1,5 +1,6 @@
 //! Field tables, and the ids that stand for a table and for one of its rows. Each kind brings its own tables.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -179,11 +180,10 @@ impl Serialize for FieldId {
 
 impl<'de> Deserialize<'de> for FieldId {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        static BY_STORED_NAME: LazyLock<HashMap<String, FieldId>> =
+            LazyLock::new(|| FieldId::all().map(|id| (format!("{id:?}"), id)).collect());
         let text = String::deserialize(deserializer)?;
-        let found = text.split_once('/').and_then(|(table_name, name)| {
-            let table = Table::all().find(|table| table.rows().name == table_name)?;
-            table.ids().find(|id| id.name == name)
-        });
+        let found = BY_STORED_NAME.get(&text).copied();
         found.ok_or_else(|| serde::de::Error::custom(format!("no field is called {text}")))
     }
 }

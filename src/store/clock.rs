@@ -26,7 +26,7 @@ pub enum Clock {
     /// Until the clock shows `believed_at`, pruning takes the time to be `from`.
     Jumped { from: i64, to: i64, believed_at: i64 },
     /// It shows an earlier time than the database has seen.
-    Behind,
+    Behind { latest: i64 },
     /// It was ahead, at `from`, and has just come back.
     PutRight { from: i64 },
 }
@@ -53,7 +53,7 @@ impl Clock {
                 shown(to),
                 shown(believed_at)
             )),
-            Self::Behind => Some(
+            Self::Behind { .. } => Some(
                 "the clock is behind the last stored scan, so new events are dated just after that scan; check the clock"
                     .into(),
             ),
@@ -84,7 +84,9 @@ pub async fn check(db: &mut SqliteConnection, now: i64, retention: Option<Durati
 
     let mut clock = Clock::Steady;
     if latest > now + TOLERANCE {
-        let Some(redating) = Redating::if_clock_was_ahead(db, now, latest).await? else { return Ok(Clock::Behind) };
+        let Some(redating) = Redating::if_clock_was_ahead(db, now, latest).await? else {
+            return Ok(Clock::Behind { latest });
+        };
         redating.apply(db).await?;
         clock = Clock::PutRight { from: latest };
         seen.at = redating.last_true_scan;

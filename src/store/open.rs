@@ -9,8 +9,8 @@ use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 
 use super::errors::explained;
-use super::place::Place;
-use super::{MIGRATOR, Store, body, files, inspect, room, secrets};
+use super::place::{Place, Whereabouts};
+use super::{MIGRATOR, Store, body, files, inspect, mark, room, secrets};
 use crate::model::Digester;
 
 /// Settings that a file's first write fixes. A snapshot takes some 4 KB, so small pages would cost a system call each.
@@ -32,7 +32,8 @@ impl Store {
             sqlx::query("PRAGMA journal_mode = WAL").execute(&writer).await?;
             let reader = pool(options(&path).read_only(true), READERS);
             let store = Self::migrate(writer, reader).await?;
-            Ok(Self { place: Some(Place::hold(path, lock).await?.into()), ..store })
+            let mark = mark::set(&mut *store.writer.acquire().await?).await;
+            Ok(Self { place: Some(Place::hold(path, lock, mark).await?.into()), ..store })
         };
         explained(open).await.with_context(|| format!("cannot use the database {}", path.display()))
     }
@@ -61,7 +62,11 @@ impl Store {
 
     /// Folds the write-ahead log into the file.
     pub async fn close(&self) {
-        self.keep_in_place().await;
+        if self.keep_in_place().await == Whereabouts::Overwritten {
+            // The last connection to close would fold the log into what is in the file now.
+            std::mem::forget(self.writer.acquire().await);
+            return;
+        }
         self.reader.close().await;
         if let Some(place) = &self.place {
             place.lock().await.let_go().await;

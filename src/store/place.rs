@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 
 use super::errors::explained;
+use super::mark::{self, Mark};
 use super::open::{READERS, options};
 use super::{Store, backup, files};
 
@@ -25,6 +26,7 @@ fn file_id(database: &Path, suffix: &str) -> Option<FileId> {
 }
 
 const DATABASE: &str = "";
+const LOGS: [&str; 2] = [files::WAL, files::SHM];
 const OF_SQLITE: [&str; 3] = [DATABASE, files::WAL, files::SHM];
 
 /// The files of a database that is open for writing.
@@ -37,6 +39,16 @@ pub struct Place {
     /// Of [`OF_SQLITE`].
     ids: [Option<FileId>; 3],
     lock_id: Option<FileId>,
+    mark: Mark,
+}
+
+#[derive(PartialEq)]
+pub enum Whereabouts {
+    Safe,
+    /// Its files are gone, and could not be written again.
+    OnlyOpen,
+    /// Something else was written into its file. Any further write, even closing it, would damage that.
+    Overwritten,
 }
 
 /// What became of a database whose files were taken away.
@@ -76,12 +88,14 @@ impl Rescue {
 }
 
 impl Place {
-    pub async fn hold(path: PathBuf, lock: File) -> Result<Self> {
+    /// The file must have been given `mark`.
+    pub async fn hold(path: PathBuf, lock: File, mark: i32) -> Result<Self> {
         let mut keeper = options(&path).read_only(true).connect().await?;
         // The log is opened by the first read.
         sqlx::query("SELECT 1 FROM installation").execute(&mut keeper).await?;
         let ids = OF_SQLITE.map(|suffix| file_id(&path, suffix));
-        Ok(Self { lock_id: file_id(&path, files::LOCK), path, lock, keeper: Some(keeper), ids })
+        let mark = Mark::watch(&path, mark)?;
+        Ok(Self { lock_id: file_id(&path, files::LOCK), mark, path, lock, keeper: Some(keeper), ids })
     }
 
     pub async fn let_go(&mut self) {
@@ -92,6 +106,13 @@ impl Place {
 
     fn is_ours(&self, suffix: &str) -> bool {
         OF_SQLITE.iter().zip(self.ids).any(|(name, id)| *name == suffix && id == file_id(&self.path, suffix))
+    }
+
+    /// SQLite would take them for those of whichever file has the database's name next.
+    fn remove_own_logs(&self) {
+        for suffix in LOGS.into_iter().filter(|suffix| self.is_ours(suffix)) {
+            fs::remove_file(files::beside(&self.path, suffix)).ok();
+        }
     }
 
     /// Takes the lock again if its file is gone. Fails if another fleetdrift has it by now.
@@ -105,17 +126,21 @@ impl Place {
 }
 
 impl Store {
-    /// Looks whether the files are still there, and writes them again if not. Returns whether they are safe now.
+    /// Looks whether the files are still there, and writes them again if not.
     ///
     /// It must not be cancelled.
-    pub async fn keep_in_place(&self) -> bool {
-        let Some(place) = &self.place else { return true };
+    pub async fn keep_in_place(&self) -> Whereabouts {
+        let Some(place) = &self.place else { return Whereabouts::Safe };
         let mut place = place.lock().await;
         if place.keeper.is_none() {
-            return true;
+            return Whereabouts::Safe;
+        }
+        if place.is_ours(DATABASE) && place.mark.is_gone() {
+            place.remove_own_logs();
+            return Whereabouts::Overwritten;
         }
         if OF_SQLITE.iter().all(|suffix| place.is_ours(suffix)) && place.keep_lock().is_ok() {
-            return true;
+            return Whereabouts::Safe;
         }
         let rescue = match explained(self.rescue(&mut place)).await {
             Ok(rescue) => rescue,
@@ -126,7 +151,7 @@ impl Store {
         let mut status = self.status_mut();
         status.rescues += u64::from(is_safe);
         status.rescue = Some(rescue);
-        is_safe
+        if is_safe { Whereabouts::Safe } else { Whereabouts::OnlyOpen }
     }
 
     async fn rescue(&self, place: &mut Place) -> Result<Rescue> {
@@ -138,18 +163,18 @@ impl Store {
         backup::copy_into(place.keeper.as_mut().context("it is closed")?, copy.path()).await?;
         let mut db = options(copy.path()).connect().await?;
         sqlx::query("PRAGMA journal_mode = WAL").execute(&mut db).await?;
+        let mark = mark::set(&mut db).await;
         db.close().await?;
         copy.as_file().sync_all()?;
 
         let is_name_free = place.is_ours(DATABASE) || !place.path.exists();
         let is_restorable = is_name_free && place.keep_lock().is_ok();
-        for suffix in [files::WAL, files::SHM] {
-            // SQLite would take them for those of whichever file has the name next.
-            if is_restorable || place.is_ours(suffix) {
+        place.remove_own_logs();
+        let (path, lock, rescue) = if is_restorable {
+            // A reader may have made new ones.
+            for suffix in LOGS {
                 fs::remove_file(files::beside(&place.path, suffix)).ok();
             }
-        }
-        let (path, lock, rescue) = if is_restorable {
             (place.path.clone(), place.lock.try_clone()?, Rescue::Restored { at: Instant::now() })
         } else {
             let suffix = chrono::Utc::now().format(".rescued-%Y%m%dT%H%M%S%3fZ").to_string();
@@ -161,7 +186,7 @@ impl Store {
 
         self.writer.set_connect_options(options(&path));
         self.reader.set_connect_options(options(&path).read_only(true));
-        std::mem::replace(place, Place::hold(path, lock).await?).let_go().await;
+        std::mem::replace(place, Place::hold(path, lock, mark).await?).let_go().await;
         let mut connections = Vec::new();
         for _ in 0..READERS {
             connections.push(self.reader.acquire().await?);

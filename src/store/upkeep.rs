@@ -45,6 +45,14 @@ impl Status {
         time(self.clock.believed(now.timestamp_millis()))
     }
 
+    /// The time to date new findings by, which is not in the stored past.
+    pub fn present(&self, now: Time) -> Time {
+        match self.clock {
+            Clock::Behind { latest } => now.max(time(latest)),
+            _ => now,
+        }
+    }
+
     fn problems(&self) -> Problems {
         let mut problems = Problems::default();
         let of_room = self.room.iter().flat_map(Room::warnings);

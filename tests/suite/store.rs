@@ -87,6 +87,19 @@ fn churn(estate: &mut Estate, round: usize) {
     estate.instances.values_mut().for_each(|instance| instance["KeyName"] = json!(format!("key-{round}")));
 }
 
+/// Gives each instance long tags that no patch can shorten.
+fn retag(estate: &mut Estate, round: u64) {
+    let mut random = fastrand::Rng::with_seed(round);
+    let mut text = || String::from_iter((0..250).map(|_| random.alphanumeric()));
+    for instance in estate.instances.values_mut() {
+        instance["Tags"] = (0..32).map(|key| json!({"Key": format!("k{key}"), "Value": text()})).collect();
+    }
+}
+
+fn warns(report: &Value, words: &str) -> bool {
+    report["warnings"].to_string().contains(words)
+}
+
 #[test]
 fn an_unchanged_scan_adds_at_most_two_kilobytes_however_much_it_has_to_say() {
     let (cloud, sandbox) = one_instance();

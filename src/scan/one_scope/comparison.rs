@@ -51,7 +51,7 @@ impl ScopeScan<'_> {
 
     fn circumstances(&self, with_findings: HashSet<Str>) -> Circumstances {
         Circumstances {
-            now: self.started_at,
+            now: self.store.map_or(self.started_at, |store| store.status().present(self.started_at)),
             wants_members_attributes: true,
             sources_broken: self.plan.loaded.may_own_more(),
             max_image_age: self.settings.max_image_age,

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
 use super::retention::age;
-use super::{happenings, sql};
+use super::{happenings, sql, warns};
 use crate::check::one_instance;
 use crate::support::binary::{Daemon, Sandbox, eventually, manifest};
 use crate::support::cloud::Cloud;
@@ -21,10 +21,6 @@ fn world() -> (Cloud, Sandbox) {
 
 fn set_key(cloud: &Cloud, key: &str) {
     cloud.edit(|estate| estate.change("i-a", json!({"KeyName": key})));
-}
-
-fn warns(report: &Value, words: &str) -> bool {
-    report["warnings"].to_string().contains(words)
 }
 
 fn time(value: &Value) -> DateTime<Utc> {
@@ -146,8 +142,9 @@ fn either_kind_of_schedule_goes_on_when_the_clock_is_stepped_and_nothing_is_lost
         let daemon = serve(sandbox.write("clock", "+0"), schedule);
         next_scan(&daemon);
         sandbox.write("clock", "-1d");
-        set_key(&cloud, "other");
         assert!(warns(&next_scan(&daemon), "the clock is behind"));
+        set_key(&cloud, "other");
+        assert!(time(&next_scan(&daemon)["findings"][0]["since"]) > Utc::now() - chrono::Duration::hours(1));
         assert_eq!(daemon.metric("clock_behind", &[]), Some(1.0));
         for offset in ["+0", "+365d", "+0"] {
             sandbox.write("clock", offset);

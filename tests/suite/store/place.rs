@@ -76,3 +76,18 @@ fn a_deleted_lock_is_taken_again_and_a_stop_just_after_a_deletion_loses_nothing(
     assert!(daemon.terminate().success());
     assert_eq!(sandbox.json("report", 0)["findings"], report["findings"]);
 }
+
+#[test]
+fn a_backup_that_is_copied_over_it_stops_the_daemon_and_stays_whole() {
+    let (cloud, sandbox) = one_instance();
+    let daemon = sandbox.serve("");
+    daemon.scan();
+    assert_eq!(sandbox.run("backup copy.db").code, 0);
+    cloud.edit(|estate| estate.change("i-a", json!({"KeyName": "other"})));
+    daemon.scan();
+    fs::copy(sandbox.path("copy.db"), sandbox.path("fleetdrift.db")).unwrap();
+    eventually("it says so", || sandbox.read("daemon.log").find("written over the database"));
+    assert_eq!(daemon.terminate().code(), Some(2));
+    assert!(sandbox.read("fleetdrift.db") == sandbox.read("copy.db"));
+    assert_eq!(happenings(&sandbox.json("history i-a", 0)), WHOLE_LIFE[..2]);
+}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{DB, bodies, churn, column, happenings, size, sql};
+use super::{DB, bodies, churn, column, happenings, retag, size, sql};
 use crate::alibaba::clones;
 use crate::check::one_instance;
 use crate::support::binary::{Sandbox, eventually, findings, manifest, unverified};
@@ -173,10 +173,11 @@ fn of_a_urls_old_versions_the_baseline_and_those_in_force_since_the_cut_are_kept
 
 #[test]
 fn under_steady_churn_the_file_stops_growing_and_when_that_ends_it_shrinks() {
-    let (mut planted, sandbox) = (generate::declared_instances(250, 1), Sandbox::offline());
+    let (mut planted, sandbox) = (generate::declared_instances(12, 1), Sandbox::offline());
     sandbox.write("all.yaml", planted.manifests);
     let sizes = Vec::from_iter((0..36).map(|day| {
         churn(&mut planted.estate, day.min(27));
+        retag(&mut planted.estate, day.min(27) as u64);
         planted.estate.record(&sandbox.path("live"));
         prune(&sandbox, "all.yaml --live live", 1);
         age(&sandbox, 1);

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{DB, column, size};
+use super::{DB, column, size, warns};
 use crate::support::binary::{Daemon, Process, Run, Sandbox, eventually};
 use crate::support::cloud::Cloud;
 use crate::support::estate::Estate;
@@ -25,19 +25,8 @@ fn world() -> (Cloud, Sandbox) {
     (cloud, sandbox)
 }
 
-/// Gives each instance long tags that no patch can shorten.
 fn retag(cloud: &Cloud, round: u64) {
-    let mut random = fastrand::Rng::with_seed(round);
-    cloud.edit(|estate| {
-        for instance in estate.instances.values_mut() {
-            let tag = |key| json!({"Key": format!("k{key}"), "Value": String::from_iter((0..250).map(|_| random.alphanumeric()))});
-            instance["Tags"] = (0..32).map(tag).collect();
-        }
-    });
-}
-
-fn warns(report: &Value, words: &str) -> bool {
-    report["warnings"].to_string().contains(words)
+    cloud.edit(|estate| super::retag(estate, round));
 }
 
 fn report_at(daemon: &Daemon, report: &Value) -> (u16, String) {
