@@ -9,6 +9,7 @@ mod daemon;
 mod formats;
 mod images;
 mod measure;
+mod pages;
 mod past;
 mod preview;
 mod repository;
@@ -42,6 +43,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("alibaba", alibaba::run),
     ("daemon", daemon::run),
     ("churn", churn::run),
+    ("pages", |seed| pages::run(100_000, seed)),
+    ("few-pages", |seed| pages::run(1000, seed)),
     ("past", past::run),
 ];
 

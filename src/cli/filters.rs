@@ -31,6 +31,7 @@ impl Filters {
     /// Each command has its own `--region`, because in one that scans the flag says what to scan.
     pub fn parse(self, region: Option<String>) -> Result<ParsedFilter> {
         let Self { kind, replacement, account, source, owner, tag } = self;
-        Filter { kind, replacement, account, region, source, owner, tag }.parse().map_err(anyhow::Error::msg)
+        let filter = Filter { kind, replacement, account, region, source, owner, tag, ..Filter::default() };
+        filter.parse().map_err(anyhow::Error::msg)
     }
 }

@@ -52,9 +52,8 @@ enum InventoryFormat {
 
 pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     let Args { db, at, format, scan, filters, image, older_than, instance_type, template } = args;
-    if let Some((_, version)) = template.as_deref().and_then(|template| template.split_once(':')) {
-        ensure!(version == "*" || version.parse::<u64>().is_ok(), "--template takes a version's number, as in web:4");
-    }
+    let own_filter = InventoryFilter { image, instance_type, template, older_than };
+    own_filter.check().map_err(|why| anyhow::anyhow!("--{why}"))?;
     let is_stored = db.is_some() || at.is_some();
     let filter = filters.parse(if is_stored { scan.cloud.region_filter()? } else { None })?;
     let report = if is_stored {
@@ -62,11 +61,10 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
         ensure!(!names_input, "--db and --at list a stored scan, so give no PATH, --stack or --live with them");
         stored(options::Db::or_variable(db).path(&config), at).await?
     } else {
-        let scanner = Scanner::new(Settings { keep_snapshots: true, ..scan.settings(config)? }, None);
+        let scanner = Scanner::new(Settings { keep_roster: true, ..scan.settings(config)? }, None);
         output::with_progress(&scanner.meter, scanner.clone().scan()).await??
     };
 
-    let own_filter = InventoryFilter { image, instance_type, template, older_than };
     let at = at.unwrap_or(now()).min(now());
     let inventory = Inventory::of(&report, &filter, &own_filter, at).map_err(anyhow::Error::msg)?;
     output::print(|pen| match format {
@@ -91,7 +89,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
 async fn stored(path: PathBuf, at: Option<Time>) -> Result<Report> {
     let store = Store::open_read_only(&path).await?;
     let mut report = stored_report(&store, &path, at).await?;
-    store.add_snapshots(&mut report, at.map(inclusive)).await?;
+    store.add_rosters(&mut report, at.map(inclusive)).await?;
     store.close().await;
     Ok(report)
 }

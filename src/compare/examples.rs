@@ -58,6 +58,7 @@ pub fn declaration() -> Declaration {
             workspace: None,
             root: None,
             state: None,
+            twin: false,
             source: "infra".into(),
             format: Format::Terraform,
             address: "aws_instance.web".into(),

@@ -1,6 +1,6 @@
 //! Judges one scope: binds each declaration, compares each resource, and says what more it needs to know.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -10,7 +10,7 @@ use super::bind::{self, Binding, Bound, Unbound};
 use super::declared::{note_removal, note_spec_changes};
 use super::declarers::Declarers;
 use super::parameters::note_moved_parameters;
-use super::{Circumstances, Context, Target, Verdict, VerdictBuilder, inspection, lineage, triggers};
+use super::{Circumstances, Context, Target, Verdict, VerdictBuilder, inspection, lineage, triggers, twins};
 use crate::model::{Declaration, Estate, Need, Note, OwnerKind, Removal, ResourceKind};
 use crate::spec::Catalog;
 
@@ -83,7 +83,7 @@ pub fn judge(estate: &Estate, claims: &[Claim], catalog: &Catalog, circumstances
         }
     }
 
-    number_twins(&mut judgement.verdicts);
+    twins::tell_apart(&mut judgement.verdicts);
     inspection::add_inspections(&context, &mut judgement);
     lineage::note_launchers(&context, &mut judgement.verdicts);
     judgement
@@ -176,28 +176,4 @@ fn judge_unbound(context: &Context, declaration: &Declaration, unbound: &Unbound
         }
     }
     verdict.finish(&target)
-}
-
-/// Two declarations of one source can share an address, as overlays do. Where they also share a resource, the later
-/// ones are numbered, so that each verdict has a key of its own.
-fn number_twins(verdicts: &mut [Verdict]) {
-    let mut counts: HashMap<_, usize> = HashMap::with_capacity(verdicts.len());
-    let mut twins = Vec::new();
-    for (position, verdict) in verdicts.iter().enumerate() {
-        let count = counts.entry(verdict.checked.subject.key()).or_default();
-        *count += 1;
-        if *count > 1 {
-            twins.push((position, *count));
-        }
-    }
-    for (position, number) in twins {
-        let Verdict { checked, findings, .. } = &mut verdicts[position];
-        if let Some(declared) = &mut checked.subject.declared {
-            declared.address += &format!(" ({number})");
-        }
-        for finding in findings {
-            finding.id = checked.subject.digest(finding.kind.as_str());
-            finding.subject = checked.subject.clone();
-        }
-    }
 }

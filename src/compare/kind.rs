@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::lineage::Launcher;
+use super::lineage::{Launcher, TemplateRef};
 use super::preview::{Launching, Protection};
 use super::{Inspection, Machine, Mismatch, Remedy, Target, VerdictBuilder};
 use crate::model::{
@@ -122,6 +122,11 @@ pub trait Compared {
 
     /// The kind and the ids of the launchers that it runs for itself, as a node group does its Auto Scaling group.
     fn runs<'f>(&self, _live: &'f Fields) -> Option<(ResourceKind, &'f [Str])> {
+        None
+    }
+
+    /// The template version that it was given, if it launches from a copy of that, as a node group does.
+    fn copied_template<'f>(&self, _live: &'f Fields) -> Option<TemplateRef<'f>> {
         None
     }
 

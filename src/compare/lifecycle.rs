@@ -98,10 +98,12 @@ impl Outcome {
     /// Adds its findings, and returns its resource, whose status follows from those that the ignore rules leave open.
     fn add_verdict(&mut self, Verdict { mut checked, findings, .. }: Verdict, rules: &[Rule], now: Time) -> Checked {
         let first_own = self.findings.len();
+        let first_ignored = self.ignored.len();
         for finding in findings {
             self.add_finding(finding, rules, now);
         }
         let has_open = |kind| self.findings[first_own..].iter().any(|finding| finding.kind == kind);
+        let ignored = &self.ignored[first_ignored..];
         if matches!(checked.status, Status::InSync | Status::NotCompared) {
             if has_open(FindingKind::CannotLaunch) {
                 checked.status = Status::CannotLaunch;
@@ -109,9 +111,13 @@ impl Outcome {
                 checked.status = Status::Drifted;
             } else if has_open(FindingKind::Outdated) {
                 checked.status = Status::Outdated;
+            } else if checked.status == Status::InSync && !ignored.is_empty() {
+                checked.status = Status::Ignored;
             } else if checked.status == Status::InSync && !checked.unverified.is_empty() {
                 checked.status = Status::Partial;
             }
+        } else if ignored.iter().any(|finding| finding.kind.status() == Some(checked.status)) {
+            checked.status = Status::Ignored;
         }
         checked
     }
@@ -197,10 +203,7 @@ fn with_ignored_parts(findings: Vec<Finding>) -> impl Iterator<Item = Finding> {
 
 /// The finding as it stands when it could not be checked. Advice that rests on an old reading is withdrawn.
 fn stale(mut finding: Finding) -> Finding {
-    finding.stale = true;
-    for difference in &mut finding.differences {
-        difference.stale = true;
-    }
+    finding.mark_stale();
     finding.advice.clear();
     if let Some(lineage) = &mut finding.lineage {
         lineage.command = None;

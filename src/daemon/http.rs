@@ -18,7 +18,7 @@ use super::refusal::{no_such_path, wrong_method};
 use super::sessions::Sessions;
 use super::streams::Streams;
 use super::{Current, Published, api, metrics, openapi, pages};
-use crate::report::pages::Notice;
+use crate::report::pages::{InventoryView, Notice};
 use crate::store::Store;
 
 const CONTENT_POLICY: &str =
@@ -85,6 +85,9 @@ pub fn routes(state: AppState) -> Router {
     Router::new()
         .route("/", get(pages::overview))
         .route("/findings", get(pages::findings))
+        .route("/inventory", get(|app: App, uri: Uri| pages::inventory(app, uri, InventoryView::Instances)))
+        .route("/images", get(|app: App, uri: Uri| pages::inventory(app, uri, InventoryView::Images)))
+        .route("/resources", get(|app: App, uri: Uri| pages::inventory(app, uri, InventoryView::Resources)))
         .route("/resource", get(pages::resource))
         .route("/templates", get(pages::templates))
         .route("/specs", get(pages::specs))

@@ -97,7 +97,8 @@ pub async fn serve(
 
     // The stored report is served until the first scan has ended.
     let store = scanner.store.clone().context("the daemon needs a database")?;
-    let report = store.report(None).await.context("cannot read the database")?.unwrap_or_default();
+    let mut report = store.report(None).await.context("cannot read the database")?.unwrap_or_default();
+    store.add_rosters(&mut report, None).await.context("cannot read the database")?;
     let metrics = metrics::of_report(&report, &settings.metrics, None);
     let (publisher, published) = watch::channel(Arc::new(Published { report, metrics: metrics.into(), round: 0 }));
 

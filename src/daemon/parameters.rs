@@ -53,9 +53,7 @@ impl Parameters {
     }
 
     pub fn filter(&mut self) -> Filter {
-        let [kind, replacement, account, region, source, owner, tag] =
-            Filter::default().parts().map(|(name, _)| self.take(name));
-        Filter { kind, replacement, account, region, source, owner, tag }
+        Filter::from_parts(|name| self.take(name))
     }
 }
 

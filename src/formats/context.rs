@@ -68,6 +68,7 @@ impl Context {
                 workspace: None,
                 root: None,
                 state: None,
+                twin: false,
             },
             type_name,
             kind,

@@ -87,9 +87,20 @@ pub struct Declared {
     /// The state or plan that was read with that root's code.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state: Option<Arc<str>>,
+    /// Another workspace or stack of its source declares the same resource at the same address.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub twin: bool,
 }
 
 impl Declared {
+    /// Its address, without the number that a report adds where overlays share one, as in `web (2)`.
+    pub fn written_address(&self) -> &str {
+        match self.address.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")) {
+            Some((address, number)) if number.parse::<usize>().is_ok() => address,
+            _ => &self.address,
+        }
+    }
+
     /// The file without which it is not known. Code is shared by states, and declares nothing without one.
     pub fn read_from(&self) -> &Arc<str> {
         self.state.as_ref().unwrap_or(&self.file)
@@ -207,6 +218,9 @@ pub struct Policy {
     /// Its code cannot be read just now, so what equals its tool's last sight of it may still differ from the code.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lacks_its_code: bool,
+    /// It was read in an earlier scan, and stands in for a file that cannot be read now.
+    #[serde(skip)]
+    pub is_last_good: bool,
     /// How many other resources its code makes from the same lines.
     #[serde(skip_serializing_if = "is_zero")]
     pub shares_block_with: usize,

@@ -44,7 +44,7 @@ pub struct SubjectKey<'a> {
     pub kind: ResourceKind,
     pub id: Option<&'a str>,
     pub declaration: Option<DeclarationKey<'a>>,
-    /// Roots and workspaces share addresses, so where there is no id, only this tells their declarations apart.
+    /// Roots and workspaces share addresses, so where the id does not tell their declarations apart, this does.
     pub owner: Option<&'a str>,
 }
 
@@ -59,8 +59,15 @@ impl Subject {
         let declaration = self.declared.as_ref().map(|at| DeclarationKey { source: &at.source, address: &at.address });
         let id = self.resource.id.as_deref();
         let is_of_a_root = self.declared.as_ref().is_some_and(|at| at.root.is_some());
-        let owner = if id.is_none() && is_of_a_root { self.owner.as_ref().map(|owner| &*owner.name) } else { None };
+        let is_twin = self.declared.as_ref().is_some_and(|at| at.twin);
+        let needs_owner = is_twin || (id.is_none() && is_of_a_root);
+        let owner = if needs_owner { self.owner.as_ref().map(|owner| &*owner.name) } else { None };
         SubjectKey { kind: self.resource.kind, id, declaration, owner }
+    }
+
+    /// What tells it from every other subject of a report.
+    pub fn identity(&self) -> (&Scope, SubjectKey<'_>) {
+        (&self.resource.scope, self.key())
     }
 
     /// What its history and its page go by: its id, or for want of one a digest.
@@ -285,6 +292,13 @@ impl Finding {
     /// Lower is worse: what is open to the world, then what is gone, then what needs replacing, then the rest by kind.
     pub fn rank(&self) -> (bool, bool, Replacement, FindingKind) {
         (!self.is_open_to_world(), !self.kind.is_loss(), self.replacement, self.kind)
+    }
+
+    pub fn mark_stale(&mut self) {
+        self.stale = true;
+        for difference in &mut self.differences {
+            difference.stale = true;
+        }
     }
 
     pub fn add_differences(&mut self, mut more: Vec<Difference>) {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Cause, Checked, Declared, Fields, Finding, ImageUse, KnownTags, NotCompared, OwnersRollout, Problem, Problems,
-    Scope, Status, Str, Time,
+    Cause, Checked, Declared, Finding, ImageUse, KnownTags, NotCompared, OwnersRollout, Problem, Problems, Roster,
+    Scope, Status, Str, Subject, Time,
 };
 
 #[derive(Clone, Default)]
@@ -48,6 +48,9 @@ pub struct Overview {
     /// No live state was wanted.
     #[serde(skip)]
     pub offline: bool,
+    /// Made only where there is a database, and not stored in it.
+    #[serde(skip)]
+    pub spec_survey: Option<SpecSurvey>,
     #[serde(flatten)]
     pub problems: Problems,
 }
@@ -70,15 +73,17 @@ pub struct ScopeReport {
     pub tags: Arc<KnownTags>,
     /// The images that its instances run.
     pub images: Arc<Vec<ImageUse>>,
-    /// Empty, unless they were asked for.
-    pub snapshots: Arc<Snapshots>,
+    /// Empty in a scan that has no database and is for no inventory, and in a stored report until it is added.
+    pub roster: Arc<Roster>,
 }
 
-/// The fields of a scope's instances and launch templates, by id, for an inventory.
-#[derive(Default)]
-pub struct Snapshots {
-    pub instances: BTreeMap<Str, Fields>,
-    pub templates: BTreeMap<Str, Fields>,
+/// How far the declarations could be held against the specifications.
+#[derive(Clone, Default)]
+pub struct SpecSurvey {
+    /// Each is a reason why a change may touch more than the findings say.
+    pub caveats: Vec<String>,
+    /// The declarations that a change touches, whether or not a scan comes upon them.
+    pub hit: Vec<Subject>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

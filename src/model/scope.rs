@@ -1,6 +1,7 @@
 //! One provider, account and region: the unit that is scanned, stored and published.
 
 use std::fmt;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +28,17 @@ pub struct Place {
 impl fmt::Display for Scope {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{}/{}/{}", self.provider, self.account, self.region)
+    }
+}
+
+impl FromStr for Scope {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let [provider, account, region] = text.split('/').collect::<Vec<_>>()[..] else {
+            return Err(format!("{text:?} is not a scope; give provider/account/region"));
+        };
+        Ok(Self { provider: provider.parse()?, account: account.into(), region: region.into() })
     }
 }
 

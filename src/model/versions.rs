@@ -38,4 +38,7 @@ pub struct LaunchedBy {
     pub owner: Owner,
     /// As the owner asks for it: a number, `$Latest` or `$Default`.
     pub version: Str,
+    /// The last scan could not list owners of its kind, so it stands as it was.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
 }

@@ -60,6 +60,19 @@ impl FindingKind {
         self != Self::SpecChange && !self.is_inspected()
     }
 
+    /// The status that an open finding of this kind gives its resource.
+    pub fn status(self) -> Option<Status> {
+        match self {
+            Self::Missing => Some(Status::Missing),
+            Self::CannotLaunch => Some(Status::CannotLaunch),
+            Self::Drift => Some(Status::Drifted),
+            Self::Outdated => Some(Status::Outdated),
+            Self::Unbound => Some(Status::Unbound),
+            Self::Unmanaged => Some(Status::Unmanaged),
+            Self::Retiring | Self::OldImage | Self::SpecChange => None,
+        }
+    }
+
     /// Whether something that is needed is gone.
     pub fn is_loss(self) -> bool {
         matches!(self, Self::Missing | Self::CannotLaunch)
@@ -79,6 +92,8 @@ words! {
         CannotLaunch = "cannot_launch",
         Unbound = "unbound",
         Unmanaged = "unmanaged",
+        /// It has a finding that is ignored, and no open one that decides its status.
+        Ignored = "ignored",
         /// Its scope, or its listing, was not read.
         Unknown = "unknown",
     }

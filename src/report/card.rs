@@ -3,7 +3,7 @@
 use super::advice::Advice;
 use super::entries::Entry;
 use super::exposed::Exposed;
-use super::names::{file_and_line, id_suffix, title};
+use super::names::{file_and_line, id_suffix, owner_name, title};
 use super::row::Row;
 use super::style::TO_THE_MINUTE;
 use crate::model::{
@@ -25,6 +25,10 @@ pub struct Card<'a> {
     pub rows: Vec<Row<'a>>,
     /// Empty unless the card is about the members of a group or fleet.
     pub members: Vec<&'a Subject>,
+    /// How many members their owner has.
+    pub group_size: usize,
+    /// What is the matter with the members, or else the finding's message.
+    pub headline: String,
     pub exposed: Option<Exposed>,
     pub rollout: Option<String>,
     pub rollout_state: Option<RolloutState>,
@@ -94,6 +98,8 @@ impl<'a> Card<'a> {
             context: context(entry, report),
             rows: entry.differences_by_field().iter().map(|differences| Row::of(entry, differences)).collect(),
             members: Vec::new(),
+            group_size: 0,
+            headline: finding.message.clone(),
             exposed: Exposed::of(finding),
             rollout: rollout(entry).map(|rollout| format!("its {rollout}")),
             rollout_state: rollout(entry).map(|rollout| rollout.state),
@@ -103,8 +109,10 @@ impl<'a> Card<'a> {
         };
         if let Some(group_size) = entry.group_size {
             card.members = entry.findings.iter().map(|finding| &finding.subject).collect();
-            card.name = finding.subject.owner.as_ref().map_or("no owner", |owner| &owner.name).to_owned();
-            card.about = format!(": {}", entry.headline(group_size));
+            card.name = owner_name(&finding.subject).to_owned();
+            card.group_size = group_size.max(card.members.len());
+            card.headline = entry.headline();
+            card.about = format!(": {} of {} {}", card.members.len(), card.group_size, card.headline);
         }
         card
     }

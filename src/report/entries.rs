@@ -21,11 +21,16 @@ struct GroupKey<'a> {
 impl<'a> GroupKey<'a> {
     /// `None` for a resource that is declared or is no instance, which has an entry to itself.
     fn of(subject: &'a Subject) -> Option<Self> {
-        if subject.declared.is_some() || subject.resource.kind != ResourceKind::Instance {
+        if !is_member(subject) {
             return None;
         }
         Some(Self { scope: &subject.resource.scope, owner: subject.owner.as_ref() })
     }
+}
+
+/// Whether it is an instance that is reported under its owner, and not under a declaration.
+pub fn is_member(subject: &Subject) -> bool {
+    subject.declared.is_none() && subject.resource.kind == ResourceKind::Instance
 }
 
 /// Worst first. Unmanaged instances are left out.
@@ -100,29 +105,27 @@ impl<'a> Entry<'a> {
         lists
     }
 
-    /// For a group's members: `37 of 40 on version 4, version 6 changes ImageId`.
-    pub fn headline(&self, group_size: usize) -> String {
-        let affected = self.findings.len();
-        let share = format!("{affected} of {}", group_size.max(affected));
+    /// For a group's members, to follow `37 of 40`: `on version 4, version 6 changes ImageId`.
+    pub fn headline(&self) -> String {
         let fields = some_of(self.differences_by_field().iter().map(|differences| &*differences[0].field), 3);
         if self.worst().kind == FindingKind::Drift {
-            return format!("{share} changed after launch in {fields}");
+            return format!("changed after launch in {fields}");
         }
         if self.worst().kind == FindingKind::OldImage {
-            return format!("{share} on an old image");
+            return "on an old image".to_owned();
         }
         if self.lineages().next().is_none() {
-            return format!("{share} outdated in {fields}");
+            return format!("outdated in {fields}");
         }
         let launched = versions(self.lineages().filter_map(|lineage| lineage.launched_version).collect());
         let current = versions(self.lineages().map(|lineage| lineage.current_version).collect());
         if let Some(lineage) = self.lineages().find(|lineage| has_switched_template(lineage)) {
             let template = lineage.template_name.as_ref().unwrap_or(&lineage.template_id);
-            format!("{share} on another template, {current} of {template} changes {fields}")
+            format!("on another template, {current} of {template} changes {fields}")
         } else if launched == current {
-            format!("{share} on {launched}, but a launch today changes {fields}")
+            format!("on {launched}, but a launch today changes {fields}")
         } else {
-            format!("{share} on {launched}, {current} changes {fields}")
+            format!("on {launched}, {current} changes {fields}")
         }
     }
 }

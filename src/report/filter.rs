@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 
-use crate::model::{Finding, FindingKind, Glob, Replacement, ResourceKind};
+use crate::model::{Finding, FindingKind, Glob, Replacement, ResourceKind, Scope};
 
 /// The doc comments of the fields describe the API's query parameters.
 #[derive(Clone, Default, JsonSchema)]
@@ -21,6 +21,12 @@ pub struct Filter {
     pub owner: Option<String>,
     /// Only findings on resources that have this tag, or are declared with it: KEY or KEY=VALUE
     pub tag: Option<String>,
+    /// Only what has this text, in any case, in an id, name, file, tag, image, field or value
+    pub q: Option<String>,
+    /// Only this scope, written provider/account/region
+    pub scope: Option<String>,
+    /// Only the instances that no source declares, and whose own owner has just this name; "no owner" for those with none
+    pub members_of: Option<String>,
 }
 
 /// An empty list admits everything.
@@ -31,6 +37,9 @@ pub struct ParsedFilter {
     pub(super) replacements: Vec<Replacement>,
     pub(super) names: Vec<NameFilter>,
     pub(super) tag: Option<TagFilter>,
+    pub(super) search: Option<String>,
+    pub(super) scope: Option<Scope>,
+    pub(super) members_of: Option<String>,
     /// Such as `kind drift and owner web`. `None` if no part was given.
     pub(super) description: Option<String>,
 }
@@ -55,9 +64,16 @@ pub(super) struct TagFilter {
 }
 
 impl Filter {
+    /// `value_of` is asked for each part by its name.
+    pub fn from_parts(mut value_of: impl FnMut(&str) -> Option<String>) -> Self {
+        let [kind, replacement, account, region, source, owner, tag, q, scope, members_of] =
+            Self::default().parts().map(|(name, _)| value_of(name));
+        Self { kind, replacement, account, region, source, owner, tag, q, scope, members_of }
+    }
+
     /// Each part's name and value. The value is empty where the part is not given.
-    pub fn parts(&self) -> [(&'static str, &str); 7] {
-        let Self { kind, replacement, account, region, source, owner, tag } = self;
+    pub fn parts(&self) -> [(&'static str, &str); 10] {
+        let Self { kind, replacement, account, region, source, owner, tag, q, scope, members_of } = self;
         [
             ("kind", kind),
             ("replacement", replacement),
@@ -66,6 +82,9 @@ impl Filter {
             ("source", source),
             ("owner", owner),
             ("tag", tag),
+            ("q", q),
+            ("scope", scope),
+            ("members_of", members_of),
         ]
         .map(|(name, value)| (name, value.as_deref().unwrap_or_default()))
     }
@@ -87,6 +106,9 @@ impl Filter {
         parsed.add_name(NameOf::Source, &self.source);
         parsed.add_name(NameOf::Owner, &self.owner);
         parsed.tag = given(&self.tag).map(TagFilter::parse);
+        parsed.search = given(&self.q).map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned);
+        parsed.scope = given(&self.scope).map(str::parse).transpose()?;
+        parsed.members_of = given(&self.members_of).map(str::to_owned);
 
         let parts: Vec<String> = self.given_parts().map(|(name, value)| format!("{name} {value}")).collect();
         if !parts.is_empty() {

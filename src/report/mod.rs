@@ -21,6 +21,7 @@ pub mod preview;
 mod row;
 pub mod rules;
 mod sarif;
+mod search;
 mod selection;
 pub mod spec;
 mod streamed;

@@ -2,6 +2,13 @@
 
 use crate::model::{Declared, OwnerKind, Subject};
 
+/// What stands for the owner of instances that have none.
+const NO_OWNER: &str = "no owner";
+
+pub fn owner_name(subject: &Subject) -> &str {
+    subject.owner.as_ref().map_or(NO_OWNER, |owner| &owner.name)
+}
+
 /// `Instance/web`, `stack/Web` or `root/workspace/aws_instance.web`, or the id where nothing declares it.
 pub fn title(subject: &Subject) -> String {
     match (&subject.declared, &subject.owner) {

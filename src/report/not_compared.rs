@@ -10,6 +10,8 @@ pub struct Omission {
     pub reason: String,
     /// It is a template that a command would turn into declarations, so it is never folded away.
     pub can_be_rendered: bool,
+    /// How many of the report's resources it names. 0 for what a source passed over.
+    pub resources: usize,
 }
 
 pub struct Omissions {
@@ -41,6 +43,7 @@ impl Omissions {
                 what: format!("{}{times} in source {}", passed_over.what, passed_over.source),
                 can_be_rendered: passed_over.can_be_rendered,
                 reason: passed_over.reason,
+                resources: 0,
             });
         }
         let mut by_reason: BTreeMap<&str, Vec<&Subject>> = BTreeMap::new();
@@ -51,8 +54,9 @@ impl Omissions {
             }
         }
         for (reason, subjects) in by_reason {
+            let resources = subjects.len();
             let what = some_of(subjects.into_iter().map(title), most_names);
-            omissions.lines.push(Omission { what, reason: reason.into(), can_be_rendered: false });
+            omissions.lines.push(Omission { what, reason: reason.into(), can_be_rendered: false, resources });
         }
         omissions.lines.sort_by_key(|line| !line.can_be_rendered);
         omissions

@@ -4,14 +4,19 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::entries::is_member;
 use super::filter::{NameFilter, NameOf, ParsedFilter, TagFilter};
+use super::names::owner_name;
 use super::ownership::Ownership;
-use crate::model::{Checked, Finding, NotCompared, Report, ScopeReport, Subject, nearest, some_of};
+use super::search::Search;
+use crate::model::{Checked, Finding, NotCompared, Report, Scope, ScopeReport, Subject, nearest, some_of};
 
 /// A filter, with what it needs to know of one report.
 pub struct Selection<'a> {
     filter: &'a ParsedFilter,
+    report: &'a Report,
     ownership: Ownership<'a>,
+    pub(super) search: Option<Search<'a>>,
 }
 
 impl ParsedFilter {
@@ -42,7 +47,8 @@ impl<'a> Selection<'a> {
     pub fn new(filter: &'a ParsedFilter, report: &'a Report) -> Result<Self, String> {
         // Working out ownership walks the whole report, and only names need it.
         let ownership = if filter.names.is_empty() { Ownership::default() } else { Ownership::of(report) };
-        let selection = Self { filter, ownership };
+        let search = filter.search.as_ref().map(|text| Search::new(text, report)).transpose()?;
+        let selection = Self { filter, report, ownership, search };
         // What an incomplete report lacks may be in the part that was not read.
         if report.errors().is_empty() {
             if let Some(tag) = &filter.tag {
@@ -51,13 +57,34 @@ impl<'a> Selection<'a> {
             for name in &filter.names {
                 selection.check_name(name, report)?;
             }
+            if let Some(scope) = &filter.scope {
+                check_scope(scope, report)?;
+            }
         }
         Ok(selection)
     }
 
     pub fn admits_subject(&self, subject: &Subject) -> bool {
         is_wanted(&self.filter.resource_kinds, &subject.resource.kind)
+            && self.filter.scope.as_ref().is_none_or(|scope| *scope == subject.resource.scope)
+            && self.filter.members_of.as_ref().is_none_or(|owner| is_member(subject) && owner_name(subject) == owner)
             && self.filter.names.iter().all(|name| self.has_name(subject, name))
+    }
+
+    /// Whether the resource is admitted for what it is, whatever its findings.
+    pub fn admits_resource(&self, subject: &Subject) -> bool {
+        let has_tag = |wanted: &TagFilter| {
+            let instance = self.report.instance(&subject.resource);
+            instance.is_some_and(|instance| instance.tags.iter().any(|(key, value)| wanted.matches(key, value)))
+        };
+        self.admits_subject(subject)
+            && self.filter.tag.as_ref().is_none_or(has_tag)
+            && self.search.as_ref().is_none_or(|search| search.finds_subject(subject))
+    }
+
+    /// Whether only what has a finding is wanted.
+    pub fn asks_for_findings(&self) -> bool {
+        !self.filter.finding_kinds.is_empty() || !self.filter.replacements.is_empty()
     }
 
     pub fn admits(&self, finding: &Finding) -> bool {
@@ -65,6 +92,7 @@ impl<'a> Selection<'a> {
             && is_wanted(&self.filter.replacements, &finding.replacement)
             && self.filter.tag.as_ref().is_none_or(|tag| tag.admits(finding))
             && self.admits_subject(&finding.subject)
+            && self.search.as_ref().is_none_or(|search| search.finds(finding))
     }
 
     fn has_name(&self, subject: &Subject, filter: &NameFilter) -> bool {
@@ -118,7 +146,7 @@ impl<'a> Selection<'a> {
                 ignored: self.findings(&scope.ignored),
                 tags: scope.tags.clone(),
                 images: scope.images.clone(),
-                snapshots: scope.snapshots.clone(),
+                roster: scope.roster.clone(),
             });
         }
         if let Some(unplaced) = narrowed.unplaced.as_mut().map(Arc::make_mut) {
@@ -167,6 +195,13 @@ impl<'a> Selection<'a> {
 
 fn is_wanted<T: PartialEq>(wanted: &[T], value: &T) -> bool {
     wanted.is_empty() || wanted.contains(value)
+}
+
+fn check_scope(scope: &Scope, report: &Report) -> Result<(), String> {
+    if report.scopes.contains_key(scope) || report.resources().iter().any(|one| one.subject.resource.scope == *scope) {
+        return Ok(());
+    }
+    Err(format!("the report has no scope {scope}; it has: {}", some_of(report.scopes.keys(), 8)))
 }
 
 fn check_tag(tag: &TagFilter, report: &Report) -> Result<(), String> {

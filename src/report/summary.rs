@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::card::is_to_be_destroyed;
 use super::style::TO_THE_MINUTE;
-use crate::model::{FindingKind, Replacement, Report, Status, count};
+use crate::model::{Checked, FindingKind, Replacement, Report, Status, count};
 
 #[derive(Serialize, schemars::JsonSchema)]
 pub struct Summary {
@@ -36,7 +36,7 @@ impl Summary {
         for checked in report.resources() {
             *summary.resources.entry(checked.status).or_default() += 1;
             summary.unverified_fields += checked.unverified.len();
-            if checked.status.was_compared() {
+            if checked.was_compared() {
                 summary.compared += 1;
             }
         }
@@ -83,11 +83,13 @@ impl Summary {
             (self.findings[&FindingKind::Retiring], "retiring"),
             (self.findings[&FindingKind::OldImage], "on an old image"),
             (self.findings[&FindingKind::SpecChange], "hit by a specification change"),
-            (self.ignored, "ignored"),
         ] {
             if number > 0 {
                 line += &format!("; {number} {what}");
             }
+        }
+        if self.ignored > 0 {
+            line += &format!("; {} ignored", count(self.ignored, "finding"));
         }
         if report.overview.offline && self.open_findings() + self.ignored == 0 && report.errors().is_empty() {
             line += "; no line that was read is hit by the change";
@@ -141,17 +143,21 @@ impl Status {
             other => other.as_str(),
         }
     }
+}
 
-    pub(super) fn was_compared(self) -> bool {
-        match self {
-            Self::InSync
-            | Self::Partial
-            | Self::Drifted
-            | Self::Outdated
-            | Self::Missing
-            | Self::CannotLaunch
-            | Self::Unbound => true,
-            Self::NotCompared | Self::Unmanaged | Self::Unknown => false,
+impl Checked {
+    pub(super) fn was_compared(&self) -> bool {
+        match self.status {
+            Status::InSync
+            | Status::Partial
+            | Status::Drifted
+            | Status::Outdated
+            | Status::Missing
+            | Status::CannotLaunch
+            | Status::Unbound => true,
+            // With no owner, what is ignored is that it is unmanaged.
+            Status::Ignored => self.subject.owner.is_some(),
+            Status::NotCompared | Status::Unmanaged | Status::Unknown => false,
         }
     }
 }

@@ -11,8 +11,8 @@ pub struct UnverifiedGroup<'a> {
     pub reason: &'a str,
     /// A field counts once for each resource.
     field_count: usize,
-    fields: BTreeSet<&'a str>,
-    resources: Vec<&'a Subject>,
+    pub fields: BTreeSet<&'a str>,
+    pub resources: Vec<&'a Subject>,
 }
 
 /// A resource of which nothing was compared is listed under "not compared" instead.

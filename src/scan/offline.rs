@@ -106,7 +106,7 @@ fn empty_report(scope: &Scope, at: Time) -> ScopeReport {
         ignored: Vec::new(),
         tags: Arc::default(),
         images: Arc::default(),
-        snapshots: Arc::default(),
+        roster: Arc::default(),
     }
 }
 

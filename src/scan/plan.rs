@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::placement::{Assignment, Placement, Search};
 use super::scopes::{FoundScopes, LiveSource};
+use super::specs::survey;
 use super::{Scanner, cannot_write, now, offline};
 use crate::formats::Loaded;
-use crate::model::{Finding, Overview, Resolution, Scope, Time};
+use crate::model::{Finding, Overview, Problems, Resolution, Scope, Time};
 use crate::spec::Catalog;
 use crate::store::{Limits, MaxSize, Store};
 
@@ -69,12 +70,15 @@ impl Scanner {
         let FoundScopes { clouds, elsewhere, map, targets } = self.scopes.find(&loaded, store, &mut problems).await;
         self.audit_log.set_accounts(&clouds).await;
 
-        let specs = self.specs.load(store, &mut problems).await;
+        let mut of_specs = Problems::default();
+        let specs = self.specs.load(store, &mut of_specs).await;
         if specs.catalog.describes_code() {
             let written = self.sources.written().await;
-            problems.warnings.extend(offline::add_code(&mut loaded.declarations, &written, &specs.catalog));
+            of_specs.warnings.extend(offline::add_code(&mut loaded.declarations, &written, &specs.catalog));
         }
         let declarations = || loaded.declarations.iter().chain(&loaded.undeployed);
+        let spec_survey = store.map(|_| survey(&specs.catalog, declarations(), &of_specs.warnings));
+        problems.append(of_specs);
         problems.errors.extend(declarations().flat_map(|declaration| specs.catalog.unknown_properties(declaration)));
         problems.warnings.extend(specs.catalog.lapses(declarations()));
 
@@ -96,6 +100,7 @@ impl Scanner {
             problems,
             specs: specs.catalog.in_force(),
             offline: false,
+            spec_survey,
         };
 
         let context = Arc::new(PlanContext {

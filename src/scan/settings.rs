@@ -49,8 +49,8 @@ pub struct Settings {
     /// `None` if the config gives none, which for a single scan means no limit.
     pub max_db_size: Option<MaxSize>,
     pub keep_user_data: bool,
-    /// Give each scope's report its snapshots.
-    pub keep_snapshots: bool,
+    /// Give each scope's report its roster, even with no database.
+    pub keep_roster: bool,
     /// Keep declarations as they are written, even with no specification in `specs`.
     pub keep_bodies: bool,
     /// The sources hold a change that is proposed.
@@ -82,7 +82,7 @@ impl Default for Settings {
             retention: None,
             max_db_size: None,
             keep_user_data: false,
-            keep_snapshots: false,
+            keep_roster: false,
             keep_bodies: false,
             previews: false,
         }

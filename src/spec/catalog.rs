@@ -52,6 +52,8 @@ pub struct Catalog {
     pub has_unread: bool,
     /// Each type that [`Self::impact`] has been asked about.
     drift_by_type: Mutex<HashMap<Str, DriftResult>>,
+    /// Those of them that no specification has.
+    absent_types: Mutex<BTreeSet<Str>>,
 }
 
 impl Catalog {
@@ -147,6 +149,9 @@ impl Catalog {
             return Err(UnknownImpact::Unread);
         }
         if !self.covers(declaration) {
+            if !self.specs.is_empty() {
+                self.absent_types.lock().expect("no holder panics").insert(declaration.type_name.clone());
+            }
             return Ok(Vec::new());
         }
         let body = declaration.body.as_ref().ok_or(UnknownImpact::Unread)?;
@@ -162,6 +167,16 @@ impl Catalog {
         let mut changed: Vec<_> = self.known_drift().values().filter_map(|drift| drift.clone().ok()?).collect();
         changed.sort_by(|a, b| a.diff.name.cmp(&b.diff.name));
         changed
+    }
+
+    /// The types that have been judged with this catalog, and that no specification has.
+    pub fn absent_types(&self) -> BTreeSet<Str> {
+        self.absent_types.lock().expect("no holder panics").clone()
+    }
+
+    /// Whether any family has a version to hold against its baseline.
+    pub fn has_later_version(&self) -> bool {
+        Family::ALL.iter().any(|family| self.specs.iter().filter(|spec| spec.family == *family).count() > 1)
     }
 
     /// Where a declaration breaks the specification in force.

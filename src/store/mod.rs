@@ -29,6 +29,7 @@ mod redate;
 mod retention;
 mod rewrite;
 mod room;
+mod roster;
 mod scopes;
 mod scrub;
 mod secrets;
@@ -52,6 +53,7 @@ pub use place::Whereabouts;
 pub use read::Recalled;
 pub use retention::Forgotten;
 pub use room::{MaxSize, Room};
+pub use roster::{Depth, FormerInstance, FormerInstances};
 pub use specs::SpecVersion;
 pub use upkeep::{Limits, Status};
 

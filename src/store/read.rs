@@ -17,8 +17,8 @@ use crate::clouds::{Memory, NORMALISER, Remembered};
 use crate::compare::Claim;
 use crate::kinds::template;
 use crate::model::{
-    Checked, Declared, Fields, Finding, Overview, Report, ResourceKind, Scan, Scope, ScopeReport, Snapshots, Str,
-    TemplateHistory, Time,
+    Checked, Fields, Finding, Overview, Report, ResourceKind, Scan, Scope, ScopeReport, Str, Subject, TemplateHistory,
+    Time,
 };
 
 /// What a scope's next scan starts from.
@@ -71,26 +71,6 @@ impl Store {
         Ok(Some(report))
     }
 
-    /// Gives each scope of the report the snapshots that it had at `at`, or has now.
-    pub async fn add_snapshots(&self, report: &mut Report, at: Option<Time>) -> Result<()> {
-        explained(async {
-            let at = millis_or_now(at);
-            let mut db = self.reader.begin().await?;
-            for (scope, scope_report) in &mut report.scopes {
-                let id = scopes::id(&mut db, scope).await?;
-                let instances = records::read(&mut db, id, ResourceKind::Instance.as_str(), at).await?;
-                let templates = records::read(&mut db, id, ResourceKind::Template.as_str(), at).await?;
-                let snapshots = Snapshots {
-                    instances: instances.into_iter().collect(),
-                    templates: templates.into_iter().collect(),
-                };
-                Arc::make_mut(scope_report).snapshots = snapshots.into();
-            }
-            Ok(())
-        })
-        .await
-    }
-
     /// The last report's overview.
     pub async fn overview(&self) -> Result<Overview> {
         let mut db = self.reader.acquire().await?;
@@ -114,10 +94,16 @@ impl Store {
         self.current(scope, records::DECLARATION).await
     }
 
-    pub async fn claim(&self, scope: &Scope, at: &Declared) -> Result<Option<Claim>> {
+    /// The declaration that a subject of the scope's last scan stands for.
+    pub async fn claim(&self, subject: &Subject) -> Result<Option<Claim>> {
+        let Some(at) = &subject.declared else { return Ok(None) };
         let prefix = records::claim_prefix(at);
         let past_every_digest = format!("{prefix}g");
-        self.find(scope, records::DECLARATION, prefix.as_str()..=past_every_digest.as_str()).await
+        let keys = prefix.as_str()..=past_every_digest.as_str();
+        let namesakes: Vec<Claim> = self.find(&subject.resource.scope, records::DECLARATION, keys).await?;
+        Ok(namesakes.into_iter().find(|Claim { declaration: one, .. }| {
+            one.at.read_from() == at.read_from() && one.at.line == at.line && Some(&one.owner) == subject.owner.as_ref()
+        }))
     }
 
     pub async fn checked(&self, scope: &Scope) -> Result<Vec<Checked>> {
@@ -131,7 +117,7 @@ impl Store {
     }
 
     pub async fn snapshot(&self, scope: &Scope, kind: ResourceKind, id: &str) -> Result<Option<Fields>> {
-        self.find(scope, kind.as_str(), id..=id).await
+        Ok(self.find(scope, kind.as_str(), id..=id).await?.pop())
     }
 
     /// An instance as it was last seen, even if it has gone since.
@@ -153,7 +139,7 @@ impl Store {
     }
 
     pub async fn template(&self, scope: &Scope, id: &str) -> Result<Option<TemplateHistory>> {
-        self.find(scope, records::VERSIONS, id..=id).await
+        Ok(self.find(scope, records::VERSIONS, id..=id).await?.pop())
     }
 
     async fn current<T: DeserializeOwned + Send>(&self, scope: &Scope, series: &str) -> Result<Vec<T>> {
@@ -167,7 +153,7 @@ impl Store {
         scope: &Scope,
         series: &str,
         keys: RangeInclusive<&str>,
-    ) -> Result<Option<T>> {
+    ) -> Result<Vec<T>> {
         let mut db = self.reader.begin().await?;
         let id = scopes::id(&mut db, scope).await?;
         records::find(&mut db, id, series, keys).await
@@ -184,7 +170,7 @@ async fn scope_report(db: &mut SqliteConnection, scope: &Scope, at: i64) -> Resu
         ignored: records::contents(db, id, records::IGNORED, at).await?,
         tags: records::single(db, id, records::TAGS, at).await?.unwrap_or_default(),
         images: records::contents(db, id, records::IMAGES, at).await?.into(),
-        snapshots: Arc::default(),
+        roster: Arc::default(),
     };
     Ok(Some(report.sorted()))
 }

@@ -40,7 +40,7 @@ pub struct KeyedBody {
 }
 
 /// In two halves, so that each can use the index.
-const AS_OF: &str = "
+pub const AS_OF: &str = "
     SELECT key, base, patch
     FROM records JOIN contents USING (hash)
     WHERE scope_id = ?1 AND series = ?2 AND valid_to IS NULL AND valid_from <= ?3
@@ -51,7 +51,7 @@ const AS_OF: &str = "
 
 /// The start of a declaration's key. A digest in hexadecimal follows it.
 pub fn claim_prefix(at: &Declared) -> String {
-    format!("\u{1f}{}\u{1f}{}\u{1f}", at.source, at.address)
+    format!("\u{1f}{}\u{1f}{}\u{1f}", at.source, at.written_address())
 }
 
 /// The keys and contents of a series as it was at `at`.
@@ -103,13 +103,13 @@ pub async fn open_findings(db: &mut SqliteConnection, scope: i64) -> Result<Vec<
     Ok(findings)
 }
 
-/// What the series holds now under the last of these keys that it has.
+/// What the series holds now under these keys.
 pub async fn find<T: DeserializeOwned>(
     db: &mut SqliteConnection,
     scope: i64,
     series: &str,
     keys: RangeInclusive<&str>,
-) -> Result<Option<T>> {
+) -> Result<Vec<T>> {
     let query = "
         SELECT base, patch
         FROM records INDEXED BY records_by_key JOIN contents USING (hash)
@@ -117,5 +117,5 @@ pub async fn find<T: DeserializeOwned>(
             AND scope_id = ? AND series = ? AND valid_to IS NULL";
     let bodies: Vec<Body> =
         sqlx::query_as(query).bind(*keys.start()).bind(*keys.end()).bind(scope).bind(series).fetch_all(db).await?;
-    bodies.last().map(Body::parse).transpose()
+    bodies.iter().map(Body::parse).collect()
 }

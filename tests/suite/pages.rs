@@ -1,6 +1,11 @@
 //! The daemon's pages, over HTTP and in a real browser.
 
-use std::collections::BTreeSet;
+mod counts;
+mod declarations;
+mod freshness;
+mod page;
+mod search;
+mod templates;
 
 use serde_json::json;
 
@@ -8,24 +13,7 @@ use crate::check::one_instance;
 use crate::formats::{SOURCES, drifted};
 use crate::support::binary::{Daemon, Sandbox, http, manifest};
 use crate::support::browser::{Browser, ENTER};
-
-/// Every page that links lead to from the overview.
-fn crawl(daemon: &Daemon) -> BTreeSet<String> {
-    let (mut seen, mut waiting) = (BTreeSet::new(), vec![String::new()]);
-    while let Some(link) = waiting.pop() {
-        if !link.starts_with(['#', '.'])
-            && !link.contains(':')
-            && !link.starts_with("api/")
-            && seen.insert(link.clone())
-        {
-            let (status, page) = daemon.get(&format!("/{link}"));
-            assert!(status == 200 && !page.contains("<script") && !page.contains('\u{1b}'), "{link}: {status} {page}");
-            let links = page.split(" href=\"").skip(1).map(|rest| rest.split('"').next().unwrap());
-            waiting.extend(links.map(|link| link.replace("&#38;", "&").replace("&amp;", "&")));
-        }
-    }
-    seen
-}
+use page::crawl;
 
 fn demo(sandbox: &Sandbox) -> Daemon {
     let daemon = sandbox.start(sandbox.command("demo --listen 127.0.0.1:0"));
@@ -38,9 +26,9 @@ fn every_link_leads_to_a_page_and_each_page_shows_what_it_is_for() {
     let (sandbox, hostile) = (Sandbox::offline(), drifted());
     let (demo, daemon) = (demo(&sandbox), hostile.serve(SOURCES));
     daemon.scan();
-    assert!(crawl(&demo).len() > 30 && crawl(&daemon).iter().any(|link| link.starts_with("resource?id=i-a&")));
+    assert!(crawl(&demo).len() > 30 && crawl(&daemon).keys().any(|link| link.starts_with("resource?id=i-a&")));
     let cases = [
-        (&demo, "/", "3 of 4 on version 4"),
+        (&demo, "/", "on version 4, version 6 changes ImageId"),
         (&demo, "/templates", "3 instances"),
         (&demo, "/specs", "AWS::EC2::EC2Fleet"),
         (&daemon, "/", "peak 3"),
@@ -95,7 +83,7 @@ fn by_keyboard_one_signs_in_scans_pages_searches_and_reads_a_resource() {
 fn every_page_fits_a_phone_loads_nothing_and_has_a_dark_side_and_junit_is_xml() {
     let sandbox = drifted();
     let (daemon, browser) = (demo(&sandbox), Browser::start(&sandbox));
-    for link in crawl(&daemon).into_iter().chain(["api/v1/report?format=html".into()]) {
+    for link in crawl(&daemon).into_keys().chain(["api/v1/report?format=html".into()]) {
         browser.emulate(360, "dark");
         browser.open(&format!("{}/{link}", daemon.url));
         let facts =
@@ -109,4 +97,33 @@ fn every_page_fits_a_phone_loads_nothing_and_has_a_dark_side_and_junit_is_xml() 
     let xml = json!(sandbox.run(&format!("check {SOURCES} --format junit")).stdout);
     let elements = browser.eval(&format!("[...new Set([...new DOMParser().parseFromString({xml}, 'text/xml').querySelectorAll('*')].map(one => one.tagName))]"));
     assert_eq!(elements, json!(["testsuites", "testsuite", "testcase", "failure"]));
+}
+
+#[test]
+#[ignore = "needs chromedriver"]
+fn at_either_width_one_goes_from_a_number_to_a_machine_and_back_to_the_lists_own_filters() {
+    let sandbox = Sandbox::offline();
+    let (daemon, browser) = (demo(&sandbox), Browser::start(&sandbox));
+    for width in [1240, 360] {
+        browser.emulate(width, "light");
+        browser.open(&format!("{}/", daemon.url));
+        let is_in_sight = "link => { const box = link.getBoundingClientRect(); \
+            return document.elementFromPoint(box.right - 2, box.top + box.height / 2) === link }";
+        let in_sight = format!("[...document.querySelectorAll('header nav a')].filter({is_in_sight}).length");
+        assert_eq!(browser.eval(&in_sight), 6, "at {width}");
+
+        browser.tab_to("4 in sync", ENTER);
+        browser.sees("4 resources");
+        browser.tab_to("i-04da50726b4ce8f9a", ENTER);
+        browser.sees("declares at crossplane.yaml:57");
+
+        browser.open(&format!("{}/findings?kind=drift&q=instance", daemon.url));
+        browser.tab_to("kind", "outd");
+        browser.tab_to("q", &format!("web{ENTER}"));
+        browser.sees("kind: outdated");
+        browser.back();
+        browser.sees("kind: drift");
+        let controls = "['kind', 'q'].map(name => document.querySelector(`[name=${name}]`).value)";
+        assert_eq!(browser.eval(controls), json!(["drift", "instance"]), "at {width}");
+    }
 }

@@ -298,7 +298,7 @@ fn a_status_follows_from_the_findings_that_are_left_open() {
         (vec![Saw::Equal(TYPE), Saw::Unverified("KeyName")], Status::Partial),
         (vec![Saw::Differs(Outdated, "KeyName")], Status::Outdated),
         (vec![Saw::Differs(Outdated, "KeyName"), Saw::Differs(Drift, "ImageId")], Status::Drifted),
-        (vec![Saw::Differs(Drift, "Tags[ignored]")], Status::InSync),
+        (vec![Saw::Differs(Drift, "Tags[ignored]")], Status::Ignored),
         (vec![Saw::Differs(SpecChange, "KeyName")], Status::NotCompared),
         (vec![Saw::Absent], Status::Missing),
         (vec![Saw::Unknown], Status::Unknown),

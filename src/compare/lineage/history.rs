@@ -8,8 +8,8 @@ use super::{Launchers, TemplateRef};
 use crate::compare::is_gone;
 use crate::kinds::template;
 use crate::model::{
-    Action, Estate, Fields, Kind, LaunchedBy, Path, ResourceKind, Str, TemplateHistory, Value, VersionLine,
-    split_version_id, version_id,
+    Action, Estate, Fields, Kind, LaunchedBy, Owner, OwnerKind, Path, ResourceKind, Str, TemplateHistory, Value,
+    VersionLine, split_version_id, version_id,
 };
 
 const MOST_EXAMPLES: usize = 5;
@@ -93,16 +93,47 @@ impl<'a> Usages<'a> {
         let templates = estate.all(ResourceKind::Template);
         let by_name: BTreeMap<&str, &str> =
             templates.iter().filter_map(|(id, fields)| Some((fields.text(template::NAME)?, id.as_str()))).collect();
+        let resolve = |reference: TemplateRef<'a>| {
+            let template = by_name.get(reference.id_or_name).copied().unwrap_or(reference.id_or_name);
+            Some((template, reference.number(templates.get(template))?))
+        };
         for launcher in Launchers::new(estate).all() {
             for (id_or_name, version) in launcher.templates() {
-                let template = by_name.get(id_or_name).copied().unwrap_or(id_or_name);
-                if let Some(number) = (TemplateRef { id_or_name, version }).number(templates.get(template)) {
-                    let launched_by = LaunchedBy { owner: launcher.owner(), version: version.into() };
-                    self.of(template, number).launched_by.push(launched_by);
+                if let Some((template, number)) = resolve(TemplateRef { id_or_name, version }) {
+                    self.of(template, number).add_launcher(launcher.owner(), version);
                 }
             }
         }
+        for (owner, reference) in copiers(estate) {
+            // A version that nobody asked for would pass for a deleted one.
+            if let Some((template, number)) = resolve(reference)
+                && known_data(estate, template, number).is_some()
+            {
+                self.of(template, number).add_launcher(owner, reference.version);
+            }
+        }
     }
+}
+
+impl Usage {
+    fn add_launcher(&mut self, owner: Owner, version: &str) {
+        self.launched_by.push(LaunchedBy { owner, version: version.into(), stale: false });
+    }
+}
+
+/// The owners that launch from their own copy of a template's version, as node groups do.
+fn copiers(estate: &Estate) -> Vec<(Owner, TemplateRef<'_>)> {
+    let mut copiers = Vec::new();
+    for &owner_kind in OwnerKind::ALL {
+        let Some(kind) = owner_kind.resource_kind() else { continue };
+        let Some(rules) = kind.in_cloud(estate.scope.provider) else { continue };
+        for (id, live) in estate.all(kind) {
+            if let Some(reference) = rules.copied_template(live) {
+                copiers.push((Owner { name: id.clone(), kind: owner_kind }, reference));
+            }
+        }
+    }
+    copiers
 }
 
 /// One for each template, in the order of their ids.

@@ -12,8 +12,9 @@ use serde::Serialize;
 
 use super::ParsedFilter;
 use super::selection::Selection;
-use crate::model::{FindingKind, OwnerKind, Problem, Report, Resource, SCHEMA, Status, Time, count};
+use crate::model::{FindingKind, OwnerKind, Problem, Report, Resource, SCHEMA, SharedTags, Status, Time, count};
 pub use filter::InventoryFilter;
+pub(super) use rows::Images;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Inventory<'a> {
@@ -44,11 +45,12 @@ pub struct InstanceRow<'a> {
     pub image: ImageCell<'a>,
     /// The launch template version that it was launched from.
     pub template: Option<TemplateCell<'a>>,
-    pub tags: BTreeMap<&'a str, &'a str>,
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub tags: &'a SharedTags,
 }
 
 /// What is not known of it is null.
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 #[schemars(rename = "Image")]
 pub struct ImageCell<'a> {
     pub id: Option<&'a str>,
@@ -74,14 +76,10 @@ pub struct TemplateCell<'a> {
 }
 
 impl<'a> Inventory<'a> {
-    /// The report's scopes must have their snapshots. The error refuses a name that nothing in the report has.
+    /// The report's scopes must have their rosters. The error refuses a name that nothing in the report has.
     pub fn of(report: &'a Report, filter: &ParsedFilter, own: &InventoryFilter, at: Time) -> Result<Self, String> {
         let selection = Selection::new(filter, report)?;
-        let mut instances = Vec::new();
-        for scope in report.scopes.values() {
-            instances.extend(rows::of_scope(scope, filter, &selection, at));
-        }
-        instances.retain(|row| own.admits(row));
+        let mut instances = Vec::from_iter(rows(report, &selection, own, at));
 
         let mut warnings: Vec<Problem> = report.warnings().cloned().collect();
         let ageless = instances.iter().filter(|row| row.image.created_at.is_none()).count();
@@ -90,12 +88,20 @@ impl<'a> Inventory<'a> {
             let instances = count(ageless, "instance");
             warnings.push(Problem::new(format!("the images of {instances} have no known age{left_out}")));
         }
-        if let Some(limit) = own.older_than {
-            instances.retain(|row| row.image.created_at.is_some_and(|created_at| limit.is_exceeded(created_at, at)));
-        }
+        instances.retain(|row| own.admits_age(row, at));
         let errors = report.errors();
         Ok(Self { schema: SCHEMA, complete: errors.is_empty(), at, errors, warnings, instances })
     }
+}
+
+/// The rows that the filters admit, whatever their images' ages. Each is made when it is asked for.
+pub(super) fn rows<'a>(
+    report: &'a Report,
+    selection: &Selection,
+    own: &InventoryFilter,
+    at: Time,
+) -> impl Iterator<Item = InstanceRow<'a>> {
+    report.scopes.values().flat_map(move |scope| rows::of_scope(scope, selection, at)).filter(|row| own.admits(row))
 }
 
 impl InstanceRow<'_> {

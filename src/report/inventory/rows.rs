@@ -1,134 +1,149 @@
-//! Joins one scope's snapshots to what its report says of each instance.
+//! Joins one scope's roster to what its report says of each instance.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::{ImageCell, InstanceRow, TemplateCell};
-use crate::compare::{is_gone, main_subjects};
-use crate::model::{Checked, Fields, Finding, Image, Resource, ResourceKind, ScopeReport, Status, Str, Subject, Time};
-use crate::report::ParsedFilter;
+use crate::model::{
+    Checked, Finding, Image, Instance, Owner, Resource, ResourceKind, ScopeReport, Status, Subject, Time,
+};
 use crate::report::selection::Selection;
 
 /// An instance has a status for each declaration, and for its owner. The first of these that it has stands for all.
-const WORST_FIRST: [Status; 7] = [
+const WORST_FIRST: [Status; 8] = [
     Status::Drifted,
     Status::Outdated,
     Status::Unknown,
     Status::Unmanaged,
+    Status::Ignored,
     Status::Partial,
     Status::InSync,
     Status::NotCompared,
 ];
 
-/// What the report says of one instance.
-#[derive(Default)]
+/// An instance, and what the report says of it.
 struct Reported<'a> {
+    instance: &'a Instance,
     resources: Vec<&'a Checked>,
     findings: Vec<&'a Finding>,
 }
 
-impl Reported<'_> {
+impl<'a> Reported<'a> {
     fn status(&self) -> Status {
         let has = |status: &Status| self.resources.iter().any(|checked| checked.status == *status);
         WORST_FIRST.into_iter().find(has).unwrap_or(Status::Unknown)
     }
 
-    fn is_admitted(&self, tags: &BTreeMap<&str, &str>, filter: &ParsedFilter, selection: &Selection) -> bool {
-        if filter.description.is_none() || self.findings.iter().any(|finding| selection.admits(finding)) {
+    fn owner(&self) -> Option<&'a Owner> {
+        let subjects = self.resources.iter().map(|checked| &checked.subject);
+        subjects.min_by(|a, b| a.precedence().cmp(&b.precedence()))?.owner.as_ref()
+    }
+
+    fn resource(&self, scope: &ScopeReport) -> Resource {
+        let Instance { id, name, .. } = self.instance;
+        Resource {
+            kind: ResourceKind::Instance,
+            id: Some(id.clone()),
+            scope: scope.scan.scope.clone(),
+            name: name.clone(),
+        }
+    }
+
+    fn is_admitted(&self, scope: &ScopeReport, selection: &Selection) -> bool {
+        if self.findings.iter().any(|finding| selection.admits(finding)) {
             return true;
         }
-        let asks_for_findings = !filter.finding_kinds.is_empty() || !filter.replacements.is_empty();
-        !asks_for_findings
-            && filter.tag.as_ref().is_none_or(|wanted| tags.iter().any(|(key, value)| wanted.matches(key, value)))
-            && self.resources.iter().any(|checked| selection.admits_subject(&checked.subject))
-    }
-}
-
-/// The rows that the filter admits, in order.
-pub fn of_scope<'a>(
-    scope: &'a ScopeReport,
-    filter: &ParsedFilter,
-    selection: &Selection,
-    at: Time,
-) -> Vec<InstanceRow<'a>> {
-    let Some(rules) = ResourceKind::Instance.in_cloud(scope.scan.scope.provider) else { return Vec::new() };
-    let subjects = main_subjects(&scope.resources);
-    let images: HashMap<&str, &Image> = scope.images.iter().map(|used| (used.image.id.as_str(), &used.image)).collect();
-    let mut reported = by_instance(scope);
-    let mut rows = Vec::new();
-    for (id, live) in scope.snapshots.instances.iter().filter(|(_, live)| !is_gone(live)) {
-        let Some(machine) = rules.machine(live) else { continue };
-        let reported = reported.remove(id.as_str()).unwrap_or_default();
-        let tags = tags(live);
-        if !reported.is_admitted(&tags, filter, selection) {
-            continue;
+        if selection.asks_for_findings() {
+            return false;
         }
-        let owner = subjects.get(id.as_str()).and_then(|subject| subject.owner.as_ref());
-        let mut findings = Vec::from_iter(reported.findings.iter().map(|finding| finding.kind));
+        if self.resources.is_empty() {
+            return selection.admits_resource(&Subject { resource: self.resource(scope), declared: None, owner: None });
+        }
+        self.resources.iter().any(|checked| selection.admits_resource(&checked.subject))
+    }
+
+    fn row(&self, scope: &'a ScopeReport, images: &Images<'a>, at: Time) -> InstanceRow<'a> {
+        let setup = &*self.instance.setup;
+        let owner = self.owner();
+        let mut findings = Vec::from_iter(self.findings.iter().map(|finding| finding.kind));
         findings.sort();
         findings.dedup();
-        rows.push(InstanceRow {
-            resource: Resource {
-                kind: ResourceKind::Instance,
-                id: Some(id.clone()),
-                scope: scope.scan.scope.clone(),
-                name: live.name().map(Str::from),
-            },
+        InstanceRow {
+            resource: self.resource(scope),
             owner: owner.map(|owner| owner.name.as_str()),
             owner_kind: owner.map(|owner| owner.kind),
-            status: reported.status(),
+            status: self.status(),
             findings,
-            state: machine.state,
-            instance_type: machine.instance_type,
-            image: image_cell(machine.image, machine.image.and_then(|id| images.get(id).copied()), at),
-            template: rules.launched_from(live).map(|(id, version)| TemplateCell {
-                id,
-                name: scope.snapshots.templates.get(id).and_then(Fields::name),
-                version,
-            }),
-            tags,
-        });
+            state: setup.state.as_deref(),
+            instance_type: setup.instance_type.as_deref(),
+            image: images.cell(setup.image.as_deref(), at),
+            template: TemplateCell::of(scope, self.instance),
+            tags: &self.instance.tags,
+        }
     }
-    rows.sort_by(|a, b| {
-        (a.owner.is_none(), a.owner, &a.resource.name).cmp(&(b.owner.is_none(), b.owner, &b.resource.name))
-    });
-    rows
 }
 
-fn by_instance(scope: &ScopeReport) -> HashMap<&str, Reported<'_>> {
-    let mut all: HashMap<&str, Reported> = HashMap::new();
+/// The rows that the selection admits, by owner, name and id.
+pub fn of_scope<'a>(
+    scope: &'a ScopeReport,
+    selection: &Selection,
+    at: Time,
+) -> impl Iterator<Item = InstanceRow<'a>> + use<'a> {
+    let mut all = by_instance(scope);
+    all.retain(|reported| reported.is_admitted(scope, selection));
+    all.sort_by_cached_key(|reported| {
+        let owner = reported.owner().map(|owner| &owner.name);
+        let instance: &'a Instance = reported.instance;
+        (owner.is_none(), owner, &instance.name)
+    });
+    let images = Images::of(scope);
+    all.into_iter().map(move |reported| reported.row(scope, &images, at))
+}
+
+/// In the roster's order.
+fn by_instance(scope: &ScopeReport) -> Vec<Reported<'_>> {
+    let unreported = |instance| Reported { instance, resources: Vec::new(), findings: Vec::new() };
+    let mut all = Vec::from_iter(scope.roster.instances.iter().map(unreported));
     for checked in &scope.resources {
-        if let Some(id) = instance_id(&checked.subject) {
-            all.entry(id).or_default().resources.push(checked);
+        if let Some(position) = scope.roster.position_of(&checked.subject.resource) {
+            all[position].resources.push(checked);
         }
     }
     for finding in &scope.findings {
-        if let Some(id) = instance_id(&finding.subject) {
-            all.entry(id).or_default().findings.push(finding);
+        if let Some(position) = scope.roster.position_of(&finding.subject.resource) {
+            all[position].findings.push(finding);
         }
     }
     all
 }
 
-fn instance_id(subject: &Subject) -> Option<&str> {
-    if subject.resource.kind == ResourceKind::Instance { subject.resource.id.as_deref() } else { None }
+impl<'a> TemplateCell<'a> {
+    pub fn of(scope: &'a ScopeReport, instance: &'a Instance) -> Option<Self> {
+        let (id, version) = instance.setup.launched_from.as_ref()?;
+        Some(Self { id, name: scope.roster.template_names.get(id).map(|name| name.as_str()), version: *version })
+    }
 }
 
-/// A tag whose value is secret is left out.
-fn tags(live: &Fields) -> BTreeMap<&str, &str> {
-    live.tags().iter().filter_map(|tag| Some((tag.path.key.as_str(), tag.value.text()?))).collect()
-}
+/// The images that a scope's instances run, by id.
+pub struct Images<'a>(HashMap<&'a str, &'a Image>);
 
-fn image_cell<'a>(id: Option<&'a str>, image: Option<&'a Image>, at: Time) -> ImageCell<'a> {
-    let created_at = image.and_then(|image| image.created_at);
-    let deprecated_at = image.and_then(|image| image.deprecated_at);
-    ImageCell {
-        id,
-        name: image.and_then(|image| image.name.as_deref()),
-        created_at,
-        age_days: created_at.map(|created_at| (at - created_at).num_days().max(0)),
-        deprecated: created_at.map(|_| deprecated_at.is_some_and(|deprecated_at| deprecated_at <= at)),
-        deprecated_at,
-        state: image.and_then(|image| image.state.as_deref()),
-        allowed: image.and_then(|image| image.allowed),
+impl<'a> Images<'a> {
+    pub fn of(scope: &'a ScopeReport) -> Self {
+        Self(scope.images.iter().map(|used| (used.image.id.as_str(), &used.image)).collect())
+    }
+
+    pub fn cell(&self, id: Option<&'a str>, at: Time) -> ImageCell<'a> {
+        let image = id.and_then(|id| self.0.get(id).copied());
+        let created_at = image.and_then(|image| image.created_at);
+        let deprecated_at = image.and_then(|image| image.deprecated_at);
+        ImageCell {
+            id,
+            name: image.and_then(|image| image.name.as_deref()),
+            created_at,
+            age_days: created_at.map(|created_at| (at - created_at).num_days().max(0)),
+            deprecated: created_at.map(|_| deprecated_at.is_some_and(|deprecated_at| deprecated_at <= at)),
+            deprecated_at,
+            state: image.and_then(|image| image.state.as_deref()),
+            allowed: image.and_then(|image| image.allowed),
+        }
     }
 }

@@ -1,151 +1,149 @@
-//! The list of findings: searched, filtered and paged.
+//! The list of findings, open or ignored: searched, filtered and paged.
 
 use std::collections::HashSet;
 
 use askama::Template;
 use rayon::prelude::*;
 
-use super::{FINDINGS_ON_A_PAGE, SECTIONS};
-use crate::model::{Checked, Difference, Finding, FindingKind, Problem, Replacement, Report, Subject, count};
+use super::form::Form;
+use super::gone::Gone;
+use super::inventory::Line;
+use super::link::{Counted, Link};
+use super::paging::Paged;
+use super::{Freshness, ROWS_ON_A_PAGE, SECTIONS, State};
+use crate::model::{Finding, FindingKind, Report, Time, count};
+use crate::report::ReportFormat;
 use crate::report::card::verdict;
 use crate::report::names::title;
-use crate::report::row::{expected_text, live_text};
 use crate::report::selection::Selection;
-use crate::report::style::in_url;
-use crate::report::{Filter, ReportFormat};
 
-const MOST_OTHERS: usize = 20;
+const MOST_OTHERS: usize = 10;
 
 #[derive(Template)]
 #[template(path = "pages/findings.html")]
 pub struct FindingsPage<'a> {
-    filter: &'a Filter,
-    search: &'a str,
-    /// Counts from 1.
-    page: usize,
-    /// The findings on all pages.
-    total: usize,
-    findings: Vec<&'a Finding>,
-    /// Resources that the search finds, and that have no finding.
-    others: Vec<&'a Checked>,
-    errors: Vec<Problem>,
+    freshness: Freshness,
+    request: &'a Link,
+    form: Form,
+    /// The error says what is wrong with the filter.
+    list: Result<List<'a>, String>,
+    gone: Gone,
+}
+
+struct List<'a> {
+    findings: Paged<&'a Finding>,
+    /// Those of the other of the two lists, open and ignored, that the filter admits.
+    others: usize,
+    unmanaged: usize,
+    /// The first resources that the search finds, and that have no finding in this list.
+    also_found: Vec<Line<'a>>,
+    /// All the resources that the search finds.
+    found_resources: usize,
     /// Whether any resource that the filter admits was compared.
     anything_compared: bool,
-    /// What is wrong with the filter.
-    pub refusal: Option<String>,
 }
 
 impl<'a> FindingsPage<'a> {
-    pub fn new(report: &'a Report, filter: &'a Filter, search: &'a str, page: usize) -> Self {
-        let mut list = Self {
-            filter,
-            search,
-            page: 1,
-            total: 0,
-            findings: Vec::new(),
-            others: Vec::new(),
-            errors: report.errors(),
-            anything_compared: false,
-            refusal: None,
-        };
-        if let Err(why) = list.fill(report, page) {
-            list.refusal = Some(why);
+    /// What it takes besides a filter's parts.
+    pub const PARAMETERS: &'static [&'static str] = &["page", "show", "past"];
+
+    pub fn new(report: &'a Report, request: &'a Link, gone: Gone, now: Time) -> Self {
+        Self {
+            freshness: Freshness::of(report, now),
+            request,
+            form: Form::new(request, &["kind", "replacement"], &["owner", "source", "tag", "account", "region"]),
+            list: List::of(report, request, now),
+            gone,
         }
-        list
     }
 
-    fn fill(&mut self, report: &'a Report, page: usize) -> Result<(), String> {
-        let filter = self.filter.parse()?;
-        let selection = Selection::new(&filter, report)?;
-        let search = Search::new(self.search);
-        let resources = report.resources();
-        let findings = report.findings();
-
-        self.anything_compared =
-            resources.iter().any(|checked| checked.status.was_compared() && selection.admits_subject(&checked.subject));
-        if !search.is_blank() {
-            let with_findings: HashSet<_> = findings.iter().map(|finding| finding.subject.key()).collect();
-            self.others = resources
-                .into_par_iter()
-                .filter(|checked| search.finds_subject(&checked.subject) && selection.admits_subject(&checked.subject))
-                .filter(|checked| !with_findings.contains(&checked.subject.key()))
-                .collect();
-            self.others.truncate(MOST_OTHERS);
-        }
-
-        let found: Vec<&Finding> =
-            findings.into_par_iter().filter(|finding| selection.admits(finding) && search.finds(finding)).collect();
-        self.total = found.len();
-        self.page = page.clamp(1, self.pages());
-        let on_earlier_pages = (self.page - 1) * FINDINGS_ON_A_PAGE;
-        self.findings = found.into_iter().skip(on_earlier_pages).take(FINDINGS_ON_A_PAGE).collect();
-        Ok(())
+    pub fn is_refused(&self) -> bool {
+        self.list.is_err() && self.freshness.has_scans()
     }
 
     fn section(&self) -> &str {
         "Findings"
     }
 
-    fn pages(&self) -> usize {
-        self.total.div_ceil(FINDINGS_ON_A_PAGE).max(1)
+    fn shows_ignored(&self) -> bool {
+        self.request.get("show").is_some()
     }
 
-    /// The filter, as the start of a URL's query.
-    fn query(&self) -> String {
-        self.filter.given_parts().map(|(name, value)| format!("{name}={}&", in_url(value))).collect()
+    fn heading(&self) -> String {
+        match &self.list {
+            Ok(list) if self.shows_ignored() => count(list.findings.total, "ignored finding"),
+            Ok(list) => count(list.findings.total, "finding"),
+            Err(_) => "Findings".into(),
+        }
+    }
+
+    /// The list that is not shown.
+    fn other_list(&self, list: &List) -> Counted {
+        let link = self.request.filtering("findings");
+        if self.shows_ignored() {
+            link.numbered(list.others, "not ignored")
+        } else {
+            link.with("show", "ignored").numbered(list.others, "ignored")
+        }
+    }
+
+    fn unmanaged(&self, list: &List) -> Option<Counted> {
+        if list.unmanaged == 0 || list.unmanaged == list.findings.total || self.shows_ignored() {
+            return None;
+        }
+        let link = self.request.filtering("findings").with("kind", FindingKind::Unmanaged);
+        Some(link.counting(list.unmanaged, "unmanaged instance"))
+    }
+
+    fn found_resources(&self, list: &List) -> Counted {
+        let link = self.request.filtering("resources").without("kind").without("replacement");
+        link.counting(list.found_resources, "resource")
+    }
+
+    fn of_owner(&self, owner: &str) -> Link {
+        self.request.with("owner", owner).without("page")
+    }
+
+    fn exports(&self) -> Vec<(ReportFormat, Link)> {
+        let report = self.request.filtering("api/v1/report");
+        ReportFormat::ALL.iter().map(|format| (*format, report.with("format", format))).collect()
     }
 }
 
-/// The options of a filter's drop-down list. Empty for a filter that takes free text.
-fn choices<'a>(filter_name: &str, chosen: &'a str) -> Vec<&'a str> {
-    let mut choices: Vec<&str> = match filter_name {
-        "kind" => FindingKind::ALL.iter().map(|kind| kind.as_str()).collect(),
-        "replacement" => Replacement::ALL.iter().map(|replacement| replacement.as_str()).collect(),
-        _ => return Vec::new(),
-    };
-    // A URL can ask for what the list lacks, such as two kinds at once.
-    if !chosen.is_empty() && !choices.contains(&chosen) {
-        choices.push(chosen);
-    }
-    choices
-}
+impl<'a> List<'a> {
+    fn of(report: &'a Report, request: &Link, now: Time) -> Result<Self, String> {
+        let filter = request.filter().parse()?;
+        let selection = Selection::new(&filter, report)?;
+        let mut ignored = Vec::from_iter(report.ignored());
+        ignored.sort_by_key(|finding| finding.rank());
+        let [open, ignored]: [Vec<&Finding>; 2] = [report.findings(), ignored]
+            .map(|all| all.into_par_iter().filter(|finding| selection.admits(finding)).collect());
+        let (shown, others) = match request.get("show") {
+            None => (open, ignored),
+            Some("ignored") => (ignored, open),
+            Some(other) => return Err(format!("`show` can only be \"ignored\", and is {other:?}")),
+        };
 
-/// What was typed in the search box. Case does not matter.
-struct Search {
-    lowercase: String,
-}
-
-impl Search {
-    fn new(typed: &str) -> Self {
-        Self { lowercase: typed.trim().to_lowercase() }
-    }
-
-    fn is_blank(&self) -> bool {
-        self.lowercase.is_empty()
-    }
-
-    fn is_in(&self, text: &str) -> bool {
-        text.to_lowercase().contains(&self.lowercase)
-    }
-
-    fn finds(&self, finding: &Finding) -> bool {
-        self.is_blank()
-            || self.finds_subject(&finding.subject)
-            || self.is_in(&finding.message)
-            || finding.differences.iter().any(|difference| self.finds_difference(difference))
-    }
-
-    fn finds_subject(&self, subject: &Subject) -> bool {
-        let names = [
-            subject.resource.id.as_ref(),
-            subject.resource.name.as_ref(),
-            subject.declared.as_ref().map(|declared| &declared.address),
-            subject.owner.as_ref().map(|owner| &owner.name),
-        ];
-        names.into_iter().flatten().any(|name| self.is_in(name))
-    }
-
-    fn finds_difference(&self, difference: &Difference) -> bool {
-        self.is_in(&difference.field) || self.is_in(&expected_text(difference)) || self.is_in(&live_text(difference))
+        let resources = report.resources();
+        let anything_compared =
+            resources.iter().any(|checked| checked.was_compared() && selection.admits_subject(&checked.subject));
+        let mut found = Vec::new();
+        if selection.search.is_some() && request.get("kind").is_none() && request.get("replacement").is_none() {
+            found = resources.into_par_iter().filter(|checked| selection.admits_resource(&checked.subject)).collect();
+        }
+        let found_resources = found.len();
+        if found_resources > 0 {
+            let listed: HashSet<_> = shown.iter().map(|finding| finding.subject.identity()).collect();
+            found.retain(|checked| !listed.contains(&checked.subject.identity()));
+            found.truncate(MOST_OTHERS);
+        }
+        Ok(Self {
+            others: others.len(),
+            unmanaged: shown.iter().filter(|finding| finding.kind == FindingKind::Unmanaged).count(),
+            findings: Paged::of(shown, request, ROWS_ON_A_PAGE),
+            also_found: Line::of_resources(report, &found, now),
+            found_resources,
+            anything_compared,
+        })
     }
 }

@@ -4,54 +4,99 @@
 mod chart;
 mod controls;
 mod findings;
+mod form;
+mod freshness;
+mod gone;
+mod inventory;
+mod link;
 mod notice;
 mod overview;
+mod paging;
 mod resource;
-
-use std::sync::Arc;
+mod specs;
+mod templates;
 
 use askama::Template;
 
-use super::card::{Card, is_severe};
-use super::spec::outline;
-use super::style::in_url;
+use super::card::is_severe;
 use crate::model::{
-    EventKind, Finding, FindingKind, Report, Scope, Status, Subject, TemplateHistory, count, version_id,
+    EventKind, Finding, FindingKind, Report, Resource, ResourceKind, Scope, Status, Subject, Time, split_version_id,
 };
-use crate::spec::TypeDrift;
 pub use chart::Chart;
 pub use controls::Controls;
 pub use findings::FindingsPage;
+use freshness::{Freshness, State};
+pub use gone::Gone;
+pub use inventory::{InventoryPage, InventoryView};
+pub use link::Link;
 pub use notice::Notice;
 pub use overview::OverviewPage;
 pub use resource::{ResourceDetail, ResourcePage};
+pub use specs::SpecsPage;
+pub use templates::TemplatesPage;
 
 /// The navigation bar's links and their labels.
 const SECTIONS: &[(&str, &str)] = &[
     ("./", "Overview"),
     ("findings", "Findings"),
+    ("inventory", "Inventory"),
     ("templates", "Templates"),
     ("specs", "Specifications"),
     ("runbook", "Runbook"),
 ];
-const FINDINGS_ON_A_PAGE: usize = 50;
-const MOST_TEMPLATES: usize = 30;
+const ROWS_ON_A_PAGE: usize = 50;
 
-fn resource_link(id: &str, scope: &Scope) -> String {
-    link("resource", id, scope)
+/// Says that nothing is on record under an id, and how far that can be trusted.
+#[derive(Template)]
+#[template(path = "pages/not_found.html")]
+pub struct NotFoundPage<'a> {
+    freshness: Freshness,
+    noun: &'a str,
+    id: &'a str,
+    search: Link,
 }
 
-pub fn template_link(id: &str, scope: &Scope) -> String {
-    link("templates", id, scope)
+impl<'a> NotFoundPage<'a> {
+    pub fn new(report: &Report, noun: &'a str, id: &'a str, now: Time) -> Self {
+        Self { freshness: Freshness::of(report, now), noun, id, search: Link::to("findings").with("q", id) }
+    }
+
+    fn section(&self) -> &str {
+        "Not found"
+    }
 }
 
-fn link(page: &str, id: &str, scope: &Scope) -> String {
-    format!("{page}?id={}&scope={}", in_url(id), in_url(&scope.to_string()))
+/// The subjects of the declarations of the scope's resources that are wanted.
+fn declarations_of<'a>(report: &'a Report, scope: &Scope, is_wanted: impl Fn(&Resource) -> bool) -> Vec<&'a Subject> {
+    let resources = report.scopes.get(scope).into_iter().flat_map(|scanned| &scanned.resources);
+    let subjects = resources.map(|checked| &checked.subject);
+    let mut found = Vec::from_iter(subjects.filter(|one| one.declared.is_some() && is_wanted(&one.resource)));
+    // One declaration can stand for a template and for its default version.
+    found.dedup_by(|a, b| a.declared == b.declared && a.owner == b.owner);
+    found
 }
 
-impl Subject {
-    fn link(&self) -> String {
-        resource_link(&self.handle(), &self.resource.scope)
+fn declarations_of_template<'a>(report: &'a Report, scope: &Scope, template: &str) -> Vec<&'a Subject> {
+    declarations_of(report, scope, |resource| match (resource.kind, resource.id.as_deref()) {
+        (ResourceKind::Template, Some(id)) => id == template,
+        (ResourceKind::Version, Some(id)) => split_version_id(id).is_some_and(|(of, _)| of == template),
+        _ => false,
+    })
+}
+
+/// How many of a list are not shown, if any.
+pub(super) fn beyond(total: usize, shown: usize) -> Option<usize> {
+    total.checked_sub(shown).filter(|more| *more > 0)
+}
+
+/// A word of the API's as a page shows it: `cannot launch`.
+fn spaced(word: &str) -> String {
+    word.replace('_', " ")
+}
+
+impl FindingKind {
+    pub(super) fn label(self) -> String {
+        spaced(self.as_str())
     }
 }
 
@@ -73,7 +118,9 @@ impl Status {
     /// The CSS class of its part of the coverage bar, which tells more statuses apart than a pill does.
     fn tone(self) -> &'static str {
         match self {
-            Self::Partial | Self::NotCompared | Self::Drifted | Self::Outdated | Self::Unbound => self.as_str(),
+            Self::Partial | Self::NotCompared | Self::Drifted | Self::Outdated | Self::Unbound | Self::Ignored => {
+                self.as_str()
+            }
             Self::InSync | Self::Missing | Self::CannotLaunch | Self::Unmanaged | Self::Unknown => self.pill(),
         }
     }
@@ -84,7 +131,7 @@ impl Status {
             Self::InSync | Self::Partial => "good",
             Self::Drifted | Self::Outdated | Self::Unbound => "warn",
             Self::Missing | Self::CannotLaunch => "bad",
-            Self::NotCompared | Self::Unmanaged | Self::Unknown => "plain",
+            Self::NotCompared | Self::Unmanaged | Self::Ignored | Self::Unknown => "plain",
         }
     }
 }
@@ -98,37 +145,5 @@ impl EventKind {
             Self::Changed => "warn",
             Self::FirstSeen | Self::Appeared => "plain",
         }
-    }
-}
-
-#[derive(Template)]
-#[template(path = "pages/templates.html")]
-pub struct TemplatesPage {
-    pub templates: Vec<TemplateHistory>,
-}
-
-impl TemplatesPage {
-    fn section(&self) -> &str {
-        "Templates"
-    }
-}
-
-#[derive(Template)]
-#[template(path = "pages/specs.html")]
-pub struct SpecsPage<'a> {
-    report: &'a Report,
-    findings: Vec<&'a Finding>,
-    changes: Vec<Arc<TypeDrift>>,
-}
-
-impl<'a> SpecsPage<'a> {
-    fn section(&self) -> &str {
-        "Specifications"
-    }
-
-    pub fn new(report: &'a Report, changes: Vec<Arc<TypeDrift>>) -> Self {
-        let findings =
-            report.findings().into_iter().filter(|finding| finding.kind == FindingKind::SpecChange).collect();
-        Self { report, findings, changes }
     }
 }

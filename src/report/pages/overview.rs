@@ -1,94 +1,103 @@
-//! The overview: counts, coverage, the past, and each scope's health.
+//! The overview: counts, coverage, the past, and each scope's health. Each count links to just what it counts.
+
+use std::collections::{BTreeMap, HashMap};
 
 use askama::Template;
 
-use super::SECTIONS;
 use super::chart::Chart;
-use crate::model::{FindingKind, Problem, Replacement, Report, count};
+use super::inventory::{UNVERIFIED, each_resource_once};
+use super::link::{Counted, Link};
+use super::{Freshness, SECTIONS, State};
+use crate::model::{FindingKind, Replacement, Report, Scan, Scope, Status, Time, count, some_of};
 use crate::report::card::Card;
+use crate::report::entries::{self, Entry};
 use crate::report::not_compared::Omissions;
-use crate::report::style::in_url;
-use crate::report::unverified::{self, UnverifiedGroup};
-use crate::report::{Summary, entries};
+use crate::report::{Summary, unverified};
 
-const MOST_CARDS: usize = 8;
+const MOST_CARDS: usize = 12;
+const MOST_REASONS: usize = 20;
 
 #[derive(Template)]
 #[template(path = "pages/overview.html")]
 pub struct OverviewPage<'a> {
+    freshness: Freshness,
     report: &'a Report,
     summary: Summary,
-    errors: Vec<Problem>,
     worst: Vec<Card<'a>>,
-    unverified: Vec<UnverifiedGroup<'a>>,
-    omissions: Omissions,
     chart: Chart,
-    /// The page reloads itself until the scan has ended.
-    scanning: bool,
 }
 
-/// A count that links to its findings.
 struct Tile {
     label: &'static str,
-    query: String,
+    link: Link,
     number: usize,
     /// The CSS class that colours it.
     tone: &'static str,
 }
 
-impl<'a> OverviewPage<'a> {
-    const MOST_REASONS: usize = 8;
-    const MOST_OMISSIONS: usize = 20;
+struct ScopeLine<'a> {
+    scan: &'a Scan,
+    resources: Counted,
+    findings: Counted,
+}
 
-    pub fn new(report: &'a Report, chart: Chart, scanning: bool) -> Self {
+/// Why some things were not compared, or not wholly.
+struct Reason {
+    what: String,
+    /// `None` for what a source passed over, which no list has.
+    resources: Option<Counted>,
+    reason: String,
+}
+
+/// The first reasons, and how many more there are.
+struct Reasons {
+    lines: Vec<Reason>,
+    more: usize,
+}
+
+impl<'a> OverviewPage<'a> {
+    pub fn new(report: &'a Report, chart: Chart, now: Time) -> Self {
         // Each of these walks every resource, so on a large estate they are worth running side by side.
         let (worst, summary) = rayon::join(|| worst_cards(report), || Summary::of(report));
-        Self {
-            report,
-            summary,
-            errors: report.errors(),
-            worst,
-            unverified: unverified::by_reason(&report.resources()),
-            omissions: Omissions::of(report, 3),
-            chart,
-            scanning,
-        }
+        Self { freshness: Freshness::of(report, now), report, summary, worst, chart }
     }
 
     fn section(&self) -> &str {
         "Overview"
     }
 
-    fn headline(&self) -> String {
-        let open = self.summary.open_findings();
-        let compared = self.summary.compared;
-        let without_verdict = self.summary.resources_without_verdict();
-        if open > 0 {
-            count(open, "open finding")
-        } else if self.report.scopes.is_empty() {
-            "Nothing has been scanned yet".into()
-        } else if !self.errors.is_empty() {
-            "Not everything could be checked".into()
-        } else if compared == 0 {
-            "Nothing was compared".into()
-        } else if without_verdict > 0 {
-            format!("No drift in {}; {without_verdict} not compared", count(compared, "resource"))
+    fn open_findings(&self) -> Counted {
+        Link::open_findings().counting(self.summary.open_findings(), "open finding")
+    }
+
+    /// The heading where no finding is open.
+    fn verdict(&self) -> &str {
+        if !self.freshness.is_whole() {
+            self.freshness.headline()
+        } else if self.summary.compared == 0 {
+            "Nothing was compared"
+        } else if self.summary.resources_without_verdict() > 0 {
+            "No open finding, but not everything was compared"
+        } else if self.summary.ignored > 0 {
+            "No open finding, but some are ignored"
         } else {
-            "No drift was found".into()
+            "No drift was found"
         }
     }
 
-    fn unverified_fields(&self) -> String {
-        unverified::total(&self.unverified)
+    fn resources(&self) -> Counted {
+        Link::to("resources").counting(self.summary.resources.values().sum(), "resource")
+    }
+
+    fn ignored(&self) -> Counted {
+        Link::to("findings").with("show", "ignored").counting(self.summary.ignored, "ignored finding")
     }
 
     fn tiles(&self) -> Vec<Tile> {
-        let mut tiles = vec![Tile {
-            label: "to replace",
-            query: "replacement=required".into(),
-            number: self.summary.replacement[&Replacement::Required],
-            tone: "bad",
-        }];
+        let findings = self.report.findings().into_iter();
+        let to_replace = each_resource_once(findings.filter(|finding| finding.replacement == Replacement::Required));
+        let link = Link::to("resources").with("replacement", Replacement::Required);
+        let mut tiles = vec![Tile { label: "to replace", link, number: to_replace.len(), tone: "bad" }];
         for kind in FindingKind::ALL {
             let (label, tone) = match kind {
                 FindingKind::Missing => ("missing", "bad"),
@@ -101,26 +110,89 @@ impl<'a> OverviewPage<'a> {
                 FindingKind::SpecChange => ("hit by a spec", "warn"),
                 FindingKind::Unmanaged => ("unmanaged", "plain"),
             };
-            tiles.push(Tile { label, query: format!("kind={kind}"), number: self.summary.findings[kind], tone });
+            let link = Link::to("findings").with("kind", kind);
+            tiles.push(Tile { label, link, number: self.summary.findings[kind], tone });
         }
         tiles
     }
-}
 
-fn worst_cards(report: &Report) -> Vec<Card<'_>> {
-    entries::of(report).iter().take(MOST_CARDS).map(|entry| Card::of(entry, report)).collect()
-}
-
-impl Card<'_> {
-    /// To the resource's page, or for several members to the list of their findings.
-    fn link(&self) -> String {
-        let subject = &self.finding.subject;
-        if self.members.len() <= 1 {
-            return subject.link();
-        }
-        let owner = in_url(subject.owner.as_ref().map_or("", |owner| &owner.name));
-        let account = in_url(&subject.resource.scope.account);
-        let region = in_url(&subject.resource.scope.region);
-        format!("findings?owner={owner}&kind={}&account={account}&region={region}", self.finding.kind)
+    /// Each status that some resource has, with how many have it.
+    fn coverage(&self) -> Vec<(Status, usize, Counted)> {
+        let present = self.summary.resources.iter().filter(|(_, number)| **number > 0);
+        let counted =
+            |status: Status, number| Link::to("resources").with("status", status).numbered(number, status.phrase());
+        present.map(|(status, number)| (*status, *number, counted(*status, *number))).collect()
     }
+
+    fn partly_verified(&self) -> Option<Counted> {
+        let number = self.report.resources().into_iter().filter(|checked| unverified::is_listed(checked)).count();
+        (number > 0).then(|| Link::to("resources").with("status", UNVERIFIED).counting(number, "resource"))
+    }
+
+    /// A declaration that no scope judges counts under the scope that it names.
+    fn scopes(&self) -> Vec<ScopeLine<'a>> {
+        let mut counts: HashMap<&Scope, (usize, usize)> = HashMap::new();
+        for of_scope in self.report.resources().chunk_by(|a, b| a.subject.resource.scope == b.subject.resource.scope) {
+            counts.entry(&of_scope[0].subject.resource.scope).or_default().0 += of_scope.len();
+        }
+        for finding in self.report.findings().into_iter().filter(|finding| finding.kind != FindingKind::Unmanaged) {
+            counts.entry(&finding.subject.resource.scope).or_default().1 += 1;
+        }
+        let line = |scan: &'a Scan| {
+            let (resources, findings) = counts.get(&scan.scope).copied().unwrap_or_default();
+            ScopeLine {
+                scan,
+                resources: Link::to("resources").with("scope", &scan.scope).numbered(resources, ""),
+                findings: Link::open_findings().with("scope", &scan.scope).numbered(findings, ""),
+            }
+        };
+        self.report.scans().map(line).collect()
+    }
+
+    fn not_compared(&self) -> Reasons {
+        let list = Link::to("resources").with("status", Status::NotCompared);
+        Reasons::of(Omissions::of(self.report, 3).lines.into_iter().map(|line| {
+            let link = list.with("reason", &line.reason);
+            let resources = (line.resources > 0).then(|| link.counting(line.resources, "resource"));
+            Reason { what: line.what, resources, reason: line.reason }
+        }))
+    }
+
+    fn unverified(&self) -> Reasons {
+        let list = Link::to("resources").with("status", UNVERIFIED);
+        Reasons::of(unverified::by_reason(&self.report.resources()).into_iter().map(|group| Reason {
+            what: some_of(&group.fields, 3),
+            resources: Some(list.with("reason", group.reason).counting(group.resources.len(), "resource")),
+            reason: group.reason.to_owned(),
+        }))
+    }
+
+    fn scope_count(&self) -> String {
+        count(self.report.scopes.len(), "scope")
+    }
+}
+
+impl Reasons {
+    fn of(mut all: impl ExactSizeIterator<Item = Reason>) -> Self {
+        let lines = all.by_ref().take(MOST_REASONS).collect();
+        Self { lines, more: all.len() }
+    }
+}
+
+/// The kinds take turns, so that many of one cannot crowd out the worst of another. They are shown worst first.
+fn worst_cards(report: &Report) -> Vec<Card<'_>> {
+    let entries = entries::of(report);
+    let mut seen_of_kind: BTreeMap<FindingKind, usize> = BTreeMap::new();
+    let mut by_turn: Vec<(usize, usize, &Entry)> = Vec::new();
+    for (position, entry) in entries.iter().enumerate() {
+        let turn = seen_of_kind.entry(entry.worst().kind).or_default();
+        if *turn < MOST_CARDS {
+            by_turn.push((*turn, position, entry));
+        }
+        *turn += 1;
+    }
+    by_turn.sort_by_key(|(turn, position, _)| (*turn, *position));
+    by_turn.truncate(MOST_CARDS);
+    by_turn.sort_by_key(|(_, position, _)| *position);
+    by_turn.into_iter().map(|(_, _, entry)| Card::of(entry, report)).collect()
 }

@@ -19,8 +19,8 @@ use crate::clouds::{Memory, Readings, recorded};
 use crate::compare::{self, Claim, Outcome, Past, SecretTags, Verdict};
 use crate::formats::stacks::Deployed;
 use crate::model::{
-    Advice, Estate, Finding, KnownTags, Problem, Problems, Resolution, ResourceKind, Scan, Scope, ScopeReport,
-    Snapshots, Str, Time,
+    Advice, Estate, Finding, KnownTags, Problem, Problems, Resolution, ResourceKind, Roster, Scan, Scope, ScopeReport,
+    Str, Time,
 };
 use crate::store::{Commit, Store};
 use comparison::Comparison;
@@ -80,6 +80,7 @@ impl ScopeScan<'_> {
         let mut outcome = self.settle(verdicts, previous.findings, &read.estate).await.context(UNREADABLE)?;
         if self.has_unread_declarations(&deployed) {
             withdraw_commands(&mut outcome.findings);
+            last_good::mark_stale(&mut outcome, &claims);
         }
         let opened = self.newly_opened(&outcome, open_before);
 
@@ -93,8 +94,8 @@ impl ScopeScan<'_> {
             Some(_) => previous.images.into(),
             None => compare::images_in_use(&read.estate, &resources).into(),
         };
-        let snapshots = self.snapshots(&read.estate).into();
-        let report = ScopeReport { scan, resources, findings, ignored, images, snapshots, tags };
+        let roster = self.roster(&read.estate).await.context(UNREADABLE)?.into();
+        let report = ScopeReport { scan, resources, findings, ignored, images, roster, tags };
         let mut scanned = Scanned { report: Arc::new(report.sorted()), opened, resolved, search_result };
         if let Err(error) = self.commit(&scanned, &read.estate, &claims, &read.readings).await {
             scanned.mark_unstored(&error, previous.scan.as_ref());
@@ -202,13 +203,12 @@ impl ScopeScan<'_> {
         }
     }
 
-    fn snapshots(&self, estate: &Estate) -> Snapshots {
-        if !self.settings.keep_snapshots {
-            return Snapshots::default();
-        }
-        Snapshots {
-            instances: estate.all(ResourceKind::Instance).clone(),
-            templates: estate.all(ResourceKind::Template).clone(),
+    /// While the instances cannot be listed, the stored ones stand.
+    async fn roster(&self, estate: &Estate) -> Result<Roster> {
+        match self.store {
+            Some(store) if estate.unlisted(ResourceKind::Instance).is_some() => store.roster(self.scope, None).await,
+            None if !self.settings.keep_roster => Ok(Roster::default()),
+            _ => Ok(block_in_place(|| compare::roster(estate))),
         }
     }
 
@@ -220,7 +220,7 @@ impl ScopeScan<'_> {
             report: &scanned.report,
             estate,
             claims,
-            templates: &compare::template_histories(estate),
+            templates: &self.template_histories(store, estate).await?,
             opened: &scanned.opened,
             resolved: &scanned.resolved,
             readings: replaces_readings.then_some(readings),

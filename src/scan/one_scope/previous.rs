@@ -6,8 +6,10 @@ use anyhow::Result;
 
 use super::ScopeScan;
 use crate::clouds::Memory;
-use crate::compare::Claim;
-use crate::model::{Estate, Finding, FindingKind, ImageUse, Need, Resource, ResourceKind, Scan};
+use crate::compare::{self, Claim};
+use crate::model::{
+    Estate, Finding, FindingKind, ImageUse, Need, OwnerKind, Resource, ResourceKind, Scan, TemplateHistory, VersionLine,
+};
 use crate::scan::placement::ResourceId;
 use crate::store::{Recalled, Store};
 
@@ -53,6 +55,31 @@ impl ScopeScan<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Groups and fleets that could not be listed are taken to launch what they did.
+    pub(super) async fn template_histories(&self, store: &Store, estate: &Estate) -> Result<Vec<TemplateHistory>> {
+        let mut histories = compare::template_histories(estate);
+        let is_unlisted = |owner: OwnerKind| owner.resource_kind().is_some_and(|kind| estate.unlisted(kind).is_some());
+        if !OwnerKind::ALL.iter().copied().any(is_unlisted) {
+            return Ok(histories);
+        }
+        for old in store.templates(self.scope).await? {
+            let Ok(position) = histories.binary_search_by(|new| new.id.cmp(&old.id)) else { continue };
+            let versions = &mut histories[position].versions;
+            for mut line in old.versions {
+                line.launched_by.retain(|launcher| is_unlisted(launcher.owner.kind));
+                for launcher in &mut line.launched_by {
+                    launcher.stale = true;
+                }
+                match versions.binary_search_by(|new| line.number.cmp(&new.number)) {
+                    Ok(at) => versions[at].launched_by.append(&mut line.launched_by),
+                    Err(_) if line.launched_by.is_empty() => {}
+                    Err(at) => versions.insert(at, VersionLine { default: false, latest: false, ..line }),
+                }
+            }
+        }
+        Ok(histories)
     }
 
     /// A failed listing of parts, such as volumes, must not look, in the snapshots, like a change to every instance.

@@ -56,6 +56,12 @@ pub fn settle(
         unplaced.findings.extend(open);
         unplaced.ignored.extend(ignored);
     }
+    let ignored: HashSet<_> = unplaced.ignored.iter().map(|finding| finding.subject.digest("")).collect();
+    for checked in &mut unplaced.resources {
+        if checked.status == Status::Unbound && ignored.contains(&checked.subject.digest("")) {
+            checked.status = Status::Ignored;
+        }
+    }
     let unplaced = unplaced.sorted();
 
     let known: HashSet<&Str> = before.iter().map(|finding| &finding.id).collect();
@@ -165,14 +171,8 @@ impl<'a> Address<'a> {
     }
 
     fn of_finding(at: &'a Declared) -> Self {
-        Self { source: &at.source, address: without_number(&at.address).unwrap_or(&at.address) }
+        Self { source: &at.source, address: at.written_address() }
     }
-}
-
-/// `None` unless the address was numbered to make it unique.
-fn without_number(address: &str) -> Option<&str> {
-    let (address, number) = address.strip_suffix(')')?.rsplit_once(" (")?;
-    number.parse::<usize>().is_ok().then_some(address)
 }
 
 /// What it takes to say whether an open finding stays open.
@@ -205,7 +205,7 @@ impl<'a> Lifecycle<'a> {
             declared: loaded.declarations.iter().chain(&loaded.undeployed).map(|one| Address::of(one)).collect(),
             undecided,
             unscanned,
-            numbered: of_findings.filter(|at| without_number(&at.address).is_some()).map(Address::of_finding).collect(),
+            numbered: of_findings.filter(|at| at.written_address() != at.address).map(Address::of_finding).collect(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The specifications that `--spec` names: files, read again when they change, and URLs, whose versions are stored.
 
 mod download;
+mod survey;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use crate::model::{Problem, Problems, Str};
 use crate::spec::{self, Catalog, Spec};
 use crate::store::{SpecVersion, Store};
 use download::Download;
+pub use survey::survey;
 
 #[derive(Clone, Debug)]
 pub enum SpecSource {

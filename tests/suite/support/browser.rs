@@ -59,6 +59,10 @@ impl Browser {
         self.send("url", json!({"url": url}));
     }
 
+    pub fn back(&self) {
+        self.send("back", json!({}));
+    }
+
     pub fn eval(&self, expression: &str) -> Value {
         self.send("execute/sync", json!({"script": format!("return {expression}"), "args": []}))
     }

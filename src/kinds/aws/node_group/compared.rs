@@ -1,10 +1,11 @@
 //! How a node group is compared: with its declaration, with its source template and with the recommended release.
 
 use super::{
-    AMI_TYPE, GROUPS, NODE_LABELS, NodeGroup, RELEASE, STATUS, TEMPLATE_VERSION, VERSION, advice, health, id, release,
-    source_template,
+    AMI_TYPE, GROUPS, NODE_LABELS, NodeGroup, RELEASE, SOURCE, STATUS, TEMPLATE_VERSION, VERSION, advice, health, id,
+    release, source_template,
 };
 use crate::compare::declared::{as_written, is_in_a_gap};
+use crate::compare::lineage::TemplateRef;
 use crate::compare::{Compared, Comparison, Expected, Inspection, Layer, Mismatch, Target, VerdictBuilder, Want};
 use crate::model::{
     Action, Declaration, Difference, Estate, Fields, Finding, Format, Owner, OwnerKind, ROLLS_MEMBERS, ResourceKind,
@@ -86,6 +87,10 @@ impl Compared for NodeGroup {
 
     fn runs<'f>(&self, live: &'f Fields) -> Option<(ResourceKind, &'f [Str])> {
         Some((ResourceKind::Group, live.value(GROUPS).members()))
+    }
+
+    fn copied_template<'f>(&self, live: &'f Fields) -> Option<TemplateRef<'f>> {
+        SOURCE.known(live)
     }
 
     fn rollout(&self, estate: &Estate, _id: &str, live: &Fields) -> Option<Rollout> {

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::compare::{self, Claim};
+use crate::compare::{self, Claim, Outcome};
 use crate::formats::{Loaded, Medium};
 use crate::kinds::template;
 use crate::model::{Declaration, Estate, Identity, OwnerKind, Problem, ResourceKind};
@@ -100,6 +100,26 @@ fn held(claim: &Claim, reason: &str) -> Claim {
     claim
 }
 
+fn standing(claim: &Claim) -> Claim {
+    let mut claim = claim.clone();
+    Arc::make_mut(&mut claim.declaration).policy.is_last_good = true;
+    claim
+}
+
+/// Marks the findings whose expected values come from what a broken file last said, or from a state whose code is broken.
+pub fn mark_stale(outcome: &mut Outcome, claims: &[Claim]) {
+    let declarations = claims.iter().map(|claim| &*claim.declaration);
+    let unread = declarations.filter(|one| one.policy.is_last_good || one.policy.lacks_its_code);
+    let unread: HashSet<Position> = unread.map(position).collect();
+    for finding in outcome.findings.iter_mut().chain(&mut outcome.ignored) {
+        let Some(at) = &finding.subject.declared else { continue };
+        let position = Position { source: &at.source, file: at.read_from(), address: at.written_address() };
+        if unread.contains(&position) && !finding.kind.is_inspected() {
+            finding.mark_stale();
+        }
+    }
+}
+
 /// What becomes of a stored claim.
 enum Fate<'a> {
     /// The fresh declarations have the last word.
@@ -130,13 +150,13 @@ pub fn restore(
         let old = &*claim.declaration;
         if loaded.blind_spots.get(&old.at.source).is_some_and(|source| source.hides(&old.at)) {
             unread_files.insert(old.at.read_from());
-            stand_ins.push(claim.clone());
+            stand_ins.push(standing(claim));
             continue;
         }
         let successors = Vec::from_iter(fresh.candidates(old).filter(|new| succession.links(old, new)));
         match fate(old, &successors, loaded, stacks_unread, estate) {
             Fate::Dropped => {}
-            Fate::Stands => stand_ins.push(claim.clone()),
+            Fate::Stands => stand_ins.push(standing(claim)),
             Fate::Held(reason) => stand_ins.push(held(claim, reason)),
         }
     }
