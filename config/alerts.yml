@@ -1,27 +1,29 @@
 # fleetdrift's alerts, for Prometheus 2.42 or later. docs/alerts.md has a runbook for each.
 #
-# Findings alert by owner and by age. The age comes from fleetdrift's database, so no restart resets it, and
-# `keep_firing_for` carries an alert over a few missed scrapes. Only `severity: critical` is meant to wake anyone.
+# Findings alert by owner, by the tags of `metrics.tag_labels`, and by age. The age comes from fleetdrift's database, so
+# no restart resets it, and `keep_firing_for` carries an alert over a few missed scrapes. Only `severity: critical` is
+# meant to wake anyone, and only `concern="loss"` has it. No alert gives way to another.
 groups:
   - name: fleetdrift-findings
     rules:
-      # These add `url`, for links, and drop `instance`, so that an alert outlives the daemon's address.
+      # These add `url`, for links, and drop the labels that change when the daemon moves, so that an alert outlives
+      # its address. If your targets have other such labels, add them to each `without (instance, …)` in this file.
       - record: owner:fleetdrift_findings:max
         expr: |
-          max by (job, url, provider, account, region, owner, kind, replacement) (
-            fleetdrift_owner_findings * on (job, instance) group_left (url) fleetdrift_pages_info
+          max without (instance, pod, node, controller_revision_hash) (
+            fleetdrift_owner_concern_findings * on (job, instance) group_left (url) fleetdrift_pages_info
           )
       - record: owner:fleetdrift_finding_age_seconds:max
         expr: |
-          max by (job, url, provider, account, region, owner, kind, replacement) (
-            (time() - fleetdrift_owner_oldest_finding_timestamp_seconds)
+          max without (instance, pod, node, controller_revision_hash) (
+            (time() - fleetdrift_owner_concern_since_timestamp_seconds)
             * on (job, instance) group_left (url) fleetdrift_pages_info
           )
 
       # Set the first age above your slowest apply, and the second above your slowest rollout.
       - record: owner:fleetdrift_overdue_replacements:max
         expr: |
-          owner:fleetdrift_findings:max{replacement="required"} and (
+          owner:fleetdrift_findings:max{concern=~"loss|replacement"} and (
             owner:fleetdrift_finding_age_seconds:max{kind="drift"} > 30 * 60
             or owner:fleetdrift_finding_age_seconds:max{kind="outdated"} > 6 * 3600
           )
@@ -29,63 +31,78 @@ groups:
       - alert: FleetdriftReplacementNeeded
         expr: owner:fleetdrift_overdue_replacements:max
         keep_firing_for: 5m
-        labels: {severity: critical}
+        labels:
+          severity: &by_concern '{{ if eq $labels.concern "loss" }}critical{{ else }}warning{{ end }}'
         annotations:
-          summary: "{{ $labels.owner }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} to replace ({{ $labels.kind }})"
+          # The names are looked up, since a label that changed with them would end the alert and begin another.
+          summary: &summary |-
+            {{ or $labels.owner "No owner" }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }}
+            {{- if eq $labels.kind "missing" }} declared but gone
+            {{- else if eq $labels.kind "cannot_launch" }} cannot launch
+            {{- else if eq $labels.kind "retiring" }} retiring
+            {{- else if eq $labels.kind "old_image" }} on an old image
+            {{- else if eq $labels.concern "loss" }} that the next apply destroys ({{ $labels.kind }})
+            {{- else if eq $labels.concern "replacement" }} to replace ({{ $labels.kind }})
+            {{- else if eq $labels.kind "drift" }} still drifted
+            {{- else }} still outdated
+            {{- end }}
+            {{- with printf "fleetdrift_owner_concern_info{account=%q, region=%q, kind=%q, selection=%q}"
+              $labels.account $labels.region $labels.kind $labels.selection | query }}: {{ first . | label "names" }}
+            {{- end }}
           page: &findings "{{ $labels.url }}/findings?\
             owner={{ urlquery $labels.owner }}&kind={{ $labels.kind }}\
-            {{ with $labels.replacement }}&replacement={{ . }}{{ end }}\
-            &account={{ urlquery $labels.account }}&region={{ urlquery $labels.region }}"
+            &account={{ urlquery $labels.account }}&region={{ urlquery $labels.region }}\
+            &alert={{ urlquery $labels.selection }}"
           runbook: "{{ $labels.url }}/runbook#fleetdriftreplacementneeded"
 
       - alert: FleetdriftResourceMissing
         expr: |
-          sum without (replacement) (owner:fleetdrift_findings:max{kind="missing"})
-          and ignoring (replacement) owner:fleetdrift_finding_age_seconds:max > 15 * 60
+          owner:fleetdrift_findings:max{kind="missing"}
+          and owner:fleetdrift_finding_age_seconds:max > 15 * 60
         keep_firing_for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.owner }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} declared but gone"
+          summary: *summary
           page: *findings
           runbook: "{{ $labels.url }}/runbook#fleetdriftresourcemissing"
 
       - alert: FleetdriftCannotLaunch
         expr: |
-          sum without (replacement) (owner:fleetdrift_findings:max{kind="cannot_launch"})
-          and ignoring (replacement) owner:fleetdrift_finding_age_seconds:max > 15 * 60
+          owner:fleetdrift_findings:max{kind="cannot_launch"}
+          and owner:fleetdrift_finding_age_seconds:max > 15 * 60
         keep_firing_for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.owner }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} cannot launch"
+          summary: *summary
           page: *findings
           runbook: "{{ $labels.url }}/runbook#fleetdriftcannotlaunch"
 
       # AWS sets the date, so this waits only long enough for a group or a controller to replace the instance.
       - alert: FleetdriftInstanceRetiring
         expr: |
-          sum without (replacement) (owner:fleetdrift_findings:max{kind="retiring"})
-          and ignoring (replacement) owner:fleetdrift_finding_age_seconds:max > 30 * 60
+          owner:fleetdrift_findings:max{kind="retiring"}
+          and owner:fleetdrift_finding_age_seconds:max > 30 * 60
         keep_firing_for: 5m
-        labels: {severity: warning}
+        labels: {severity: *by_concern}
         annotations:
-          summary: '{{ or $labels.owner "No owner" }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} retiring'
+          summary: *summary
           page: *findings
           runbook: "{{ $labels.url }}/runbook#fleetdriftinstanceretiring"
 
       - alert: FleetdriftOldImage
         expr: |
-          sum without (replacement) (owner:fleetdrift_findings:max{kind="old_image"})
-          and ignoring (replacement) owner:fleetdrift_finding_age_seconds:max > 24 * 3600
+          owner:fleetdrift_findings:max{kind="old_image"}
+          and owner:fleetdrift_finding_age_seconds:max > 24 * 3600
         keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
-          summary: '{{ or $labels.owner "No owner" }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} on an old image'
+          summary: *summary
           page: *findings
           runbook: "{{ $labels.url }}/runbook#fleetdriftoldimage"
 
       - alert: FleetdriftRolloutFailed
         expr: |
-          max by (job, url, provider, account, region, owner) (
+          max without (instance, pod, node, controller_revision_hash) (
             fleetdrift_rollout_failed * on (job, instance) group_left (url) fleetdrift_pages_info
           ) == 1
         keep_firing_for: 5m
@@ -95,36 +112,33 @@ groups:
           page: "{{ $labels.url }}/"
           runbook: "{{ $labels.url }}/runbook#fleetdriftrolloutfailed"
 
-      # One change can need some resources replaced and others not, so the next two give way to a replacement.
       - alert: FleetdriftLastingDrift
         expr: |
-          sum without (replacement) (owner:fleetdrift_findings:max{kind="drift"})
-          and ignoring (replacement) owner:fleetdrift_finding_age_seconds:max > 24 * 3600
-          unless ignoring (replacement) owner:fleetdrift_overdue_replacements:max
+          owner:fleetdrift_findings:max{kind="drift", concern="other"}
+          and owner:fleetdrift_finding_age_seconds:max > 24 * 3600
         keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.owner }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} still drifted"
+          summary: *summary
           page: *findings
           runbook: "{{ $labels.url }}/runbook#fleetdriftlastingdrift"
 
       - alert: FleetdriftLastingOutdated
         expr: |
-          sum without (replacement) (owner:fleetdrift_findings:max{kind="outdated"})
-          and ignoring (replacement) owner:fleetdrift_finding_age_seconds:max > 72 * 3600
-          unless ignoring (replacement) owner:fleetdrift_overdue_replacements:max
+          owner:fleetdrift_findings:max{kind="outdated", concern="other"}
+          and owner:fleetdrift_finding_age_seconds:max > 72 * 3600
         keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.owner }} in {{ $labels.account }} {{ $labels.region }}: {{ $value }} still outdated"
+          summary: *summary
           page: *findings
           runbook: "{{ $labels.url }}/runbook#fleetdriftlastingoutdated"
 
-      # A specification changes for every owner at once, so this is one alert for them all.
+      # A specification changes for every owner at once, so this is one alert for all that have the same tags.
       - alert: FleetdriftSpecificationStricter
         expr: |
-          sum by (job, url) (
-            max by (job, url, provider, account, region, owner) (
+          sum without (provider, account, region, owner) (
+            max without (instance, pod, node, controller_revision_hash) (
               fleetdrift_owner_breaking_spec_changes * on (job, instance) group_left (url) fleetdrift_pages_info
             )
           ) > 0

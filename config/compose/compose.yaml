@@ -1,4 +1,4 @@
-# fleetdrift on http://127.0.0.1:9753, and a Prometheus with its alert rules on http://127.0.0.1:9090.
+# fleetdrift on http://127.0.0.1:9753, a Prometheus with its alert rules on port 9090, and an Alertmanager on port 9093.
 name: fleetdrift
 
 x-confined: &confined
@@ -41,6 +41,15 @@ services:
       - ./prometheus.yml:/etc/prometheus/prometheus.yml:ro
       - ../alerts.yml:/etc/alerts.yml:ro
 
+  alertmanager:
+    <<: *confined
+    image: prom/alertmanager:v0.28.1
+    ports: ["127.0.0.1:9093:9093"]
+    volumes:
+      - alertmanager:/alertmanager
+      - ../alertmanager.yml:/etc/alertmanager/alertmanager.yml:ro
+
 volumes:
+  alertmanager:
   fleetdrift:
   prometheus:

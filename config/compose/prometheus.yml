@@ -1,9 +1,14 @@
-# For compose.yaml. To send the alerts on, add `alerting` as ../prometheus.yml does.
+# For compose.yaml.
 global:
   scrape_interval: 1m
   evaluation_interval: 1m
 
 rule_files: [../alerts.yml]
+
+alerting:
+  alertmanagers:
+    - static_configs:
+        - targets: ["alertmanager:9093"]
 
 scrape_configs:
   - job_name: fleetdrift

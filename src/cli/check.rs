@@ -35,6 +35,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     let gates = args.output.gates(&config.gates());
     let mut settings = args.scan.settings(config)?;
     settings.keep_user_data = args.show_user_data;
+    settings.keep_roster = filter.needs_rosters();
     let store = match &args.db {
         Some(path) => Some(Store::open(path).await?),
         None => None,

@@ -22,7 +22,7 @@ pub struct Filters {
     /// Only this group or fleet, with its members and launch templates; or only this stack or source
     #[arg(long)]
     owner: Option<String>,
-    /// Only findings on resources that have this tag, or are declared with it
+    /// Only the resources that have this tag, or are declared with it
     #[arg(long, value_name = "KEY[=VALUE]")]
     tag: Option<String>,
 }

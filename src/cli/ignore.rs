@@ -11,8 +11,8 @@ use super::ignore_rules::IgnoreRule;
 use super::{Exit, options, output};
 use crate::compare::{Rule, silence};
 use crate::model::{FindingKind, Report};
-use crate::report::rules;
-use crate::scan::{Scanner, now};
+use crate::report::{ParsedFilter, rules};
+use crate::scan::{Scanner, Settings, now};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -42,9 +42,10 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     let filter = args.filters.parse(region)?;
     let known_rules: Vec<Rule> = config.ignore.iter().map(|IgnoreRule(rule)| rule.clone()).collect();
     let report = match &args.db {
-        Some(db) => stored_report(db).await?,
+        Some(db) => stored_report(db, &filter).await?,
         None => {
-            let scanner = Scanner::new(args.scan.settings(config)?, None);
+            let scanner =
+                Scanner::new(Settings { keep_roster: filter.needs_rosters(), ..args.scan.settings(config)? }, None);
             output::with_progress(&scanner.meter, scanner.clone().scan()).await??
         }
     };
@@ -70,7 +71,11 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     Ok(Exit::unless_failed(&errors))
 }
 
-async fn stored_report(db: &Path) -> Result<Report> {
+async fn stored_report(db: &Path, filter: &ParsedFilter) -> Result<Report> {
     let store = Store::open_read_only(db).await?;
-    store.report(None).await?.context("the database holds no scan yet; leave out --db to scan now")
+    let mut report = store.report(None).await?.context("the database holds no scan yet; leave out --db to scan now")?;
+    if filter.needs_rosters() {
+        store.add_rosters(&mut report, None).await?;
+    }
+    Ok(report)
 }

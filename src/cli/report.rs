@@ -34,7 +34,10 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     let gates = args.output.gates(&config.gates());
     let path = args.db.path(&config);
     let store = Store::open_read_only(&path).await?;
-    let report = stored_report(&store, &path, args.at).await?;
+    let mut report = stored_report(&store, &path, args.at).await?;
+    if filter.needs_rosters() {
+        store.add_rosters(&mut report, args.at.map(inclusive)).await?;
+    }
     store.close().await;
     let report = filter.apply(report).map_err(anyhow::Error::msg)?;
     if args.output.format == ReportFormat::Text {

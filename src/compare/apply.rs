@@ -13,6 +13,11 @@ pub trait Applies {
     /// What the tool would do if this field were changed through it. `remedy` is what the cloud needs for the change.
     fn on_apply(&self, target: &Target, declaration: &Declaration, mismatch: &Mismatch, remedy: Action) -> OnApply;
 
+    /// Whether an apply reads the live resource, and so acts also on what was changed by hand.
+    fn undoes_drift(&self) -> bool {
+        false
+    }
+
     /// Why a difference may come from how the declaration was read, and not from the cloud.
     fn may_be_misread(&self, _declaration: &Declaration, _mismatch: &Mismatch) -> Option<&'static str> {
         None

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::declared::is_withdrawn;
 use super::{OnApply, Target, written_as};
 use crate::model::{
-    Action, Basis, Declaration, Difference, Entry, FieldId, FindingKind, Kind, Path, Provenance, Replacement, Value,
-    count,
+    Action, Basis, Declaration, Difference, Entry, FieldId, FindingKind, Kind, Path, Provenance, Replacement,
+    ResourceKind, Value, count,
 };
 
 /// A field that differs, before it is described.
@@ -157,7 +157,11 @@ pub fn name_loss(difference: &mut Difference, target: &Target) {
     if difference.replacement() == Replacement::None {
         return;
     }
-    let Some(lost) = target.rules.lost_when_replaced(target.live) else { return };
+    let lost = target.rules.lost_when_replaced(target.live);
+    let runs_machines = target.kind == ResourceKind::Instance || target.kind.has_members();
+    difference.destroys = (runs_machines || lost.is_some()) && is_replaced_at_next_apply(difference, target);
+
+    let Some(lost) = lost else { return };
     if difference.is_removal() && difference.on_apply == Some(Action::Replace) {
         difference.basis.cloud += &format!(". That loses {lost}");
     } else if difference.remedy == Some(Action::Replace) {
@@ -168,4 +172,14 @@ pub fn name_loss(difference: &mut Difference, target: &Target) {
     {
         *tool += &format!(". That loses {lost}");
     }
+}
+
+/// A tool that only applies what changed in a declaration leaves alone what was changed by hand, such as a volume that
+/// was grown. A field that cannot be changed by hand must have changed in the declaration.
+fn is_replaced_at_next_apply(difference: &Difference, target: &Target) -> bool {
+    let replaces = |action| matches!(action, Action::Replace | Action::Reimage);
+    let Some(declaration) = target.declaration else { return false };
+    let is_fixed_at_creation = difference.field.path().is_some_and(|path| replaces(path.field.remedy));
+    difference.on_apply.is_some_and(replaces)
+        && (difference.is_removal() || is_fixed_at_creation || declaration.at.format.definition().undoes_drift())
 }

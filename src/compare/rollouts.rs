@@ -44,8 +44,7 @@ pub(super) fn attach(open: &mut [Finding], estate: &Estate, now: Time) -> Rollou
     let mut rollouts = Rollouts::default();
     for (key, one) in found {
         if one.rollout.is_in_trouble() && !shown.contains(&key) {
-            let message = format!("{} {}: its {}", one.owner.kind.noun(), one.owner.name, one.rollout);
-            rollouts.warnings.push(Problem::of(&estate.scope, message));
+            rollouts.warnings.push(one.warning(&estate.scope));
         }
         rollouts.all.push(one);
     }

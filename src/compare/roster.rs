@@ -16,11 +16,10 @@ pub struct RosterBuilder {
 
 pub fn roster(estate: &Estate) -> Roster {
     let mut builder = RosterBuilder::new(estate.scope.provider);
-    for (id, live) in estate.all(ResourceKind::Instance) {
-        builder.add_instance(id, live);
-    }
-    for (id, live) in estate.all(ResourceKind::Template) {
-        builder.add_template(id, live);
+    for kind in RosterBuilder::kinds() {
+        for (id, live) in estate.all(kind) {
+            builder.add(kind, id, live);
+        }
     }
     builder.finish()
 }
@@ -30,18 +29,31 @@ impl RosterBuilder {
         Self { provider, roster: Roster::default(), setups: HashSet::new(), tags: HashSet::new() }
     }
 
-    pub fn add_instance(&mut self, id: &str, live: &Fields) {
-        if !is_gone(live)
-            && let Some(instance) = self.describe(id, live)
-        {
-            self.roster.instances.push(instance);
+    /// Those that a roster has anything of. A template's versions are many, and have no tags of their own.
+    pub fn kinds() -> impl Iterator<Item = ResourceKind> {
+        ResourceKind::ALL.iter().copied().filter(|kind| *kind != ResourceKind::Version)
+    }
+
+    pub fn add(&mut self, kind: ResourceKind, id: &str, live: &Fields) {
+        if kind == ResourceKind::Instance {
+            if !is_gone(live)
+                && let Some(instance) = self.describe(id, live)
+            {
+                self.roster.instances.push(instance);
+            }
+            return;
+        }
+        if let (ResourceKind::Template, Some(name)) = (kind, live.name()) {
+            self.roster.template_names.insert(id.into(), name.into());
+        }
+        if !live.tags().is_empty() {
+            let tags = self.tags(live);
+            self.roster.other_tags.entry(kind).or_default().insert(id.into(), tags);
         }
     }
 
-    pub fn add_template(&mut self, id: &str, live: &Fields) {
-        if let Some(name) = live.name() {
-            self.roster.template_names.insert(id.into(), name.into());
-        }
+    fn tags(&mut self, live: &Fields) -> SharedTags {
+        SharedTags(live.tag_texts().map(|tag| shared(&mut self.tags, tag)).collect())
     }
 
     /// The instance as a roster has it, without adding it.
@@ -54,17 +66,11 @@ impl RosterBuilder {
             state: machine.state.map(Str::from),
             launched_from: rules.launched_from(live).map(|(template, number)| (template.into(), number)),
         };
-        let mut tags = Vec::with_capacity(live.tags().len());
-        for tag in live.tags() {
-            if let Some(value) = tag.value.text() {
-                tags.push(shared(&mut self.tags, (tag.path.key.clone(), value.into())));
-            }
-        }
         Some(Instance {
             id: id.into(),
             name: live.name().map(Str::from),
             setup: shared(&mut self.setups, setup),
-            tags: SharedTags(tags.into()),
+            tags: self.tags(live),
         })
     }
 

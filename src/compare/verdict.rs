@@ -208,6 +208,12 @@ impl VerdictBuilder {
         }
         self.unverified.sort_by(|a, b| a.field.cmp(&b.field));
         self.unverified.dedup_by(|a, b| a.field == b.field);
+        let declared_tags = match target.declaration {
+            Some(declaration) if target.live.entries().is_empty() && self.findings.is_empty() => {
+                declaration.fields.tag_texts().collect()
+            }
+            _ => BTreeMap::new(),
+        };
         let verdict = Verdict {
             exists: self.status != Status::Unknown && !target.live.entries().is_empty() && !is_gone(target.live),
             checked: Checked {
@@ -216,6 +222,7 @@ impl VerdictBuilder {
                 unverified: self.unverified,
                 note: self.note,
                 launched_by: Vec::new(),
+                declared_tags,
             },
             findings: self.findings,
             equal: self.equal,
@@ -231,11 +238,7 @@ impl VerdictBuilder {
 
 /// Filters and ignore rules go by the live tags, and filters also by declared ones that the resource lacks.
 pub(super) fn add_tags(finding: &mut Finding, target: &Target) {
-    for tag in target.live.tags() {
-        if let Some(value) = tag.value.text() {
-            finding.tags.insert(tag.path.key.clone(), value.into());
-        }
-    }
+    finding.tags.extend(target.live.tag_texts());
     let Some(declaration) = target.declaration else { return };
     let given_at_launch = declaration.fields.entries().iter().filter(|entry| {
         let field = entry.path.field;

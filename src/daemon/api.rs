@@ -17,7 +17,7 @@ use super::streams::Holds;
 use crate::model::{Report, SCHEMA, Time, inclusive};
 use crate::report::events::Events;
 use crate::report::pages::ResourceDetail;
-use crate::report::{RenderOptions, ReportFormat};
+use crate::report::{ParsedFilter, RenderOptions, ReportFormat};
 use crate::scan::now;
 
 pub async fn scan(State(app): App) -> impl IntoResponse {
@@ -36,7 +36,7 @@ pub async fn report(State(app): App, Extension(client): Extension<Client>, uri: 
     let holds = if at.is_some() || !filter.admits_all() { Holds::OwnCopy } else { Holds::Little };
     let stream = app.streams.begin(client, holds).await?;
     let report = match at {
-        Some(at) => stored_report(&app, at).await?,
+        Some(at) => stored_report(&app, at, &filter).await?,
         None => app.latest().report.clone(),
     };
     if report.is_awaited() {
@@ -50,9 +50,14 @@ pub async fn report(State(app): App, Extension(client): Extension<Client>, uri: 
     stream.respond(format.media_type(), write).await
 }
 
-async fn stored_report(app: &AppState, at: Time) -> Result<Report, Refusal> {
+async fn stored_report(app: &AppState, at: Time, filter: &ParsedFilter) -> Result<Report, Refusal> {
     match app.store.report(Some(inclusive(at))).await? {
-        Some(report) if !report.scopes.is_empty() => Ok(report),
+        Some(mut report) if !report.scopes.is_empty() => {
+            if filter.needs_rosters() {
+                app.store.add_rosters(&mut report, Some(inclusive(at))).await?;
+            }
+            Ok(report)
+        }
         _ => Err(Refusal::not_found(format!("no scan is stored from before {at}"))),
     }
 }

@@ -46,6 +46,9 @@ pub struct Difference {
     /// The live value lets the whole internet in.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub open_to_world: bool,
+    /// Its tool's next apply would destroy the resource for it, and machines, data or an address would be lost.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub destroys: bool,
     /// For `retiring`: the earliest time at which the cloud acts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub due_at: Option<Time>,

@@ -229,6 +229,11 @@ impl Fields {
         &[]
     }
 
+    /// The keys and values of its tags, without those whose value is secret or unknown.
+    pub fn tag_texts(&self) -> impl Iterator<Item = (Str, Str)> {
+        self.tags().iter().filter_map(|tag| Some((tag.path.key.clone(), tag.value.text()?.into())))
+    }
+
     pub fn tag(&self, key: &str) -> Option<&str> {
         let field = self.tags().first()?.path.field;
         self.keyed_text(field, key)

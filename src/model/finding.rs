@@ -70,6 +70,11 @@ impl Subject {
         (&self.resource.scope, self.key())
     }
 
+    /// Its owner's name, as metrics give it.
+    pub fn owner_or_empty(&self) -> &str {
+        self.owner.as_ref().map_or("", |owner| &owner.name)
+    }
+
     /// What its history and its page go by: its id, or for want of one a digest.
     pub fn handle(&self) -> Str {
         self.resource.id.clone().unwrap_or_else(|| self.digest(""))
@@ -155,6 +160,9 @@ pub struct Checked {
     /// Of a launch template or its version: the groups and fleets that launch from the template.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub launched_by: Vec<Str>,
+    /// Its declaration's, where no live resource was seen and there is no finding to give them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub declared_tags: BTreeMap<Str, Str>,
 }
 
 impl Checked {

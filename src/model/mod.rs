@@ -3,6 +3,7 @@
 mod body;
 mod call;
 mod code;
+mod concern;
 mod declaration;
 mod diagnosis;
 mod difference;
@@ -42,6 +43,7 @@ mod written;
 pub use body::*;
 pub use call::*;
 pub use code::*;
+pub use concern::*;
 pub use declaration::*;
 pub use diagnosis::*;
 pub use difference::*;

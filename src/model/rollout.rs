@@ -5,7 +5,7 @@ use std::fmt;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use super::{Fields, Owner, Str, Time, words};
+use super::{Fields, Owner, Problem, Scope, Str, Time, words};
 
 words! {
     RolloutState {
@@ -53,6 +53,13 @@ pub struct OwnersRollout {
     pub owner: Owner,
     #[serde(flatten)]
     pub rollout: Rollout,
+}
+
+impl OwnersRollout {
+    /// What a report says of one that is in trouble, where no finding shows it.
+    pub fn warning(&self, scope: &Scope) -> Problem {
+        Problem::of(scope, format!("{} {}: its {}", self.owner.kind.noun(), self.owner.name, self.rollout))
+    }
 }
 
 fn instance_refresh() -> Str {

@@ -14,6 +14,8 @@ pub struct Roster {
     pub instances: Vec<Instance>,
     /// By id.
     pub template_names: BTreeMap<Str, Str>,
+    /// The tags of the resources that are no instances, by kind and id.
+    pub other_tags: BTreeMap<ResourceKind, BTreeMap<Str, SharedTags>>,
 }
 
 pub struct Instance {
@@ -39,6 +41,13 @@ pub struct SharedTags(pub Box<[Arc<(Str, Str)>]>);
 impl Roster {
     pub fn get(&self, id: &str) -> Option<&Instance> {
         Some(&self.instances[self.position(id)?])
+    }
+
+    pub fn tags(&self, kind: ResourceKind, id: &str) -> Option<&SharedTags> {
+        if kind == ResourceKind::Instance {
+            return Some(&self.get(id)?.tags);
+        }
+        self.other_tags.get(&kind)?.get(id)
     }
 
     /// `None` for a resource that is no instance, too.

@@ -29,6 +29,9 @@ impl Exposed {
 /// `9 instances (i-a, i-b, i-c, …)`.
 fn named(total: usize, noun: &str, names: &[Str]) -> String {
     let shown = Vec::from_iter(names.iter().take(MOST_NAMED).map(Str::as_str));
+    if shown.is_empty() {
+        return count(total, noun);
+    }
     let rest = if total > shown.len() { ", …" } else { "" };
     format!("{} ({}{rest})", count(total, noun), shown.join(", "))
 }

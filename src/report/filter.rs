@@ -2,7 +2,9 @@
 
 use schemars::JsonSchema;
 
-use crate::model::{Finding, FindingKind, Glob, Replacement, ResourceKind, Scope};
+use super::alert::AlertFilter;
+use super::tagging::Tags;
+use crate::model::{FindingKind, Glob, Replacement, ResourceKind, Scope};
 
 /// The doc comments of the fields describe the API's query parameters.
 #[derive(Clone, Default, JsonSchema)]
@@ -19,7 +21,7 @@ pub struct Filter {
     pub source: Option<String>,
     /// Only this group or fleet, with its members and launch templates; or only this stack or source
     pub owner: Option<String>,
-    /// Only findings on resources that have this tag, or are declared with it: KEY or KEY=VALUE
+    /// Only the resources that have this tag, or are declared with it: KEY or KEY=VALUE
     pub tag: Option<String>,
     /// Only what has this text, in any case, in an id, name, file, tag, image, field or value
     pub q: Option<String>,
@@ -27,6 +29,8 @@ pub struct Filter {
     pub scope: Option<String>,
     /// Only the instances that no source declares, and whose own owner has just this name; "no owner" for those with none
     pub members_of: Option<String>,
+    /// Only the findings of one alert, as its label `selection` gives them
+    pub alert: Option<String>,
 }
 
 /// An empty list admits everything.
@@ -37,6 +41,7 @@ pub struct ParsedFilter {
     pub(super) replacements: Vec<Replacement>,
     pub(super) names: Vec<NameFilter>,
     pub(super) tag: Option<TagFilter>,
+    pub(super) alert: Option<AlertFilter>,
     pub(super) search: Option<String>,
     pub(super) scope: Option<Scope>,
     pub(super) members_of: Option<String>,
@@ -66,14 +71,14 @@ pub(super) struct TagFilter {
 impl Filter {
     /// `value_of` is asked for each part by its name.
     pub fn from_parts(mut value_of: impl FnMut(&str) -> Option<String>) -> Self {
-        let [kind, replacement, account, region, source, owner, tag, q, scope, members_of] =
+        let [kind, replacement, account, region, source, owner, tag, q, scope, members_of, alert] =
             Self::default().parts().map(|(name, _)| value_of(name));
-        Self { kind, replacement, account, region, source, owner, tag, q, scope, members_of }
+        Self { kind, replacement, account, region, source, owner, tag, q, scope, members_of, alert }
     }
 
     /// Each part's name and value. The value is empty where the part is not given.
-    pub fn parts(&self) -> [(&'static str, &str); 10] {
-        let Self { kind, replacement, account, region, source, owner, tag, q, scope, members_of } = self;
+    pub fn parts(&self) -> [(&'static str, &str); 11] {
+        let Self { kind, replacement, account, region, source, owner, tag, q, scope, members_of, alert } = self;
         [
             ("kind", kind),
             ("replacement", replacement),
@@ -85,6 +90,7 @@ impl Filter {
             ("q", q),
             ("scope", scope),
             ("members_of", members_of),
+            ("alert", alert),
         ]
         .map(|(name, value)| (name, value.as_deref().unwrap_or_default()))
     }
@@ -106,11 +112,16 @@ impl Filter {
         parsed.add_name(NameOf::Source, &self.source);
         parsed.add_name(NameOf::Owner, &self.owner);
         parsed.tag = given(&self.tag).map(TagFilter::parse);
+        parsed.alert = given(&self.alert).map(AlertFilter::parse).transpose()?;
         parsed.search = given(&self.q).map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned);
         parsed.scope = given(&self.scope).map(str::parse).transpose()?;
         parsed.members_of = given(&self.members_of).map(str::to_owned);
 
-        let parts: Vec<String> = self.given_parts().map(|(name, value)| format!("{name} {value}")).collect();
+        let describe = |(name, value)| match &parsed.alert {
+            Some(alert) if name == "alert" => alert.to_string(),
+            _ => format!("{name} {value}"),
+        };
+        let parts: Vec<String> = self.given_parts().map(describe).collect();
         if !parts.is_empty() {
             parsed.description = Some(parts.join(" and "));
         }
@@ -128,9 +139,30 @@ fn listed(value: &Option<String>) -> impl Iterator<Item = &str> {
 }
 
 impl ParsedFilter {
+    pub fn admits_all(&self) -> bool {
+        self.description.is_none()
+    }
+
     /// Whether the user asked for findings of this kind by name.
     pub fn names_kind(&self, kind: FindingKind) -> bool {
         self.finding_kinds.contains(&kind)
+    }
+
+    /// Tags are in the rosters, which a report has only if they were asked for.
+    pub fn needs_rosters(&self) -> bool {
+        self.tag.is_some() || self.alert.is_some() || self.search.is_some()
+    }
+
+    /// Whether it says whose resources are wanted, and not only which kinds.
+    pub(super) fn names_a_team(&self) -> bool {
+        !self.names.is_empty() || self.scope.is_some() || !self.names_only_places()
+    }
+
+    pub(super) fn names_only_places(&self) -> bool {
+        self.tag.is_none()
+            && self.alert.is_none()
+            && self.members_of.is_none()
+            && self.names.iter().all(|name| matches!(name.of, NameOf::Account | NameOf::Region))
     }
 
     fn add_kind(&mut self, word: &str) -> Result<(), String> {
@@ -159,8 +191,8 @@ impl TagFilter {
         Self { key: Glob::new(key), value: Glob::new(value) }
     }
 
-    pub fn admits(&self, finding: &Finding) -> bool {
-        finding.tags.iter().chain(&finding.declared_tags).any(|(key, value)| self.matches(key, value))
+    pub fn admits(&self, tags: &Tags) -> bool {
+        tags.iter().any(|(key, value)| self.matches(key, value))
     }
 
     pub fn matches(&self, key: &str, value: &str) -> bool {

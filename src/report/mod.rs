@@ -1,6 +1,7 @@
 //! Renders a report: one file for each output format, and the wording that they share.
 
 mod advice;
+mod alert;
 mod card;
 pub mod doctor;
 mod entries;
@@ -14,6 +15,7 @@ pub mod json;
 mod junit;
 mod markdown;
 mod names;
+mod narrow;
 mod not_compared;
 mod ownership;
 pub mod pages;
@@ -28,6 +30,8 @@ mod streamed;
 pub mod style;
 mod summary;
 mod table;
+mod tagging;
+mod team;
 mod text;
 mod unverified;
 pub mod validation;
@@ -36,10 +40,13 @@ pub mod versions;
 use std::io::{self, Write};
 
 use crate::model::{Report, words};
+pub use alert::AlertFilter;
 pub use filter::{Filter, ParsedFilter};
 pub use gate::{Gate, Gates};
+pub use names::title;
 pub use streamed::{Streamed, write_json};
 pub use summary::Summary;
+pub use tagging::{Tagging, Tags};
 
 words! {
     ReportFormat {

@@ -5,18 +5,18 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Report, ResourceKind, Scope, Str, Subject};
+use crate::model::{Owner, Report, ResourceKind, Scope, Str, Subject};
 
 #[derive(PartialEq, Eq, Hash)]
-struct GroupId<'a> {
-    scope: &'a Scope,
-    kind: ResourceKind,
-    name: &'a str,
+pub struct GroupId<'a> {
+    pub scope: &'a Scope,
+    pub kind: ResourceKind,
+    pub name: &'a str,
 }
 
 impl<'a> GroupId<'a> {
     /// The group or fleet that the subject is.
-    fn of_group(subject: &'a Subject) -> Option<Self> {
+    pub fn of_group(subject: &'a Subject) -> Option<Self> {
         let resource = &subject.resource;
         if !resource.kind.has_members() {
             return None;
@@ -25,9 +25,12 @@ impl<'a> GroupId<'a> {
     }
 
     /// The group or fleet that the subject is a member of.
-    fn of_member(subject: &'a Subject) -> Option<Self> {
-        let owner = subject.owner.as_ref()?;
-        Some(Self { scope: &subject.resource.scope, kind: owner.kind.resource_kind()?, name: &owner.name })
+    pub fn of_member(subject: &'a Subject) -> Option<Self> {
+        Self::of_owner(&subject.resource.scope, subject.owner.as_ref()?)
+    }
+
+    pub fn of_owner(scope: &'a Scope, owner: &'a Owner) -> Option<Self> {
+        Some(Self { scope, kind: owner.kind.resource_kind()?, name: &owner.name })
     }
 }
 

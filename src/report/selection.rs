@@ -1,45 +1,24 @@
-//! Narrows a report by a filter. Errors always stay, and a name that nothing has is refused, so that no filter gives
-//! an all clear by accident.
+//! Holds a filter against one report. A name that nothing has is refused, so that no filter gives an all clear by
+//! accident.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashSet};
 
 use super::entries::is_member;
 use super::filter::{NameFilter, NameOf, ParsedFilter, TagFilter};
 use super::names::owner_name;
 use super::ownership::Ownership;
 use super::search::Search;
-use crate::model::{Checked, Finding, NotCompared, Report, Scope, ScopeReport, Subject, nearest, some_of};
+use super::tagging::Tagging;
+use crate::model::{Finding, Report, Scope, Subject, SubjectKey, nearest, some_of};
 
 /// A filter, with what it needs to know of one report.
 pub struct Selection<'a> {
-    filter: &'a ParsedFilter,
-    report: &'a Report,
+    pub(super) filter: &'a ParsedFilter,
     ownership: Ownership<'a>,
+    tagging: Tagging<'a>,
+    /// The subjects that the filter's tag and alert admit for a finding, or for the tags of their declaration.
+    marked: HashSet<(&'a Scope, SubjectKey<'a>)>,
     pub(super) search: Option<Search<'a>>,
-}
-
-impl ParsedFilter {
-    pub fn admits_all(&self) -> bool {
-        self.description.is_none()
-    }
-
-    /// The part of the report that the filter admits.
-    pub fn apply(&self, report: Report) -> Result<Report, String> {
-        if self.admits_all() {
-            return Ok(report);
-        }
-        let mut narrowed = Selection::new(self, &report)?.narrow(&report);
-        restore_errors(&mut narrowed, &report);
-        Ok(narrowed)
-    }
-}
-
-/// Some errors are worked out from the resources, and would be lost with those that a filter leaves out.
-fn restore_errors(narrowed: &mut Report, whole: &Report) {
-    let kept = BTreeSet::from_iter(narrowed.errors());
-    let lost = whole.errors().into_iter().filter(|error| !kept.contains(error));
-    Arc::make_mut(&mut narrowed.overview).problems.errors.extend(lost);
 }
 
 impl<'a> Selection<'a> {
@@ -48,11 +27,15 @@ impl<'a> Selection<'a> {
         // Working out ownership walks the whole report, and only names need it.
         let ownership = if filter.names.is_empty() { Ownership::default() } else { Ownership::of(report) };
         let search = filter.search.as_ref().map(|text| Search::new(text, report)).transpose()?;
-        let selection = Self { filter, report, ownership, search };
+        let mut selection = Self { filter, ownership, tagging: Tagging::default(), marked: HashSet::new(), search };
+        if filter.tag.is_some() || filter.alert.is_some() {
+            selection.tagging = Tagging::of(report);
+            selection.marked = selection.marked_subjects(report);
+        }
         // What an incomplete report lacks may be in the part that was not read.
         if report.errors().is_empty() {
             if let Some(tag) = &filter.tag {
-                check_tag(tag, report)?;
+                selection.check_tag(tag, report)?;
             }
             for name in &filter.names {
                 selection.check_name(name, report)?;
@@ -64,35 +47,66 @@ impl<'a> Selection<'a> {
         Ok(selection)
     }
 
+    fn marked_subjects(&self, report: &'a Report) -> HashSet<(&'a Scope, SubjectKey<'a>)> {
+        let findings = report.findings().into_iter().chain(report.ignored());
+        let mut subjects = Vec::from_iter(findings.filter(|one| self.is_marked(one)).map(|one| &one.subject));
+        if let (Some(tag), None) = (&self.filter.tag, &self.filter.alert) {
+            for checked in report.resources() {
+                if checked.declared_tags.iter().any(|(key, value)| tag.matches(key, value)) {
+                    subjects.push(&checked.subject);
+                }
+            }
+        }
+        subjects.into_iter().map(|subject| (&subject.resource.scope, subject.key())).collect()
+    }
+
+    /// Leaves the tag, the alert and the search aside.
     pub fn admits_subject(&self, subject: &Subject) -> bool {
-        is_wanted(&self.filter.resource_kinds, &subject.resource.kind)
-            && self.filter.scope.as_ref().is_none_or(|scope| *scope == subject.resource.scope)
-            && self.filter.members_of.as_ref().is_none_or(|owner| is_member(subject) && owner_name(subject) == owner)
-            && self.filter.names.iter().all(|name| self.has_name(subject, name))
+        is_wanted(&self.filter.resource_kinds, &subject.resource.kind) && self.has_names(subject)
     }
 
     /// Whether the resource is admitted for what it is, whatever its findings.
     pub fn admits_resource(&self, subject: &Subject) -> bool {
-        let has_tag = |wanted: &TagFilter| {
-            let instance = self.report.instance(&subject.resource);
-            instance.is_some_and(|instance| instance.tags.iter().any(|(key, value)| wanted.matches(key, value)))
-        };
         self.admits_subject(subject)
-            && self.filter.tag.as_ref().is_none_or(has_tag)
+            && self.has_marks(subject)
             && self.search.as_ref().is_none_or(|search| search.finds_subject(subject))
+    }
+
+    /// Whether the filter's names and tag admit it, whatever kinds and text the filter asks for.
+    pub(super) fn is_of_the_team(&self, subject: &Subject) -> bool {
+        self.has_names(subject) && self.has_marks(subject)
     }
 
     /// Whether only what has a finding is wanted.
     pub fn asks_for_findings(&self) -> bool {
-        !self.filter.finding_kinds.is_empty() || !self.filter.replacements.is_empty()
+        !self.filter.finding_kinds.is_empty() || !self.filter.replacements.is_empty() || self.filter.alert.is_some()
     }
 
     pub fn admits(&self, finding: &Finding) -> bool {
         is_wanted(&self.filter.finding_kinds, &finding.kind)
             && is_wanted(&self.filter.replacements, &finding.replacement)
-            && self.filter.tag.as_ref().is_none_or(|tag| tag.admits(finding))
             && self.admits_subject(&finding.subject)
+            && self.is_marked(finding)
             && self.search.as_ref().is_none_or(|search| search.finds(finding))
+    }
+
+    fn is_marked(&self, finding: &Finding) -> bool {
+        self.filter.tag.as_ref().is_none_or(|tag| tag.admits(&self.tagging.of_finding(finding)))
+            && self.filter.alert.as_ref().is_none_or(|alert| alert.admits(finding, &self.tagging))
+    }
+
+    fn has_marks(&self, subject: &Subject) -> bool {
+        if self.marked.contains(&(&subject.resource.scope, subject.key())) {
+            return true;
+        }
+        self.filter.alert.is_none()
+            && self.filter.tag.as_ref().is_none_or(|tag| tag.admits(&self.tagging.of_subject(subject)))
+    }
+
+    fn has_names(&self, subject: &Subject) -> bool {
+        self.filter.scope.as_ref().is_none_or(|scope| *scope == subject.resource.scope)
+            && self.filter.members_of.as_ref().is_none_or(|owner| is_member(subject) && owner_name(subject) == owner)
+            && self.filter.names.iter().all(|name| self.has_name(subject, name))
     }
 
     fn has_name(&self, subject: &Subject, filter: &NameFilter) -> bool {
@@ -130,66 +144,12 @@ impl<'a> Selection<'a> {
         Err(format!("the report has no {} {wanted:?}; {hint}", filter.of))
     }
 
-    fn narrow(&self, report: &Report) -> Report {
-        let sources = self.admitted_sources(report);
-        let is_relevant = |passed_over: &NotCompared| self.admits_passed_over(passed_over, &sources);
-
-        let mut narrowed = report.clone();
-        narrowed.filter = self.filter.description.clone();
-        for scope in narrowed.scopes.values_mut() {
-            let mut scan = scope.scan.clone();
-            scan.problems.not_compared.retain(is_relevant);
-            *scope = Arc::new(ScopeReport {
-                scan,
-                resources: self.resources(&scope.resources),
-                findings: self.findings(&scope.findings),
-                ignored: self.findings(&scope.ignored),
-                tags: scope.tags.clone(),
-                images: scope.images.clone(),
-                roster: scope.roster.clone(),
-            });
+    fn check_tag(&self, tag: &TagFilter, report: &Report) -> Result<(), String> {
+        let TagFilter { key, value } = tag;
+        if !self.marked.is_empty() || report.scopes.values().any(|scope| scope.tags.has(key, value)) {
+            return Ok(());
         }
-        if let Some(unplaced) = narrowed.unplaced.as_mut().map(Arc::make_mut) {
-            unplaced.resources = self.resources(&unplaced.resources);
-            unplaced.findings = self.findings(&unplaced.findings);
-            unplaced.ignored = self.findings(&unplaced.ignored);
-            unplaced.problems.not_compared.retain(is_relevant);
-        }
-        let overview = Arc::make_mut(&mut narrowed.overview);
-        overview.unplaced = self.resources(&overview.unplaced);
-        overview.problems.not_compared.retain(is_relevant);
-        narrowed
-    }
-
-    fn findings(&self, all: &[Finding]) -> Vec<Finding> {
-        all.iter().filter(|finding| self.admits(finding)).cloned().collect()
-    }
-
-    fn resources(&self, all: &[Checked]) -> Vec<Checked> {
-        all.iter().filter(|checked| self.admits_subject(&checked.subject)).cloned().collect()
-    }
-
-    /// The sources that declare a resource which the filter admits.
-    fn admitted_sources<'r>(&self, report: &'r Report) -> BTreeSet<&'r str> {
-        let mut sources = BTreeSet::new();
-        for checked in report.resources() {
-            if let Some(declared) = &checked.subject.declared
-                && self.admits_subject(&checked.subject)
-            {
-                sources.insert(declared.source.as_str());
-            }
-        }
-        sources
-    }
-
-    /// What was passed over has a source and no scope, so no account or region rules it out.
-    fn admits_passed_over(&self, passed_over: &NotCompared, admitted_sources: &BTreeSet<&str>) -> bool {
-        let source = passed_over.source.as_str();
-        self.filter.names.iter().all(|name| match name.of {
-            NameOf::Account | NameOf::Region => true,
-            NameOf::Source => name.pattern.matches(source),
-            NameOf::Owner => name.pattern.matches(source) || admitted_sources.contains(source),
-        })
+        Err(format!("no resource has the tag {key}={value}; check its spelling and case, or write * for any text"))
     }
 }
 
@@ -202,15 +162,4 @@ fn check_scope(scope: &Scope, report: &Report) -> Result<(), String> {
         return Ok(());
     }
     Err(format!("the report has no scope {scope}; it has: {}", some_of(report.scopes.keys(), 8)))
-}
-
-fn check_tag(tag: &TagFilter, report: &Report) -> Result<(), String> {
-    let TagFilter { key, value } = tag;
-    for scope in report.scopes.values() {
-        let mut findings = scope.findings.iter().chain(&scope.ignored);
-        if scope.tags.has(key, value) || findings.any(|finding| tag.admits(finding)) {
-            return Ok(());
-        }
-    }
-    Err(format!("no resource has the tag {key}={value}; check its spelling and case, or write * for any text"))
 }

@@ -46,7 +46,14 @@ pub fn impact(
             }
         }
         let status = Status::Unknown;
-        report.resources.push(Checked { subject, status, unverified: Vec::new(), note: None, launched_by: Vec::new() });
+        report.resources.push(Checked {
+            subject,
+            status,
+            unverified: Vec::new(),
+            note: None,
+            launched_by: Vec::new(),
+            declared_tags: declaration.fields.tag_texts().collect(),
+        });
     }
     problems.warnings.extend(uncovered(declarations, catalog));
 

@@ -12,7 +12,7 @@ use super::errors::explained;
 use super::records::{self, KeyedBody};
 use super::{Store, millis_or_now, scopes, time};
 use crate::compare::RosterBuilder;
-use crate::model::{Fields, Instance, Report, ResourceKind, Roster, Scope, Time};
+use crate::model::{Instance, Report, ResourceKind, Roster, Scope, Time};
 
 /// How many of a scope's past snapshots a quick search looks through, so that its time does not grow with the history.
 const MOST_SEARCHED: i64 = 5000;
@@ -82,13 +82,11 @@ impl Store {
             let mut db = self.reader.begin().await?;
             let id = scopes::id(&mut db, scope).await?;
             let mut builder = RosterBuilder::new(scope.provider);
-            for (template, live) in records::read::<Fields>(&mut db, id, ResourceKind::Template.as_str(), at).await? {
-                builder.add_template(&template, &live);
-            }
-            let query = sqlx::query_as(records::AS_OF).bind(id).bind(ResourceKind::Instance.as_str()).bind(at);
-            let mut rows = query.fetch(&mut *db);
-            while let Some(KeyedBody { key, body }) = rows.try_next().await? {
-                builder.add_instance(&key, &body.parse()?);
+            for kind in RosterBuilder::kinds() {
+                let mut rows = sqlx::query_as(records::AS_OF).bind(id).bind(kind.as_str()).bind(at).fetch(&mut *db);
+                while let Some(KeyedBody { key, body }) = rows.try_next().await? {
+                    builder.add(kind, &key, &body.parse()?);
+                }
             }
             Ok(builder.finish())
         })

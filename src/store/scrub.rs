@@ -80,6 +80,12 @@ impl Rewrites {
             let clean = |_: &str, checked: &mut Checked| exposed.clean_name(&mut checked.subject);
             self.edit_with_text(db, scope, records::CHECKED, &BTreeSet::from(["name".into()]), clean).await?;
         }
+        let clean = |_: &str, checked: &mut Checked| {
+            for key in exposed.keys_of(&checked.subject) {
+                checked.declared_tags.remove(key);
+            }
+        };
+        self.edit_with_text(db, scope, records::CHECKED, &keys, clean).await?;
         let clean = |_: &str, known: &mut BTreeMap<Str, Option<BTreeSet<Str>>>| {
             for (key, values) in known {
                 if let Some(values) = values {

@@ -1,102 +1,20 @@
 //! The alert rules, scrape config and dashboard in `config/`, in the real Prometheus and Alertmanager.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::sync::{Arc, Mutex};
 
-use reqwest::Url;
 use serde_json::{Value, json};
 
-use crate::support::binary::{Daemon, Process, Run, Sandbox, eventually, http};
-use crate::support::cloud::{Cloud, RUNTIME};
+use crate::support::binary::{Daemon, Run, Sandbox, eventually};
+use crate::support::cloud::Cloud;
 use crate::support::estate::{ACCOUNT, Estate, REGION};
+use crate::support::monitor::{Monitor, RULES, replaced};
+use crate::teams::{OURS, THEIRS, declare_apart, estate_of};
 
-const RULES: &str = include_str!("../../config/alerts.yml");
-const SCRAPE: &str = include_str!("../../config/prometheus.yml");
 const DASHBOARD: &str = include_str!("../../config/dashboard.json");
 const RUNBOOK: &str = include_str!("../../docs/alerts.md");
 
 /// A link to this owner breaks unless it is escaped.
 const GROUP: &str = "web & api#1";
-
-fn replaced(text: &str, pairs: &[(&str, &str)]) -> String {
-    pairs.iter().fold(text.to_owned(), |text, (old, new)| {
-        assert!(text.contains(old), "{old:?} is no longer there to replace");
-        text.replace(old, new)
-    })
-}
-
-/// Starts a server on a port of its own choice, which its log then gives.
-fn start(sandbox: &Sandbox, program: &str, arguments: &[&str]) -> (Process, String) {
-    let (mut command, log) = (sandbox.program(program), format!("{program}.log"));
-    command.args(arguments).args(["--web.listen-address=127.0.0.1:0", "--log.format=json"]);
-    let mut process = Process(command.stderr(File::create(sandbox.path(&log)).unwrap()).spawn().unwrap());
-    let address = eventually(program, || {
-        let log = sandbox.read(&log);
-        assert!(process.0.try_wait().unwrap().is_none(), "{program} stopped: {log}");
-        let mut lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        Some(lines.find(|line| line["msg"] == "Listening on")?["address"].as_str()?.to_owned())
-    });
-    (process, address)
-}
-
-/// Prometheus on the shipped config and rules, and an Alertmanager that sends each alert to a webhook.
-struct Monitor {
-    prometheus: String,
-    received: Arc<Mutex<Vec<Value>>>,
-    _servers: [Process; 2],
-    _sandbox: Sandbox,
-}
-
-impl Monitor {
-    fn start(daemons: &[&Daemon]) -> Self {
-        let (sandbox, received) = (Sandbox::offline(), Arc::new(Mutex::new(Vec::new())));
-        let (listener, inbox) =
-            (RUNTIME.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap(), received.clone());
-        let webhook = format!("http://{}/", listener.local_addr().unwrap());
-        let receive = axum::routing::post(move |axum::Json(body): axum::Json<Value>| async move {
-            inbox.lock().unwrap().extend_from_slice(body["alerts"].as_array().unwrap());
-        });
-        RUNTIME.spawn(axum::serve(listener, axum::Router::new().route("/", receive)).into_future());
-
-        let routing = json!({
-            "route": {"receiver": "test", "group_by": ["..."], "group_wait": "0s", "group_interval": "1s"},
-            "receivers": [{"name": "test", "webhook_configs": [{"url": webhook}]}],
-        });
-        let (alertmanager, address) = start(
-            sandbox.write("alertmanager.yml", routing.to_string()),
-            "prometheus-alertmanager",
-            &["--config.file=alertmanager.yml", "--storage.path=alertmanager", "--cluster.listen-address="],
-        );
-
-        // Hours become seconds, and minutes next to nothing.
-        let shorter = [(" * 3600", ""), (" * 60", " * 0"), ("for: 5m", "for: 1s")];
-        let targets = json!(Vec::from_iter(daemons.iter().map(|daemon| daemon.url.trim_start_matches("http://"))));
-        let here = [(": 1m", ": 1s"), ("127.0.0.1:9093", &address), (r#"["127.0.0.1:9753"]"#, &targets.to_string())];
-        sandbox.write("alerts.yml", replaced(RULES, &shorter)).write("prometheus.yml", replaced(SCRAPE, &here));
-        let (server, prometheus) =
-            start(&sandbox, "prometheus", &["--config.file=prometheus.yml", "--storage.tsdb.path=tsdb"]);
-        Self { prometheus, received, _servers: [server, alertmanager], _sandbox: sandbox }
-    }
-
-    /// The first series that the query gives, once it gives any.
-    fn sees(&self, query: &str) -> Value {
-        let url = Url::parse_with_params(&format!("http://{}/api/v1/query", self.prometheus), [("query", query)]);
-        let url = url.unwrap();
-        eventually(query, || {
-            let (status, body) = http("GET", url.as_str(), &[]).filter(|(status, _)| *status != 503)?;
-            assert_eq!(status, 200, "{query}: {body}");
-            serde_json::from_str::<Value>(&body).unwrap()["data"]["result"].get(0).cloned()
-        })
-    }
-
-    fn receives(&self, name: &str, status: &str) -> Value {
-        eventually(&format!("{name} is {status}"), || {
-            let received = self.received.lock().unwrap();
-            received.iter().find(|alert| alert["labels"]["alertname"] == name && alert["status"] == status).cloned()
-        })
-    }
-}
 
 /// A group of three members that are in sync, and a daemon that watches it.
 fn watched_group() -> (Cloud, Sandbox, Daemon) {
@@ -153,12 +71,14 @@ fn a_template_change_reaches_the_webhook_as_one_alert_and_resolves() {
 
     change_image(&cloud, &daemon, "ami-00000002");
     let (alert, url) = (monitor.receives("FleetdriftReplacementNeeded", "firing"), &daemon.url);
-    assert_eq!(alert["labels"]["severity"], "critical");
-    let filter = format!("owner=web+%26+api%231&kind=outdated&replacement=required&account={ACCOUNT}&region={REGION}");
+    assert_eq!([&alert["labels"]["severity"], &alert["receiver"]], ["warning", "platform-tickets"]);
+    let owner = "web+%26+api%231";
+    let filter =
+        format!("owner={owner}&kind=outdated&account={ACCOUNT}&region={REGION}&alert=replacement+%27{owner}%27");
     assert_eq!(
         alert["annotations"],
         json!({
-            "summary": format!("{GROUP} in {ACCOUNT} {REGION}: 3 to replace (outdated)"),
+            "summary": format!("{GROUP} in {ACCOUNT} {REGION}: 3 to replace (outdated): ImageId"),
             "page": format!("{url}/findings?{filter}"),
             "runbook": format!("{url}/runbook#fleetdriftreplacementneeded"),
         })
@@ -166,8 +86,7 @@ fn a_template_change_reaches_the_webhook_as_one_alert_and_resolves() {
 
     change_image(&cloud, &daemon, "ami-00000001");
     monitor.receives("FleetdriftReplacementNeeded", "resolved");
-    let received = monitor.received.lock().unwrap();
-    let distinct = BTreeSet::from_iter(received.iter().map(|alert| alert["labels"].to_string()));
+    let distinct = BTreeSet::from_iter(monitor.received().iter().map(|alert| alert["labels"].to_string()));
     assert_eq!(distinct.len(), 1, "{distinct:?}");
 }
 
@@ -187,12 +106,44 @@ fn the_links_of_an_alert_open_its_findings_and_its_runbook() {
 
 #[test]
 #[ignore = "needs Prometheus and Alertmanager"]
+fn each_team_gets_its_own_alerts_and_is_paged_only_for_a_loss() {
+    let cloud = Cloud::start(estate_of(&[OURS, THEIRS]));
+    let sandbox = Sandbox::with(&cloud.url);
+    declare_apart(&sandbox, &[OURS, THEIRS]);
+    let daemon = sandbox.serve("--config teams.toml");
+    daemon.scan();
+    let monitor = Monitor::start(&[&daemon]);
+    let place = format!("in {ACCOUNT} {REGION}");
+    let mut expected = BTreeSet::new();
+    for (team, receiver) in [(OURS, "orders"), (THEIRS, "platform")] {
+        expected.extend([
+            format!("{receiver}-pager: {team} {place}: 1 declared but gone: Instance/{team}-gone"),
+            format!("{receiver}-tickets: {team} {place}: 1 to replace (drift): KeyName"),
+            format!("{receiver}-tickets: {team} {place}: 1 still drifted: InstanceType"),
+            format!("{receiver}-tickets: {team}-web {place}: 2 to replace (outdated): ImageId"),
+            format!("{receiver}-tickets: {team}-idle {place}: its rollout failed, stalled or was rolled back"),
+        ]);
+    }
+    let sent = eventually("every alert is sent", || {
+        let line = |alert: &Value| {
+            let [receiver, summary] = [&alert["receiver"], &alert["annotations"]["summary"]].map(|text| text.as_str());
+            format!("{}: {}", receiver.unwrap(), summary.unwrap())
+        };
+        let sent = BTreeSet::from_iter(monitor.received().iter().map(line));
+        (sent.len() >= expected.len()).then_some(sent)
+    });
+    assert_eq!(sent, expected);
+}
+
+#[test]
+#[ignore = "needs Prometheus and Alertmanager"]
 fn every_query_of_the_dashboard_returns_data() {
     // The demo has every kind of finding, but calls no API.
     let ((_cloud, _sandbox, daemon), sandbox) = (watched_group(), Sandbox::offline());
     let demo = sandbox.start(sandbox.command("demo --listen 127.0.0.1:0"));
     let monitor = Monitor::start(&[&daemon, &demo]);
-    let all = [("$account", ".*"), ("$region", ".*"), ("$__rate_interval", "1m")];
+    let all =
+        [("$account", ".*"), ("$region", ".*"), ("$tag", "tag_team"), ("$value", ".*"), ("$__rate_interval", "1m")];
     let dashboard: Value = serde_json::from_str(&replaced(DASHBOARD, &all)).unwrap();
 
     let panels = dashboard["panels"].as_array().unwrap();

@@ -39,6 +39,7 @@ serviceMonitor:
   interval: 1m
 prometheusRule:
   # The rules cover every release that a Prometheus scrapes, so create them in one.
+  # To route the alerts by team, set metrics.tag_labels in `config`.
   create: false
   labels: {}
 

@@ -14,6 +14,10 @@ impl Applies for super::Terraform {
         OnApply::by(&format!("{PROVIDER} {version}"), action(target, declaration, mismatch, remedy))
     }
 
+    fn undoes_drift(&self) -> bool {
+        true
+    }
+
     fn may_be_misread(&self, declaration: &Declaration, mismatch: &Mismatch) -> Option<&'static str> {
         let is_further_tag = mismatch.path.field.kind == Kind::Tag && *mismatch.expected == Value::None;
         (is_further_tag && declaration.policy.ignores_unknown_tags)

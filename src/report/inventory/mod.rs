@@ -81,6 +81,7 @@ impl<'a> Inventory<'a> {
         let selection = Selection::new(filter, report)?;
         let mut instances = Vec::from_iter(rows(report, &selection, own, at));
 
+        let report = if filter.names_a_team() { &selection.narrow(report) } else { report };
         let mut warnings: Vec<Problem> = report.warnings().cloned().collect();
         let ageless = instances.iter().filter(|row| row.image.created_at.is_none()).count();
         if ageless > 0 {

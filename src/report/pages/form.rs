@@ -3,6 +3,7 @@
 use super::link::{Link, open_kinds};
 use super::spaced;
 use crate::model::{FindingKind, Replacement, ResourceKind, Status};
+use crate::report::AlertFilter;
 
 /// Parameters that say which part of a list to show, and narrow nothing.
 const NO_FILTERS: [&str; 3] = ["page", "show", "past"];
@@ -110,6 +111,7 @@ fn value_label(name: &str, value: &str) -> String {
     match name {
         "kind" if value == open_kinds() => "any but unmanaged".into(),
         "kind" | "replacement" => spaced(value),
+        "alert" => AlertFilter::parse(value).map_or(value.into(), |alert| alert.to_string()),
         "status" => value.parse().map_or(value, |status: Status| status.phrase()).into(),
         _ => value.into(),
     }

@@ -133,13 +133,13 @@ impl Raised {
         // A scope whose own account is not known would give its finding on this declaration the usual id.
         finding.id = subject.digest("unplaced");
         finding.candidates = candidates.to_vec();
-        let tags = declaration.fields.tags().iter();
-        finding.declared_tags = tags.filter_map(|tag| Some((tag.path.key.clone(), tag.value.text()?.into()))).collect();
+        finding.declared_tags = declaration.fields.tag_texts().collect();
         self.findings.insert(finding.id.clone(), finding);
         self.unplaced.resources.push(Checked {
             subject,
             status: Status::Unbound,
             launched_by: Vec::new(),
+            declared_tags: BTreeMap::new(),
             unverified: Vec::new(),
             note: None,
         });

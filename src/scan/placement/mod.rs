@@ -143,6 +143,7 @@ fn unknown(declaration: &Declaration, reason: &str) -> Checked {
         unverified: vec![Unverified { field: EVERY_FIELD.into(), reason: reason.into() }],
         note: None,
         launched_by: Vec::new(),
+        declared_tags: declaration.fields.tag_texts().collect(),
     }
 }
 

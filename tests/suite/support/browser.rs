@@ -34,10 +34,11 @@ impl Browser {
             "--no-sandbox",
             "--disable-dev-shm-usage",
             "--no-proxy-server",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         ];
-        let session =
-            browser.send("session", json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": args}}}}));
+        // The tests' proxy signs its own certificate.
+        let wanted = json!({"acceptInsecureCerts": true, "goog:chromeOptions": {"args": args}});
+        let session = browser.send("session", json!({"capabilities": {"alwaysMatch": wanted}}));
         browser.url += &format!("/session/{}", session["sessionId"].as_str().unwrap());
         browser
     }
@@ -73,6 +74,12 @@ impl Browser {
         eventually(text, || self.attempt("execute/sync", &look).as_str()?.contains(text).then_some(()));
     }
 
+    /// Waits until the expression is true of the page.
+    pub fn awaits(&self, expression: &str) {
+        let look = json!({"script": format!("return {expression}"), "args": []});
+        eventually(expression, || (self.attempt("execute/sync", &look) == true).then_some(()));
+    }
+
     /// Tabs to the control that has this text or name, and types.
     pub fn tab_to(&self, label: &str, keys: &str) {
         for _ in 0..200 {
@@ -89,6 +96,11 @@ impl Browser {
         let actions =
             keys.chars().flat_map(|key| ["keyDown", "keyUp"].map(|action| json!({"type": action, "value": key})));
         self.send("actions", json!({"actions": [{"type": "key", "id": "keys", "actions": Value::from_iter(actions)}]}));
+    }
+
+    /// The cookies of every site, with their attributes.
+    pub fn cookies(&self) -> Value {
+        self.send("goog/cdp/execute", json!({"cmd": "Storage.getCookies", "params": {}}))["cookies"].take()
     }
 
     pub fn emulate(&self, width: u32, scheme: &str) {

@@ -59,7 +59,14 @@ pub fn each_resource_once<'a>(findings: impl Iterator<Item = &'a Finding>) -> Ve
 
 fn unknown(finding: &Finding) -> Checked {
     let subject = finding.subject.clone();
-    Checked { subject, status: Status::Unknown, unverified: Vec::new(), note: None, launched_by: Vec::new() }
+    Checked {
+        subject,
+        status: Status::Unknown,
+        unverified: Vec::new(),
+        note: None,
+        launched_by: Vec::new(),
+        declared_tags: finding.declared_tags.clone(),
+    }
 }
 
 fn has_reason(checked: &Checked, reason: &str) -> bool {
