@@ -19,3 +19,7 @@ ALTER TABLE installation ADD COLUMN clock_seen_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE installation ADD COLUMN clock_jumped_from INTEGER;
 ALTER TABLE installation ADD COLUMN clock_jumped_to INTEGER;
 UPDATE installation SET clock_seen_at = coalesce((SELECT max((SELECT max(at) FROM scans WHERE scope_id = id)) FROM scopes), 0);
+
+-- Older formats named the author of any call on a resource, so what is still open is looked up again.
+UPDATE findings SET causes = NULL, look_up_at = opened_at
+WHERE resolved_at IS NULL AND kind IN ('drift', 'missing', 'unmanaged');

@@ -1,18 +1,20 @@
-//! `history` and `changes`: the stored past, of one resource or of all.
+//! `history`, `show` and `changes`: the stored past, of one resource or of all.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
+use tokio::task::block_in_place;
 
 use super::config::Config;
+use super::filters::Filters;
 use super::options::TextOrJson;
 use super::{Exit, options, output};
-use crate::model::{Event, SCHEMA, Subject, Time, inclusive, some_of};
-use crate::report::events::{self, Events};
+use crate::model::{Event, GivenTime, Report, Subject, Time, some_of};
+use crate::report::show::{Shown, not_yet_stored};
 use crate::report::style::DIM;
-use crate::report::write_json;
+use crate::report::{changes, events, write_json};
 use crate::scan::now;
-use crate::store::Store;
+use crate::store::{Span, Store};
 
 #[derive(clap::Args)]
 pub struct HistoryArgs {
@@ -25,17 +27,35 @@ pub struct HistoryArgs {
 }
 
 #[derive(clap::Args)]
-pub struct ChangesArgs {
-    /// Show changes since this time: RFC 3339, a date, or how long ago, such as 2h
-    #[arg(long, value_name = "TIME", value_parser = options::time)]
-    from: Time,
-    /// Show changes up to this time [default: now]
-    #[arg(long, value_name = "TIME", value_parser = options::time)]
-    to: Option<Time>,
+pub struct ShowArgs {
+    /// A resource's id, its name, or its declaration's address
+    id: String,
+    /// Show it as it was at this time: as reports print it, RFC 3339, a date, or how long ago, such as 2h
+    #[arg(long, value_name = "TIME", value_parser = options::as_of)]
+    at: Option<Time>,
     #[command(flatten)]
     db: options::Db,
     #[command(flatten)]
     output: options::SimpleOutput,
+}
+
+#[derive(clap::Args)]
+pub struct ChangesArgs {
+    /// Show changes since this time: as reports print it, RFC 3339, a date, or how long ago, such as 2h
+    #[arg(long, value_name = "TIME", value_parser = options::time)]
+    from: GivenTime,
+    /// Show changes up to this time; a date includes its day [default: now]
+    #[arg(long, value_name = "TIME", value_parser = options::time)]
+    to: Option<GivenTime>,
+    #[command(flatten)]
+    db: options::Db,
+    #[command(flatten)]
+    output: options::SimpleOutput,
+    #[command(flatten)]
+    filters: Filters,
+    /// Only this region
+    #[arg(long, help_heading = "Filters")]
+    region: Option<String>,
 }
 
 pub(super) async fn history(args: HistoryArgs, config: Config) -> Result<Exit> {
@@ -43,23 +63,36 @@ pub(super) async fn history(args: HistoryArgs, config: Config) -> Result<Exit> {
     if let Some(forgotten) = store.forgotten().await? {
         output::print_warning(&forgotten);
     }
-    let mut events = store.history(&args.id).await?;
-    if events.is_empty() {
-        let id = id_of(&args.id, &store).await?;
-        events = store.history(&id).await?;
-    }
+    let id = id_of(&args.id, None, &store).await?;
+    block_in_place(|| print(store.events(Span::of_resource(&id)), args.output.format, "Nothing is on record."))?;
     store.close().await;
-    print(events, args.output.format, "Nothing is on record.")
+    Ok(Exit::Clean)
 }
 
-/// The id of the one resource that has this name or address, or else once had it.
-async fn id_of(name: &str, store: &Store) -> Result<String> {
-    let report = store.report(None).await?.unwrap_or_default();
-    let mut ids: BTreeSet<String> = BTreeSet::new();
-    for checked in report.resources() {
-        if is_named(&checked.subject, name) {
-            ids.insert(checked.subject.handle().into());
-        }
+pub(super) async fn show(args: ShowArgs, config: Config) -> Result<Exit> {
+    let store = Store::open_read_only(&args.db.path(&config)).await?;
+    let id = id_of(&args.id, args.at, &store).await?;
+    let resources = store.stored_resources(&id, args.at).await?;
+    store.close().await;
+    if resources.is_empty() {
+        bail!(not_yet_stored(&id, args.at));
+    }
+    let shown = Shown::new(resources, args.at);
+    output::print(|pen| match args.output.format {
+        TextOrJson::Json => write_json(&shown, pen.out),
+        TextOrJson::Text => shown.text(pen),
+    })?;
+    Ok(Exit::Clean)
+}
+
+/// The id of the one resource that had this id, name or address at `at`, or else has it now, or else once had it.
+async fn id_of(name: &str, at: Option<Time>, store: &Store) -> Result<String> {
+    if store.has_past(name).await? {
+        return Ok(name.into());
+    }
+    let mut ids = named_in(store.report(at).await?, name);
+    if ids.is_empty() && at.is_some() {
+        ids = named_in(store.report(None).await?, name);
     }
     if ids.is_empty() {
         ids.extend(store.once_named(name).await?);
@@ -72,28 +105,40 @@ async fn id_of(name: &str, store: &Store) -> Result<String> {
     })
 }
 
-fn is_named(subject: &Subject, name: &str) -> bool {
-    subject.resource.name.as_deref() == Some(name)
-        || subject.declared.as_ref().is_some_and(|declared| declared.address == name)
+fn named_in(report: Option<Report>, name: &str) -> BTreeSet<String> {
+    let is_named = |subject: &&Subject| {
+        subject.resource.name.as_deref() == Some(name)
+            || subject.declared.as_ref().is_some_and(|declared| declared.address == name)
+    };
+    let report = report.unwrap_or_default();
+    let subjects = report.resources().into_iter().map(|checked| &checked.subject);
+    subjects.filter(is_named).map(|subject| subject.handle().into()).collect()
 }
 
 pub(super) async fn changes(args: ChangesArgs, config: Config) -> Result<Exit> {
+    let filter = args.filters.parse(args.region)?;
     let store = Store::open_read_only(&args.db.path(&config)).await?;
-    let to = args.to.map_or_else(now, inclusive);
-    let events = store.changes(args.from, to).await?.map_err(anyhow::Error::msg)?;
+    let period = store.period(args.from.start, args.to.map_or_else(now, GivenTime::end)).await?;
+    let (report, text_if_none) = if filter.admits_all() {
+        (None, "The scans between those times saw no change.")
+    } else {
+        (store.report(None).await?, "The scans between those times saw no change that the filters admit.")
+    };
+    let report = report.unwrap_or_default();
+    block_in_place(|| print(changes::admitted(&store, period, &filter, &report)?, args.output.format, text_if_none))?;
     store.close().await;
-    print(events, args.output.format, "The scans between those times saw no change.")
+    Ok(Exit::Clean)
 }
 
-fn print(events: Vec<Event>, format: TextOrJson, text_if_none: &str) -> Result<Exit> {
+fn print(all: impl Iterator<Item = Result<Event>>, format: TextOrJson, text_if_none: &str) -> Result<()> {
+    let mut all = all.peekable();
     output::print(|pen| {
         if format == TextOrJson::Json {
-            write_json(&Events { schema: SCHEMA, events }, pen.out)
-        } else if events.is_empty() {
+            events::json(all, pen.out)
+        } else if all.peek().is_none() {
             pen.line(&[(DIM, &text_if_none)])
         } else {
-            events::text(&events, pen)
+            events::text(all, pen)
         }
-    })?;
-    Ok(Exit::Clean)
+    })
 }

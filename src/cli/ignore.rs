@@ -9,7 +9,7 @@ use super::config::Config;
 use super::filters::Filters;
 use super::ignore_rules::IgnoreRule;
 use super::{Exit, options, output};
-use crate::compare::{Rule, silence};
+use crate::compare::{Rules, silence};
 use crate::model::{FindingKind, Report};
 use crate::report::{ParsedFilter, rules};
 use crate::scan::{Scanner, Settings, now};
@@ -40,7 +40,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     }
     let region = if args.db.is_some() { args.scan.cloud.region_filter()? } else { None };
     let filter = args.filters.parse(region)?;
-    let known_rules: Vec<Rule> = config.ignore.iter().map(|IgnoreRule(rule)| rule.clone()).collect();
+    let known_rules: Rules = config.ignore.iter().map(|IgnoreRule(rule)| rule.clone()).collect();
     let report = match &args.db {
         Some(db) => stored_report(db, &filter).await?,
         None => {

@@ -8,7 +8,7 @@ use super::config::Config;
 use super::filters::Filters;
 use super::report::stored_report;
 use super::{Exit, options, output};
-use crate::model::{MaxAge, Report, Time, inclusive};
+use crate::model::{MaxAge, Report, Time};
 use crate::report::inventory::{self, Inventory, InventoryFilter};
 use crate::report::write_json;
 use crate::scan::{Scanner, Settings, now};
@@ -19,8 +19,8 @@ pub struct Args {
     /// List the last scan that this database holds, and read no cloud
     #[arg(long, value_name = "FILE")]
     db: Option<PathBuf>,
-    /// List what the database held at this time: RFC 3339, a date, or how long ago, such as 2h
-    #[arg(long, value_name = "TIME", value_parser = options::time)]
+    /// List what the database held at this time: as reports print it, RFC 3339, a date, or how long ago, such as 2h
+    #[arg(long, value_name = "TIME", value_parser = options::as_of)]
     at: Option<Time>,
     /// The format to print in
     #[arg(long, value_enum, default_value = "text")]
@@ -89,7 +89,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
 async fn stored(path: PathBuf, at: Option<Time>) -> Result<Report> {
     let store = Store::open_read_only(&path).await?;
     let mut report = stored_report(&store, &path, at).await?;
-    store.add_rosters(&mut report, at.map(inclusive)).await?;
+    store.add_rosters(&mut report, at).await?;
     store.close().await;
     Ok(report)
 }

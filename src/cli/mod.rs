@@ -83,6 +83,8 @@ enum Command {
     Inventory(inventory::Args),
     /// Show one resource's changes and findings over time
     History(history::HistoryArgs),
+    /// Show one resource's stored fields, now or as they were
+    Show(history::ShowArgs),
     /// Show what changed in the live estate between two times
     Changes(history::ChangesArgs),
     /// Print ignore rules for the current findings
@@ -167,6 +169,7 @@ async fn run(cli: Cli) -> Result<Exit> {
         Command::Report(args) => report::run(args, config()?).await,
         Command::Inventory(args) => inventory::run(args, config()?).await,
         Command::History(args) => history::history(args, config()?).await,
+        Command::Show(args) => history::show(args, config()?).await,
         Command::Changes(args) => history::changes(args, config()?).await,
         Command::Ignore(args) => ignore::run(args, config()?).await,
         Command::Doctor(args) => doctor::run(args, config()?).await,

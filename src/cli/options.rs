@@ -9,7 +9,7 @@ use clap::builder::{BoolishValueParser, PossibleValue};
 use super::config::Config;
 use crate::exclude::Exclusion;
 use crate::files::Input;
-use crate::model::{MaxAge, Problem, Time, parse_time};
+use crate::model::{GivenTime, MaxAge, Problem, Time};
 use crate::report::{Gate, Gates, ReportFormat};
 use crate::scan::{Region, Shard, SpecSource, now};
 
@@ -143,8 +143,12 @@ pub enum TextOrJson {
     Json,
 }
 
-pub fn time(text: &str) -> Result<Time, String> {
-    parse_time(text, now())
+pub fn time(text: &str) -> Result<GivenTime, String> {
+    GivenTime::parse(text, now())
+}
+
+pub fn as_of(text: &str) -> Result<Time, String> {
+    time(text).map(GivenTime::as_of)
 }
 
 pub fn is_url(path: impl AsRef<Path>) -> bool {

@@ -8,15 +8,15 @@ use anyhow::{Context, Result, bail};
 use super::config::Config;
 use super::filters::Filters;
 use super::{Exit, options, output};
-use crate::model::{Report, Time, inclusive};
+use crate::model::{Report, Time};
 use crate::report::ReportFormat;
 use crate::report::style::{DIM, Pen};
 use crate::store::Store;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Print the report as it was at this time: RFC 3339, a date, or how long ago, such as 2h
-    #[arg(long, value_name = "TIME", value_parser = options::time)]
+    /// Print the report as it was at this time: as reports print it, RFC 3339, a date, or how long ago, such as 2h
+    #[arg(long, value_name = "TIME", value_parser = options::as_of)]
     at: Option<Time>,
     #[command(flatten)]
     db: options::Db,
@@ -36,7 +36,7 @@ pub(super) async fn run(args: Args, config: Config) -> Result<Exit> {
     let store = Store::open_read_only(&path).await?;
     let mut report = stored_report(&store, &path, args.at).await?;
     if filter.needs_rosters() {
-        store.add_rosters(&mut report, args.at.map(inclusive)).await?;
+        store.add_rosters(&mut report, args.at).await?;
     }
     store.close().await;
     let report = filter.apply(report).map_err(anyhow::Error::msg)?;
@@ -56,7 +56,7 @@ pub(super) fn print_scan_time(report: &Report, pen: &mut Pen) -> io::Result<()> 
 /// `path` is the store's, for messages.
 pub(super) async fn stored_report(store: &Store, path: &Path, at: Option<Time>) -> Result<Report> {
     let db = path.display();
-    let report = store.report(at.map(inclusive)).await.with_context(|| format!("cannot read the database {db}"))?;
+    let report = store.report(at).await.with_context(|| format!("cannot read the database {db}"))?;
     match (report, at) {
         (Some(report), _) => Ok(report),
         (None, Some(at)) => bail!("{db} holds no scan from before {}; give a later --at", at.format("%FT%TZ")),

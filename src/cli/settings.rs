@@ -11,7 +11,7 @@ use super::sources;
 use super::targets::ParsedTarget;
 use super::values::Parsed;
 use crate::clouds::CloudSettings;
-use crate::compare::Rule;
+use crate::compare::{Rule, Rules};
 use crate::scan::{Settings, Target};
 
 impl ScanArgs {
@@ -82,6 +82,6 @@ fn flags_or_file<T>(flags: Vec<T>, file: Vec<T>) -> Vec<T> {
 }
 
 /// Messages name a rule by its place in the file, counting from 1.
-fn numbered(rules: Vec<IgnoreRule>) -> Vec<Rule> {
+fn numbered(rules: Vec<IgnoreRule>) -> Rules {
     rules.into_iter().zip(1..).map(|(IgnoreRule(rule), number)| Rule { number, ..rule }).collect()
 }

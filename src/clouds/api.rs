@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 
+use super::audit::{LogQuery, Write};
 use super::caller::Caller;
 use super::trail::Logged;
 use super::{Failure, Item};
-use crate::model::{Call, Cause, FieldId, Scope, Str, Time};
+use crate::model::{Call, FieldId, Scope, Str, Time};
 
 pub type Answer = Result<Vec<Item>, Failure>;
 
@@ -21,13 +22,8 @@ pub trait Account: Send + Sync {
     /// The regions that it has enabled. The question is sent to `region`.
     fn regions<'a>(&'a self, region: &'a Str) -> BoxFuture<'a, Result<Vec<Str>, Failure>>;
 
-    /// The calls that changed a resource up to a time, newest first. None, for a cloud whose audit log is not read.
-    fn writes<'a>(
-        &'a self,
-        region: &'a Str,
-        resource: &'a str,
-        until: Time,
-    ) -> BoxFuture<'a, Result<Vec<Cause>, Failure>>;
+    /// Newest first. None, for a cloud whose audit log is not read.
+    fn writes<'a>(&'a self, region: &'a Str, query: LogQuery<'a>) -> BoxFuture<'a, Result<Vec<Write>, Failure>>;
 }
 
 /// The clients for one scope of one cloud.

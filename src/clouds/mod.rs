@@ -6,6 +6,7 @@
 pub mod alibaba;
 mod api;
 mod assembly;
+pub mod audit;
 pub mod aws;
 mod caller;
 mod failure;

@@ -1,5 +1,6 @@
 //! Tries each call once, to find what the credentials may not do.
 
+use super::audit::{LogKey, LogQuery};
 use super::stacks::StackItem;
 use super::{Account, Api, Failure, Item, Operation, Outcome, Question, Trial};
 use crate::model::{Call, Provider, Purpose, ResourceKind, Str, Time};
@@ -49,7 +50,8 @@ pub async fn probe(
     if let Some(call) = provider.call_for(Purpose::AuditLog)
         && wanted(call)
     {
-        results.push((call, account.writes(region, "fleetdrift", now).await.into()));
+        let query = LogQuery { by: &LogKey::Resource("fleetdrift".into()), from: None, until: now };
+        results.push((call, account.writes(region, query).await.into()));
     }
     Ok(results)
 }

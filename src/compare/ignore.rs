@@ -1,11 +1,14 @@
 //! Ignore rules: what they match, and what a declaration itself ignores, leaves `findings` for `ignored`.
 
+mod index;
+
 use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
 use serde_json::Value as Json;
 
 use crate::model::{Difference, FieldId, Finding, FindingKind, Glob};
+use index::Index;
 
 /// Every part that is given must match.
 #[derive(Clone, Debug, Default)]
@@ -58,14 +61,10 @@ impl Rule {
         names.find(|name| name.eq_ignore_ascii_case(&without_underscores)).filter(|name| *name != written)
     }
 
-    /// Whether it has a part in silencing an ignored finding.
-    pub fn silences(&self, ignored: &Finding) -> bool {
-        let has_part_in = |difference: &Difference| {
-            let matches_value =
-                |pattern: &Pattern| odd_values(difference, ignored.kind).iter().any(|value| pattern.matches(value));
-            self.covers_field(&difference.field) && self.value.as_ref().is_none_or(matches_value)
-        };
-        self.covers(ignored) && (self.is_for_whole_findings() || ignored.differences.iter().any(has_part_in))
+    /// Whether it has a part in silencing a difference of a finding that it covers.
+    fn has_part_in(&self, difference: &Difference, kind: FindingKind) -> bool {
+        let matches_value = |pattern: &Pattern| odd_values(difference, kind).iter().any(|value| pattern.matches(value));
+        self.covers_field(&difference.field) && self.value.as_ref().is_none_or(matches_value)
     }
 
     fn is_for_whole_findings(&self) -> bool {
@@ -115,13 +114,68 @@ fn matches_any(part: &Option<Glob>, texts: &[Option<&str>]) -> bool {
     part.as_ref().is_none_or(|glob| texts.iter().flatten().any(|text| glob.matches(text)))
 }
 
+/// The config's rules, filed so that a finding is held only against the few that could match it.
+#[derive(Clone, Default)]
+pub struct Rules {
+    all: Vec<Rule>,
+    index: Index,
+}
+
+impl FromIterator<Rule> for Rules {
+    fn from_iter<I: IntoIterator<Item = Rule>>(rules: I) -> Self {
+        let all = Vec::from_iter(rules);
+        Self { index: Index::of(&all), all }
+    }
+}
+
+impl Rules {
+    pub fn all(&self) -> &[Rule] {
+        &self.all
+    }
+
+    /// For each rule, whether it has a part in silencing one of these findings.
+    pub fn used_by<'f>(&self, ignored: impl Iterator<Item = &'f Finding>) -> Vec<bool> {
+        let mut is_used = vec![false; self.all.len()];
+        for finding in ignored {
+            let of_finding = self.covering(self.index.for_finding(finding), finding);
+            for &position in &of_finding {
+                is_used[position] |= self.all[position].is_for_whole_findings();
+            }
+            for difference in &finding.differences {
+                for position in self.for_difference(difference, finding, &of_finding) {
+                    is_used[position] = is_used[position] || self.all[position].has_part_in(difference, finding.kind);
+                }
+            }
+        }
+        is_used
+    }
+
+    /// Those of these positions whose rules cover the finding.
+    fn covering(&self, mut positions: Vec<usize>, finding: &Finding) -> Vec<usize> {
+        positions.retain(|position| self.all[*position].covers(finding));
+        positions
+    }
+
+    /// `of_finding`, with the rules that are filed under this difference and cover its finding, in the config's order.
+    fn for_difference(&self, difference: &Difference, finding: &Finding, of_finding: &[usize]) -> Vec<usize> {
+        let mut positions = self.covering(self.index.for_difference(difference, finding.kind), finding);
+        positions.extend(of_finding);
+        positions.sort_unstable();
+        positions
+    }
+
+    fn in_force(&self, positions: &[usize], today: NaiveDate) -> Vec<&Rule> {
+        positions.iter().map(|position| &self.all[*position]).filter(|rule| !rule.has_expired(today)).collect()
+    }
+}
+
 /// Splits a finding into what stays open and what the rules silence.
-pub fn silence(mut finding: Finding, rules: &[Rule], today: NaiveDate) -> (Option<Finding>, Option<Finding>) {
-    let rules: Vec<&Rule> = rules.iter().filter(|rule| !rule.has_expired(today) && rule.covers(&finding)).collect();
-    if rules.is_empty() && finding.differences.iter().all(|difference| difference.ignored_because.is_none()) {
+pub fn silence(mut finding: Finding, rules: &Rules, today: NaiveDate) -> (Option<Finding>, Option<Finding>) {
+    if rules.all.is_empty() && finding.differences.iter().all(|difference| difference.ignored_because.is_none()) {
         return (Some(finding), None);
     }
-    if let Some(whole) = rules.iter().find(|rule| rule.is_for_whole_findings()) {
+    let of_finding = rules.covering(rules.index.for_finding(&finding), &finding);
+    if let Some(whole) = rules.in_force(&of_finding, today).into_iter().find(|rule| rule.is_for_whole_findings()) {
         finding.reason = Some(whole.reason.clone());
         return (None, Some(finding));
     }
@@ -129,7 +183,8 @@ pub fn silence(mut finding: Finding, rules: &[Rule], today: NaiveDate) -> (Optio
     let mut open = Vec::new();
     let mut silenced = Vec::new();
     for difference in std::mem::take(&mut finding.differences) {
-        let silencers = silencers(&difference, finding.kind, &rules);
+        let candidates = rules.in_force(&rules.for_difference(&difference, &finding, &of_finding), today);
+        let silencers = silencers(&difference, finding.kind, &candidates);
         reasons.extend(silencers.iter().map(|rule| rule.reason.clone()));
         reasons.extend(difference.ignored_because.as_deref().map(str::to_owned));
         if silencers.is_empty() && difference.ignored_because.is_none() {
@@ -156,6 +211,9 @@ fn silencers<'r>(difference: &Difference, kind: FindingKind, rules: &[&'r Rule])
     let rules: Vec<&Rule> = rules.iter().copied().filter(|rule| rule.covers_field(&difference.field)).collect();
     if let Some(for_any_value) = rules.iter().find(|rule| rule.value.is_none()) {
         return vec![for_any_value];
+    }
+    if rules.is_empty() {
+        return rules;
     }
     let mut silencers = Vec::new();
     for value in odd_values(difference, kind) {

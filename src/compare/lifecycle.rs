@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::declared::drop_explained_replacement;
 use super::declarers::fold_contributions;
 use super::rollouts::{self, Rollouts};
-use super::{Rule, Verdict, is_gone, silence};
+use super::{Rules, Verdict, is_gone, silence};
 use crate::model::{
     Checked, DeclarationKey, Difference, EVERY_FIELD, Estate, Finding, FindingKind, Need, Resolution, ResourceKind,
     Status, Str, Subject, SubjectKey, Time, Unverified, Value, within,
@@ -42,7 +42,7 @@ pub fn vanished<'a>(estate: &Estate, open: impl Iterator<Item = &'a Finding>) ->
     needs
 }
 
-pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &[Rule], now: Time) -> Outcome {
+pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &Rules, now: Time) -> Outcome {
     let mut outcome = Outcome::default();
     let judged = Judged::of(&verdicts);
     let mut judged_again = Vec::new();
@@ -66,7 +66,7 @@ pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &[
     }
 
     for (position, old) in judged_again {
-        outcome.resolved.extend(carry_forward(old, &mut verdicts[position]));
+        outcome.resolved.extend(carry_forward(old, &mut verdicts[position], now));
     }
     verdicts.retain(|one| !one.findings.is_empty() || !one.inspected.as_ref().is_some_and(|it| it.stands_alone));
     fold_contributions(&mut verdicts);
@@ -86,7 +86,7 @@ pub fn settle(mut verdicts: Vec<Verdict>, past: Past, estate: &Estate, rules: &[
 }
 
 impl Outcome {
-    fn add_finding(&mut self, finding: Finding, rules: &[Rule], now: Time) {
+    fn add_finding(&mut self, finding: Finding, rules: &Rules, now: Time) {
         let (mut open, mut ignored) = silence(finding, rules, now.date_naive());
         for part in open.iter_mut().chain(&mut ignored) {
             drop_explained_replacement(part);
@@ -96,7 +96,7 @@ impl Outcome {
     }
 
     /// Adds its findings, and returns its resource, whose status follows from those that the ignore rules leave open.
-    fn add_verdict(&mut self, Verdict { mut checked, findings, .. }: Verdict, rules: &[Rule], now: Time) -> Checked {
+    fn add_verdict(&mut self, Verdict { mut checked, findings, .. }: Verdict, rules: &Rules, now: Time) -> Checked {
         let first_own = self.findings.len();
         let first_ignored = self.ignored.len();
         for finding in findings {
@@ -216,7 +216,7 @@ fn stale(mut finding: Finding) -> Finding {
 type EqualFields = HashMap<String, Value>;
 
 /// Keeps in the verdict whatever of an old finding this scan could not see. If nothing is left of it, resolves it.
-fn carry_forward(old: Finding, verdict: &mut Verdict) -> Option<(Finding, Resolution)> {
+fn carry_forward(old: Finding, verdict: &mut Verdict, now: Time) -> Option<(Finding, Resolution)> {
     let equal: EqualFields = verdict.equal.iter().map(|entry| (entry.path.to_string(), entry.value.clone())).collect();
     let mut unseen = Vec::new();
     for difference in &old.differences {
@@ -225,7 +225,7 @@ fn carry_forward(old: Finding, verdict: &mut Verdict) -> Option<(Finding, Resolu
         }
     }
     if let Some(new) = verdict.findings.iter_mut().find(|new| new.id == old.id) {
-        new.since = old.since;
+        new.continue_from(&old, now);
         if !unseen.is_empty() {
             new.add_differences(unseen);
         }

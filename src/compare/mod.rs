@@ -38,7 +38,7 @@ pub use context::{Circumstances, Context, Target};
 pub use difference::{Mismatch, Remedy};
 pub use engine::{Comparison, Observed};
 pub use expected::{Excuse, Expected, Layer, Matching, Want};
-pub use ignore::{Pattern, Rule, odd_values, silence};
+pub use ignore::{Pattern, Rule, Rules, odd_values, silence};
 pub use images::{IMAGE_AGE, Machine, images_in_use, main_subjects};
 pub use inspection::{Blocked, Inspection, inspection_needs};
 pub use judge::{Claim, Judgement, judge};

@@ -188,10 +188,10 @@ impl VerdictBuilder {
                 name_loss(difference, target);
             }
             let mut finding = self.finding(kind, String::new());
-            finding.set_differences(differences);
             if let (FindingKind::Outdated, Some(since)) = (kind, self.outdated_since) {
                 finding.since = since.min(self.now);
             }
+            finding.set_differences(differences);
             if kind != FindingKind::SpecChange {
                 finding.lineage = self.lineage.clone();
             }

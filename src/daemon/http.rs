@@ -17,7 +17,7 @@ use super::guard::{guard, html};
 use super::refusal::{no_such_path, wrong_method};
 use super::sessions::Sessions;
 use super::streams::Streams;
-use super::{Current, Published, api, metrics, openapi, pages};
+use super::{Current, Published, api, history, metrics, openapi, pages};
 use crate::report::pages::{InventoryView, Notice};
 use crate::store::Store;
 
@@ -93,14 +93,15 @@ pub fn routes(state: AppState) -> Router {
         .route("/specs", get(pages::specs))
         .route("/runbook", get(|| async { html(&Notice::runbook()) }))
         .route("/sign-in", get(|| async { Redirect::to("./") }))
-        .route("/api/v1/resources/{*id}", get(api::resource))
-        .route("/api/v1/changes", get(api::changes))
+        .route("/api/v1/snapshots/{*id}", get(history::snapshot))
         .route("/api/v1/scans", post(api::scan))
         .route("/api/v1/openapi.json", get(|| async { Json(openapi()) }))
         .method_not_allowed_fallback(wrong_method)
         .route_layer(middleware::from_fn_with_state(state.clone(), take_turn))
         // Those that stream take their turns in `Streams`.
         .route("/api/v1/report", get(api::report))
+        .route("/api/v1/resources/{*id}", get(history::resource))
+        .route("/api/v1/changes", get(history::changes))
         .route_layer(middleware::from_fn_with_state(state.clone(), guard))
         // The routes from here on take no token.
         .route("/metrics", get(scrape))

@@ -5,6 +5,7 @@ mod api;
 mod client;
 mod control;
 mod guard;
+mod history;
 mod http;
 mod log;
 mod metrics;

@@ -6,8 +6,8 @@ use axum::http::{StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Response};
 use tokio::task::block_in_place;
 
-use super::api::find_resource;
 use super::guard::html;
+use super::history::find_resource;
 use super::http::App;
 use super::parameters::Parameters;
 use super::refusal::{ErrorPage, Refusal};

@@ -7,7 +7,7 @@ use axum::http::Uri;
 
 use super::http::is_for_api;
 use super::refusal::Refusal;
-use crate::model::{Time, nearest, parse_time};
+use crate::model::{GivenTime, Time, nearest};
 use crate::report::Filter;
 use crate::scan::now;
 
@@ -48,8 +48,16 @@ impl Parameters {
         self.values.remove(name)
     }
 
+    pub fn given_time(&mut self, name: &str) -> Result<Option<GivenTime>, Refusal> {
+        self.take(name).map(|text| GivenTime::parse(&text, now())).transpose().map_err(Refusal::bad_request)
+    }
+
     pub fn time(&mut self, name: &str) -> Result<Option<Time>, Refusal> {
-        self.take(name).map(|text| parse_time(&text, now())).transpose().map_err(Refusal::bad_request)
+        Ok(self.given_time(name)?.map(|given| given.start))
+    }
+
+    pub fn as_of(&mut self, name: &str) -> Result<Option<Time>, Refusal> {
+        Ok(self.given_time(name)?.map(GivenTime::as_of))
     }
 
     pub fn filter(&mut self) -> Filter {

@@ -9,7 +9,7 @@ use super::http::is_for_api;
 use super::openapi;
 use crate::model::nearest;
 use crate::report::pages::Notice;
-use crate::store::Forgotten;
+use crate::store::{Forgotten, Unanswerable};
 
 /// An error, sent as `{"error": "…"}`.
 pub struct Refusal {
@@ -38,7 +38,13 @@ impl Refusal {
 
 impl From<anyhow::Error> for Refusal {
     fn from(error: anyhow::Error) -> Self {
-        let status = if error.is::<Forgotten>() { StatusCode::NOT_FOUND } else { StatusCode::INTERNAL_SERVER_ERROR };
+        let status = if error.is::<Forgotten>() {
+            StatusCode::NOT_FOUND
+        } else if error.is::<Unanswerable>() {
+            StatusCode::BAD_REQUEST
+        } else {
+            StatusCode::INTERNAL_SERVER_ERROR
+        };
         Self::new(status, format!("{error:#}"))
     }
 }

@@ -11,12 +11,13 @@ mod owners;
 pub mod template;
 
 use crate::clouds::Listed;
+use crate::clouds::audit::Audited;
 use crate::compare::Compared;
 use crate::formats::Declarable;
 use crate::model::{Provider, Rows, words};
 
 /// One type of resource in one cloud. Each stage asks for its own part.
-pub trait Kind: Listed + Declarable + Compared + Sync {
+pub trait Kind: Listed + Declarable + Compared + Audited + Sync {
     fn provider(&self) -> Provider;
 }
 

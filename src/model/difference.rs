@@ -38,6 +38,9 @@ pub struct Difference {
     /// The edit to the declaration that would accept the live value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accept: Option<String>,
+    /// When a scan first found that the field differs. What a release before 0.5.0 stored lacks it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since: Option<Time>,
     /// When the live value was read, if that was before this scan.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen_at: Option<Time>,

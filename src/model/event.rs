@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Fields, Finding, Path, Resolution, Resource, Time, Value};
+use super::{Difference, Entry, Fields, Finding, Path, Resolution, Resource, Time, Value, some_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -51,6 +52,9 @@ pub struct Event {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resolution: Option<Resolution>,
     pub causes: Vec<Cause>,
+    /// For filters: the tags that the resource had before and after, in an event that has no finding.
+    #[serde(skip)]
+    pub tags: Vec<Arc<Entry>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -60,7 +64,7 @@ pub struct FieldChange {
     pub to: serde_json::Value,
 }
 
-/// A call in CloudTrail that could explain a finding.
+/// A call in CloudTrail that explains a finding, or some of its differences.
 #[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Cause {
     pub at: Time,
@@ -68,11 +72,40 @@ pub struct Cause {
     pub call: String,
     /// The caller's address, or the service that called for it.
     pub from: Option<String>,
+    /// The fields that it set. Empty for a call that launched or removed the resource.
+    #[serde(default)]
+    pub fields: Vec<String>,
+    /// The end of the scan that first saw what it did. What a release before 0.5.0 stored lacks it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen_at: Option<Time>,
+}
+
+impl Cause {
+    pub fn is_same_call(&self, other: &Self) -> bool {
+        self.at == other.at && self.who == other.who && self.call == other.call
+    }
+
+    /// False if each field that it set is equal again, or has been since.
+    pub fn still_explains(&self, finding: &Finding) -> bool {
+        let explains = |difference: &Difference| {
+            self.fields.iter().any(|field| *field == *difference.field) && difference.since <= self.seen_at
+        };
+        self.fields.is_empty() || finding.differences.iter().any(explains)
+    }
 }
 
 impl Event {
     pub fn new(at: Time, event: EventKind, resource: Resource) -> Self {
-        Self { at, event, resource, changes: Vec::new(), finding: None, resolution: None, causes: Vec::new() }
+        Self {
+            at,
+            event,
+            resource,
+            changes: Vec::new(),
+            finding: None,
+            resolution: None,
+            causes: Vec::new(),
+            tags: Vec::new(),
+        }
     }
 }
 
@@ -109,6 +142,9 @@ impl fmt::Display for Cause {
         write!(formatter, "{} called {} at {}", self.who, self.call, self.at.format("%F %T UTC"))?;
         if let Some(from) = &self.from {
             write!(formatter, " from {from}")?;
+        }
+        if !self.fields.is_empty() {
+            write!(formatter, ", for {}", some_of(&self.fields, 4))?;
         }
         Ok(())
     }

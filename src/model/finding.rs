@@ -1,6 +1,6 @@
 //! The results of a comparison. These types are the JSON report's, and are stored as such.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -266,6 +266,11 @@ impl Advice {
     }
 }
 
+impl FindingKind {
+    /// The kinds that someone's call must have brought about.
+    pub const CAUSED: [Self; 3] = [Self::Drift, Self::Missing, Self::Unmanaged];
+}
+
 impl Finding {
     pub fn new(kind: FindingKind, subject: Subject, message: String, since: Time) -> Self {
         Self {
@@ -288,9 +293,8 @@ impl Finding {
         }
     }
 
-    /// Whether someone's call must have brought it about.
     pub fn has_a_cause(&self) -> bool {
-        matches!(self.kind, FindingKind::Drift | FindingKind::Missing)
+        FindingKind::CAUSED.contains(&self.kind)
     }
 
     pub fn is_open_to_world(&self) -> bool {
@@ -309,6 +313,16 @@ impl Finding {
         }
     }
 
+    /// Takes over the times of the same finding as it was open before. A field that did not differ then does so `now`.
+    pub fn continue_from(&mut self, old: &Self, now: Time) {
+        self.since = old.since;
+        let since_of: HashMap<&str, Time> =
+            old.differences.iter().map(|one| (&*one.field, one.since.unwrap_or(old.since))).collect();
+        for difference in &mut self.differences {
+            difference.since = Some(since_of.get(&*difference.field).copied().unwrap_or(now));
+        }
+    }
+
     pub fn add_differences(&mut self, mut more: Vec<Difference>) {
         if !more.is_empty() {
             more.append(&mut self.differences);
@@ -319,6 +333,9 @@ impl Finding {
     /// Sets the differences, and the replacement and message that follow from them.
     pub fn set_differences(&mut self, mut differences: Vec<Difference>) {
         differences.sort_by(|a, b| (a.rank(), &*a.field).cmp(&(b.rank(), &*b.field)));
+        for difference in &mut differences {
+            difference.since.get_or_insert(self.since);
+        }
         let mut fields: Vec<_> = differences.iter().map(|difference| &difference.field).collect();
         // A change of a specification has a difference for each line that it hits.
         fields.dedup();

@@ -117,6 +117,12 @@ impl Report {
         self.scopes.values().map(|scope| &scope.scan)
     }
 
+    /// The calls that explain the finding as it is, newest first.
+    pub fn causes_of(&self, finding: &Finding) -> Vec<&Cause> {
+        let stored = self.causes.get(&finding.id).into_iter().flatten();
+        stored.filter(|cause| cause.still_explains(finding)).collect()
+    }
+
     /// No scan has ended, and one is under way or about to be.
     pub fn is_awaited(&self) -> bool {
         self.scopes.is_empty() && self.overview.problems.errors.is_empty() && !self.is_idle()

@@ -161,9 +161,20 @@ impl<'a> Card<'a> {
     }
 }
 
+/// All of one finding's, since each field can have another author. Of a group's members, only the first few.
 fn causes<'a>(entry: &Entry, report: &'a Report) -> Vec<&'a Cause> {
-    let of_each_finding = entry.findings.iter().filter_map(|finding| report.causes.get(&finding.id));
-    of_each_finding.flatten().take(MOST_CAUSES).collect()
+    let mut causes = Vec::new();
+    for finding in &entry.findings {
+        if causes.len() >= MOST_CAUSES {
+            break;
+        }
+        for cause in report.causes_of(finding) {
+            if !causes.contains(&cause) {
+                causes.push(cause);
+            }
+        }
+    }
+    causes
 }
 
 /// A stored finding of an older release has it only in its lineage.

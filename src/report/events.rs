@@ -1,6 +1,6 @@
 //! `history` and `changes`: events as field-level diffs.
 
-use std::io;
+use std::io::{self, Write};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -8,13 +8,15 @@ use serde::Serialize;
 use super::card::verdict_suffix;
 use super::row::{expected_text, live_text};
 use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, YELLOW, plain};
-use crate::model::{Event, EventKind, Resolution};
+use super::{Streamed, write_json};
+use crate::model::{Event, EventKind, Resolution, Resource, SCHEMA};
 
 #[derive(Serialize, JsonSchema)]
-pub struct Events {
-    pub schema: u32,
+pub struct Events<'a> {
+    schema: u32,
     /// Oldest first.
-    pub events: Vec<Event>,
+    #[schemars(with = "Vec<Event>")]
+    events: Streamed<'a, Event>,
 }
 
 /// One field of an event. It reads `field: {lead}{old}{separator}{new}`.
@@ -61,9 +63,14 @@ impl Event {
     }
 }
 
-pub fn text(events: &[Event], pen: &mut Pen) -> io::Result<()> {
+pub fn json<'a>(events: impl Iterator<Item = anyhow::Result<Event>> + 'a, out: &mut dyn Write) -> io::Result<()> {
+    write_json(&Events { schema: SCHEMA, events: Streamed::until_error(events) }, out)
+}
+
+pub fn text(events: impl Iterator<Item = anyhow::Result<Event>>, pen: &mut Pen) -> io::Result<()> {
     for event in events {
-        write_heading(event, pen)?;
+        let event = event.map_err(|error| io::Error::other(format!("{error:#}")))?;
+        write_heading(&event, pen)?;
         for line in event.lines() {
             let start = format!("    {}: {}", line.field, line.lead);
             pen.line(&[(PLAIN, &start), (CYAN, &line.old), (PLAIN, &line.separator), (YELLOW, &line.new)])?;
@@ -85,15 +92,19 @@ fn write_heading(event: &Event, pen: &mut Pen) -> io::Result<()> {
     let resource = &event.resource;
     let declared = event.finding.as_ref().and_then(|finding| finding.subject.declared.as_ref());
     let address = declared.map(|declared| declared.address.as_str());
-    let name = match &resource.name {
-        Some(name) if resource.name != resource.id => format!(" ({name})"),
-        _ => String::new(),
-    };
     pen.line(&[
         (DIM, &event.at.format("%FT%TZ  ")),
         (BOLD, &resource.id.as_deref().or(address).unwrap_or_default()),
-        (PLAIN, &name),
+        (PLAIN, &name_suffix(resource)),
         (colour, &format_args!("  {}", event.headline())),
         (DIM, &format_args!("  {} {}", resource.scope.account, resource.scope.region)),
     ])
+}
+
+/// ` (web)`, to follow an id. Empty if the resource has no other name.
+pub(super) fn name_suffix(resource: &Resource) -> String {
+    match &resource.name {
+        Some(name) if resource.name != resource.id => format!(" ({name})"),
+        _ => String::new(),
+    }
 }

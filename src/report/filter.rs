@@ -34,7 +34,7 @@ pub struct Filter {
 }
 
 /// An empty list admits everything.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ParsedFilter {
     pub(super) finding_kinds: Vec<FindingKind>,
     pub(super) resource_kinds: Vec<ResourceKind>,
@@ -49,6 +49,7 @@ pub struct ParsedFilter {
     pub(super) description: Option<String>,
 }
 
+#[derive(Clone)]
 pub(super) struct NameFilter {
     pub of: NameOf,
     pub pattern: Glob,
@@ -63,6 +64,7 @@ pub(super) enum NameOf {
     Owner,
 }
 
+#[derive(Clone)]
 pub(super) struct TagFilter {
     pub key: Glob,
     pub value: Glob,

@@ -25,7 +25,7 @@ pub struct JsonReport<'a> {
     findings: Vec<&'a Finding>,
     ignored: Vec<&'a Finding>,
     /// The calls that likely caused findings, by finding id.
-    causes: BTreeMap<&'a str, &'a [Cause]>,
+    causes: BTreeMap<&'a str, Vec<&'a Cause>>,
 }
 
 #[derive(Serialize, schemars::JsonSchema)]
@@ -71,11 +71,12 @@ pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     super::write_json(&body, out)
 }
 
-fn causes_of_open_findings(report: &Report) -> BTreeMap<&str, &[Cause]> {
+fn causes_of_open_findings(report: &Report) -> BTreeMap<&str, Vec<&Cause>> {
     let mut by_finding = BTreeMap::new();
     for finding in report.findings() {
-        if let Some(causes) = report.causes.get(&finding.id) {
-            by_finding.insert(finding.id.as_str(), causes.as_slice());
+        let causes = report.causes_of(finding);
+        if !causes.is_empty() {
+            by_finding.insert(finding.id.as_str(), causes);
         }
     }
     by_finding

@@ -3,6 +3,7 @@
 mod advice;
 mod alert;
 mod card;
+pub mod changes;
 pub mod doctor;
 mod entries;
 pub mod events;
@@ -25,6 +26,7 @@ pub mod rules;
 mod sarif;
 mod search;
 mod selection;
+pub mod show;
 pub mod spec;
 mod streamed;
 pub mod style;

@@ -90,6 +90,13 @@ fn notes(entry: &Entry, differences: &[&Difference]) -> String {
     if differences.len() < entry.findings.len() {
         notes.push(format!("on {} of them", differences.len()));
     }
+    // The card itself says since when its findings are open.
+    let opened_at = entry.findings.iter().map(|finding| finding.since).min();
+    if let Some(since) = differences.iter().filter_map(|difference| difference.since).min()
+        && Some(since) != opened_at
+    {
+        notes.push(format!("since {}", since.format(TO_THE_MINUTE)));
+    }
     if let Some(seen_at) = worst.seen_at {
         notes.push(format!("as read at {}", seen_at.format(TO_THE_MINUTE)));
     }

@@ -24,14 +24,7 @@ pub struct Selection<'a> {
 impl<'a> Selection<'a> {
     /// Refuses a name or tag that nothing in a complete report has.
     pub fn new(filter: &'a ParsedFilter, report: &'a Report) -> Result<Self, String> {
-        // Working out ownership walks the whole report, and only names need it.
-        let ownership = if filter.names.is_empty() { Ownership::default() } else { Ownership::of(report) };
-        let search = filter.search.as_ref().map(|text| Search::new(text, report)).transpose()?;
-        let mut selection = Self { filter, ownership, tagging: Tagging::default(), marked: HashSet::new(), search };
-        if filter.tag.is_some() || filter.alert.is_some() {
-            selection.tagging = Tagging::of(report);
-            selection.marked = selection.marked_subjects(report);
-        }
+        let selection = Self::unchecked(filter, report)?;
         // What an incomplete report lacks may be in the part that was not read.
         if report.errors().is_empty() {
             if let Some(tag) = &filter.tag {
@@ -43,6 +36,19 @@ impl<'a> Selection<'a> {
             if let Some(scope) = &filter.scope {
                 check_scope(scope, report)?;
             }
+        }
+        Ok(selection)
+    }
+
+    /// Takes names and tags that the report lacks too.
+    pub fn unchecked(filter: &'a ParsedFilter, report: &'a Report) -> Result<Self, String> {
+        // Working out ownership walks the whole report, and only names need it.
+        let ownership = if filter.names.is_empty() { Ownership::default() } else { Ownership::of(report) };
+        let search = filter.search.as_ref().map(|text| Search::new(text, report)).transpose()?;
+        let mut selection = Self { filter, ownership, tagging: Tagging::default(), marked: HashSet::new(), search };
+        if filter.tag.is_some() || filter.alert.is_some() {
+            selection.tagging = Tagging::of(report);
+            selection.marked = selection.marked_subjects(report);
         }
         Ok(selection)
     }

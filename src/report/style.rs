@@ -21,6 +21,7 @@ pub const CYAN: Style = AnsiColor::Cyan.on_default();
 
 /// How reports format a time.
 pub const TO_THE_MINUTE: &str = "%Y-%m-%d %H:%M UTC";
+pub const TO_THE_SECOND: &str = "%Y-%m-%d %H:%M:%S UTC";
 
 /// Shows control codes and direction overrides as escapes, so that a tag cannot drive the terminal or forge a line.
 pub struct Safe<T>(pub T);

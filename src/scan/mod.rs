@@ -60,6 +60,7 @@ pub use template_search::{FoundTemplate, TemplateSearch};
 /// The parts of a scan. Each keeps what it needs from one scan to the next.
 pub struct Scanner {
     settings: Arc<Settings>,
+    configured_at: Time,
     pub store: Option<Arc<Store>>,
     pub meter: Arc<Meter>,
     digester: Digester,
@@ -93,6 +94,7 @@ impl Scanner {
             limit: ConcurrencyLimit::new(settings.concurrency),
             reader: ScopeReader::new(&settings),
             audit_log: AuditLog::default(),
+            configured_at: now(),
             digester,
             settings,
             store,
@@ -161,7 +163,7 @@ impl Scanner {
         if let Some(store) = &self.store {
             report.causes = Arc::new(store.causes(None).await.unwrap_or_default());
         }
-        report.notices = notices::of_ignore_rules(&self.settings.ignore, report, now().date_naive());
+        report.notices = notices::of_ignore_rules(&self.settings.ignore, self.configured_at, report, now());
     }
 
     /// Ends when a target that the last plan went without has answered, so that it is worth planning again.

@@ -1,34 +1,27 @@
 //! Warnings of ignore rules that no longer do anything. It takes a whole report to tell.
 
-use std::collections::HashMap;
+use crate::compare::Rules;
+use crate::model::{Problem, Report, Time};
 
-use chrono::NaiveDate;
-
-use crate::compare::Rule;
-use crate::model::{Finding, Problem, Report};
-
-pub fn of_ignore_rules(rules: &[Rule], report: &Report, today: NaiveDate) -> Vec<Problem> {
-    let mut ignored_by_id: HashMap<&str, Vec<&Finding>> = HashMap::new();
-    for finding in report.ignored() {
-        ignored_by_id.entry(finding.subject.resource.id.as_deref().unwrap_or_default()).or_default().push(finding);
-    }
-    let is_used = |rule: &Rule| {
-        // Trying the findings of the rule's own id first keeps thousands of rules quick.
-        let likely = rule.id.as_ref().and_then(|id| ignored_by_id.get(id.to_string().as_str()));
-        likely.into_iter().flatten().copied().chain(report.ignored()).any(|finding| rule.silences(finding))
-    };
-    // What could not be read, or is another shard's, may be just what a rule is for.
-    let has_every_finding = report.errors().is_empty() && report.overview.elsewhere.is_empty();
+/// `read_at` is when the rules came into force.
+pub fn of_ignore_rules(rules: &Rules, read_at: Time, report: &Report, now: Time) -> Vec<Problem> {
+    // What could not be read, is another shard's, or was last scanned under other rules may be just what a rule is for.
+    let has_every_finding = report.errors().is_empty()
+        && report.overview.elsewhere.is_empty()
+        && !report.is_awaited()
+        && report.scans().all(|scan| scan.started_at >= read_at);
 
     let mut notices = Vec::new();
-    for rule in rules {
+    for (rule, is_used) in rules.all().iter().zip(rules.used_by(report.ignored())) {
         let fault = if let Some(until) = rule.until
-            && rule.has_expired(today)
+            && rule.has_expired(now.date_naive())
         {
             format!("expired on {until}; renew or remove it")
+        } else if is_used {
+            continue;
         } else if let Some(meant) = rule.intended_field() {
             format!("matches no field; did you mean {meant}?")
-        } else if has_every_finding && !is_used(rule) {
+        } else if has_every_finding {
             "matches no finding; remove it, unless what it is for comes and goes".to_owned()
         } else {
             continue;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::compare::{Rule, silence};
+use crate::compare::{Rules, silence};
 use crate::formats::Written;
 use crate::model::{
     Checked, Declaration, Finding, FindingKind, Overview, Problem, Problems, Report, Scan, Scope, ScopeReport, Status,
@@ -24,7 +24,7 @@ pub fn impact(
     declarations: &[Arc<Declaration>],
     mut problems: Problems,
     catalog: &Catalog,
-    ignore: &[Rule],
+    ignore: &Rules,
     at: Time,
 ) -> Report {
     let mut scopes = BTreeMap::new();

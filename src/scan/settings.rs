@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::sources::Connectivity;
 use super::{Region, Shard, Source, SpecSource, Target};
 use crate::clouds::CloudSettings;
-use crate::compare::Rule;
+use crate::compare::Rules;
 use crate::files::Input;
 use crate::formats::Loaded;
 use crate::model::{MaxAge, Str};
@@ -33,7 +33,7 @@ pub struct Settings {
     pub allowed_backends: Allowed,
     pub provider_configs: BTreeMap<Str, Str>,
     pub specs: Vec<SpecSource>,
-    pub ignore: Vec<Rule>,
+    pub ignore: Rules,
     pub deep: bool,
     /// `None` for no limit.
     pub max_image_age: Option<MaxAge>,
@@ -72,7 +72,7 @@ impl Default for Settings {
             allowed_backends: Allowed::default(),
             provider_configs: BTreeMap::new(),
             specs: Vec::new(),
-            ignore: Vec::new(),
+            ignore: Rules::default(),
             deep: false,
             max_image_age: None,
             attribute_budget: None,

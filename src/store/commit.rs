@@ -28,7 +28,7 @@ pub struct Commit<'a> {
     pub resolved: &'a [(Finding, Resolution)],
     /// `None` leaves the stored ones as they are.
     pub readings: Option<&'a Readings>,
-    /// Which of the opened findings to queue for [`Store::due_lookup`].
+    /// Which of the opened findings to queue for [`Store::due_lookups`].
     pub needs_lookup: fn(&Finding) -> bool,
 }
 
@@ -61,6 +61,9 @@ impl Store {
             writer.snapshots(commit.estate, commit.templates, &commit.report.resources).await?;
             writer.resolve_findings(commit.resolved).await?;
             writer.open_findings(commit.opened, commit.needs_lookup).await?;
+            if scan.scope.provider.has_audit_log() {
+                writer.queue_revised_findings().await?;
+            }
             if let Some(readings) = commit.readings {
                 readings::replace(&mut db, scope, readings).await?;
             }

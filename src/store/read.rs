@@ -32,8 +32,8 @@ pub struct Recalled {
     pub memory: Memory,
 }
 
-struct StoredScan {
-    scan: Scan,
+pub(super) struct StoredScan {
+    pub scan: Scan,
     /// The version of the code that turned the cloud's answers into its snapshots.
     normaliser: i64,
 }
@@ -176,7 +176,7 @@ async fn scope_report(db: &mut SqliteConnection, scope: &Scope, at: i64) -> Resu
 }
 
 /// The last scan up to `at`.
-async fn last_scan(db: &mut SqliteConnection, scope: i64, at: i64) -> Result<Option<StoredScan>> {
+pub(super) async fn last_scan(db: &mut SqliteConnection, scope: i64, at: i64) -> Result<Option<StoredScan>> {
     let query = "SELECT body, normaliser FROM scans WHERE scope_id = ? AND at <= ? ORDER BY at DESC LIMIT 1";
     let row: Option<ScanRow> = sqlx::query_as(query).bind(scope).bind(at).fetch_optional(&mut *db).await?;
     let Some(row) = row else { return Ok(None) };

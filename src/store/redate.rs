@@ -64,6 +64,9 @@ impl Redating {
         sqlx::query(MOVE_TIMES).bind(serde_json::to_string(&self.moves)?).execute(&mut *db).await?;
         for update in [
             "UPDATE findings SET look_up_at = ?1 WHERE look_up_at > ?1",
+            // These causes were looked for between the wrong times.
+            "UPDATE findings SET causes = NULL, look_up_at = opened_at
+             WHERE EXISTS (SELECT 1 FROM json_each(causes) WHERE unixepoch(value ->> 'seen_at') * 1000 > ?1)",
             "UPDATE spec_versions SET stored_at = ?1 WHERE stored_at > ?1",
         ] {
             sqlx::query(update).bind(self.now).execute(&mut *db).await?;
@@ -98,7 +101,14 @@ impl Redating {
         for scope in scopes {
             for series in [records::FINDING, records::IGNORED] {
                 let wanted = Wanted { scope, series, after: self.now, texts: None };
-                rewrites.edit(db, wanted, |_, finding: &mut Finding| self.redate(&mut finding.since)).await?;
+                rewrites
+                    .edit(db, wanted, |_, finding: &mut Finding| {
+                        self.redate(&mut finding.since);
+                        for since in finding.differences.iter_mut().filter_map(|difference| difference.since.as_mut()) {
+                            self.redate(since);
+                        }
+                    })
+                    .await?;
             }
         }
         rewrites.apply(db).await?;

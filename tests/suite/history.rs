@@ -1,11 +1,13 @@
-//! The stored past, and who did it.
+//! The stored past.
+
+mod changes;
+mod show;
 
 use serde_json::{Value, json};
 
 use crate::check::one_instance;
-use crate::support::binary::{eventually, findings, manifest};
+use crate::support::binary::{findings, manifest};
 use crate::support::cloud::Fault;
-use crate::support::trail::Logged;
 
 fn told(events: &Value) -> Vec<String> {
     let line = |event: &Value| {
@@ -103,47 +105,4 @@ fn a_finding_is_revised_when_any_of_its_fields_is_another_and_not_when_only_a_va
     assert_eq!(revisions_with("abcde", "wrong"), 0);
     assert_eq!(revisions_with("abcde", "worse"), 0);
     assert_eq!(revisions_with("abcdf", "worse"), 1);
-}
-
-fn event(call: &str, who: &str, more: Value) -> Logged {
-    let long_ago = chrono::Utc::now() - chrono::Duration::days(1);
-    Logged::call(call, who, json!({"token": "hunter2"})).on(&["i-a"]).at(long_ago).with(more)
-}
-
-#[test]
-fn a_late_event_is_found_stored_and_shown_and_calls_that_explain_nothing_are_not() {
-    let (cloud, sandbox) = one_instance();
-    cloud.edit(|estate| {
-        estate.trail = ["CreateTags", "StartInstances", "DescribeInstanceAttribute"]
-            .map(|call| event(call, "bystander", json!({})))
-            .into()
-    });
-    sandbox
-        .write("web.yaml", manifest("Instance", "web", "i-a", "instanceType: t3.large"))
-        .write("c.toml", "[cloudtrail]\nretry = '3s'");
-    let daemon = sandbox.serve("web.yaml --config c.toml");
-    eventually("the first look", || cloud.take_calls().get("LookupEvents").copied());
-    let refused = event("ModifyInstanceAttribute", "bystander", json!({"errorCode": "Client.UnauthorizedOperation"}));
-    cloud.edit(|estate| estate.trail.extend([refused, event("ModifyInstanceAttribute", "ops", json!({}))]));
-    let said = "user/ops called ModifyInstanceAttribute at";
-    eventually("the cause is shown", || daemon.get("/resource?id=i-a").1.contains(said).then_some(()));
-    daemon.terminate();
-    for text in [sandbox.run("report").stdout, sandbox.run("history i-a").stdout] {
-        assert!(text.contains(said) && !text.contains("bystander") && !text.contains("cloudtrailv2"), "{text}");
-    }
-    assert!(!sandbox.read("fleetdrift.db").contains("hunter2"));
-}
-
-#[test]
-fn a_trail_that_is_denied_or_hangs_spoils_no_scan_and_leaves_a_link() {
-    for fault in [Fault::Denied, Fault::Slow(std::time::Duration::from_secs(600))] {
-        let (cloud, sandbox) = one_instance();
-        cloud.fail("LookupEvents", fault, 0..usize::MAX);
-        let daemon =
-            sandbox.write("web.yaml", manifest("Instance", "web", "i-a", "instanceType: t3.large")).serve("web.yaml");
-        eventually("the look", || cloud.take_calls().get("LookupEvents").copied());
-        assert_eq!(daemon.scan()["complete"], true);
-        assert!(sandbox.run("report").stdout.contains("cloudtrailv2/home?region=us-east-1#/events?ResourceName=i-a"));
-        assert_eq!(cloud.take_calls().get("LookupEvents"), None);
-    }
 }

@@ -11,6 +11,7 @@ mod attachments;
 mod attributes;
 mod bad_input;
 mod cases;
+mod causes;
 mod check;
 mod cloudformation;
 mod cluster;

@@ -70,3 +70,19 @@ fn a_storm_of_signals_is_a_few_reloads_and_the_last_config_takes_effect() {
     assert!(daemon.events("config reloaded").len() < 20);
     assert!(daemon.terminate().success());
 }
+
+#[test]
+fn a_new_ignore_rule_is_judged_only_by_a_scan_that_applied_it() {
+    let (_cloud, sandbox) = one_instance();
+    let source = "[[source]]\npath = 'a.yaml'\n";
+    sandbox.write("a.yaml", manifest("Instance", "a", "i-a", "keyName: other")).write("c.toml", source);
+    let daemon = sandbox.serve("--config c.toml");
+    daemon.scan();
+    let rules = "[[ignore]]\nfield = 'KeyName'\nreason = 'right'\n[[ignore]]\nid = 'i-z'\nreason = 'idle'\n";
+    sandbox.write("c.toml", format!("{source}{rules}"));
+    daemon.signal("HUP");
+    eventually("the reload", || daemon.events("config reloaded").pop());
+    assert_eq!(findings(&daemon.scan()), [""; 0]);
+    let logged = format!("{:?}", daemon.events("warning"));
+    assert!(logged.contains("idle") && !logged.contains("right"), "{logged}");
+}

@@ -8,10 +8,11 @@ use super::client::{Client, Endpoint};
 use super::credentials::{self, Provided};
 use super::services::{ECS, STS};
 use super::{AlibabaApi, Endpoints};
+use crate::clouds::audit::{LogQuery, Write};
 use crate::clouds::caller::Caller;
 use crate::clouds::failure::non_empty;
 use crate::clouds::{Access, Account, Api, Failure, Meter, Reached};
-use crate::model::{Call, Cause, Digester, Provider, Scope, Str, Time, UNKNOWN};
+use crate::model::{Call, Digester, Provider, Scope, Str, UNKNOWN};
 
 pub const GET_IDENTITY: Call = Call(&STS.support("GetCallerIdentity"));
 pub const DESCRIBE_REGIONS: Call = Call(&ECS.support("DescribeRegions"));
@@ -83,7 +84,7 @@ impl Account for AlibabaAccount {
     }
 
     /// ActionTrail is not read.
-    fn writes<'a>(&'a self, _: &'a Str, _: &'a str, _: Time) -> BoxFuture<'a, Result<Vec<Cause>, Failure>> {
+    fn writes<'a>(&'a self, _: &'a Str, _: LogQuery<'a>) -> BoxFuture<'a, Result<Vec<Write>, Failure>> {
         Box::pin(async { Ok(Vec::new()) })
     }
 }

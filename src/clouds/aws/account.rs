@@ -12,10 +12,11 @@ use futures::future::BoxFuture;
 use super::role::Assumed;
 use super::sdk::Paged;
 use super::{AwsApi, EC2, ORGANIZATIONS, STS, trail};
+use crate::clouds::audit::{LogQuery, Write};
 use crate::clouds::caller::Caller;
 use crate::clouds::failure::non_empty;
 use crate::clouds::{Account, Api, Failure, Meter, Role};
-use crate::model::{Call, Cause, Digester, Provider, Scope, Str, Time, UNKNOWN};
+use crate::model::{Call, Digester, Provider, Scope, Str, UNKNOWN};
 
 pub const GET_IDENTITY: Call = Call(&STS.support("GetCallerIdentity"));
 pub const DESCRIBE_REGIONS: Call = Call(&EC2.support("DescribeRegions"));
@@ -101,13 +102,8 @@ impl Account for AwsAccount {
         })
     }
 
-    fn writes<'a>(
-        &'a self,
-        region: &'a Str,
-        resource: &'a str,
-        until: Time,
-    ) -> BoxFuture<'a, Result<Vec<Cause>, Failure>> {
-        Box::pin(async move { trail::writes(&self.clients(region), resource, until).await })
+    fn writes<'a>(&'a self, region: &'a Str, query: LogQuery<'a>) -> BoxFuture<'a, Result<Vec<Write>, Failure>> {
+        Box::pin(async move { trail::writes(&self.clients(region), query).await })
     }
 }
 

@@ -1,26 +1,21 @@
 //! CloudTrail: the calls that changed per-instance attributes, for a whole region at once.
 
 use aws_sdk_cloudtrail::primitives::DateTime;
-use aws_sdk_cloudtrail::types::{Event, LookupAttribute, LookupAttributeKey};
+use aws_sdk_cloudtrail::types::Event;
 use chrono::TimeDelta;
 
 use super::AwsApi;
-use super::trail::LOOKUP_EVENTS;
+use super::trail::{LOOKUP_EVENTS, lookup};
 use crate::clouds::Failure;
+use crate::clouds::audit::LogKey;
 use crate::clouds::trail::{Change, Logged, LoggedChange};
 use crate::document::Node;
 use crate::model::{FieldId, Kind, Provider, Purpose, Time, Value};
 
 /// The log gives the newest first, so what these pages hold is whole from its oldest event on.
 pub async fn since(api: &AwsApi, from: Time, most_pages: usize) -> Result<Logged, Failure> {
-    let by_name = LookupAttribute::builder()
-        .attribute_key(LookupAttributeKey::EventName)
-        .attribute_value("ModifyInstanceAttribute");
-    let request = aws_sdk_cloudtrail::Client::new(&api.config)
-        .lookup_events()
-        .lookup_attributes(by_name.build().expect("both parts are set"))
-        .start_time(DateTime::from_secs(from.timestamp()))
-        .max_results(50);
+    let request =
+        lookup(api, &LogKey::Call("ModifyInstanceAttribute")).start_time(DateTime::from_secs(from.timestamp()));
     let call = Provider::Aws.call_for(Purpose::Attribute);
     let fields = Vec::from_iter(FieldId::all().filter(|field| field.seen.call() == call));
 

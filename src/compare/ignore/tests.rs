@@ -37,7 +37,7 @@ fn drift_in(fields: &[&str]) -> Finding {
 }
 
 fn apply(rules: &[&str], finding: &Finding) -> (Option<Finding>, Option<Finding>) {
-    let rules: Vec<Rule> = rules.iter().copied().map(rule).collect();
+    let rules: Rules = rules.iter().copied().map(rule).collect();
     silence(finding.clone(), &rules, now().date_naive())
 }
 
@@ -87,7 +87,7 @@ fn every_part_of_a_rule_must_match() {
         ("kind=drift region=us-* field=KeyName", false),
     ] {
         assert_eq!(is_ignored(&[text], &drift), ignored, "{text}");
-        assert_eq!(rule(text).silences(&drift), ignored, "{text}");
+        assert_eq!(Rules::from_iter([rule(text)]).used_by([&drift].into_iter()), [ignored], "{text}");
     }
 }
 
@@ -203,7 +203,8 @@ fn each_part_keeps_the_id_and_age_and_has_its_own_replacement_and_message() {
 fn a_rule_holds_through_its_last_day() {
     let today = now().date_naive();
     for (until, holds) in [(None, true), (Some(today), true), (Some(yesterday().date_naive()), false)] {
-        let (open, ignored) = silence(drift_in(&["KeyName"]), &[Rule { until, ..rule("id=*") }], today);
+        let (open, ignored) =
+            silence(drift_in(&["KeyName"]), &Rules::from_iter([Rule { until, ..rule("id=*") }]), today);
         assert_eq!(ignored.is_some(), holds, "{until:?}");
         assert_eq!(open.is_none(), holds, "{until:?}");
     }
@@ -221,4 +222,33 @@ fn a_field_in_a_formats_spelling_is_recognised() {
     ] {
         assert_eq!(rule(text).intended_field(), intended, "{text}");
     }
+}
+
+#[test]
+fn the_index_offers_every_rule_that_matches_and_few_of_many_that_do_not() {
+    let mut drift = drift_in(&["KeyName", "Tags[é]"]);
+    drift.tags.insert("team".into(), "core".into());
+    let id = drift.subject.resource.id.clone().unwrap();
+    let parts = [("id", &*id), ("field", "KeyName"), ("field", "Tags[é]"), ("value", "b"), ("kind", "drift")];
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut starred = |text: &str| -> String {
+        text.chars().map(|character| [character, character, character, '*', 'x'][random.usize(..5)]).collect()
+    };
+    let mut rules = Vec::new();
+    for round in 0..3000 {
+        let (name, text) = parts[round % parts.len()];
+        let tag = if round % 2 == 0 { format!("tag={}:{}", starred("team"), starred("core")) } else { String::new() };
+        rules.push(rule(&format!("{name}={} {tag}", starred(text))));
+    }
+    let matches = |rule: &Rule| {
+        let has_part = drift.differences.iter().any(|difference| rule.has_part_in(difference, Drift));
+        rule.covers(&drift) && has_part
+    };
+    let one_by_one = Vec::from_iter(rules.iter().map(matches));
+    assert!(one_by_one.iter().filter(|matches| **matches).count() > 300);
+    assert_eq!(Rules::from_iter(rules).used_by([&drift].into_iter()), one_by_one);
+
+    let others = Vec::from_iter((0..3000).map(|number| rule(&format!("id=*other-{number} field=KeyName value=b"))));
+    let index = Index::of(&others);
+    assert!(index.for_finding(&drift).is_empty() && index.for_difference(&drift.differences[0], Drift).is_empty());
 }

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::compare::Rule;
 use crate::compare::VerdictBuilder;
 use crate::compare::examples::{
     self, ID, declaration, declared, difference, empty_estate, estate_with, fields, finding, now, scope, text,
@@ -74,7 +75,7 @@ fn verdict(estate: &Estate, id: &str, declaration: Option<&Declaration>, seen: &
 }
 
 fn settle_after(findings: Vec<Finding>, verdicts: Vec<Verdict>, estate: &Estate, rules: &[Rule]) -> Outcome {
-    settle(verdicts, Past { findings, resources: Vec::new() }, estate, rules, now())
+    settle(verdicts, Past { findings, resources: Vec::new() }, estate, &rules.iter().cloned().collect(), now())
 }
 
 /// Settles an old finding with a verdict on the same subject.

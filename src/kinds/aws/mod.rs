@@ -12,4 +12,5 @@ pub mod launcher;
 pub mod network_interface;
 pub mod node_group;
 pub mod security_group;
+mod tagging;
 pub mod volume;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::decide::{Evidence, decide};
 use super::findings::{self, Settled};
 use super::{Assignment, Index, SearchResult};
-use crate::compare::Rule;
+use crate::compare::Rules;
 use crate::model::{Finding, Problem, Resolution, Scope, Time, Unplaced};
 use crate::scan::plan::{Job, Plan, PlanContext};
 use crate::scan::{cannot_write, now};
@@ -65,7 +65,7 @@ impl Census {
     }
 
     /// `None` until every scope has reported.
-    pub(in crate::scan) async fn conclude(&mut self, store: Option<&Store>, ignore: &[Rule]) -> Option<Concluded> {
+    pub(in crate::scan) async fn conclude(&mut self, store: Option<&Store>, ignore: &Rules) -> Option<Concluded> {
         if !self.awaited.is_empty() {
             return None;
         }

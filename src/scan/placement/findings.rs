@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::decide::{Decision, Decisions};
 use super::{Index, Placement, Search, passed_over, unknown};
-use crate::compare::{Rule, silence};
+use crate::compare::{Rules, silence};
 use crate::formats::Loaded;
 use crate::model::{
     Checked, Declaration, Declared, Finding, FindingKind, Problem, Resolution, Status, Str, Subject, Time, Unplaced,
@@ -36,7 +36,7 @@ pub fn settle(
     loaded: &Loaded,
     decisions: &Decisions,
     before: &[Finding],
-    ignore: &[Rule],
+    ignore: &Rules,
     at: Time,
 ) -> Settled {
     let Raised { mut unplaced, mut findings, .. } = raise(placement, &decisions.all, at);

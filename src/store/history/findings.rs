@@ -1,10 +1,12 @@
 //! The events of findings: opened, revised and resolved.
 
 use anyhow::Result;
-use sqlx::{AssertSqlSafe, SqliteConnection};
+use futures::TryStreamExt;
+use sqlx::SqliteConnection;
 
-use super::Selection;
-use crate::model::{Event, EventKind, Finding};
+use super::Span;
+use crate::model::{Cause, Event, EventKind, Finding};
+use crate::store::lookups::stored_causes;
 use crate::store::{Body, time};
 
 /// One finding, from when it opened to when it was resolved.
@@ -44,50 +46,64 @@ const SUCCESSIONS: &str = "
     CROSS JOIN bodies AS new_body ON new_body.id = new.rowid
     WHERE old.series != 'checked' AND old.series = 'finding'";
 
-pub(super) async fn openings_and_resolutions(
-    db: &mut SqliteConnection,
-    selection: Selection<'_>,
-) -> Result<Vec<Event>> {
-    let with = |condition| sqlx::query_as::<_, FindingRow>(AssertSqlSafe(format!("{FINDINGS} WHERE {condition}")));
-    let query = match selection {
-        Selection::Resource(id) => with("subject_id = ?1 OR subject_id BETWEEN ?1 || ':' AND ?1 || ';'").bind(id),
-        Selection::Period { after, until } => {
-            with("opened_at BETWEEN ?1 + 1 AND ?2 OR resolved_at BETWEEN ?1 + 1 AND ?2").bind(after).bind(until)
+pub(super) async fn openings_and_resolutions(db: &mut SqliteConnection, span: &Span) -> Result<Vec<Event>> {
+    let condition = match span.id {
+        Some(_) => {
+            "(subject_id = ?3 OR subject_id BETWEEN ?3 || ':' AND ?3 || ';')
+             AND +opened_at <= ?2 AND coalesce(resolved_at > ?1, TRUE)"
         }
+        None => "(opened_at > ?1 AND opened_at <= ?2 OR resolved_at > ?1 AND resolved_at <= ?2)",
     };
+    let mut rows = span.query::<FindingRow>(format!("{FINDINGS} WHERE {condition}")).fetch(db);
     let mut events = Vec::new();
-    for row in query.fetch_all(db).await? {
-        let finding: Finding = row.body.parse()?;
-        let causes = match &row.causes {
-            Some(causes) => serde_json::from_str(causes)?,
-            None => Vec::new(),
-        };
-        events.push(Event { causes, ..event(row.opened_at, EventKind::Opened, finding.clone()) });
-        if let Some(resolved_at) = row.resolved_at {
+    while let Some(row) = rows.try_next().await? {
+        if span.includes(row.opened_at) {
+            let mut causes = stored_causes(row.causes.as_deref(), row.resolved_at)?;
+            causes.retain(|cause| cause.seen_at.is_none_or(|at| at == time(row.opened_at)));
+            events.push(Event { causes, ..event(row.opened_at, EventKind::Opened, row.body.parse()?) });
+        }
+        if let Some(resolved_at) = row.resolved_at.filter(|at| span.includes(*at)) {
             let resolution = row.resolution.and_then(|word| word.parse().ok());
-            events.push(Event { resolution, ..event(resolved_at, EventKind::Resolved, finding) });
+            events.push(Event { resolution, ..event(resolved_at, EventKind::Resolved, row.body.parse()?) });
         }
     }
     Ok(events)
 }
 
-pub(super) async fn revisions(db: &mut SqliteConnection, selection: Selection<'_>) -> Result<Vec<Event>> {
-    let with = |condition| sqlx::query_as::<_, SuccessionRow>(AssertSqlSafe(format!("{SUCCESSIONS} AND {condition}")));
-    let query = match selection {
-        Selection::Resource(id) => with("old.key IN (SELECT finding_id FROM findings WHERE subject_id = ?)").bind(id),
-        Selection::Period { after, until } => {
-            with("old.scope_id IN (SELECT id FROM scopes) AND old.valid_to BETWEEN ? + 1 AND ?").bind(after).bind(until)
-        }
+pub(super) async fn revisions(db: &mut SqliteConnection, span: &Span) -> Result<Vec<Event>> {
+    let condition = match span.id {
+        Some(_) => "old.key IN (SELECT finding_id FROM findings WHERE subject_id = ?3)",
+        None => "old.scope_id IN (SELECT id FROM scopes)",
     };
-    let mut events = Vec::new();
-    for row in query.fetch_all(db).await? {
+    let sql = format!("{SUCCESSIONS} AND {condition} AND old.valid_to > ?1 AND old.valid_to <= ?2");
+    let mut rows = span.query::<SuccessionRow>(sql).fetch(&mut *db);
+    let mut revised = Vec::new();
+    while let Some(row) = rows.try_next().await? {
         let old: Finding = Body { base: row.old_base, patch: row.old_patch }.parse()?;
         let new: Finding = row.new_body.parse()?;
         if is_revised(&old, &new) {
-            events.push(event(row.at, EventKind::Revised, new));
+            revised.push((row.at, new));
         }
     }
+    drop(rows);
+    let mut events = Vec::new();
+    for (at, finding) in revised {
+        let causes = causes_seen_at(db, &finding, at).await?;
+        events.push(Event { causes, ..event(at, EventKind::Revised, finding) });
+    }
     Ok(events)
+}
+
+async fn causes_seen_at(db: &mut SqliteConnection, finding: &Finding, at: i64) -> Result<Vec<Cause>> {
+    let query = "
+        SELECT causes
+        FROM findings
+        WHERE subject_id = ?1 AND finding_id = ?2 AND opened_at <= ?3 AND (resolved_at IS NULL OR resolved_at > ?3)";
+    let query = sqlx::query_scalar(query).bind(finding.subject.handle().into_string()).bind(finding.id.as_str());
+    let stored: Option<Option<String>> = query.bind(at).fetch_optional(db).await?;
+    let mut causes = stored_causes(stored.flatten().as_deref(), None)?;
+    causes.retain(|cause| cause.seen_at == Some(time(at)));
+    Ok(causes)
 }
 
 /// Whether the finding came to be about other fields, or to need another kind of replacement.

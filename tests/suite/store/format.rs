@@ -38,7 +38,7 @@ fn is_whole(sandbox: &Sandbox, db: &str) -> Value {
     let report = sandbox.json(&format!("report --db {db}"), 1);
     assert_eq!(findings(&report), OPEN);
     assert_eq!((report["resources"].as_array().unwrap().len(), &report["ignored"][0]["reason"]), (3, &json!("moved")));
-    assert!(sandbox.run(&format!("report --db {db}")).stdout.contains("role/ops called ModifyInstanceAttribute"));
+    assert_eq!(report["causes"], json!({}), "what it stored was found by a looser rule");
     for (id, life) in [
         ("i-a", &["first_seen", "opened"][..]),
         ("i-gone", &["first_seen", "opened", "gone", "opened", "resolved"]),
@@ -66,18 +66,22 @@ fn it_is_read_and_copied_as_it_is() {
 fn a_scan_migrates_it_and_opens_and_resolves_nothing() {
     let (cloud, sandbox) = world();
     restore(&sandbox);
-    let lives =
-        || column::<String>(&sandbox, "SELECT json_array(finding_id, opened_at, resolved_at, causes) FROM findings");
+    let lives = || column::<String>(&sandbox, "SELECT json_array(finding_id, opened_at, resolved_at) FROM findings");
     let (stored, before) = (is_whole(&sandbox, DB), lives());
     // The stored declarations stand in for a file that cannot be read.
     let declarations = sandbox.read("web.yaml");
     assert_eq!(findings(&sandbox.write("web.yaml", "{").json(CHECK, 2)), OPEN);
     let scanned = sandbox.write("web.yaml", declarations).json(CHECK, 1);
-    // Advice is worked out afresh at each scan.
+    assert_eq!(sql(&sandbox, "SELECT count(*) FROM findings WHERE look_up_at = opened_at AND causes IS NULL"), Some(2));
+    assert_eq!(scanned["findings"][1]["differences"][0]["since"], stored["findings"][1]["since"]);
+    // Advice is worked out afresh at each scan, and a difference had no time of its own.
     let without_advice = |report: &serde_json::Value| {
         let mut findings = report["findings"].as_array().unwrap().clone();
         for lineage in findings.iter_mut().filter_map(|finding| finding.get_mut("lineage")?.as_object_mut()) {
             lineage.retain(|key, _| key != "command" && key != "warning");
+        }
+        for difference in findings.iter_mut().flat_map(|finding| finding["differences"].as_array_mut().unwrap()) {
+            difference.as_object_mut().unwrap().remove("since");
         }
         findings
     };

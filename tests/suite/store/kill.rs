@@ -25,7 +25,9 @@ const FLAWS: &str = "
 
 /// What a report says of the estate; null if it says nothing.
 fn state(report: &Value) -> Value {
-    let differences = report["findings"].as_array().into_iter().flatten().map(|finding| &finding["differences"]);
+    let findings = report["findings"].as_array().into_iter().flatten();
+    let differences = findings.flat_map(|finding| finding["differences"].as_array().unwrap());
+    let differences = differences.map(|one| json!([one["line"], one["field"], one["expected"], one["live"]]));
     let resources = report["resources"].as_array().filter(|resources| !resources.is_empty());
     resources.map_or(Value::Null, |resources| json!([resources, Vec::from_iter(differences)]))
 }

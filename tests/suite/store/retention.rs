@@ -50,8 +50,9 @@ fn what_is_kept_reads_as_before_and_what_is_not_is_said_to_be_gone() {
     scan(&[], 4);
     scan(&[("i-a", "third"), ("i-mended", "late"), ("i-stray", ""), ("i-new", "ops")], 2);
     scan(&[("i-mended", "ops")], 1);
-    let cause = r#"[{"at":"2026-12-01T00:00:00Z","who":"role/ops","call":"ModifyInstanceAttribute","from":null}]"#;
-    sql(&sandbox, &format!("UPDATE findings SET causes = '{cause}' WHERE subject_id = 'i-a'"));
+    let cause = "json_object('at', '2026-12-01T00:00:00Z', 'who', 'role/ops', 'call', 'ModifyInstanceAttribute',
+        'seen_at', strftime('%FT%H:%M:%fZ', opened_at / 1000.0, 'unixepoch'))";
+    sql(&sandbox, &format!("UPDATE findings SET causes = json_array({cause}) WHERE subject_id = 'i-a'"));
 
     let ago = |hours| (chrono::Utc::now() - chrono::Duration::hours(hours)).format("%FT%TZ").to_string();
     let (start, middle) = (ago(119), ago(48));

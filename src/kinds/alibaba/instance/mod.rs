@@ -8,6 +8,7 @@ mod fields;
 mod listed;
 pub mod parts;
 
+use crate::clouds::audit::Audited;
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
 pub use declared::{ROS_SETTINGS, normalise_ros_properties, prepare_ros_instance};
@@ -24,3 +25,5 @@ impl Kind for Instance {
         Provider::Alibaba
     }
 }
+
+impl Audited for Instance {}

@@ -4,6 +4,7 @@ mod compared;
 mod declared;
 mod listed;
 
+use crate::clouds::audit::Audited;
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
 
@@ -17,3 +18,5 @@ impl Kind for InstanceGroup {
         Provider::Alibaba
     }
 }
+
+impl Audited for InstanceGroup {}

@@ -5,6 +5,7 @@ mod declared;
 mod listed;
 pub mod parts;
 
+use crate::clouds::audit::Audited;
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
 pub use listed::*;
@@ -19,3 +20,5 @@ impl Kind for LaunchTemplate {
         Provider::Alibaba
     }
 }
+
+impl Audited for LaunchTemplate {}

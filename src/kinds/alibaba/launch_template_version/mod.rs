@@ -4,6 +4,7 @@ mod compared;
 mod declared;
 mod listed;
 
+use crate::clouds::audit::Audited;
 use crate::kinds::Kind;
 use crate::model::{Provider, Rows};
 pub use listed::*;
@@ -18,3 +19,5 @@ impl Kind for LaunchTemplateVersion {
         Provider::Alibaba
     }
 }
+
+impl Audited for LaunchTemplateVersion {}

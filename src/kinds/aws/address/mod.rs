@@ -1,5 +1,6 @@
 //! An Elastic IP address, and its association.
 
+mod audited;
 mod compared;
 mod declared;
 mod fields;

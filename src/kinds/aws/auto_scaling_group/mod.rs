@@ -1,5 +1,6 @@
 //! An Auto Scaling group.
 
+mod audited;
 mod compared;
 mod configuration;
 mod declared;

@@ -10,7 +10,7 @@ use crate::compare::{Compared, Inspection, Mismatch, Remedy, Target, VerdictBuil
 use crate::kinds::aws::launcher::{NextLaunch, OVERRIDES, REFERENCE, advise_mending, launch_options, record_value};
 use crate::kinds::template::LOST;
 use crate::model::{
-    Action, Declaration, Estate, Fields, Finding, OwnerKind, Path, ResourceKind, Time, Value, parse_time,
+    Action, Declaration, Estate, Fields, Finding, GivenTime, OwnerKind, Path, ResourceKind, Time, Value,
 };
 
 /// EC2 puts it on each instance that a fleet launches.
@@ -104,7 +104,7 @@ pub fn why_it_launches_no_more(live: &Fields, now: Time) -> Option<&'static str>
     if live.text(STATE).is_some_and(|state| !["submitted", "active", "modifying"].contains(&state)) {
         return Some("its fleet is not active");
     }
-    let end = live.text(VALID_UNTIL).and_then(|text| parse_time(text, now).ok());
+    let end = live.text(VALID_UNTIL).and_then(|text| GivenTime::parse(text, now).ok()).map(|given| given.start);
     if end.is_some_and(|end| end <= now) {
         return Some("its fleet has expired");
     }

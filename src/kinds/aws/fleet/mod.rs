@@ -1,5 +1,6 @@
 //! An EC2 Fleet.
 
+mod audited;
 mod compared;
 mod declared;
 mod fields;

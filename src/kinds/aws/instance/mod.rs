@@ -3,6 +3,7 @@
 mod advice;
 mod answers;
 mod attached;
+mod audited;
 mod by_declaration;
 mod by_owner;
 mod compared;

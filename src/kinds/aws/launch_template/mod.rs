@@ -1,5 +1,6 @@
 //! An EC2 launch template.
 
+mod audited;
 mod compared;
 mod declared;
 mod listed;

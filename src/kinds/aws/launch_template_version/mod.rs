@@ -1,5 +1,6 @@
 //! One version of an EC2 launch template.
 
+mod audited;
 mod compared;
 mod declared;
 mod listed;

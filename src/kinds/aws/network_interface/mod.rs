@@ -1,5 +1,6 @@
 //! A network interface that is declared by itself, its attachment, and the groups that are attached to it.
 
+mod audited;
 mod compared;
 mod declared;
 mod fields;

@@ -1,6 +1,7 @@
 //! An EKS managed node group. It runs an Auto Scaling group, which launches from EKS's copy of the user's template.
 
 mod advice;
+mod audited;
 mod compared;
 mod declared;
 mod fields;

@@ -1,6 +1,7 @@
 //! A security group, with its rules.
 
 mod advice;
+mod audited;
 mod compared;
 mod declared;
 mod expected;

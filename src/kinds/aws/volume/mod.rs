@@ -1,6 +1,7 @@
 //! An EBS volume that is declared by itself, and its attachments.
 
 mod advice;
+mod audited;
 mod compared;
 mod declared;
 mod fields;

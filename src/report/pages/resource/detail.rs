@@ -15,7 +15,12 @@ pub struct ResourceDetail<'a> {
     pub(super) findings: Vec<&'a Finding>,
     ignored: Vec<&'a Finding>,
     /// Oldest first.
+    // The API writes them itself, as it reads them.
+    #[serde(skip_serializing)]
+    #[schemars(!skip_serializing)]
     pub events: Vec<Event>,
+    #[serde(skip)]
+    pub has_older_events: bool,
 }
 
 impl<'a> ResourceDetail<'a> {
@@ -31,6 +36,7 @@ impl<'a> ResourceDetail<'a> {
             findings: report.findings().into_iter().filter(|finding| is_wanted(&finding.subject)).collect(),
             ignored: report.ignored().filter(|finding| is_wanted(&finding.subject)).collect(),
             events,
+            has_older_events: false,
         }
     }
 

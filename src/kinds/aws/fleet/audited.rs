@@ -1,0 +1,23 @@
+//! The calls that change an EC2 Fleet.
+
+use super::Fleet;
+use crate::clouds::audit::Evidence::{GivesFieldAfter, Has};
+use crate::clouds::audit::{Audited, Writer, removes, sets};
+use crate::kinds::aws::tagging::{CREATE_TAGS, DELETE_TAGS};
+
+const MODIFIED: &[&str] = &["TargetCapacitySpecification", "ExcessCapacityTerminationPolicy", "Context"];
+
+const WRITERS: &[Writer] = &[
+    removes("DeleteFleets").also_by_name(),
+    CREATE_TAGS,
+    DELETE_TAGS,
+    sets("ModifyFleet", MODIFIED, GivesFieldAfter("")).also_by_name(),
+    sets("ModifyFleet", &["LaunchTemplateConfigs"], Has("LaunchTemplateConfig")).also_by_name(),
+    sets("ModifyFleet", &["LaunchTemplateConfigs"], Has("LaunchTemplateConfigs")).also_by_name(),
+];
+
+impl Audited for Fleet {
+    fn writers(&self) -> &'static [Writer] {
+        WRITERS
+    }
+}
