@@ -7,15 +7,18 @@ mod churn;
 mod custodian;
 mod daemon;
 mod formats;
+mod growth;
 mod images;
 mod measure;
 mod pages;
 mod past;
 mod preview;
+mod readers;
 mod repository;
 mod scans;
 mod security_groups;
 mod specs;
+mod stacks;
 #[path = "../../tests/suite/support/mod.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod support;
@@ -46,6 +49,10 @@ const SUITES: &[(&str, Suite)] = &[
     ("pages", |seed| pages::run(100_000, seed)),
     ("few-pages", |seed| pages::run(1000, seed)),
     ("past", past::run),
+    ("readers", |_| readers::run()),
+    ("stacks", |_| stacks::run()),
+    ("versions", |_| growth::versions()),
+    ("files", |_| growth::files()),
 ];
 
 fn main() {

@@ -14,6 +14,11 @@ const SLOW: Duration = Duration::from_secs(5);
 /// What takes longer than this is run once.
 const VERY_SLOW: Duration = Duration::from_secs(60);
 
+/// A tenth of a suite's size in an unoptimised build, which only tries the suite.
+pub const fn sized(count: usize) -> usize {
+    if cfg!(debug_assertions) { count / 10 } else { count }
+}
+
 pub struct Measured {
     pub time: Duration,
     pub mebibytes: u64,

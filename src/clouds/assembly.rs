@@ -77,6 +77,7 @@ impl Assembly {
         self.parts.shrink_to_fit();
         if !of_stacks.is_empty() {
             stacks::add(estate, of_stacks, None);
+            stacks::index_resources(estate);
         }
     }
 

@@ -17,13 +17,20 @@ pub trait Listed {
     /// Each call that reads it. Permissions and `doctor`'s checks follow from these.
     fn operations(&self) -> &'static [Operation];
 
-    fn second_look(&self) -> SecondLook;
+    fn second_look(&self) -> SecondLook {
+        SecondLook::Filter
+    }
 
     /// `None` if its listing is all that there is to know, so that nothing is carried from one scan to the next.
-    fn recall(&self) -> Option<Recall>;
+    fn recall(&self) -> Option<Recall> {
+        None
+    }
 
-    /// The kinds whose listings must be among the recordings for a declaration of it to be judged.
-    fn needs_recordings_of(&self) -> &'static [ResourceKind];
+    /// The kinds whose listings must be among the recordings for a declaration of it to be judged, if that is not
+    /// just itself.
+    fn needs_recordings_of(&self) -> Option<&'static [ResourceKind]> {
+        None
+    }
 
     /// Whether there are snapshots of the resources that nothing declares. Those that come and go with pods and
     /// functions would flood the history.

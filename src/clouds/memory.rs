@@ -1,6 +1,7 @@
 //! What earlier scans read and need not, or cannot, be read again.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
@@ -15,12 +16,15 @@ pub type Remembered = Vec<(Str, Fields)>;
 pub struct Memory {
     /// Of the kinds that [`Memory::kinds`] names.
     pub resources: BTreeMap<ResourceKind, Remembered>,
-    /// With their resources and templates. These can hold secrets, so they are never stored.
-    pub stacks: BTreeMap<Str, Stack>,
+    pub stacks: KnownStacks,
     pub readings: Readings,
     /// Those that the last scan's instances ran.
     pub images: Vec<ImageUse>,
 }
+
+/// One scope's stacks by name, as far as each has been read. A scan adds each answer as it comes, so that what it read
+/// outlasts its deadline. Stacks can hold secrets, so they are never stored.
+pub type KnownStacks = Arc<Mutex<HashMap<Str, Stack>>>;
 
 impl Memory {
     /// The kinds whose resources are carried from one scan to the next.

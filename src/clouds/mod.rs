@@ -30,7 +30,7 @@ pub use failure::Failure;
 pub use item::Item;
 pub use kind::{FoundThrough, Listed, Recall, SecondLook};
 pub use list::{Cloud, CloudSettings, Provider};
-pub use memory::{Memory, Reading, Readings, Remembered};
+pub use memory::{KnownStacks, Memory, Reading, Readings, Remembered};
 pub use meter::{Meter, Outcome};
 pub use operation::{Operation, Trial, as_list, as_list_with, as_single, unplaced};
 pub use probe::{Tried, probe};

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Item;
 use crate::document::{self, Node};
 use crate::kinds;
-use crate::model::{Estate, Stack, StackResource, Str};
+use crate::model::{Estate, Stack, StackResource, Str, has_members};
 use crate::reader::Reader;
 
 /// What `doctor` says is lost without the listing of stacks, or that of their resources.
@@ -59,6 +59,7 @@ pub fn read_template(answer: &Node, _: &mut Reader) -> Vec<Item> {
 }
 
 /// Items that do not name their stack are of `about`, or else of the only stack that there is.
+/// [`index_resources`] must follow.
 pub fn add(estate: &mut Estate, mut items: Vec<StackItem>, about: Option<&Str>) {
     // What names its stack goes first, so that the rest is merged over it.
     items.sort_by_key(|item| !matches!(item, StackItem::Stack(_) | StackItem::Resource { stack: Some(_), .. }));
@@ -90,7 +91,6 @@ pub fn add(estate: &mut Estate, mut items: Vec<StackItem>, about: Option<&Str>) 
             stack.resources = Some(Arc::new(resources));
         }
     }
-    index_resources(estate);
 }
 
 fn add_named_stacks(stacks: &mut BTreeMap<Str, Stack>, items: &[StackItem]) {
@@ -130,6 +130,9 @@ fn merge_resource(resources: &mut BTreeMap<Str, StackResource>, logical_id: Str,
 
 /// Lists afresh the kinds that exist only within stacks.
 pub fn index_resources(estate: &mut Estate) {
+    let mut resources = estate.stacks.values().flat_map(|stack| &stack.resources).flat_map(|all| all.values());
+    estate.has_unread_members =
+        resources.any(|one| has_members(&one.type_name) && one.physical_id.is_some() && one.members.is_none());
     for (kind, listed) in kinds::of_cloud(estate.scope.provider) {
         if let Some(resources) = listed.found_in_stacks(&estate.stacks) {
             *estate.all_mut(kind) = resources;

@@ -1,12 +1,13 @@
 //! Ties each declaration to exactly one live resource, or says why not. It never guesses.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::{Claim, Context, NameTagBinding, is_gone, lineage};
+use super::lineage::Versions;
+use super::{Claim, Context, NameTagBinding, is_gone};
 use crate::kinds::template;
-use crate::model::{Declaration, Fields, Identity, Need, ResourceKind, Str, count, version_id};
+use crate::model::{Declaration, Identity, Need, ResourceKind, Str, count, version_id};
 
 const MOST_CANDIDATES: usize = 20;
 
@@ -58,8 +59,8 @@ struct Binder<'a> {
     needs: &'a mut BTreeSet<Need>,
     /// Built when the first declaration without an id of its own needs it.
     instances: OnceCell<InstanceIndex<'a>>,
-    /// The template versions that declarations of their own stand for.
-    claimed_versions: HashSet<Str>,
+    /// By template, for those whose versions have declarations of their own.
+    versions: HashMap<Str, Versions<'a>>,
 }
 
 #[derive(Default)]
@@ -79,7 +80,7 @@ pub fn all<'c>(context: &Context, claims: &'c [Claim], needs: &mut BTreeSet<Need
         Identity::Version { number: None, .. } => 1,
         _ => 2,
     });
-    let mut binder = Binder { context, claims, needs, instances: OnceCell::new(), claimed_versions: HashSet::new() };
+    let mut binder = Binder { context, claims, needs, instances: OnceCell::new(), versions: HashMap::new() };
     declarations.into_iter().map(|declaration| Binding { declaration, to: binder.bind(declaration) }).collect()
 }
 
@@ -112,7 +113,7 @@ impl<'a> Binder<'a> {
         self.instances.get_or_init(|| InstanceIndex::new(self.context, self.claims))
     }
 
-    fn bind(&mut self, declaration: &Declaration) -> Result<Bound, Unbound> {
+    fn bind(&mut self, declaration: &'a Declaration) -> Result<Bound, Unbound> {
         let request = declaration.policy.spot_request.as_deref();
         if let Some(id) = request.and_then(|request| self.instances().by_request.get(request)) {
             return Ok(Bound { id: Str::clone(id), version: None });
@@ -235,7 +236,7 @@ impl<'a> Binder<'a> {
         Ok(None)
     }
 
-    fn version(&mut self, declaration: &Declaration, name: &Str, number: Option<u64>) -> Result<Bound, Unbound> {
+    fn version(&mut self, declaration: &'a Declaration, name: &Str, number: Option<u64>) -> Result<Bound, Unbound> {
         let Some(template) = self.template(name)? else {
             let message = format!("its launch template {name} does not exist");
             return Err(match number {
@@ -245,9 +246,9 @@ impl<'a> Binder<'a> {
         };
         let estate = self.context.estate;
         let history = Need::History(template.clone());
-        let versions = estate.versions(&template);
+        let versions = self.versions.entry(template.clone()).or_insert_with(|| Versions::of(&template, estate));
         let is_whole = estate.recorded || estate.answered.contains(&history);
-        let (true, Some(&(latest, _))) = (is_whole, versions.last()) else {
+        let (true, Some(latest)) = (is_whole, versions.latest()) else {
             self.needs.insert(history);
             let reason = estate.unlisted(ResourceKind::Version).cloned();
             return Err(Unbound::Unread {
@@ -255,38 +256,23 @@ impl<'a> Binder<'a> {
                 reason: reason.unwrap_or("its template's versions were not read".into()),
             });
         };
-        let number = number.or_else(|| self.version_by_content(declaration, &template, &versions)).unwrap_or(latest);
+        let number = number.or_else(|| versions.with_content(declaration)).unwrap_or(latest);
         let id = version_id(&template, number);
-        if !versions.iter().any(|(existing, _)| *existing == number) {
+        if !versions.claim(number) {
             let message = format!("version {number} of launch template {name} does not exist");
             return Err(Unbound::Missing { id, message });
         }
-        self.claimed_versions.insert(id.clone());
         Ok(Bound { id, version: Some(number) })
     }
 
-    /// The newest version that has the declared content. One that is not claimed yet comes first.
-    fn version_by_content(
-        &self,
-        declaration: &Declaration,
-        template: &str,
-        versions: &[(u64, &Fields)],
-    ) -> Option<u64> {
-        let alike = versions.iter().filter(|(_, data)| lineage::has_content(declaration, data));
-        alike.map(|(number, _)| *number).max_by_key(|number| (!self.is_claimed(template, *number), *number))
-    }
-
-    fn is_claimed(&self, template: &str, number: u64) -> bool {
-        self.claimed_versions.contains(&version_id(template, number))
-    }
-
     fn version_of_template(&self, declaration: &Declaration, id: &str) -> Option<u64> {
-        let estate = self.context.estate;
-        let latest = estate.get(ResourceKind::Template, id)?.whole_number(template::LATEST)?;
-        if declaration.at.format.definition().adds_template_versions() || !self.is_claimed(id, latest) {
-            return Some(latest);
+        let latest = self.context.estate.get(ResourceKind::Template, id)?.whole_number(template::LATEST)?;
+        if let Some(versions) = self.versions.get(id)
+            && versions.is_claimed(latest)
+            && !declaration.at.format.definition().adds_template_versions()
+        {
+            return versions.newest_unclaimed();
         }
-        let newest_first = estate.versions(id).into_iter().rev();
-        newest_first.map(|(number, _)| number).find(|number| !self.is_claimed(id, *number))
+        Some(latest)
     }
 }

@@ -138,3 +138,25 @@ impl Write for Chunks {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    async fn failing_after(bytes: usize) -> Result<Response, Refusal> {
+        let place = Room::new(1, 1).enter(&Client::default()).await.unwrap();
+        let stream = Stream { _place: place, _place_for_copy: None, watchdog: tokio::spawn(async {}) };
+        let write = move |out: &mut dyn Write| {
+            out.write_all(&vec![b' '; bytes])?;
+            Err(anyhow!("the disk failed"))
+        };
+        stream.respond("text/plain", write).await
+    }
+
+    #[tokio::test]
+    async fn an_early_failure_is_a_refusal_and_a_late_one_fails_the_body() {
+        assert_eq!(failing_after(10).await.err().unwrap().status, StatusCode::INTERNAL_SERVER_ERROR);
+        let body = failing_after(3 * CHUNK_BYTES).await.ok().unwrap().into_body();
+        assert!(axum::body::to_bytes(body, usize::MAX).await.is_err());
+    }
+}

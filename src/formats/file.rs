@@ -14,6 +14,9 @@ use crate::model::{NotCompared, Problem};
 const ONLY_NAMES_RESOURCES: &str =
     "it names resources, but is not itself a manifest or a template; give what your tool makes of it";
 
+/// A smaller file that has nothing of ours is quickly parsed again, and would take as much memory to remember.
+const BYTES_WORTH_KEEPING: usize = 1024;
+
 /// In a folder, files with other extensions are not opened.
 pub fn extensions() -> &'static [&'static str] {
     static ALL: LazyLock<Vec<&str>> = LazyLock::new(|| {
@@ -27,7 +30,9 @@ pub fn extensions() -> &'static [&'static str] {
 #[derive(Clone)]
 pub struct Parsed {
     pub version: String,
-    pub found: Found,
+    pub found: Box<Found>,
+    /// Whether to keep it for the next load.
+    pub is_worth_keeping: bool,
 }
 
 /// How likely a file is to be meant for us, going by its name alone.
@@ -65,7 +70,7 @@ pub fn read_unless_known(file: &File, previous: Option<&Parsed>, context: &Conte
     }
     let reading = FileReading { file, context, expectation: Expectation::of(file) };
     if let Some(found) = reading.pass_over_unread()? {
-        return Ok(Parsed { version: String::new(), found });
+        return Ok(Parsed { version: String::new(), found: found.into(), is_worth_keeping: false });
     }
     let bytes = file.read()?;
     let mut version = file.version.clone().unwrap_or_else(|| blake3::hash(&bytes).to_string());
@@ -73,7 +78,12 @@ pub fn read_unless_known(file: &File, previous: Option<&Parsed>, context: &Conte
     for format in in_reading_order() {
         version += (format.signs().setting)(file);
     }
-    Ok(unchanged(&version).unwrap_or_else(|| Parsed { version, found: reading.read(&bytes) }))
+    if let Some(parsed) = unchanged(&version) {
+        return Ok(parsed);
+    }
+    let found = Box::new(reading.read(&bytes));
+    let is_worth_keeping = found.has_ours || file.version.is_some() || bytes.len() >= BYTES_WORTH_KEEPING;
+    Ok(Parsed { version, found, is_worth_keeping })
 }
 
 /// For content that had to be ours, so that it is an error if no format takes it.

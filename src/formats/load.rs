@@ -17,6 +17,8 @@ use crate::model::{Problem, Str};
 const NO_FILES: &str = "holds no file that fleetdrift reads; check the path and what is excluded, \
     or if it declares nothing, leave a .yaml file with a comment in it";
 const DECLARES_NOTHING: &str = "declares no instance, launch template, fleet or group that fleetdrift reads";
+/// What these hold is all in memory at once, before it is joined.
+const FILES_AT_ONCE: usize = 4096;
 
 /// A load that has read the sources' files, and waits for the states that their root modules keep elsewhere.
 pub struct Loader<'a> {
@@ -133,20 +135,27 @@ impl ReadSources<'_> {
             let parsed = file::read_unless_known(&file, previous, &context)?;
             Ok((file, context, parsed))
         };
-        let results: Vec<Result<_, Problem>> = files.into_par_iter().map(read).collect();
 
         let mut found = Found::default();
-        for result in results {
-            match result {
-                Ok((file, context, parsed)) => {
-                    self.parsed.insert((source.clone(), file.name.clone()), parsed.clone());
-                    if roots.may_pair(&parsed.found) {
-                        self.loose.push(LooseState { file, version: parsed.version, context, alone: parsed.found });
-                    } else {
-                        found.append(parsed.found);
+        let mut files = files.into_iter();
+        while files.len() > 0 {
+            let batch = Vec::from_iter(files.by_ref().take(FILES_AT_ONCE));
+            let results: Vec<Result<_, Problem>> = batch.into_par_iter().map(read).collect();
+            for result in results {
+                match result {
+                    Ok((file, context, parsed)) => {
+                        if parsed.is_worth_keeping {
+                            self.parsed.insert((source.clone(), file.name.clone()), parsed.clone());
+                        }
+                        let alone = *parsed.found;
+                        if roots.may_pair(&alone) {
+                            self.loose.push(LooseState { file, version: parsed.version, context, alone });
+                        } else {
+                            found.append(alone);
+                        }
                     }
+                    Err(problem) => found.problems.errors.push(Problem { source: Some(source.clone()), ..problem }),
                 }
-                Err(problem) => found.problems.errors.push(Problem { source: Some(source.clone()), ..problem }),
             }
         }
         found
@@ -167,7 +176,6 @@ impl ReadSources<'_> {
         }
         found.problems.sort();
         let errors = std::mem::take(&mut found.problems.errors);
-        let keyed = |problem: Problem| Some(((problem.source.clone()?, problem.file.clone()?), problem));
         let mut loaded = Loaded {
             declarations: found.declarations,
             templates: found.templates,
@@ -177,7 +185,7 @@ impl ReadSources<'_> {
             node_claims: Arc::new(found.node_claims.into_iter().map(|one| (one.instance.clone(), one)).collect()),
             problems: found.problems,
             blind_spots,
-            unrecognised: found.unrecognised.into_iter().filter_map(keyed).collect(),
+            unrecognised: found.unrecognised,
             has_unrendered_instances: found.has_unrendered_instances,
             options: options.clone(),
         };

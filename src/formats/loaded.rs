@@ -1,10 +1,10 @@
 //! What the sources declare, and where they could not be read.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{FileKey, Options, stacks};
+use super::{Options, stacks};
 use crate::model::{Declaration, Declared, NodeClaims, Problem, Problems, Proposal, Str};
 
 pub struct Loaded {
@@ -23,7 +23,7 @@ pub struct Loaded {
     /// By source name.
     pub blind_spots: BTreeMap<Str, BlindSpots>,
     /// Files that were taken to be someone else's, each with the error that it is if it once declared something.
-    pub unrecognised: HashMap<FileKey, Problem>,
+    pub unrecognised: Vec<Problem>,
     /// Something that was not rendered makes instances, and nothing says which.
     pub(super) has_unrendered_instances: bool,
     pub(super) options: Arc<Options>,

@@ -40,6 +40,8 @@ pub struct Estate {
     pub scheduled: HashMap<Str, Vec<ScheduledEvent>>,
     /// The stacks by name. They are read only when some template needs them.
     pub stacks: BTreeMap<Str, Stack>,
+    /// Some stack has a group of instances whose members are not known.
+    pub has_unread_members: bool,
     /// The last snapshots of instances that are gone.
     pub former: HashMap<Str, Fields>,
     pub exports: HashMap<Str, Str>,
@@ -55,6 +57,8 @@ pub enum Need {
     Stacks,
     StackResources(Str),
     StackTemplate(Str),
+    /// A stack's resources, and then its template if one of them has one of these types.
+    StackWithTemplate(Str, &'static [&'static str]),
     Exports,
     /// A second look for a resource that its listing lacked, by id or name.
     Again(ResourceKind, Str),
@@ -143,6 +147,7 @@ impl Estate {
             images: HashMap::new(),
             existing: BTreeSet::new(),
             scheduled: HashMap::new(),
+            has_unread_members: false,
             stacks: BTreeMap::new(),
             former: HashMap::new(),
             exports: HashMap::new(),
@@ -210,17 +215,19 @@ impl Estate {
 
     /// The versions of a template that are known to exist, oldest first.
     pub fn versions(&self, template: &str) -> Vec<(u64, &Fields)> {
-        // `;` is the character after `:`, so these are all the ids that start with the template's.
-        let ids = format_compact!("{template}:")..format_compact!("{template};");
-        let mut versions = Vec::new();
-        for (id, fields) in self.all(ResourceKind::Version).range(ids) {
-            if let Some((_, number)) = split_version_id(id)
-                && !fields.is_true(template::DELETED)
-            {
-                versions.push((number, fields));
-            }
-        }
+        let mut versions = Vec::from_iter(self.unsorted_versions(template));
         versions.sort_by_key(|(number, _)| *number);
         versions
+    }
+
+    pub fn has_versions(&self, template: &str) -> bool {
+        self.unsorted_versions(template).next().is_some()
+    }
+
+    fn unsorted_versions(&self, template: &str) -> impl Iterator<Item = (u64, &Fields)> + use<'_> {
+        // `;` is the character after `:`, so these are all the ids that start with the template's.
+        let ids = format_compact!("{template}:")..format_compact!("{template};");
+        let existing = self.all(ResourceKind::Version).range(ids).filter(|(_, data)| !data.is_true(template::DELETED));
+        existing.filter_map(|(id, data)| Some((split_version_id(id)?.1, data)))
     }
 }

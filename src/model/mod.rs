@@ -57,7 +57,7 @@ pub use image::*;
 pub use known::*;
 pub use location::*;
 pub use node_claim::*;
-pub use owner::GROUP_TAG;
+pub use owner::{GROUP_TAG, STACK_TAG};
 pub use pool::*;
 pub use preview::*;
 pub use proposal::*;

@@ -5,7 +5,7 @@ use super::{Finding, OwnerKind, ResourceKind};
 /// An Auto Scaling group puts this tag on its members.
 pub const GROUP_TAG: &str = "aws:autoscaling:groupName";
 /// CloudFormation puts this tag on a stack's groups, which pass it on to their members.
-const STACK_TAG: &str = "aws:cloudformation:stack-name";
+pub const STACK_TAG: &str = "aws:cloudformation:stack-name";
 
 impl OwnerKind {
     /// For an owner that is a resource itself, as a group or a fleet is. The two kinds have the same word in reports.

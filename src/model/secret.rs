@@ -29,6 +29,13 @@ pub struct Secret {
     pub text: Option<String>,
 }
 
+impl Secret {
+    /// Two that are equal share one of these.
+    pub(super) fn digests(&self) -> [&str; 2] {
+        [&self.digest, &self.sha1]
+    }
+}
+
 impl PartialEq for Secret {
     fn eq(&self, other: &Self) -> bool {
         self.digest == other.digest || self.sha1 == other.sha1

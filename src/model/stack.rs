@@ -17,6 +17,8 @@ pub struct Stack {
     pub parent: Option<Str>,
     /// When its last update, or its creation, began.
     pub changed_at: Option<Time>,
+    /// Its template's.
+    pub description: Option<Str>,
     pub parameters: BTreeMap<Str, Parameter>,
     pub tags: Option<Vec<(Str, Str)>>,
     pub outputs: BTreeMap<Str, Str>,
@@ -64,6 +66,18 @@ impl Stack {
 
     pub fn is_busy(&self) -> bool {
         self.status.ends_with("_IN_PROGRESS")
+    }
+
+    /// Whether its resources and template are sure to be as they were. An operation that has failed can be tried again,
+    /// and leave the same status and time.
+    pub fn is_unchanged_since(&self, earlier: &Self) -> bool {
+        let is_settled = !self.is_busy() && !self.status.ends_with("_FAILED") && self.changed_at.is_some();
+        is_settled && (&self.id, &self.status, self.changed_at) == (&earlier.id, &earlier.status, earlier.changed_at)
+    }
+
+    /// It awaits its first change set, and has made nothing yet.
+    pub fn is_in_review(&self) -> bool {
+        self.status == "REVIEW_IN_PROGRESS"
     }
 
     pub fn resource(&self, logical_id: &str) -> Option<&StackResource> {

@@ -113,6 +113,25 @@ impl Value {
         }
     }
 
+    /// For an index: two values that are the [same](Self::same) share a key, unless one has none.
+    pub fn keys(&self, kind: Kind) -> Vec<Str> {
+        match self {
+            Self::Text(text) => match kind {
+                Kind::NamePattern | Kind::LooseImage => Vec::new(),
+                Kind::Word => vec![without_case_or_separators(text).into()],
+                Kind::Profile => vec![text.to_ascii_lowercase()],
+                Kind::Key => vec![key_id(text).into()],
+                _ => vec![text.clone()],
+            },
+            // Adding zero makes -0 into 0, which it equals.
+            Self::Number(number) => vec![(number + 0.0).to_string().into()],
+            Self::Flag(flag) => vec![flag.to_string().into()],
+            Self::Set(members) => vec![members.join(",").into()],
+            Self::Secret(secret) => secret.digests().map(Str::from).into(),
+            Self::Records(_) | Self::Unknown(_) | Self::None => Vec::new(),
+        }
+    }
+
     /// The texts of two user data values, if they were kept. An unset value has the empty text.
     pub fn secret_texts(a: &Self, b: &Self) -> Option<(String, String)> {
         match (a, b) {

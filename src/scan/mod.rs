@@ -74,15 +74,17 @@ pub struct Scanner {
 
 impl Scanner {
     pub fn new(settings: Settings, store: Option<Store>) -> Arc<Self> {
-        Self::assemble(settings, store.map(Arc::new), Arc::default())
+        let reader = ScopeReader::new(&settings);
+        Self::assemble(settings, store.map(Arc::new), Arc::default(), reader)
     }
 
-    /// A scanner with other settings, and the same database, call counts and pace.
+    /// A scanner with other settings, and the same database, call counts, pace and stacks.
     pub fn reconfigured(&self, settings: Settings) -> Arc<Self> {
-        Self::assemble(settings, self.store.clone(), self.meter.clone())
+        let reader = self.reader.reconfigured(&settings);
+        Self::assemble(settings, self.store.clone(), self.meter.clone(), reader)
     }
 
-    fn assemble(settings: Settings, store: Option<Arc<Store>>, meter: Arc<Meter>) -> Arc<Self> {
+    fn assemble(settings: Settings, store: Option<Arc<Store>>, meter: Arc<Meter>, reader: ScopeReader) -> Arc<Self> {
         meter.set_share(settings.rate_share);
         let key = store.as_ref().map_or_else(Digester::random, |store| store.digester);
         let digester = Digester { keep_text: settings.keep_user_data, ..key };
@@ -92,7 +94,7 @@ impl Scanner {
             scopes: ScopeFinder::new(settings.clone(), meter.clone(), digester),
             specs: SpecLibrary::new(&settings.specs),
             limit: ConcurrencyLimit::new(settings.concurrency),
-            reader: ScopeReader::new(&settings),
+            reader,
             audit_log: AuditLog::default(),
             configured_at: now(),
             digester,

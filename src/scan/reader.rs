@@ -1,6 +1,6 @@
 //! Reads a scope: its listings first, and then whatever else is asked for, within the deadline.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,14 +10,14 @@ use tokio::time::{Instant, timeout};
 use super::scopes::LiveSource;
 use super::{Settings, overdue};
 use crate::clouds::recorded::Recording;
-use crate::clouds::{Account, Limits, Memory, Readings, Session};
-use crate::model::{Estate, Need, Problem, Problems, Scope, Stack, Str, Time};
+use crate::clouds::{Account, KnownStacks, Limits, Memory, Readings, Session};
+use crate::model::{Estate, Need, Problem, Problems, Scope, Time};
 
 pub struct ScopeReader {
     limits: Limits,
     deadline: Duration,
     /// Each scope's stacks as they were last read, so that one that has not changed costs no further call.
-    stacks: Mutex<HashMap<Scope, BTreeMap<Str, Stack>>>,
+    stacks: Arc<Mutex<HashMap<Scope, KnownStacks>>>,
 }
 
 /// A scope that is being read.
@@ -46,15 +46,20 @@ impl ScopeReader {
             deep: settings.deep,
             attribute_budget: if settings.deep { None } else { settings.attribute_budget },
             asks_audit_log: settings.cloudtrail_retry.is_some(),
-            attributes_until: None,
+            read_until: None,
         };
         let deadline = if settings.deep { Duration::MAX } else { settings.deadline };
-        Self { limits, deadline, stacks: Mutex::default() }
+        Self { limits, deadline, stacks: Arc::default() }
+    }
+
+    /// With other settings, and the stacks that this one has read.
+    pub fn reconfigured(&self, settings: &Settings) -> Self {
+        Self { stacks: self.stacks.clone(), ..Self::new(settings) }
     }
 
     /// Reads the listings. `memory` is what the database holds from earlier scans.
     pub async fn open(&self, scope: &Scope, cloud: LiveSource, mut memory: Memory, now: Time) -> OpenScope {
-        memory.stacks = self.stacks.lock().await.get(scope).cloned().unwrap_or_default();
+        memory.stacks = self.stacks.lock().await.entry(scope.clone()).or_default().clone();
         match cloud {
             LiveSource::Live(account) => self.open_live(scope, account, memory, now).await,
             LiveSource::Recorded(recording) => OpenScope::recorded(*recording, memory),
@@ -64,18 +69,11 @@ impl ScopeReader {
 
     async fn open_live(&self, scope: &Scope, account: Arc<dyn Account>, memory: Memory, now: Time) -> OpenScope {
         let opened_at = Instant::now();
-        let attributes_until = opened_at.checked_add(self.deadline - self.deadline / 10);
-        let listings = Session::open(&*account, &scope.region, memory, Limits { attributes_until, ..self.limits }, now);
+        let read_until = opened_at.checked_add(self.deadline - self.deadline / 10);
+        let listings = Session::open(&*account, &scope.region, memory, Limits { read_until, ..self.limits }, now);
         match timeout(self.deadline, listings).await {
             Ok(session) => OpenScope::Live { session: Box::new(session), opened_at, deadline: self.deadline },
             Err(_) => OpenScope::unread(scope, &overdue(self.deadline)),
-        }
-    }
-
-    /// Moves the stacks out of an estate that has been judged, to keep them for the scope's next scan.
-    pub async fn keep_stacks(&self, estate: &mut Estate) {
-        if estate.answered.contains(&Need::Stacks) {
-            self.stacks.lock().await.insert(estate.scope.clone(), std::mem::take(&mut estate.stacks));
         }
     }
 }

@@ -99,6 +99,8 @@ impl Sources {
         if let Some(store) = store {
             fail_former_declarations(&mut loaded, &mut cache, store).await;
         }
+        // There is one for each of a repository's other files, and a scan has no use for them.
+        loaded.unrecognised = Vec::new();
         loaded
     }
 
@@ -163,7 +165,7 @@ impl Sources {
 
         let mut listings = Vec::new();
         for (source, listed) in sources.iter().zip(folders) {
-            let known = cache.versions(&source.info.name);
+            let known = if listed.is_some() { KnownVersions::new() } else { cache.versions(&source.info.name) };
             listings.push(async move {
                 match listed {
                     Some(listing) => listing,
@@ -232,8 +234,10 @@ fn files_of(input: &Input, exclusions: &[Exclusion]) -> Vec<Result<File, Problem
 
 /// A file that is not recognised is someone else's, unless it declared something at the last scan.
 async fn fail_former_declarations(loaded: &mut Loaded, cache: &mut Cache, store: &Store) {
-    cache.never_declared.retain(|file| loaded.unrecognised.contains_key(file));
-    if cache.never_declared.len() == loaded.unrecognised.len() {
+    let key = |problem: &Problem| problem.source.clone().zip(problem.file.clone());
+    let files: HashSet<FileKey> = loaded.unrecognised.iter().filter_map(key).collect();
+    cache.never_declared.retain(|file| files.contains(file));
+    if cache.never_declared.len() == files.len() {
         return;
     }
     let declaring = match declaring_files(store).await {
@@ -243,14 +247,17 @@ async fn fail_former_declarations(loaded: &mut Loaded, cache: &mut Cache, store:
             return;
         }
     };
-    for (file, problem) in std::mem::take(&mut loaded.unrecognised) {
+    let mut failed = HashSet::new();
+    for problem in std::mem::take(&mut loaded.unrecognised) {
+        let Some(file) = key(&problem) else { continue };
         if declaring.contains(&file) {
-            loaded.problems.warnings.retain(|warning| warning.file != problem.file);
+            failed.insert(file.1);
             loaded.add_error(problem);
         } else {
             cache.never_declared.insert(file);
         }
     }
+    loaded.problems.warnings.retain(|warning| warning.file.as_ref().is_none_or(|file| !failed.contains(file)));
     loaded.problems.sort();
 }
 

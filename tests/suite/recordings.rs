@@ -166,3 +166,20 @@ fn an_instant_fleet_is_not_missing_from_a_listing_that_never_has_one() {
     sandbox.write("live/5.json", sandbox.read("live/5.json") + &by_id.to_string());
     assert_eq!(unverified(&sandbox.json("check a.tfstate --live live", 0)), [""; 0]);
 }
+
+#[test]
+fn a_region_that_has_volumes_and_no_instances_is_a_scope() {
+    let sandbox = recorded(|_| ());
+    std::fs::create_dir(sandbox.path("regions")).unwrap();
+    std::fs::rename(sandbox.path("live"), sandbox.path("regions/first")).unwrap();
+    let volume = json!({"VolumeId": "vol-1", "AvailabilityZone": "eu-west-3a", "State": "available", "Size": 8});
+    let elsewhere = manifest("Instance", "gone", "i-gone", "").replace(REGION, "eu-west-3");
+    sandbox.write("web.yaml", manifest("Instance", "a", "i-a", "") + &elsewhere);
+    sandbox.write("regions/second/volumes.json", json!({"Volumes": [volume]}).to_string());
+    sandbox.run("check web.yaml --live regions").refused(&["whose instances were not recorded"]);
+
+    sandbox.write("regions/second/instances.json", r#"{"Reservations": []}"#);
+    let report = sandbox.json("check web.yaml --live regions", 1);
+    assert_eq!(findings(&report), ["missing i-gone"]);
+    assert_eq!(report["scopes"].as_array().unwrap().len(), 2);
+}

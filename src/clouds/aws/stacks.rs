@@ -123,6 +123,7 @@ fn stack(entry: &Node) -> Option<StackItem> {
         status,
         parent: text(&entry["ParentId"]),
         changed_at: time(&entry["LastUpdatedTime"]).or(time(&entry["CreationTime"])),
+        description: text(&entry["Description"]),
         parameters,
         tags: Some(pairs(&entry["Tags"], "Key", "Value").collect()),
         outputs: pairs(&entry["Outputs"], "OutputKey", "OutputValue").collect(),
@@ -170,7 +171,9 @@ pages! {
 }
 
 structs! {
-    cfn::Stack => { stack_name stack_id stack_status parent_id creation_time last_updated_time parameters tags outputs }
+    cfn::Stack => {
+        stack_name stack_id stack_status parent_id creation_time last_updated_time description parameters tags outputs
+    }
     cfn::Parameter => { parameter_key parameter_value resolved_value }
     cfn::Tag => { key value }
     cfn::Output => { output_key output_value }

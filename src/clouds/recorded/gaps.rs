@@ -12,8 +12,10 @@ pub fn gaps(estate: &Estate, declared: impl IntoIterator<Item = ResourceKind>) -
     }
     let provider = estate.scope.provider;
     let mut needed: BTreeSet<ResourceKind> = BTreeSet::new();
-    for kind in declared.into_iter().filter_map(|kind| kind.in_cloud(provider)) {
-        needed.extend(kind.needs_recordings_of());
+    for kind in declared {
+        if let Some(listed) = kind.in_cloud(provider) {
+            needed.extend(listed.needs_recordings_of().unwrap_or(&[kind]));
+        }
     }
     if needed.is_empty() {
         needed.insert(ResourceKind::Instance);

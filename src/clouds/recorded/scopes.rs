@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::file::{PlacedItem, RecordedAnswer};
 use super::{PageInFile, ScopeAnswers, folder_of};
 use crate::clouds::Item;
-use crate::model::{Place, Problem, Provider, Purpose, Scope, Str};
+use crate::model::{Place, Problem, Provider, Purpose, ResourceKind, Scope, Str};
 
 /// Gives each of one cloud's answers to its scope.
 pub fn divide(
@@ -19,7 +19,13 @@ pub fn divide(
     if places.is_empty() {
         places.push(only_place(provider, &answers, declared, errors));
     }
-    let locator = Locator::new(&places, &answers);
+    let without_instances = places_without_instances(provider, &answers, &places);
+    places.extend(BTreeSet::from_iter(without_instances.values().cloned()));
+    let mut locator = Locator::new(&places, &answers);
+    for (folder, place) in without_instances {
+        let scopes = locator.candidates(&place, None);
+        locator.by_folder.entry(folder).or_default().extend(scopes);
+    }
     let mut scopes: Vec<ScopeAnswers> = places.into_iter().map(ScopeAnswers::new).collect();
     for answer in answers {
         distribute(answer, &locator, &mut scopes, errors);
@@ -41,6 +47,37 @@ fn named_places(answers: &[RecordedAnswer]) -> Vec<Place> {
         }
     }
     places.into_iter().cloned().collect()
+}
+
+/// Volumes name no account, so a region that has them and no instances is among no `named` places. It is the scope of
+/// a folder that has an empty listing of instances and hints at that region alone, if there is only one account.
+fn places_without_instances(
+    provider: Provider,
+    answers: &[RecordedAnswer],
+    named: &[Place],
+) -> BTreeMap<PathBuf, Place> {
+    let mut places = BTreeMap::new();
+    let account = &named[0].account;
+    if named.iter().any(|place| place.account != *account) {
+        return places;
+    }
+    let mut by_folder: BTreeMap<&Path, Vec<&RecordedAnswer>> = BTreeMap::new();
+    for answer in answers {
+        by_folder.entry(folder_of(&answer.file)).or_default().push(answer);
+    }
+    let listing = ResourceKind::Instance.listing(provider);
+    for (folder, answers) in by_folder {
+        let has_empty_listing = answers.iter().any(|answer| Some(answer.call) == listing && answer.items.is_empty());
+        let items = answers.iter().flat_map(|answer| &answer.items);
+        let regions: BTreeSet<&Str> = items.filter_map(|placed| placed.place.region.as_ref()).collect();
+        if has_empty_listing && let [region] = Vec::from_iter(regions)[..] {
+            let place = Place { provider, account: account.clone(), region: Some(region.clone()) };
+            if !named.contains(&place) {
+                places.insert(folder.to_owned(), place);
+            }
+        }
+    }
+    places
 }
 
 /// Where nothing names a scope in full, the recordings are of one: whichever they, or else the declarations, hint at.

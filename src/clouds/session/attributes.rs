@@ -53,7 +53,7 @@ impl Session {
         }
         if self.limits.attribute_budget == Some(0) {
             self.estate.unseen.insert(call, OVER_BUDGET.into());
-        } else if self.limits.attributes_until.is_some_and(|until| Instant::now() >= until) {
+        } else if self.limits.read_until.is_some_and(|until| Instant::now() >= until) {
             self.estate.unseen.insert(call, OUT_OF_TIME.into());
             let message = format!(
                 "scan.deadline came before {} could be read, a call each; scan again with the same --db, which goes on \
@@ -100,7 +100,7 @@ impl Session {
 
     /// `None` if the time for attributes runs out first.
     pub(super) fn in_time<F: Future>(&self, work: F) -> impl Future<Output = Option<F::Output>> + use<F> {
-        let until = self.limits.attributes_until;
+        let until = self.limits.read_until;
         async move {
             match until {
                 Some(until) if Instant::now() >= until => None,

@@ -33,8 +33,8 @@ pub struct Limits {
     /// How many per-instance calls may still be made, if the user has set a limit.
     pub attribute_budget: Option<usize>,
     pub asks_audit_log: bool,
-    /// When to stop reading attributes, so that what has been read can still be judged.
-    pub attributes_until: Option<Instant>,
+    /// When to stop reading stacks and attributes, so that what has been read can still be judged.
+    pub read_until: Option<Instant>,
 }
 
 pub struct Session {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use compact_str::ToCompactString;
 
-use crate::model::{Call, Need, Purpose, ResourceKind, Str, WantedAttribute};
+use crate::model::{Call, Need, ResourceKind, Str, WantedAttribute};
 
 #[derive(Default)]
 pub struct Wanted {
@@ -28,8 +28,16 @@ pub struct Wanted {
 pub struct WantedOfStacks {
     pub listing: bool,
     pub exports: bool,
-    /// Each is the purpose of a call about one stack, and that stack's name.
-    pub details: Vec<(Purpose, Str)>,
+    /// By the stack's name.
+    pub details: BTreeMap<Str, WantedOfStack>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct WantedOfStack {
+    pub resources: bool,
+    pub template: bool,
+    /// Its template is also wanted if one of its resources proves to have one of these types.
+    pub template_for_types: &'static [&'static str],
 }
 
 impl From<Vec<Need>> for Wanted {
@@ -40,8 +48,13 @@ impl From<Vec<Need>> for Wanted {
             match need {
                 Need::Listing(kind) => wanted.listings.push(kind),
                 Need::Stacks => wanted.stacks.listing = true,
-                Need::StackResources(name) => wanted.stacks.details.push((Purpose::StackResources, name)),
-                Need::StackTemplate(name) => wanted.stacks.details.push((Purpose::StackTemplate, name)),
+                Need::StackResources(name) => wanted.stacks.details.entry(name).or_default().resources = true,
+                Need::StackTemplate(name) => wanted.stacks.details.entry(name).or_default().template = true,
+                Need::StackWithTemplate(name, types) => {
+                    let of_stack = wanted.stacks.details.entry(name).or_default();
+                    of_stack.resources = true;
+                    of_stack.template_for_types = types;
+                }
                 Need::Exports => wanted.stacks.exports = true,
                 Need::Again(kind, id) => wanted.again.entry(kind).or_default().push(id),
                 Need::Named(name) => wanted.name_tags.push(name),

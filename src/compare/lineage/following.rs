@@ -1,7 +1,7 @@
 //! A version number that the code takes from its template, as in `aws_launch_template.web.latest_version`. The state
 //! has the number that was last seen, which a plan would look up again.
 
-use super::has_content;
+use super::templates::has_content;
 use crate::compare::{Mismatch, Target};
 use crate::kinds::template::{DEFAULT, LATEST};
 use crate::model::{ResourceKind, Value, version_id};

@@ -111,7 +111,7 @@ pub fn version_data<'a>(
         return Err(reason.clone());
     }
     // Recordings that have any of a template's versions are taken to have them all.
-    if may_exist && (!estate.recorded || estate.versions(template).is_empty()) {
+    if may_exist && (!estate.recorded || !estate.has_versions(template)) {
         return Err(format!("version {number} of {template} was not read").into());
     }
     Ok(None)

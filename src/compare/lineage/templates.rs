@@ -40,7 +40,7 @@ impl<Template: ComparedAsTemplate> Compared for Template {
     }
 }
 
-fn is_data(entry: &Entry) -> bool {
+pub(super) fn is_data(entry: &Entry) -> bool {
     entry.path.field.table() != template::TABLE
 }
 
@@ -138,7 +138,7 @@ fn expected_both_ways<'a>(declaration: &'a Declaration, data: &Fields) -> Expect
 }
 
 /// Whether nothing that is known of a version's data differs from the declaration.
-pub fn has_content(declaration: &Declaration, data: &Fields) -> bool {
+pub(super) fn has_content(declaration: &Declaration, data: &Fields) -> bool {
     expected_both_ways(declaration, data).iter().all(|(path, want)| {
         let live = data.at(path).unwrap_or(&Value::None);
         let is_unknown = matches!(want.value(), Value::Unknown(_)) || matches!(live, Value::Unknown(_));

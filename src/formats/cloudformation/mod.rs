@@ -11,11 +11,11 @@ mod types;
 use std::sync::LazyLock;
 
 use super::definition::{Paths, Recognised, Signs};
-use super::stacks::{self, Expanded, Live, LogicalId, StackFormat, Template};
+use super::stacks::{self, Expanded, Live, LogicalId, StackFormat, StackTags, Template};
 use super::{Context, Definition, Found, Medium, signs, template};
 use crate::document::Node;
 use crate::model::spelling::Syntax;
-use crate::model::{Format, Provider};
+use crate::model::{Format, Provider, STACK_TAG};
 pub use types::{Mover, Type};
 
 pub(super) struct CloudFormation;
@@ -81,6 +81,10 @@ impl StackFormat for CloudFormation {
     fn type_names(&self) -> &'static [&'static str] {
         static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| Type::all().map(|(_, of_type)| of_type.name).collect());
         &NAMES
+    }
+
+    fn tags_of_resources(&self) -> Option<StackTags> {
+        Some(StackTags { stack: STACK_TAG, logical_id: "aws:cloudformation:logical-id" })
     }
 
     fn nested_stack_type(&self) -> &'static str {

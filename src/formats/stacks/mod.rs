@@ -2,7 +2,9 @@
 //! and ids.
 
 pub(super) mod expansion;
+mod fitting;
 pub(super) mod index;
+mod likely;
 mod pairing;
 mod pairs;
 pub mod proposal;
@@ -28,6 +30,12 @@ pub trait StackFormat: Sync {
 
     /// The type of a resource that is a stack of its own.
     fn nested_stack_type(&self) -> &'static str;
+
+    /// The tags by which live resources name their stack and their logical id. `None` if there are none, or if the
+    /// listing of stacks lacks their parameters: a template's stack is then sought among all.
+    fn tags_of_resources(&self) -> Option<StackTags> {
+        None
+    }
 
     /// Whether a type stands for nothing in the account, and so is not worth naming as not compared.
     fn is_placeholder_type(&self, _type_name: &str) -> bool {
@@ -59,6 +67,11 @@ pub trait StackFormat: Sync {
 
     /// With no stack, a resource under a condition that cannot be decided is among the declarations.
     fn declare(&self, template: &Template, live: Option<Live>) -> Expanded;
+}
+
+pub struct StackTags {
+    pub stack: &'static str,
+    pub logical_id: &'static str,
 }
 
 impl dyn StackFormat {

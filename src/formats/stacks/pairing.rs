@@ -1,11 +1,12 @@
 //! Pairs templates with the stacks of a scope. It does no I/O: what it lacks, it returns as needs.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::fitting::Fits;
 use super::pairs::{Deployed, Pair, Pairs};
-use super::{LogicalId, StackFormat, Template, TemplateOrigin};
+use super::{StackFormat, Template, TemplateOrigin};
 use crate::formats::{Context, Loaded, SourceInfo};
 use crate::model::{Estate, Glob, Identity, Need, Place, Problem, Purpose, Stack, Str};
 
@@ -14,29 +15,16 @@ const NOT_RECORDED: &str =
     "its template was not recorded; add the output of get-template, or give --stack NAME=TEMPLATE";
 const NOT_PARSED: &str = "its deployed template cannot be parsed";
 
-struct Pairing<'a, 'f> {
-    loaded: &'a Loaded,
-    estate: &'a Estate,
+pub(super) struct Pairing<'a, 'f> {
+    pub loaded: &'a Loaded,
+    pub estate: &'a Estate,
     is_only_scope: &'f dyn Fn(&Template) -> bool,
     found: Deployed,
     pairs: Vec<Pair<'a>>,
-    /// The stacks that have each logical id.
-    holders: HashMap<&'a str, Vec<&'a str>>,
     /// Stacks that were named with a template, and so fit no other.
-    taken: HashSet<&'a str>,
+    pub taken: HashSet<&'a str>,
     /// Stacks that have been paired with any template.
     paired: HashSet<&'a str>,
-}
-
-/// The stacks that a template with no named stack could be for.
-#[derive(Default)]
-struct Fits<'a> {
-    /// Stacks whose resources are the template's.
-    exact: Vec<&'a Stack>,
-    /// Stacks that share most of the template's resources.
-    near: Vec<&'a Stack>,
-    /// Why some stack could not be tried.
-    unread: Option<Arc<str>>,
 }
 
 /// `is_only_scope` says whether a template that fits no stack here can be in no other scope.
@@ -64,32 +52,26 @@ pub fn pair<'a>(
     }
     pairing.pair_named(named);
     pairing.pair_unnamed(unnamed);
+    let mut nested: HashMap<&str, Vec<&Stack>> = HashMap::new();
+    for stack in estate.stacks.values() {
+        if let Some(parent) = &stack.parent {
+            nested.entry(parent).or_default().push(stack);
+        }
+    }
     for pattern in patterns {
-        pairing.pair_pattern(pattern);
+        pairing.pair_pattern(pattern, &nested);
     }
     pairing.finish()
 }
 
-/// ROS's Count makes `A[0]`, `A[1]` and so on of `A`.
-fn without_count(logical_id: &str) -> &str {
-    logical_id.split('[').next().unwrap_or(logical_id)
-}
-
 impl<'a, 'f> Pairing<'a, 'f> {
     fn new(loaded: &'a Loaded, estate: &'a Estate, is_only_scope: &'f dyn Fn(&Template) -> bool) -> Self {
-        let mut holders: HashMap<_, Vec<_>> = HashMap::new();
-        for stack in estate.stacks.values() {
-            for logical_id in stack.resources.iter().flat_map(|all| all.keys()) {
-                holders.entry(without_count(logical_id)).or_default().push(stack.name.as_str());
-            }
-        }
         Self {
             loaded,
             estate,
             is_only_scope,
             found: Deployed::default(),
             pairs: Vec::new(),
-            holders,
             taken: HashSet::new(),
             paired: HashSet::new(),
         }
@@ -116,8 +98,7 @@ impl<'a, 'f> Pairing<'a, 'f> {
 
     fn pair_unnamed(&mut self, templates: Vec<&'a Template>) {
         let mut inexact = Vec::new();
-        for template in templates {
-            let fits = self.fits(template);
+        for (fits, template) in self.fits(&templates).into_iter().zip(templates) {
             if fits.exact.is_empty() {
                 inexact.push((template, fits));
             } else {
@@ -141,8 +122,9 @@ impl<'a, 'f> Pairing<'a, 'f> {
         }
     }
 
-    /// Pairs each stack that matches, and the stacks nested in it, with its deployed template.
-    fn pair_pattern(&mut self, pattern: &Str) {
+    /// Pairs each stack that matches, and the stacks nested in it, with its deployed template. `nested` is by the
+    /// parent's id.
+    fn pair_pattern(&mut self, pattern: &Str, nested: &HashMap<&str, Vec<&'a Stack>>) {
         let glob = Glob::new(pattern);
         let stacks = &self.estate.stacks;
         let mut waiting: Vec<&Stack> =
@@ -153,36 +135,10 @@ impl<'a, 'f> Pairing<'a, 'f> {
         let mut seen = HashSet::new();
         while let Some(stack) = waiting.pop() {
             if seen.insert(&stack.name) {
-                waiting.extend(stacks.values().filter(|nested| nested.parent.as_ref() == Some(&stack.id)));
+                waiting.extend(nested.get(stack.id.as_str()).into_iter().flatten());
                 self.pair_with_deployed_template(stack);
             }
         }
-    }
-
-    fn fits(&mut self, template: &Template) -> Fits<'a> {
-        let mut fits = Fits::default();
-        for stack in self.estate.stacks.values().filter(|stack| stack.resources.is_none()) {
-            if !self.taken.contains(stack.name.as_str()) {
-                fits.unread = self.lacks_resources(stack).or(fits.unread);
-            }
-        }
-        // Recordings often hold the resources of only the stacks that matter.
-        if fits.unread.is_some() && !self.estate.recorded {
-            return fits;
-        }
-        let ids = template.format.logical_ids(template);
-        let compared = ids.iter().filter(|id| template.is_known_by(&id.type_name));
-        let candidates: BTreeSet<&str> =
-            compared.filter_map(|id| self.holders.get(id.name.as_str())).flatten().copied().collect();
-        for name in candidates.into_iter().filter(|name| !self.taken.contains(name)) {
-            let stack = &self.estate.stacks[name];
-            match mismatches(template, &ids, stack) {
-                Some(0) => fits.exact.push(stack),
-                Some(_) => fits.near.push(stack),
-                None => {}
-            }
-        }
-        fits
     }
 
     fn add_with_fits(&mut self, template: &'a Template, stacks: &[&'a Stack], unread: Option<Arc<str>>) {
@@ -249,11 +205,12 @@ impl<'a, 'f> Pairing<'a, 'f> {
         let provider = self.estate.scope.provider;
         let Some(format) = <dyn StackFormat>::all().find(|format| format.provider() == provider) else { return };
         // Several patterns can match one stack.
-        if self.taken.contains(stack.name.as_str()) || !self.paired.insert(&stack.name) {
+        if stack.is_in_review() || self.taken.contains(stack.name.as_str()) || !self.paired.insert(&stack.name) {
             return;
         }
         self.found.sources.insert(stack.name.clone(), false);
-        if self.lacks_resources(stack).is_some() {
+        if stack.resources.is_none() {
+            self.ask(Need::StackWithTemplate(stack.name.clone(), format.type_names()), Purpose::StackResources);
             self.require_recording(&format!("stack {}", stack.name), Purpose::StackResources);
             return;
         }
@@ -317,7 +274,7 @@ impl<'a, 'f> Pairing<'a, 'f> {
     }
 
     /// Why the stack's resources are not known, if they are not.
-    fn lacks_resources(&mut self, stack: &Stack) -> Option<Arc<str>> {
+    pub(super) fn lacks_resources(&mut self, stack: &Stack) -> Option<Arc<str>> {
         if stack.resources.is_some() {
             return None;
         }
@@ -337,17 +294,4 @@ impl<'a, 'f> Pairing<'a, 'f> {
         self.found.unread = Some(reason.clone());
         Some(reason)
     }
-}
-
-/// How many resources only the template or only the stack has. `None` if that is more than they share, or if they
-/// share none that we compare.
-fn mismatches(template: &Template, ids: &[LogicalId], stack: &Stack) -> Option<usize> {
-    let resources = stack.resources.as_ref()?.iter();
-    let types: HashMap<&str, &Str> = resources.map(|(name, one)| (without_count(name), &one.type_name)).collect();
-    let (shared, absent): (Vec<_>, Vec<_>) =
-        ids.iter().partition(|id| types.get(id.name.as_str()) == Some(&&id.type_name));
-    let only_in_stack = types.len().saturating_sub(shared.len());
-    let only_in_template = if stack.is_partial() { 0 } else { absent.iter().filter(|id| !id.has_condition).count() };
-    let count = only_in_stack + only_in_template;
-    (count <= shared.len() && shared.iter().any(|id| template.is_known_by(&id.type_name))).then_some(count)
 }

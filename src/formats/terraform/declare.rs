@@ -172,12 +172,9 @@ fn begin(instance: &Instance, kind: ResourceKind, attributes: &Attributes, conte
     let address = instance.address.clone();
     let mut declaration = context.declaration(Format::Terraform, kind, type_name, address, instance.line);
     declaration.place = place(attributes).or(&declaration.place);
-    if let Some(in_code) = &instance.in_code {
-        declaration.at.workspace = in_code.workspace.clone();
-        if let Some(at) = &in_code.at {
-            declaration.at.file = at.file.clone();
-            declaration.at.line = at.line;
-        }
+    if let Some(at) = instance.in_code.as_ref().and_then(|in_code| in_code.at.as_ref()) {
+        declaration.at.file = at.file.clone();
+        declaration.at.line = at.line;
     }
     declaration.policy.removal = instance.removal();
     declaration

@@ -1,17 +1,19 @@
 //! What a declaration takes from its code besides values: the line of each field, and what its tool leaves alone.
 
+use std::collections::HashMap;
+
 use super::code::Source;
 use super::instance::{Instance, Role};
 use crate::document::Node;
 use crate::model::spelling::steps;
-use crate::model::{Entry, Policy, within};
+use crate::model::{Entry, Policy};
 
 const YET_TO_IMPORT: &str = "an import block names it, and is yet to be applied";
 
 /// A plan has applied them already.
-pub fn arguments(instance: &Instance) -> Option<Node> {
+pub fn arguments<'a>(instance: &'a Instance) -> Option<&'a Node> {
     let in_code = instance.in_code.as_ref().filter(|_| matches!(instance.role, Role::State | Role::Absent))?;
-    Some(in_code.written.as_ref()?.arguments.clone())
+    Some(&in_code.written.as_ref()?.arguments)
 }
 
 pub fn set_policy(instance: &Instance, attributes: &Node, policy: &mut Policy) {
@@ -39,16 +41,21 @@ pub fn set_policy(instance: &Instance, attributes: &Node, policy: &mut Policy) {
 pub fn add_provenance(instance: &Instance, left_out: &[Source], entries: &mut [Entry]) {
     let Some(in_code) = &instance.in_code else { return };
     let Some(written) = &in_code.written else { return };
+    // A resource's own tag comes after a default one, and so overrules it.
+    let mut by_argument: HashMap<(&str, Option<&str>), Vec<&Source>> = HashMap::new();
+    for source in in_code.provider.sources.iter().chain(&written.sources).chain(left_out) {
+        by_argument.entry((&source.path, source.key.as_deref())).or_default().push(source);
+    }
     for Entry { path, origin, .. } in entries {
         let Some(origin) = origin else { continue };
         let spelt = steps(&origin.spelling.path).map(|step| step.name).collect::<Vec<_>>().join(".");
-        // Of those that fit equally well the last is taken, and a resource's own tag overrules a default one.
-        let all = in_code.provider.sources.iter().chain(&written.sources).chain(left_out);
-        let fitting = all.filter(|source| {
-            within(&spelt, &source.path) && source.key.as_ref().is_none_or(|key| key == path.inner_key())
+        // The closest is the longest, and then the one that has the entry's key.
+        let ends = spelt.rmatch_indices('.').map(|(end, _)| end);
+        let mut arguments = std::iter::once(spelt.len()).chain(ends).map(|end| &spelt[..end]);
+        let closest = arguments.find_map(|argument| {
+            let fitting = by_argument.get(&(argument, Some(path.inner_key()))).or(by_argument.get(&(argument, None)))?;
+            fitting.iter().copied().max_by_key(|source| source.line == origin.line)
         });
-        let closest =
-            fitting.max_by_key(|source| (source.path.len(), source.key.is_some(), source.line == origin.line));
         if let Some(source) = closest {
             origin.provenance = Some(source.provenance.clone());
             if origin.line == 0 || source.key.is_some() {

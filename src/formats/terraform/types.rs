@@ -82,16 +82,16 @@ pub struct OwnerType {
 }
 
 /// The attributes of one resource.
-pub struct Attributes {
+pub struct Attributes<'a> {
     /// As a state has them, or as a plan wants them.
     pub current: Node,
     /// As they are before a plan is applied. Null in a state.
     pub before: Node,
     /// The arguments that the code writes, with each nested block as a list of maps. `None` with no code at hand.
-    pub code: Option<Node>,
+    pub code: Option<&'a Node>,
 }
 
-impl Attributes {
+impl Attributes<'_> {
     /// A resource that a plan replaces has its id, and what follows from it, only in `before`.
     pub fn known(&self, name: &str) -> Option<&str> {
         self.current[name].word().or(self.before[name].word())
@@ -99,7 +99,7 @@ impl Attributes {
 
     /// Whether the code gives this argument, known or not.
     pub fn is_written(&self, argument: &str) -> bool {
-        self.code.as_ref().is_some_and(|code| super::overlay::is_written(&code[argument]))
+        self.code.is_some_and(|code| super::overlay::is_written(&code[argument]))
     }
 
     pub fn is_unchanged(&self, name: &str) -> bool {

@@ -4,7 +4,7 @@ mod comparison;
 mod last_good;
 mod previous;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -68,7 +68,6 @@ impl ScopeScan<'_> {
         }
         self.add_problems(&mut read, &mut comparison);
         let Comparison { mut verdicts, claims, deployed, .. } = comparison;
-        self.reader.keep_stacks(&mut read.estate).await;
 
         // 4. Note what was found of the declarations that name no scope.
         let open_before: HashSet<Str> = previous.findings.iter().map(|finding| finding.id.clone()).collect();
@@ -145,9 +144,15 @@ impl ScopeScan<'_> {
     fn add_problems(&self, read: &mut ScopeRead, comparison: &mut Comparison) {
         let mut of_stacks = std::mem::take(&mut comparison.deployed.problems);
         // A template's own faults were reported when it was loaded.
-        let reported = &self.plan.loaded.problems;
-        of_stacks.errors.retain(|error| !reported.errors.contains(error));
-        of_stacks.warnings.retain(|warning| !reported.warnings.contains(warning));
+        let loaded = &self.plan.loaded.problems;
+        for (problems, reported) in
+            [(&mut of_stacks.errors, &loaded.errors), (&mut of_stacks.warnings, &loaded.warnings)]
+        {
+            if !problems.is_empty() {
+                let reported = BTreeSet::from_iter(reported);
+                problems.retain(|problem| !reported.contains(problem));
+            }
+        }
         read.problems.append(of_stacks);
 
         let declared_kinds = comparison.claims.iter().map(|claim| claim.declaration.kind);

@@ -11,6 +11,7 @@ pub mod cloud;
 pub mod ecs;
 pub mod estate;
 pub mod generate;
+pub mod large;
 pub mod launches;
 pub mod machine;
 pub mod monitor;

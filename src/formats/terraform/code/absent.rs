@@ -16,7 +16,7 @@ pub fn find(site: &Site, absent: &mut Vec<Instance>) {
     if called.is_incomplete || !called.leads_to_ours {
         return;
     }
-    for (name, block) in called.blocks.named("resource").filter(|(_, block)| Type::is_of_interest(&block.labels[0])) {
+    for (name, block) in called.module.named("resource").filter(|(_, block)| Type::is_of_interest(&block.labels[0])) {
         let stored = site.evaluation.stored.instances(&site.module.address, name);
         for (key, _) in site.expansion(name, block).instances.iter().flatten() {
             if absent.len() <= MAX_ABSENT && !stored.is_some_and(|stored| stored.contains_key(key)) {
@@ -26,7 +26,7 @@ pub fn find(site: &Site, absent: &mut Vec<Instance>) {
             }
         }
     }
-    for (name, block) in called.blocks.named("module") {
+    for (name, block) in called.module.named("module") {
         for (key, value) in site.expansion(name, block).instances.iter().flatten() {
             if absent.len() <= MAX_ABSENT
                 && let Some(inner) = site.in_called(name, Each { key: key.clone(), value: value.clone() })
@@ -41,7 +41,7 @@ pub fn find(site: &Site, absent: &mut Vec<Instance>) {
 fn provider_of(site: &Site, resource: &Block) -> Str {
     let mut module = site.clone();
     while let Some((caller, call)) = module.at_call() {
-        if call.body.argument("providers").is_some() || module.module.called.blocks.of_kind("provider").next().is_some()
+        if call.body.argument("providers").is_some() || module.module.called.module.of_kind("provider").next().is_some()
         {
             return Str::default();
         }

@@ -53,7 +53,6 @@ pub struct Given<'a> {
 pub struct InCode {
     /// Its block, or else the call of the innermost module that it lies in.
     pub at: Option<Location>,
-    pub workspace: Option<Str>,
     pub written: Option<Written>,
     pub provider: Arc<ProviderSettings>,
     pub lifecycle: Lifecycle,

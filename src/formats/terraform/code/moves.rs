@@ -32,19 +32,19 @@ impl Moves {
         let mut moves = Self::default();
         for called in calls {
             let from_root = |blocks: Blocks| [called.path.clone(), blocks].concat();
-            for block in called.blocks.of_kind("moved") {
+            for block in called.module.of_kind("moved") {
                 if let (Some(from), Some(to)) = (address_in(block, "from"), address_in(block, "to")) {
                     moves.by_origin.entry(from_root(from.blocks())).or_default().push(Move { from, to });
                 }
             }
-            for block in called.blocks.of_kind("removed") {
+            for block in called.module.of_kind("removed") {
                 // OpenTofu forgets unless it is told to destroy, so only that is sure.
                 let mut lifecycles = block.body.blocks_of("lifecycle");
                 if !lifecycles.any(|lifecycle| literal_text(lifecycle, "destroy").as_deref() == Some("true")) {
                     moves.forgotten.extend(blocks_in(block, "from").map(from_root));
                 }
             }
-            for block in called.blocks.of_kind("import") {
+            for block in called.module.of_kind("import") {
                 moves.imported.extend(blocks_in(block, "to").map(from_root));
             }
         }

@@ -24,36 +24,12 @@ const NOT_ON_DISK: &str = "its code is not on disk, so only its state is compare
 /// Tells each instance that we compare what its code says, and adds those that only the code has.
 pub fn pair(contents: &mut Contents, given: &Given, context: &Context, problems: &mut Problems) {
     let addresses = addresses_in_code(&contents.instances, given.code);
-    let stored = || Stored::of(&addresses, &contents.instances);
-    let evaluation = Evaluation::new(given, stored());
-    let mut pairing = Pairing { evaluation: &evaluation, providers: Providers::default(), context, problems };
-
-    let mut in_code = Vec::with_capacity(addresses.len());
-    for (address, instance) in addresses.iter().zip(&contents.instances) {
-        in_code.push(Type::is_of_interest(&instance.type_name).then(|| pairing.of_instance(address, instance)));
-    }
-    count_those_of_one_block(&mut in_code);
-    let mut absent = Vec::new();
-    if !contents.is_plan {
-        absent::find(&evaluation.root(), &mut absent);
-    }
-    let mut limit = evaluation.budget.exhausted();
-    if absent.len() > MAX_ABSENT {
-        limit = Some(format!("the code has more than {MAX_ABSENT} resources that the state lacks").into());
-    }
+    let OfState { in_code, mut absent, limit } = pair_state(contents, &addresses, given, context, problems);
     let is_spent = limit.is_some();
-    drop(pairing);
-    drop(evaluation);
-
     if !is_spent && !absent.is_empty() {
         // With no state to stand on, what the data sources last gave is the best that there is.
-        let evaluation = Evaluation::new(given, stored().with_data_sources(&contents.data_sources));
-        let mut pairing = Pairing { evaluation: &evaluation, providers: Providers::default(), context, problems };
-        for instance in &mut absent {
-            let address = Address::parse(&instance.address).unwrap_or_default();
-            let is_imported = given.code.moves.imports(&address);
-            instance.in_code = Some(InCode { is_imported, ..pairing.of_instance(&address, instance) });
-        }
+        let stored = Stored::of(&addresses, &contents.instances).with_data_sources(&contents.data_sources);
+        pair_absent(&mut absent, &Evaluation::new(given, stored), context, problems);
     }
 
     for (instance, mut in_code) in contents.instances.iter_mut().zip(in_code) {
@@ -71,6 +47,51 @@ pub fn pair(contents: &mut Contents, given: &Given, context: &Context, problems:
     match limit {
         Some(limit) => problems.errors.push(context.problem(0, format!("{limit}, so only the state is compared"))),
         None => contents.instances.append(&mut absent),
+    }
+}
+
+/// What the code says, given the state.
+struct OfState<'a> {
+    /// One for each of the state's instances. `None` for a type that is of no interest.
+    in_code: Vec<Option<InCode>>,
+    /// The instances that only the code has.
+    absent: Vec<Instance<'a>>,
+    /// The limit that the code passed, if any.
+    limit: Option<String>,
+}
+
+fn pair_state<'a>(
+    contents: &Contents<'a>,
+    addresses: &[Address],
+    given: &Given,
+    context: &Context,
+    problems: &mut Problems,
+) -> OfState<'a> {
+    let evaluation = Evaluation::new(given, Stored::of(addresses, &contents.instances));
+    let mut pairing = Pairing { evaluation: &evaluation, providers: Providers::default(), context, problems };
+    let mut in_code = Vec::with_capacity(addresses.len());
+    for (address, instance) in addresses.iter().zip(&contents.instances) {
+        in_code.push(Type::is_of_interest(&instance.type_name).then(|| pairing.of_instance(address, instance)));
+    }
+    count_those_of_one_block(&mut in_code);
+
+    let mut absent = Vec::new();
+    if !contents.is_plan {
+        absent::find(&evaluation.root(), &mut absent);
+    }
+    let mut limit = evaluation.budget.exhausted().map(|limit| limit.to_string());
+    if absent.len() > MAX_ABSENT {
+        limit = Some(format!("the code has more than {MAX_ABSENT} resources that the state lacks"));
+    }
+    OfState { in_code, absent, limit }
+}
+
+fn pair_absent(absent: &mut [Instance], evaluation: &Evaluation, context: &Context, problems: &mut Problems) {
+    let mut pairing = Pairing { evaluation, providers: Providers::default(), context, problems };
+    for instance in absent {
+        let address = Address::parse(&instance.address).unwrap_or_default();
+        let is_imported = evaluation.given.code.moves.imports(&address);
+        instance.in_code = Some(InCode { is_imported, ..pairing.of_instance(&address, instance) });
     }
 }
 
@@ -147,10 +168,8 @@ impl Pairing<'_, '_> {
     }
 
     fn begin(&mut self, provider: &str) -> InCode {
-        let workspace = &self.evaluation.given.workspace.name;
         InCode {
             at: None,
-            workspace: (!workspace.is_empty()).then(|| workspace.clone()),
             written: None,
             provider: self.providers.get(self.evaluation, provider),
             lifecycle: Lifecycle::default(),

@@ -36,7 +36,7 @@ fn find(evaluation: &Evaluation, key: &str) -> ProviderSettings {
         }
     }
     let called = site.module.called;
-    match called.blocks.of_kind("provider").find(|block| name_of(block) == name) {
+    match called.module.of_kind("provider").find(|block| name_of(block) == name) {
         Some(block) => {
             let each = Each { key: Key::None, value: Value::unknown("it differs among the provider's instances") };
             settings(&site.within(each), block)

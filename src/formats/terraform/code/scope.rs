@@ -90,7 +90,7 @@ impl<'a> Evaluation<'a> {
 impl<'e, 'a> Site<'e, 'a> {
     pub fn block(&self, name: &str) -> Option<&'a Block> {
         let called: &'a Called = self.module.called;
-        called.blocks.get(name)
+        called.module.get(name)
     }
 
     pub fn value_of(&self, argument: &Argument) -> Value {
@@ -147,7 +147,7 @@ impl<'e, 'a> Site<'e, 'a> {
     }
 
     fn local(&self, name: &str) -> Value {
-        self.remembered(&block_name("local", name), |site| match site.module.called.blocks.local(name) {
+        self.remembered(&block_name("local", name), |site| match site.module.called.module.local(name) {
             Some(local) => site.value_of(local),
             None => not_declared(&block_name("local", name)),
         })
@@ -196,7 +196,7 @@ impl<'e, 'a> Site<'e, 'a> {
     }
 
     fn outputs(&self) -> Value {
-        let names = self.module.called.blocks.named("output").map(|(_, block)| &block.labels[0]);
+        let names = self.module.called.module.named("output").map(|(_, block)| &block.labels[0]);
         let outputs: BTreeMap<Str, Value> = names.map(|name| (name.clone(), self.output(name))).collect();
         let outputs = Value::map(outputs);
         if self.budget().pay_for(&outputs) { outputs } else { Value::unknown("its outputs are too large") }
@@ -286,7 +286,7 @@ impl Scope for Site<'_, '_> {
 
     fn read_file(&self, path: &str) -> Result<Arc<[u8]>, Unknown> {
         let Given { code, reading, .. } = self.evaluation.given;
-        reading.file(&code.calls[0].blocks.module.folder.join(path))
+        reading.file(&code.calls[0].module.folder.join(path))
     }
 
     fn budget(&self) -> &Budget {

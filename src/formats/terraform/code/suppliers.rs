@@ -64,7 +64,7 @@ fn follow(site: &Site, expression: &Expression, loops: &[Loop], found: &mut Supp
         match (reference.root.as_str(), reference.steps.first()) {
             ("var", Some(Step::Name(name))) => variable(site, name, found),
             ("local", Some(Step::Name(name))) => {
-                if let Some(local) = site.module.called.blocks.local(name) {
+                if let Some(local) = site.module.called.module.local(name) {
                     through(site, block_name("local", name), local, &[], found);
                 }
             }

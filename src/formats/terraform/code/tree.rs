@@ -1,15 +1,15 @@
-//! A root module and the modules that it calls, with their blocks by name. Nothing is evaluated here.
+//! A root module and the modules that it calls. Nothing is evaluated here.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::super::Type;
-use super::super::address::{Address, block_name};
+use super::super::address::Address;
 use super::super::files::{Module, Reading};
-use super::super::hcl::{self, Argument, Block};
+use super::super::hcl::{self, Block};
 use super::moves::Moves;
 use crate::document::{Str, decode};
 use crate::model::{Location, Problem};
@@ -32,20 +32,13 @@ pub struct Called {
     name: String,
     /// As `path.module` gives it.
     pub folder: PathBuf,
-    pub blocks: Arc<Blocks>,
+    pub module: Arc<Module>,
     /// Where each module that it calls is among the calls. One that is not on disk is not here.
     pub children: HashMap<Str, usize>,
     /// It, or a module that leads to it, has a file that cannot be read.
     pub is_incomplete: bool,
     /// It, or a module below it, has a resource that we read.
     pub leads_to_ours: bool,
-}
-
-/// A module's blocks, by the names that refer to them: `var.a`, `module.b`, `aws_instance.web`, and `output.c`.
-pub struct Blocks {
-    pub module: Arc<Module>,
-    named: BTreeMap<Str, usize>,
-    locals: HashMap<Str, Argument>,
 }
 
 /// The file in which `terraform init` notes where it put each module.
@@ -64,46 +57,6 @@ struct Installed {
     dir: String,
 }
 
-impl Blocks {
-    fn new(module: Arc<Module>) -> Self {
-        let mut named = BTreeMap::new();
-        let mut locals = HashMap::new();
-        for (position, block) in module.blocks.iter().enumerate() {
-            let name = match (block.kind.as_str(), &block.labels[..]) {
-                ("resource", [type_name, name]) => block_name(type_name, name),
-                ("data", [type_name, name]) => block_name("data", &block_name(type_name, name)),
-                ("variable", [name]) => block_name("var", name),
-                ("module" | "output", [name]) => block_name(&block.kind, name),
-                ("locals", _) => {
-                    locals.extend(block.body.arguments.iter().map(|local| (local.name.clone(), local.clone())));
-                    continue;
-                }
-                _ => continue,
-            };
-            named.entry(name).or_insert(position);
-        }
-        Self { module, named, locals }
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Block> {
-        Some(&self.module.blocks[*self.named.get(name)?])
-    }
-
-    pub fn local(&self, name: &str) -> Option<&Argument> {
-        self.locals.get(name)
-    }
-
-    /// The named blocks of one kind, such as `resource`.
-    pub fn named(&self, kind: &str) -> impl Iterator<Item = (&Str, &Block)> {
-        let all = self.named.iter().map(|(name, position)| (name, &self.module.blocks[*position]));
-        all.filter(move |(_, block)| block.kind == kind)
-    }
-
-    pub fn of_kind(&self, kind: &str) -> impl Iterator<Item = &Block> {
-        self.module.blocks.iter().filter(move |block| block.kind == kind)
-    }
-}
-
 impl Code {
     /// `data_folder` is the root's `.terraform`.
     pub fn load(root: Arc<Module>, data_folder: &Path, reading: &Reading) -> Self {
@@ -112,18 +65,18 @@ impl Code {
             root_folder: root.folder.clone(),
             manifest_path: data_folder.join("modules/modules.json"),
             installed: None,
-            by_folder: HashMap::new(),
             calls: Vec::new(),
             refusals: Vec::new(),
         };
         loader.add(Vec::new(), ".".into(), root, false);
-        let Loader { calls, refusals, .. } = loader;
+        let Loader { mut calls, refusals, .. } = loader;
+        calls.shrink_to_fit();
         Self { moves: Moves::of(&calls), calls, refusals }
     }
 
     /// Each module, with the calls that lead to it, such as `module.a.module.b`.
     pub fn modules(&self) -> impl Iterator<Item = (&str, &Arc<Module>)> {
-        self.calls.iter().map(|called| (called.name.as_str(), &called.blocks.module))
+        self.calls.iter().map(|called| (called.name.as_str(), &called.module))
     }
 
     pub fn declares_ours(&self) -> bool {
@@ -131,7 +84,7 @@ impl Code {
     }
 
     pub fn has_absent_modules(&self) -> bool {
-        self.calls.iter().any(|called| called.blocks.named("module").count() > called.children.len())
+        self.calls.iter().any(|called| called.module.named("module").count() > called.children.len())
     }
 
     pub fn errors(&self) -> Vec<Problem> {
@@ -153,7 +106,7 @@ impl Code {
         for step in &address.steps {
             match called.children.get(&step.block) {
                 Some(child) => called = &self.calls[*child],
-                None => return called.blocks.get(&step.block),
+                None => return called.module.get(&step.block),
             }
         }
         None
@@ -166,7 +119,6 @@ struct Loader<'a> {
     manifest_path: PathBuf,
     /// By key. It is read when the first remote module is met.
     installed: Option<HashMap<String, Installed>>,
-    by_folder: HashMap<PathBuf, Arc<Blocks>>,
     calls: Vec<Called>,
     refusals: Vec<Problem>,
 }
@@ -174,18 +126,17 @@ struct Loader<'a> {
 impl Loader<'_> {
     fn add(&mut self, path: Vec<Str>, folder: PathBuf, module: Arc<Module>, is_caller_incomplete: bool) -> usize {
         let is_incomplete = is_caller_incomplete || !module.errors.is_empty();
-        let blocks = self.by_folder.entry(module.folder.clone()).or_insert_with(|| Blocks::new(module).into()).clone();
         let position = self.calls.len();
         self.calls.push(Called {
             name: path.join("."),
             path: path.clone(),
             folder: folder.clone(),
-            blocks: blocks.clone(),
+            module: module.clone(),
             children: HashMap::new(),
             is_incomplete,
-            leads_to_ours: blocks.named("resource").any(|(_, block)| Type::is_of_interest(&block.labels[0])),
+            leads_to_ours: module.named("resource").any(|(_, block)| Type::is_of_interest(&block.labels[0])),
         });
-        for (name, call) in blocks.named("module") {
+        for (name, call) in module.named("module") {
             if self.is_past_a_limit(path.len(), &call.at) {
                 break;
             }

@@ -2,6 +2,7 @@
 
 mod checkout;
 mod module;
+mod names;
 mod overrides;
 mod reading;
 

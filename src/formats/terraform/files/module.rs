@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::OnceLock;
 
 use super::super::hcl::{Block, Body};
+use super::names::Names;
 use super::overrides;
 use crate::model::{Location, Problem};
 
@@ -13,7 +14,7 @@ const ENDINGS: [(&str, &str); 2] = [(".tf", ".tofu"), (".tf.json", ".tofu.json")
 /// A module can have only one block of these kinds with the same labels.
 const NAMED_KINDS: [&str; 5] = ["resource", "data", "module", "variable", "output"];
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Module {
     /// With symlinks resolved.
     pub folder: PathBuf,
@@ -21,17 +22,20 @@ pub struct Module {
     pub blocks: Vec<Block>,
     pub errors: Vec<Problem>,
     pub has_files: bool,
+    /// Made when a block is first looked up, once for all the roots that call the module.
+    pub names: OnceLock<Names>,
 }
 
 impl Module {
     /// The files are in the order of their names.
-    pub(super) fn of_files(folder: PathBuf, files: Vec<(String, Result<Arc<Body>, Problem>)>) -> Self {
-        let mut module = Self { folder, blocks: Vec::new(), errors: Vec::new(), has_files: !files.is_empty() };
+    pub(super) fn of_files(folder: PathBuf, files: impl Iterator<Item = (Result<Body, Problem>, String)>) -> Self {
+        let mut module = Self { folder, ..Self::default() };
         let mut overriding = Vec::new();
-        for (name, body) in files {
+        for (body, name) in files {
+            module.has_files = true;
             match body {
-                Ok(body) if is_override(&name) => overriding.extend_from_slice(&body.blocks),
-                Ok(body) => module.blocks.extend_from_slice(&body.blocks),
+                Ok(body) if is_override(&name) => overriding.extend(body.blocks),
+                Ok(body) => module.blocks.extend(body.blocks),
                 Err(problem) => module.errors.push(problem),
             }
         }
@@ -41,6 +45,7 @@ impl Module {
         if is_whole {
             module.errors.extend(without_base);
         }
+        module.blocks.shrink_to_fit();
         module
     }
 }

@@ -100,7 +100,9 @@ impl Reading {
 
     /// A file of code or of variables, in the syntax that its name says.
     pub fn body(&self, path: &Path) -> Result<Arc<Body>, Problem> {
-        self.hashed_body(path).1
+        let content = self.content(path);
+        let hash = hash_of(&content);
+        self.checkout.bodies().get_or_make(path, hash, || self.parse(path, content).map(Arc::new))
     }
 
     /// The module in a folder. One that is absent has no files, and no error.
@@ -113,7 +115,7 @@ impl Reading {
             if error.kind() != io::ErrorKind::NotFound {
                 errors.push(unreadable(&self.name(folder), &error));
             }
-            Arc::new(Module { folder: folder.into(), blocks: Vec::new(), errors, has_files: false })
+            Arc::new(Module { folder: folder.into(), errors, ..Module::default() })
         });
         lock(&self.modules).insert(folder.into(), module.clone());
         module
@@ -127,25 +129,30 @@ impl Reading {
         let mut hasher = blake3::Hasher::new();
         let mut files = Vec::new();
         for name in split_names(&self.note(Read::CodeFiles, &folder)?) {
-            let (hash, body) = self.hashed_body(&folder.join(&name));
-            hasher.update(name.as_bytes()).update(hash.as_bytes());
-            files.push((name, body));
+            let content = self.content(&folder.join(&name));
+            hasher.update(name.as_bytes()).update(hash_of(&content).as_bytes());
+            files.push((name, content));
         }
-        let make = || Arc::new(Module::of_files(folder.clone(), files));
+        let make = || {
+            let parsed = files.into_iter().map(|(name, content)| (self.parse(&folder.join(&name), content), name));
+            Arc::new(Module::of_files(folder.clone(), parsed))
+        };
         let module = self.checkout.modules().get_or_make(&folder, hasher.finalize(), make);
         lock(&self.modules).insert(folder, module.clone());
         Ok(module)
     }
 
-    fn hashed_body(&self, path: &Path) -> (blake3::Hash, Result<Arc<Body>, Problem>) {
+    fn parse(&self, path: &Path, content: io::Result<Vec<u8>>) -> Result<Body, Problem> {
         let name = self.name(path);
-        let content = self.content(path);
-        let hash = hash_of(&content);
-        let body = match content {
-            Ok(bytes) => self.checkout.bodies().get_or_make(path, hash, || parse(&bytes, &name)),
-            Err(error) => Err(unreadable(&name, &error)),
+        let bytes = content.map_err(|error| unreadable(&name, &error))?;
+        let parse = if name.ends_with(".tfvars.json") {
+            hcl::parse_json_variables
+        } else if name.ends_with(".json") {
+            hcl::parse_json
+        } else {
+            hcl::parse
         };
-        (hash, body)
+        parse(&document::decode(&bytes), &name).map_err(|error| Problem::at(&name, error.line, error.message))
     }
 
     fn content(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -183,17 +190,6 @@ impl Reading {
             Read::State => read_regular_file(&resolved, MAX_FILE_MIB),
         }
     }
-}
-
-fn parse(bytes: &[u8], name: &Arc<str>) -> Result<Arc<Body>, Problem> {
-    let parse = if name.ends_with(".tfvars.json") {
-        hcl::parse_json_variables
-    } else if name.ends_with(".json") {
-        hcl::parse_json
-    } else {
-        hcl::parse
-    };
-    parse(&document::decode(bytes), name).map(Arc::new).map_err(|error| Problem::at(name, error.line, error.message))
 }
 
 /// Opening a pipe would wait for ever, and a device has no end.

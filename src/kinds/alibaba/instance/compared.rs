@@ -12,7 +12,6 @@ use crate::kinds::aws::instance::{STATE, final_state, why_too_new};
 use crate::kinds::owners;
 use crate::model::{
     Action, Declaration, Effect, Estate, Fields, FindingKind, Need, Owner, OwnerKind, Path, Purpose, Seen, Str, Value,
-    has_members,
 };
 
 const STACK_TAGS: [&str; 2] = ["acs:ros:stackName", "acs:ros:stackId"];
@@ -130,9 +129,5 @@ fn owner(live: &Fields) -> Option<Owner> {
 /// No tag is sure to mark a stack's instances, so while a list of members is unread, any instance could be on it.
 fn has_unread_members(estate: &Estate) -> bool {
     let has_failed = |purpose| !estate.recorded && estate.unanswered(purpose).is_some();
-    if has_failed(Purpose::Stacks) || has_failed(Purpose::StackResources) {
-        return true;
-    }
-    let mut resources = estate.stacks.values().flat_map(|stack| &stack.resources).flat_map(|all| all.values());
-    resources.any(|one| has_members(&one.type_name) && one.physical_id.is_some() && one.members.is_none())
+    has_failed(Purpose::Stacks) || has_failed(Purpose::StackResources) || estate.has_unread_members
 }

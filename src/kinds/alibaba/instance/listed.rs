@@ -5,9 +5,7 @@ use futures::future::try_join_all;
 
 use super::{Instance, USER_DATA, answers};
 use crate::clouds::alibaba::{AlibabaApi, ECS, Parameters, hidden, ids_and_names, place_of_region};
-use crate::clouds::{
-    Answer, Failure, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, as_single,
-};
+use crate::clouds::{Answer, Failure, Listed, Operation, Page, Question, Trial, as_list, as_single};
 use crate::model::{Call, Purpose, ResourceKind, Str};
 
 pub const DESCRIBE_INSTANCES: Call =
@@ -80,18 +78,6 @@ impl Listed for Instance {
 
     fn operations(&self) -> &'static [Operation] {
         OPERATIONS
-    }
-
-    fn second_look(&self) -> SecondLook {
-        SecondLook::Filter
-    }
-
-    fn recall(&self) -> Option<Recall> {
-        None
-    }
-
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::Instance]
     }
 }
 

@@ -6,7 +6,7 @@ use compact_str::format_compact;
 
 use super::InstanceGroup;
 use crate::clouds::alibaba::LIST_STACKS;
-use crate::clouds::{Listed, Operation, Recall, SecondLook};
+use crate::clouds::{Listed, Operation, SecondLook};
 use crate::kinds::alibaba::instance::{AMOUNT, MEMBERS};
 use crate::model::{Call, Entry, Fields, ResourceKind, Stack, Str, Value};
 
@@ -23,12 +23,8 @@ impl Listed for InstanceGroup {
         SecondLook::OwnNeed
     }
 
-    fn recall(&self) -> Option<Recall> {
-        None
-    }
-
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::Instance]
+    fn needs_recordings_of(&self) -> Option<&'static [ResourceKind]> {
+        Some(&[ResourceKind::Instance])
     }
 
     /// Each group whose members are known, by `stack/logical id`.

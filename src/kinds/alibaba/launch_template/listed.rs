@@ -6,7 +6,7 @@ use super::LaunchTemplate;
 use super::parts::TEMPLATE;
 use crate::clouds::alibaba::{AlibabaApi, ECS, ids_and_names, place_of_region, unwrapped};
 use crate::clouds::versions::NO_TEMPLATES;
-use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list};
+use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, SecondLook, Trial, as_list};
 use crate::document::Node;
 use crate::kinds::alibaba::launch_template_version::DESCRIBE_VERSIONS;
 use crate::model::{Call, Purpose, ResourceKind};
@@ -37,13 +37,9 @@ impl Listed for LaunchTemplate {
         SecondLook::ListAgain
     }
 
-    fn recall(&self) -> Option<Recall> {
-        None
-    }
-
     /// The versions of a template stand in for the listing of templates.
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::Version]
+    fn needs_recordings_of(&self) -> Option<&'static [ResourceKind]> {
+        Some(&[ResourceKind::Version])
     }
 }
 

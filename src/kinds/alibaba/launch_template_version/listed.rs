@@ -42,10 +42,6 @@ impl Listed for LaunchTemplateVersion {
     fn recall(&self) -> Option<Recall> {
         Some(recall_versions)
     }
-
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::Version]
-    }
 }
 
 /// All of a template's versions, whichever are asked for.

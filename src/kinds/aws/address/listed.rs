@@ -5,7 +5,7 @@ use futures::FutureExt;
 use super::parts::ADDRESS;
 use super::{ASSOCIATION, Address};
 use crate::clouds::aws::{AwsApi, EC2, place_of_zone};
-use crate::clouds::{Answer, Item, Listed, Operation, Page, Recall, SecondLook, Trial, as_list};
+use crate::clouds::{Answer, Item, Listed, Operation, Page, SecondLook, Trial, as_list};
 use crate::document::Node;
 use crate::model::{Call, Entry, Purpose, ResourceKind, Value};
 use crate::reader::Reader;
@@ -38,14 +38,6 @@ impl Listed for Address {
     /// A declaration can give the public IP in place of the id, and no one filter takes both.
     fn second_look(&self) -> SecondLook {
         SecondLook::ListAgain
-    }
-
-    fn recall(&self) -> Option<Recall> {
-        None
-    }
-
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::Address]
     }
 
     fn stores_undeclared(&self) -> bool {

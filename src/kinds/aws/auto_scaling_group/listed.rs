@@ -6,7 +6,7 @@ use super::parts::GROUP;
 use super::refresh::read_refresh;
 use super::{AutoScalingGroup, configuration};
 use crate::clouds::aws::{AUTO_SCALING, AwsApi, place_of_arn};
-use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, unplaced};
+use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, SecondLook, Trial, as_list, unplaced};
 use crate::document::Node;
 use crate::kinds::aws::launcher;
 use crate::model::{Call, Purpose, ResourceKind};
@@ -65,12 +65,8 @@ impl Listed for AutoScalingGroup {
         SecondLook::ListAgain
     }
 
-    fn recall(&self) -> Option<Recall> {
-        None
-    }
-
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::Instance, ResourceKind::Group]
+    fn needs_recordings_of(&self) -> Option<&'static [ResourceKind]> {
+        Some(&[ResourceKind::Instance, ResourceKind::Group])
     }
 }
 

@@ -61,8 +61,8 @@ impl Listed for Fleet {
         Some(recall_fleets)
     }
 
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::Instance, ResourceKind::Fleet]
+    fn needs_recordings_of(&self) -> Option<&'static [ResourceKind]> {
+        Some(&[ResourceKind::Instance, ResourceKind::Fleet])
     }
 }
 

@@ -4,10 +4,9 @@ use super::{OPERATOR, TEMPLATE_ID, TEMPLATE_NAME, final_state, karpenter, member
 use crate::compare::{Target, VerdictBuilder};
 use crate::kinds::aws::fleet;
 use crate::kinds::owners;
-use crate::model::{Declaration, Need, Owner, OwnerKind, ResourceKind};
+use crate::model::{Declaration, Need, Owner, OwnerKind, ResourceKind, STACK_TAG};
 
 pub const GROUP_TAG: &str = "aws:autoscaling:groupName";
-const STACK_TAG: &str = "aws:cloudformation:stack-name";
 
 pub fn compare(target: &Target, declarations: &[&Declaration]) -> Option<VerdictBuilder> {
     if final_state(target.live).is_some() || declarations.iter().any(|declaration| names_a_template(declaration)) {

@@ -5,9 +5,7 @@ use futures::FutureExt;
 
 use super::{Instance, LAUNCH_TIME, STATE, USER_DATA, VOLUME_ID, answers, events, karpenter};
 use crate::clouds::aws::{AwsApi, EC2, KMS, SSM, exact_filter, place_of_arn, strings};
-use crate::clouds::{
-    Answer, Failure, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, as_single, unplaced,
-};
+use crate::clouds::{Answer, Failure, Listed, Operation, Page, Question, Trial, as_list, as_single, unplaced};
 use crate::kinds::aws::image;
 use crate::model::{Call, FieldId, Fields, Purpose, ResourceKind, Str};
 
@@ -98,18 +96,6 @@ impl Listed for Instance {
 
     fn operations(&self) -> &'static [Operation] {
         OPERATIONS
-    }
-
-    fn second_look(&self) -> SecondLook {
-        SecondLook::Filter
-    }
-
-    fn recall(&self) -> Option<Recall> {
-        None
-    }
-
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::Instance]
     }
 
     fn part_ids(&self) -> Option<FieldId> {

@@ -6,7 +6,7 @@ use super::LaunchTemplate;
 use super::parts::TEMPLATE;
 use crate::clouds::aws::{AwsApi, EC2};
 use crate::clouds::versions::NO_TEMPLATES;
-use crate::clouds::{Answer, Item, Listed, Operation, Page, Recall, SecondLook, Trial, as_list, unplaced};
+use crate::clouds::{Answer, Item, Listed, Operation, Page, SecondLook, Trial, as_list, unplaced};
 use crate::document::Node;
 use crate::model::{Call, Purpose, ResourceKind};
 use crate::reader::Reader;
@@ -36,13 +36,9 @@ impl Listed for LaunchTemplate {
         SecondLook::ListAgain
     }
 
-    fn recall(&self) -> Option<Recall> {
-        None
-    }
-
     /// The versions of a template stand in for the listing of templates.
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::Version]
+    fn needs_recordings_of(&self) -> Option<&'static [ResourceKind]> {
+        Some(&[ResourceKind::Version])
     }
 }
 

@@ -43,10 +43,6 @@ impl Listed for LaunchTemplateVersion {
     fn recall(&self) -> Option<Recall> {
         Some(recall_versions)
     }
-
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::Version]
-    }
 }
 
 /// About one template, it lists the numbers that are asked for, or with none all. Across templates, EC2 lists only

@@ -5,7 +5,7 @@ use futures::FutureExt;
 use super::parts::INTERFACE;
 use super::*;
 use crate::clouds::aws::{AwsApi, EC2, place_of_zone};
-use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list};
+use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, Trial, as_list};
 use crate::document::Node;
 use crate::model::{Call, Entry, Purpose, ResourceKind, Value};
 use crate::reader::Reader;
@@ -38,18 +38,6 @@ impl Listed for NetworkInterface {
 
     fn operations(&self) -> &'static [Operation] {
         OPERATIONS
-    }
-
-    fn second_look(&self) -> SecondLook {
-        SecondLook::Filter
-    }
-
-    fn recall(&self) -> Option<Recall> {
-        None
-    }
-
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::NetworkInterface]
     }
 
     fn stores_undeclared(&self) -> bool {

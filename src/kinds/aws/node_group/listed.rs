@@ -8,8 +8,7 @@ use super::parts::NODE_GROUP;
 use super::{NodeGroup, id};
 use crate::clouds::aws::{AwsApi, EKS, place_of_arn};
 use crate::clouds::{
-    Answer, Failure, FoundThrough, Item, Listed, Operation, Outcome, Page, Question, Recall, SecondLook, Trial,
-    as_single,
+    Answer, Failure, FoundThrough, Item, Listed, Operation, Outcome, Page, Question, Trial, as_single,
 };
 use crate::document::{Data, Node};
 use crate::model::spelling::snake_to_pascal;
@@ -50,18 +49,6 @@ impl Listed for NodeGroup {
 
     fn operations(&self) -> &'static [Operation] {
         OPERATIONS
-    }
-
-    fn second_look(&self) -> SecondLook {
-        SecondLook::Filter
-    }
-
-    fn recall(&self) -> Option<Recall> {
-        None
-    }
-
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::NodeGroup]
     }
 }
 

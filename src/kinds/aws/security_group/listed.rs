@@ -7,7 +7,7 @@ use super::rule::{Direction, INBOUND, OUTBOUND};
 use super::written::{Written, WrittenRule, allowed};
 use super::{SecurityGroup, notation};
 use crate::clouds::aws::{AwsApi, EC2, exact_filter, place_of_arn};
-use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list, unplaced};
+use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, Trial, as_list, unplaced};
 use crate::document::Node;
 use crate::kinds::controllers;
 use crate::model::{Call, Entry, Path, Place, Purpose, ResourceKind, Str, Value};
@@ -56,18 +56,6 @@ impl Listed for SecurityGroup {
 
     fn operations(&self) -> &'static [Operation] {
         OPERATIONS
-    }
-
-    fn second_look(&self) -> SecondLook {
-        SecondLook::Filter
-    }
-
-    fn recall(&self) -> Option<Recall> {
-        None
-    }
-
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::SecurityGroup]
     }
 
     fn stores_undeclared(&self) -> bool {

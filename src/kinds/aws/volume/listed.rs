@@ -5,7 +5,7 @@ use futures::FutureExt;
 use super::parts::VOLUME;
 use super::{ATTACHMENTS, Volume};
 use crate::clouds::aws::{AwsApi, EC2, place_of_zone};
-use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, Recall, SecondLook, Trial, as_list};
+use crate::clouds::{Answer, Item, Listed, Operation, Page, Question, Trial, as_list};
 use crate::document::Node;
 use crate::kinds::aws::instance;
 use crate::model::{Call, Entry, Path, Purpose, ResourceKind, Value};
@@ -37,18 +37,6 @@ impl Listed for Volume {
 
     fn operations(&self) -> &'static [Operation] {
         OPERATIONS
-    }
-
-    fn second_look(&self) -> SecondLook {
-        SecondLook::Filter
-    }
-
-    fn recall(&self) -> Option<Recall> {
-        None
-    }
-
-    fn needs_recordings_of(&self) -> &'static [ResourceKind] {
-        &[ResourceKind::Volume]
     }
 
     fn stores_undeclared(&self) -> bool {

@@ -71,6 +71,9 @@ impl<'a> Source<'a> {
                 }),
             }
         }
+        // Most bodies are small, and all stay in memory.
+        body.arguments.shrink_to_fit();
+        body.blocks.shrink_to_fit();
         Ok(body)
     }
 

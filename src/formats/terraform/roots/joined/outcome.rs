@@ -59,7 +59,7 @@ impl RootStates<'_> {
         let given = Vec::from_iter(self.loose.iter().filter(|paired| paired.state.is_given_for(root)));
         own.retain(|own| !given.iter().any(|paired| own.shares_resources_with(paired)));
 
-        let mut outcome = Vec::new();
+        let mut outcome = Vec::with_capacity(self.loose.len() + 1);
         let is_one_of_several = own.len() + with_code > 1;
         for (paired, how) in self.loose.iter().zip(uses) {
             let found = self.read_loose(paired, how, is_one_of_several, all);

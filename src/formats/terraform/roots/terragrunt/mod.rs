@@ -105,6 +105,7 @@ fn combined(source: Option<&Module>, own: &Module) -> Module {
         blocks: own.blocks.clone(),
         errors: own.errors.clone(),
         has_files: own.has_files,
+        ..Module::default()
     };
     if let Some(source) = source.filter(|source| source.folder != own.folder) {
         module.folder = source.folder.clone();
