@@ -82,8 +82,8 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub fn new(line: u32, spelling: Arc<Spelling>) -> Self {
-        Self { line, spelling, provenance: None }
+    pub fn new(line: u32, spelling: Arc<Spelling>) -> Box<Self> {
+        Box::new(Self { line, spelling, provenance: None })
     }
 
     /// The argument in the code that writes the value, for a declaration that has both code and a state.
@@ -99,7 +99,8 @@ impl Origin {
 pub struct Entry {
     pub path: Path,
     pub value: Value,
-    pub origin: Option<Origin>,
+    /// Boxed, since most entries are live ones, which have none.
+    pub origin: Option<Box<Origin>>,
 }
 
 impl Entry {

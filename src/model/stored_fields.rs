@@ -62,7 +62,7 @@ enum Keys {
 }
 
 #[derive(Deserialize)]
-struct StoredEntry(FieldId, Keys, Value, #[serde(default)] Option<Origin>);
+struct StoredEntry(FieldId, Keys, Value, #[serde(default)] Option<Box<Origin>>);
 
 impl<'de> Deserialize<'de> for Fields {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

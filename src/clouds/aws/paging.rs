@@ -17,10 +17,10 @@ use crate::clouds::{Answer, Failure, Item, Operation};
 use crate::model::{Call, Str};
 
 /// The last characters of the ids in each slice. Ids are hexadecimal, and never change; but any letter is covered.
-const SLICES: [&str; 8] =
-    ["08ghiABC", "19jklDEF", "2amnoGHI", "3bpqrJKL", "4cstuMNO", "5dvwxPQR", "6eyzSTU", "7fVWXYZ"];
+/// More slices would be faster, but each ends with a page that is not full, and so costs a call.
+const SLICES: [&str; 6] = ["06cghijABCD", "17dklmnEFGH", "28eopqrIJK", "39fstuvLMN", "4awxOPQRST", "5byzUVWXYZ"];
 /// The slices read the first page's items again, which pays only where pages are large and slow to come.
-const MANY: usize = 250;
+const MANY: usize = 500;
 const SLOW: Duration = Duration::from_millis(400);
 
 /// An SDK call's future.
