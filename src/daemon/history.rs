@@ -14,7 +14,7 @@ use super::http::{App, AppState};
 use super::parameters::Parameters;
 use super::refusal::Refusal;
 use super::streams::Holds;
-use crate::model::{Event, GivenTime, Report, Resource, StoredResource, Time};
+use crate::model::{Event, GivenTime, Report, Resource};
 use crate::report::pages::ResourceDetail;
 use crate::report::show::{Shown, not_yet_stored};
 use crate::report::{ReportFormat, Streamed, changes, events, write_json};
@@ -94,23 +94,13 @@ pub async fn find_resource<'a>(
 pub async fn snapshot(State(app): App, Path(id): Path<String>, uri: Uri) -> Result<Json<Shown>, Refusal> {
     let mut parameters = Parameters::parse(&uri, &["at", "scope"])?;
     let at = parameters.as_of("at")?;
-    let resources = stored_resources(&app.store, &id, parameters.take("scope").as_deref(), at).await?;
-    Ok(Json(Shown::new(resources, at)))
-}
-
-/// At least one.
-pub async fn stored_resources(
-    store: &Store,
-    id: &str,
-    scope: Option<&str>,
-    at: Option<Time>,
-) -> Result<Vec<StoredResource>, Refusal> {
-    let mut resources = store.stored_resources(id, at).await?;
-    resources.retain(|stored| is_in(scope, &stored.resource));
+    let scope = parameters.take("scope");
+    let mut resources = app.store.stored_resources(&id, at).await?;
+    resources.retain(|stored| is_in(scope.as_deref(), &stored.resource));
     if resources.is_empty() {
-        return Err(Refusal::not_found(not_yet_stored(id, at)));
+        return Err(Refusal::not_found(not_yet_stored(&id, at)));
     }
-    Ok(resources)
+    Ok(Json(Shown::new(resources, at)))
 }
 
 pub async fn changes(State(app): App, Extension(client): Extension<Client>, uri: Uri) -> Result<Response, Refusal> {

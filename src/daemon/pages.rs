@@ -47,15 +47,14 @@ pub async fn inventory(State(app): App, uri: Uri, view: InventoryView) -> Result
 }
 
 pub async fn resource(State(app): App, uri: Uri) -> Result<Response, ErrorPage> {
-    let mut parameters = Parameters::parse(&uri, &["id", "scope"])?;
-    let id = parameters.take("id").unwrap_or_default();
-    let scope = parameters.take("scope");
+    let request = request("resource", &uri, ResourcePage::PARAMETERS)?;
+    let id = request.get("id").unwrap_or_default();
     let report = &app.latest().report;
-    let found = match find_resource(&app, report, &id, scope.as_deref()).await {
-        Err(refusal) if refusal.status == StatusCode::NOT_FOUND => return Ok(not_found(report, "resource", &id)),
+    let found = match find_resource(&app, report, id, request.get("scope")).await {
+        Err(refusal) if refusal.status == StatusCode::NOT_FOUND => return Ok(not_found(report, "resource", id)),
         found => found?,
     };
-    Ok(html(&ResourcePage::new(report, &app.store, found, now()).await?).into_response())
+    Ok(html(&ResourcePage::new(report, &app.store, found, &request, now()).await?).into_response())
 }
 
 pub async fn templates(State(app): App, uri: Uri) -> Result<Response, ErrorPage> {
@@ -89,7 +88,7 @@ fn with_filter(names: &[&'static str]) -> Vec<&'static str> {
     [names, &Filter::default().parts().map(|(name, _)| name)].concat()
 }
 
-/// The request for a list, as a link to it.
+/// The request for a page, as a link to it.
 fn request(page: &'static str, uri: &Uri, accepted: &[&'static str]) -> Result<Link, Refusal> {
     let mut parameters = Parameters::parse(uri, accepted)?;
     let mut link = Link::to(page);

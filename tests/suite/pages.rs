@@ -3,7 +3,7 @@
 mod counts;
 mod declarations;
 mod freshness;
-mod page;
+pub mod page;
 mod search;
 mod templates;
 
@@ -76,6 +76,9 @@ fn by_keyboard_one_signs_in_scans_pages_searches_and_reads_a_resource() {
     browser.sees("Page 1 of 1");
     browser.tab_to("Instance/web", ENTER);
     browser.sees("KeyName: ops → <b>theirs</b>");
+    browser.tab_to("at", &format!("0s{ENTER}"));
+    browser.sees("As scanned at");
+    assert_eq!(browser.eval("document.querySelector(':target').innerText"), "As it was");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::check::one_instance;
+use crate::pages::page::Page;
 use crate::store::retention::age;
 use crate::support::binary::{Run, Sandbox, manifest};
 use crate::support::cloud::{ALWAYS, Cloud, Fault};
@@ -79,4 +80,21 @@ fn a_time_is_taken_as_reports_print_it_and_a_date_in_to_includes_its_day() {
     {
         assert!(daemon.get(&format!("/api/v1/{query}")).1.contains("t3.large"), "{query}");
     }
+}
+
+#[test]
+fn a_resources_page_shows_it_as_it_was_and_marks_what_has_changed_since() {
+    let (_cloud, sandbox) = resized();
+    let daemon = sandbox.serve("web.yaml");
+    daemon.scan();
+    let past = |page: Page| page.parts("<h2 id=\"as-it-was\"", "<h2").remove(0);
+    let at = |time: &str| past(Page::open(&daemon, &format!("resource?id=i-a&at={time}")));
+    at("60h").says(&["has changed InstanceType t3.small t3.large", "KeyName ops"]).does_not_say(&["drift"]);
+    at("1h").says(&["drift", "InstanceType t3.large"]).does_not_say(&["t3.small"]);
+    at("4d").says(&["no scan up to"]);
+    at("noon").says(&["\"noon\" is not a time"]);
+
+    let links = Page::open(&daemon, "resource?id=i-a").anchors();
+    let first_seen = links.iter().rfind(|anchor| anchor.text == "as it was").unwrap();
+    past(Page::open(&daemon, &first_seen.link)).says(&["InstanceType t3.small t3.large"]);
 }

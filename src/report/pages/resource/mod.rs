@@ -1,5 +1,6 @@
 //! One resource: a section for each declaration or owner that has it, its members, and its past.
 
+mod as_it_was;
 mod detail;
 mod fields;
 mod section;
@@ -15,6 +16,7 @@ use crate::report::card::Card;
 use crate::report::names::{file_and_line, owner_name, title};
 use crate::report::{entries, not_compared, rules};
 use crate::store::Store;
+use as_it_was::AsItWas;
 pub use detail::ResourceDetail;
 use section::Section;
 
@@ -33,6 +35,7 @@ pub struct ResourcePage<'a> {
     members: Option<Members<'a>>,
     /// Says from when on the past is kept, if not all of it is.
     forgotten: Option<String>,
+    past: AsItWas,
 }
 
 /// Those of a group or fleet.
@@ -44,7 +47,15 @@ struct Members<'a> {
 }
 
 impl<'a> ResourcePage<'a> {
-    pub async fn new(report: &'a Report, store: &Store, found: ResourceDetail<'a>, now: Time) -> Result<Self> {
+    pub const PARAMETERS: &'static [&'static str] = &["id", "scope", "at"];
+
+    pub async fn new(
+        report: &'a Report,
+        store: &Store,
+        found: ResourceDetail<'a>,
+        request: &Link,
+        now: Time,
+    ) -> Result<Self> {
         let subjects = subjects(&found);
         let more_sections = subjects.len().saturating_sub(MOST_SECTIONS);
         let mut sections = Vec::new();
@@ -61,6 +72,7 @@ impl<'a> ResourcePage<'a> {
             sections,
             more_sections,
             forgotten: store.forgotten().await?.map(|forgotten| forgotten.to_string()),
+            past: AsItWas::new(store, request, now).await?,
         })
     }
 
