@@ -3,6 +3,7 @@
 //! It needs GNU time, and installs the peers with Python, micromamba and npm.
 
 mod alibaba;
+mod attributes;
 mod churn;
 mod custodian;
 mod daemon;
@@ -34,6 +35,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("images", |seed| images::compare(60, seed)),
     ("many-images", |seed| images::compare(500, seed)),
     ("terraform", terraform::run),
+    ("attributes", attributes::run),
     ("repository", repository::run),
     ("security-groups", security_groups::run),
     ("spec", |_| specs::run()),
@@ -46,12 +48,14 @@ const SUITES: &[(&str, Suite)] = &[
     ("alibaba", alibaba::run),
     ("daemon", daemon::run),
     ("churn", churn::run),
+    ("day", churn::day),
     ("pages", |seed| pages::run(100_000, seed)),
     ("few-pages", |seed| pages::run(1000, seed)),
     ("past", past::run),
     ("readers", |_| readers::run()),
     ("stacks", |_| stacks::run()),
     ("versions", |_| growth::versions()),
+    ("rules", |_| growth::rules()),
     ("files", |_| growth::files()),
 ];
 

@@ -55,6 +55,9 @@ _fleetdrift() {
             fleetdrift,serve)
                 cmd="fleetdrift__subcmd__serve"
                 ;;
+            fleetdrift,show)
+                cmd="fleetdrift__subcmd__show"
+                ;;
             fleetdrift,spec)
                 cmd="fleetdrift__subcmd__spec"
                 ;;
@@ -102,6 +105,9 @@ _fleetdrift() {
                 ;;
             fleetdrift__subcmd__help,serve)
                 cmd="fleetdrift__subcmd__help__subcmd__serve"
+                ;;
+            fleetdrift__subcmd__help,show)
+                cmd="fleetdrift__subcmd__help__subcmd__show"
                 ;;
             fleetdrift__subcmd__help,spec)
                 cmd="fleetdrift__subcmd__help__subcmd__spec"
@@ -170,7 +176,7 @@ _fleetdrift() {
 
     case "${cmd}" in
         fleetdrift)
-            opts="-h -V --config --no-config --log-format --help --version demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help"
+            opts="-h -V --config --no-config --log-format --help --version demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -218,7 +224,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__changes)
-            opts="-h --from --to --db --format --config --no-config --log-format --help"
+            opts="-h --from --to --db --format --kind --replacement --account --source --owner --tag --region --config --no-config --log-format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -238,6 +244,34 @@ _fleetdrift() {
                     ;;
                 --format)
                     COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --replacement)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --account)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --source)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --owner)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tag)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --region)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -472,7 +506,7 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__help)
-            opts="demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help"
+            opts="demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -654,6 +688,20 @@ _fleetdrift() {
             return 0
             ;;
         fleetdrift__subcmd__help__subcmd__serve)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fleetdrift__subcmd__help__subcmd__show)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1186,6 +1234,40 @@ _fleetdrift() {
                     ;;
                 --shard)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        fleetdrift__subcmd__show)
+            opts="-h --at --db --format --config --no-config --log-format --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --at)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --db)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
                     return 0
                     ;;
                 --config)

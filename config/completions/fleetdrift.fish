@@ -37,6 +37,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "serve" -d 'Sc
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "report" -d 'Print the stored report, now or as it was'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "inventory" -d 'List every instance with its type, template version and image, and the image\'s age'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "history" -d 'Show one resource\'s changes and findings over time'
+complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "show" -d 'Show one resource\'s stored fields, now or as they were'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "changes" -d 'Show what changed in the live estate between two times'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "ignore" -d 'Print ignore rules for the current findings'
 complete -c fleetdrift -n "__fish_fleetdrift_needs_command" -f -a "versions" -d 'Show a launch template\'s versions and who runs each, or the diff of two'
@@ -84,7 +85,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l replacem
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l account -d 'Only this account; here and in the names below, * stands for any text' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l source -d 'Only what this source declares, and the members of its groups and fleets' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l owner -d 'Only this group or fleet, with its members and launch templates; or only this stack or source' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l tag -d 'Only findings on resources that have this tag, or are declared with it' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l tag -d 'Only the resources that have this tag, or are declared with it' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand check" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
@@ -131,7 +132,7 @@ json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l deep -d 'Read user data and protection from every instance, a call each, and take nothing as proved by CloudTrail. There is then no deadline'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand serve" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l at -d 'Print the report as it was at this time: RFC 3339, a date, or how long ago, such as 2h' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l at -d 'Print the report as it was at this time: as reports print it, RFC 3339, a date, or how long ago, such as 2h' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l format -d 'The format to print the report in' -r -f -a "text\t''
 json\t''
@@ -145,7 +146,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l replace
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l account -d 'Only this account; here and in the names below, * stands for any text' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l source -d 'Only what this source declares, and the members of its groups and fleets' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l owner -d 'Only this group or fleet, with its members and launch templates; or only this stack or source' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l tag -d 'Only findings on resources that have this tag, or are declared with it' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l tag -d 'Only the resources that have this tag, or are declared with it' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l region -d 'Only this region' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
@@ -154,7 +155,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l all -d 
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand report" -s h -l help -d 'Print help'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l db -d 'List the last scan that this database holds, and read no cloud' -r -F
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l at -d 'List what the database held at this time: RFC 3339, a date, or how long ago, such as 2h' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l at -d 'List what the database held at this time: as reports print it, RFC 3339, a date, or how long ago, such as 2h' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l format -d 'The format to print in' -r -f -a "text\t''
 json\t''
 csv\t''"
@@ -171,7 +172,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l repl
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l account -d 'Only this account; here and in the names below, * stands for any text' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l source -d 'Only what this source declares, and the members of its groups and fleets' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l owner -d 'Only this group or fleet, with its members and launch templates; or only this stack or source' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l tag -d 'Only findings on resources that have this tag, or are declared with it' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l tag -d 'Only the resources that have this tag, or are declared with it' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l image -d 'Only instances that run the image with this id or name' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l older-than -d 'Only instances whose image is older than this, such as 90d' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand inventory" -l type -d 'Only instances of this type, such as m5.*' -r
@@ -190,11 +191,27 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l log-fo
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand history" -s h -l help -d 'Print help'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l from -d 'Show changes since this time: RFC 3339, a date, or how long ago, such as 2h' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l to -d 'Show changes up to this time [default: now]' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand show" -l at -d 'Show it as it was at this time: as reports print it, RFC 3339, a date, or how long ago, such as 2h' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand show" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand show" -l format -d 'The format to print in' -r -f -a "text\t''
+json\t''"
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand show" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand show" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
+json\t''"
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand show" -l no-config -d 'Read no config file'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand show" -s h -l help -d 'Print help'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l from -d 'Show changes since this time: as reports print it, RFC 3339, a date, or how long ago, such as 2h' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l to -d 'Show changes up to this time; a date includes its day [default: now]' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l db -d 'The database of scans [default: fleetdrift.db]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l format -d 'The format to print in' -r -f -a "text\t''
 json\t''"
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l kind -d 'Only these kinds of finding or of resource, such as drift,instance' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l replacement -d 'Only findings with this need of replacement: required, by_tool, possible or none, separated by commas' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l account -d 'Only this account; here and in the names below, * stands for any text' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l source -d 'Only what this source declares, and the members of its groups and fleets' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l owner -d 'Only this group or fleet, with its members and launch templates; or only this stack or source' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l tag -d 'Only the resources that have this tag, or are declared with it' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l region -d 'Only this region' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand changes" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
@@ -216,7 +233,7 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l replace
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l account -d 'Only this account; here and in the names below, * stands for any text' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l source -d 'Only what this source declares, and the members of its groups and fleets' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l owner -d 'Only this group or fleet, with its members and launch templates; or only this stack or source' -r
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l tag -d 'Only findings on resources that have this tag, or are declared with it' -r
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l tag -d 'Only the resources that have this tag, or are declared with it' -r
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l config -d 'Read settings from this TOML file; flags and FLEETDRIFT_* variables override it, and demo ignores it [default: ./fleetdrift.toml, if it is there]' -r -F
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand ignore" -l log-format -d 'The format of the log on standard error; set FLEETDRIFT_LOG=debug for more detail' -r -f -a "text\t''
 json\t''"
@@ -337,22 +354,23 @@ complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l log-f
 json\t''"
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -l no-config -d 'Read no config file'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand generate" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "demo" -d 'Run the daemon on a built-in example estate, with no cloud account'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "check" -d 'Scan once, and print the report'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "preview" -d 'Show which machines a plan, a template or a change to manifests would destroy, replace, roll or restart'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "serve" -d 'Scan at start and on a schedule, and serve metrics and reports'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "report" -d 'Print the stored report, now or as it was'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "inventory" -d 'List every instance with its type, template version and image, and the image\'s age'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "history" -d 'Show one resource\'s changes and findings over time'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "changes" -d 'Show what changed in the live estate between two times'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "ignore" -d 'Print ignore rules for the current findings'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "versions" -d 'Show a launch template\'s versions and who runs each, or the diff of two'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "validate" -d 'Read declarations with no cloud, and report mistakes with file and line'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what scans lose without it'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "backup" -d 'Copy the database, also while the daemon runs'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "spec" -d 'Diff versions of a resource specification, and find the declarations that a change touches'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "generate" -d 'Print completions, the man page, a JSON Schema or the API\'s description'
-complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history changes ignore versions validate doctor backup spec generate help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "demo" -d 'Run the daemon on a built-in example estate, with no cloud account'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "check" -d 'Scan once, and print the report'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "preview" -d 'Show which machines a plan, a template or a change to manifests would destroy, replace, roll or restart'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "serve" -d 'Scan at start and on a schedule, and serve metrics and reports'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "report" -d 'Print the stored report, now or as it was'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "inventory" -d 'List every instance with its type, template version and image, and the image\'s age'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "history" -d 'Show one resource\'s changes and findings over time'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "show" -d 'Show one resource\'s stored fields, now or as they were'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "changes" -d 'Show what changed in the live estate between two times'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "ignore" -d 'Print ignore rules for the current findings'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "versions" -d 'Show a launch template\'s versions and who runs each, or the diff of two'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "validate" -d 'Read declarations with no cloud, and report mistakes with file and line'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "doctor" -d 'Try each source and scope, and name each missing permission and what scans lose without it'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "backup" -d 'Copy the database, also while the daemon runs'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "spec" -d 'Diff versions of a resource specification, and find the declarations that a change touches'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "generate" -d 'Print completions, the man page, a JSON Schema or the API\'s description'
+complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and not __fish_seen_subcommand_from demo check preview serve report inventory history show changes ignore versions validate doctor backup spec generate help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "diff" -d 'Show what changed between two versions; exits 1 if anything did'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "log" -d 'Show each version that changed a type, against the version before it'
 complete -c fleetdrift -n "__fish_fleetdrift_using_subcommand help; and __fish_seen_subcommand_from spec" -f -a "impact" -d 'Show the changes that touch your declarations, with no cloud; exits 1 if any do'

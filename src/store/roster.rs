@@ -12,7 +12,7 @@ use super::errors::explained;
 use super::records::{self, KeyedBody};
 use super::{Store, millis_or_now, scopes, time};
 use crate::compare::RosterBuilder;
-use crate::model::{Instance, Report, ResourceKind, Roster, Scope, Time};
+use crate::model::{Instance, Report, Roster, Scope, Time};
 
 /// How many of a scope's past snapshots a quick search looks through, so that its time does not grow with the history.
 const MOST_SEARCHED: i64 = 5000;

@@ -317,7 +317,7 @@ fn an_undeclared_resource_stays_in_the_report_while_its_listing_fails() {
         [(Estate::new(scope(Provider::Aws)), vec![Status::Unknown]), (empty_estate(Provider::Aws), vec![])]
     {
         let resources = vec![verdict(&running(), ID, None, &[Saw::Equal(TYPE)]).checked];
-        let outcome = settle(Vec::new(), Past { findings: Vec::new(), resources }, &estate, &[], now());
+        let outcome = settle(Vec::new(), Past { findings: Vec::new(), resources }, &estate, &Rules::default(), now());
         assert_eq!(Vec::from_iter(outcome.resources.iter().map(|resource| resource.status)), statuses);
     }
 }

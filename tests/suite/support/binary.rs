@@ -185,6 +185,7 @@ impl Daemon {
     pub fn events(&self, message: &str) -> Vec<Value> {
         let log = std::fs::read_to_string(&self.log).unwrap();
         log.lines()
+            .filter(|line| line.contains(message))
             .filter_map(|line| serde_json::from_str::<Value>(line).ok())
             .filter(|line| line["message"] == message)
             .collect()

@@ -27,7 +27,6 @@ const MOST_SECTIONS: usize = 100;
 #[template(path = "pages/resource.html")]
 pub struct ResourcePage<'a> {
     freshness: Freshness,
-    report: &'a Report,
     found: ResourceDetail<'a>,
     sections: Vec<Section<'a>>,
     more_sections: usize,
@@ -65,7 +64,6 @@ impl<'a> ResourcePage<'a> {
         let first = sections.first().map(|section| &section.subject);
         Ok(Self {
             freshness: Freshness::of(report, now),
-            report,
             machine: first.and_then(|subject| Machine::of(report, subject, now)),
             members: first.and_then(|subject| Members::of(report, subject, &found)),
             found,
