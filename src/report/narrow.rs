@@ -1,17 +1,20 @@
 //! Narrows a report by a filter. One that is narrowed to a team has nothing of the others, so that it can be sent on.
 //! No filter makes an incomplete report complete.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::filter::ParsedFilter;
 use super::selection::Selection;
 use super::team::{Team, Whose};
-use crate::model::{Checked, Finding, Problem, Problems, Report, ScopeReport};
+use crate::model::{Checked, Finding, Problem, Problems, Report, Scope, ScopeReport, Subject, SubjectKey};
 
 const WITHHELD_ERRORS: &str =
     "part of the scan failed outside this filter, so more may have drifted; leave out the filter to see why";
 const WITHHELD_REMARKS: &str = "some warnings, or some types or files that were not compared, are not shown because \
                                 they may be others'; leave out the filter to see them";
+
+type Subjects<'a> = HashSet<(&'a Scope, SubjectKey<'a>)>;
 
 impl ParsedFilter {
     /// The part of the report that the filter admits. If the filter `needs_rosters`, the report must have them.
@@ -25,11 +28,12 @@ impl ParsedFilter {
 
 impl Selection<'_> {
     pub fn narrow(&self, report: &Report) -> Report {
+        let found = self.subjects_of_found(report);
         let mut narrowed = Report { filter: self.filter.description.clone(), ..report.clone() };
         for scope in narrowed.scopes.values_mut() {
             *scope = Arc::new(ScopeReport {
                 scan: scope.scan.clone(),
-                resources: self.resources(&scope.resources),
+                resources: self.resources(&scope.resources, &found),
                 findings: self.findings(&scope.findings),
                 ignored: self.findings(&scope.ignored),
                 tags: scope.tags.clone(),
@@ -38,13 +42,13 @@ impl Selection<'_> {
             });
         }
         if let Some(unplaced) = narrowed.unplaced.as_mut().map(Arc::make_mut) {
-            unplaced.resources = self.resources(&unplaced.resources);
+            unplaced.resources = self.resources(&unplaced.resources, &found);
             unplaced.findings = self.findings(&unplaced.findings);
             unplaced.ignored = self.findings(&unplaced.ignored);
             unplaced.problems.errors.clear();
         }
         let overview = Arc::make_mut(&mut narrowed.overview);
-        overview.unplaced = self.resources(&overview.unplaced);
+        overview.unplaced = self.resources(&overview.unplaced, &found);
         // Some errors are worked out from the resources and the stacks, and would change with what is left out.
         overview.problems.errors = report.shared_errors();
         overview.stacks.clear();
@@ -61,9 +65,21 @@ impl Selection<'_> {
         all.iter().filter(|finding| self.admits(finding)).cloned().collect()
     }
 
-    fn resources(&self, all: &[Checked]) -> Vec<Checked> {
-        let is_admitted = |subject| self.admits_subject(subject) && self.is_of_the_team(subject);
+    fn resources(&self, all: &[Checked], found: &Subjects) -> Vec<Checked> {
+        let is_admitted = |subject: &Subject| {
+            self.admits_resource(subject) || found.contains(&(&subject.resource.scope, subject.key()))
+        };
         all.iter().filter(|checked| is_admitted(&checked.subject)).cloned().collect()
+    }
+
+    /// A search can find a finding, by a field or a value, and not its resource.
+    fn subjects_of_found<'r>(&self, report: &'r Report) -> Subjects<'r> {
+        if self.search.is_none() {
+            return Subjects::new();
+        }
+        let findings = report.findings().into_iter().chain(report.ignored());
+        let subjects = findings.filter(|finding| self.admits(finding)).map(|finding| &finding.subject);
+        subjects.map(|subject| (&subject.resource.scope, subject.key())).collect()
     }
 }
 

@@ -95,8 +95,9 @@ impl<'a> ResourcePage<'a> {
 
     /// When the scan ended that first did not see it.
     fn gone_at(&self) -> Option<Time> {
-        let of_itself = self.found.events.iter().filter(|event| event.resource.id.as_deref() == Some(self.found.id));
-        let last = of_itself.filter(|event| event.finding.is_none()).next_back()?;
+        let mut of_itself =
+            self.found.events.iter().filter(|event| event.resource.id.as_deref() == Some(self.found.id));
+        let last = of_itself.rfind(|event| event.finding.is_none())?;
         (last.event == EventKind::Gone).then_some(last.at)
     }
 
@@ -143,7 +144,10 @@ fn subjects(found: &ResourceDetail) -> Vec<Subject> {
 impl<'a> Members<'a> {
     fn of(report: &'a Report, group: &Subject, found: &ResourceDetail) -> Option<Self> {
         let resource = &group.resource;
-        let name = resource.id.as_deref().filter(|_| resource.kind.has_members())?;
+        if !resource.kind.has_members() {
+            return None;
+        }
+        let name = resource.id.as_deref()?;
         let scanned = report.scopes.get(&resource.scope)?;
         let is_its = |subject: &Subject| {
             entries::is_member(subject) && owner_name(subject) == name && subject.resource.scope == resource.scope

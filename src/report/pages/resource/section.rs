@@ -95,7 +95,10 @@ impl<'a> Origin<'a> {
 }
 
 fn group_of<'a>(report: &'a Report, member: &Subject) -> Option<Origin<'a>> {
-    let owner = member.owner.as_ref().filter(|_| member.is_instance())?;
+    if !member.is_instance() {
+        return None;
+    }
+    let owner = member.owner.as_ref()?;
     let kind = owner.kind.resource_kind()?;
     let scope = &member.resource.scope;
     Some(Origin {
