@@ -116,7 +116,7 @@ fn write_repository(machines: &[Machine], sandbox: &Sandbox) {
             resource["module"] = json!(format!("module.machine[\"{name}\"]"));
             resources.push(resource);
         }
-        sandbox.write(&format!("{}/terraform.tfstate", root_folder(number)), state_of(resources));
+        sandbox.write_in_place(&format!("{}/terraform.tfstate", root_folder(number)), state_of(resources));
         sandbox.write(&format!("{}/main.tf", root_folder(number)), root_module(machines));
     }
 }

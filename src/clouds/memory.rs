@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::trail::Trail;
 use crate::kinds::template;
-use crate::model::{Entry, Estate, FieldId, Fields, Image, ImageUse, ResourceKind, Stack, Str, Time, Value};
+use crate::model::{Entry, Estate, FieldId, Fields, Image, ImageUse, ResourceKind, Stack, Statement, Str, Time, Value};
 
 /// The resources of one kind as the last scan had them, with their ids.
 pub type Remembered = Vec<(Str, Fields)>;
@@ -54,6 +54,8 @@ impl Memory {
 #[derive(Default)]
 pub struct Readings {
     pub by_attribute: HashMap<(Str, FieldId), Reading>,
+    /// As of the last scan.
+    pub statements: HashMap<(Str, FieldId), Statement>,
     pub trail: Trail,
 }
 

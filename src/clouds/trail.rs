@@ -62,7 +62,7 @@ impl Trail {
         let resumes_at = self.span.map(|span| span.until.min(now) - OVERLAP).filter(|time| *time >= horizon);
         let ask_from = |known: &Known| match known.evidence {
             Evidence::Lasting => None,
-            _ if resumes_at.is_some() && self.reaches_back_to(known) => resumes_at,
+            _ if resumes_at.is_some() && self.covers(known, now) => resumes_at,
             _ if known.at - SKEW < horizon => None,
             Evidence::Exact => Some(known.at - SKEW),
             Evidence::State => Some(horizon),
@@ -77,25 +77,24 @@ impl Trail {
             _ => logged.whole_since.min(now),
         };
         self.span = Some(Span { from, until: now });
-        for LoggedChange { instance, field, change } in logged.changes {
-            let last = self.changes.entry(instance).or_default().entry(field).or_insert(change.clone());
-            if change.at > last.at {
-                *last = change;
-            } else if change.at == last.at && change.set_to != last.set_to {
-                // Times are whole seconds, so it is not known which came last.
-                last.set_to = None;
-            }
+        for change in logged.changes {
+            self.note_change(change);
+        }
+    }
+
+    pub fn note_change(&mut self, LoggedChange { instance, field, change }: LoggedChange) {
+        let last = self.changes.entry(instance).or_default().entry(field).or_insert(change.clone());
+        if change.at > last.at {
+            *last = change;
+        } else if change.at == last.at && change.set_to != last.set_to {
+            // Times are whole seconds, so it is not known which came last.
+            last.set_to = None;
         }
     }
 
     /// Forgets the instances that `keep` refuses. It is also given the time of each one's last change.
     pub fn retain(&mut self, keep: impl Fn(&str, Time) -> bool) {
         self.changes.retain(|instance, fields| fields.values().any(|change| keep(instance, change.at)));
-    }
-
-    /// When the log was last read, unless that is too long ago for it to prove anything.
-    pub fn read_at(&self, now: Time) -> Option<Time> {
-        self.span.map(|span| span.until).filter(|until| (now - OVERLAP..=now).contains(until))
     }
 
     pub fn last_change(&self, instance: &str, field: FieldId) -> Option<&Change> {
@@ -109,17 +108,25 @@ impl Trail {
     /// Whether the attribute still has the value that is known.
     pub fn proves(&self, instance: &str, field: FieldId, known: &Known, now: Time) -> bool {
         let is_discredited = self.contradicted_at.get(&field).is_some_and(|at| known.at < *at);
-        let is_covered = self.read_at(now).is_some() && self.reaches_back_to(known) && known.at <= now + SKEW;
-        if is_discredited || !(is_covered || known.evidence == Evidence::Lasting) {
-            return false;
-        }
-        let Some(change) = self.last_change(instance, field) else { return true };
-        let came_first = known.evidence == Evidence::Exact && change.at < known.at - SKEW;
-        came_first || change.set_to.as_ref().is_some_and(|value| value.same(&known.value, field.kind))
+        let was_just_read = self.span.is_some_and(|span| span.until == now);
+        let is_covered = was_just_read && self.covers(known, now) && known.at <= now + SKEW;
+        !is_discredited
+            && (is_covered || known.evidence == Evidence::Lasting)
+            && !self.overtakes(instance, field, known)
     }
 
-    fn reaches_back_to(&self, known: &Known) -> bool {
-        self.span.is_some_and(|span| span.from <= known.at - SKEW)
+    /// Whether it has a change that may have replaced the known value.
+    pub fn overtakes(&self, instance: &str, field: FieldId, known: &Known) -> bool {
+        let Some(change) = self.last_change(instance, field) else { return false };
+        let came_first = known.evidence == Evidence::Exact && change.at < known.at - SKEW;
+        let kept_value = change.set_to.as_ref().is_some_and(|value| value.same(&known.value, field.kind));
+        !came_first && !kept_value
+    }
+
+    /// A state can be newer than a change that it does not show, so it takes all that the log has.
+    fn covers(&self, known: &Known, now: Time) -> bool {
+        let Some(span) = self.span else { return false };
+        span.from <= known.at - SKEW && (known.evidence != Evidence::State || span.from <= now - REACH)
     }
 }
 

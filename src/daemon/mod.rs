@@ -132,6 +132,9 @@ pub async fn serve(
     tracing::info!("stopping");
     drain.send_replace(());
     timeout(TIME_TO_DRAIN, server).await.ok();
+    if store.keep_in_place().await == Whereabouts::OnlyOpen {
+        outcome = Err(anyhow!("the database's files were deleted and could not be written again, so it is lost"));
+    }
     timeout(TIME_TO_CLOSE, store.close()).await.ok();
     outcome
 }

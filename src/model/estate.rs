@@ -93,7 +93,7 @@ pub enum Need {
 impl Need {
     /// An attribute of which nothing is known.
     pub fn attribute(instance: &Str, field: FieldId) -> Self {
-        Self::Attribute(Box::new(WantedAttribute { instance: instance.clone(), field, known: None }))
+        Self::Attribute(Box::new(WantedAttribute { instance: instance.clone(), field, known: None, statement: None }))
     }
 }
 

@@ -12,6 +12,26 @@ pub struct WantedAttribute {
     pub instance: Str,
     pub field: FieldId,
     pub known: Option<Known>,
+    /// `None` for a member, which nothing is applied to.
+    pub statement: Option<Statement>,
+}
+
+/// A digest of what a declaration and its state say of an attribute. When it changes, an apply has been tried or is
+/// about to be. Its event may be late, and one that failed can leave its planned value in the state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Statement(u64);
+
+impl Statement {
+    pub fn new(declared: Option<&Value>, in_state: Option<&Value>) -> Self {
+        let text = serde_json::to_vec(&(declared, in_state)).expect("values can be written");
+        let hash = blake3::hash(&text);
+        Self(u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes")))
+    }
+
+    /// Of two declarations of one instance.
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0.wrapping_add(other.0))
+    }
 }
 
 /// A value that an attribute once had. It has it still, if nothing has changed it since.

@@ -137,11 +137,11 @@ impl OpenScope {
 
     pub fn close(self) -> ScopeRead {
         match self {
-            Self::Live { session, .. } => ScopeRead {
+            Self::Live { mut session, .. } => ScopeRead {
                 api_calls: session.calls(),
+                readings: session.take_readings(),
                 estate: session.estate,
                 problems: session.problems,
-                readings: session.readings,
                 attributes_as_of: session.attributes_as_of,
             },
             Self::Finished(read) => *read,

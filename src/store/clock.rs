@@ -15,7 +15,9 @@ const HOUR: i64 = 3_600_000;
 /// A clock that is behind by less is not worth a word.
 const TOLERANCE: i64 = 60_000;
 /// A daily schedule is no jump.
-const LONGEST_STEP: i64 = 25 * HOUR;
+pub const LONGEST_STEP: i64 = 25 * HOUR;
+/// No schedule is this slow, so such a step does not show that the clock has gone on from a jump.
+const LONGEST_SCHEDULE: i64 = 62 * 24 * HOUR;
 /// How long after a jump it is believed, unless the retention is shorter.
 const PROBATION: i64 = 7 * 24 * HOUR;
 
@@ -114,6 +116,9 @@ impl Seen {
         let at = self.at.max(now);
         if self.jumped_to.is_some_and(|to| now < to + probation) {
             return Self { at, ..self };
+        }
+        if self.jumped_from.is_some() && now - self.at > LONGEST_SCHEDULE {
+            return Self { at, jumped_from: self.jumped_from, jumped_to: Some(now) };
         }
         // A new database has seen no time.
         if self.at > 0 && now - self.at > LONGEST_STEP {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use sqlx::{ConnectOptions, Connection, SqliteConnection};
+use sqlx::pool::PoolConnection;
+use sqlx::{ConnectOptions, Connection, Sqlite, SqliteConnection};
 
 use super::errors::explained;
 use super::mark::{self, Mark};
@@ -157,6 +158,8 @@ impl Store {
     async fn rescue(&self, place: &mut Place) -> Result<Rescue> {
         // No scan is stored from here on, until the pools lead to the new file.
         let writer = self.writer.acquire().await?;
+        // The copy may need the room that is held in reserve. The next upkeep takes it back.
+        place.lock.set_len(0).ok();
         let folder = place.path.with_file_name("");
         fs::create_dir_all(&folder).context("its folder cannot be made again")?;
         let copy = backup::partial_file(&folder)?;
@@ -187,13 +190,21 @@ impl Store {
         self.writer.set_connect_options(options(&path));
         self.reader.set_connect_options(options(&path).read_only(true));
         std::mem::replace(place, Place::hold(path, lock, mark).await?).let_go().await;
+        for connection in self.all_readers().await?.into_iter().chain([writer]) {
+            connection.close().await.ok();
+        }
+        // One that connected later might find a file gone again, and make a log that does not fit the keeper's.
+        for mut connection in self.all_readers().await?.into_iter().chain([self.writer.acquire().await?]) {
+            sqlx::query("SELECT 1 FROM installation").execute(&mut *connection).await?;
+        }
+        Ok(rescue)
+    }
+
+    async fn all_readers(&self) -> Result<Vec<PoolConnection<Sqlite>>> {
         let mut connections = Vec::new();
         for _ in 0..READERS {
             connections.push(self.reader.acquire().await?);
         }
-        for connection in connections.into_iter().chain([writer]) {
-            connection.close().await.ok();
-        }
-        Ok(rescue)
+        Ok(connections)
     }
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use sqlx::{Connection, SqliteConnection};
 
+use super::clock::LONGEST_STEP;
 use super::rewrite::{Rewrites, Wanted};
 use super::{records, scopes, time};
 use crate::model::{Finding, Scan, Time};
@@ -44,13 +45,15 @@ pub struct Redating {
 }
 
 impl Redating {
-    /// `None` if it may as well be the present that is wrong. The clock was ahead if the scans that are later than `now`
-    /// would fit in since the one before them, or lie further off than they span.
+    /// `None` if it may as well be the present that is wrong. The clock was ahead if it jumped to the scans that are later
+    /// than `now`, is back nearer to where it jumped from, and those scans lie further off than they span.
     pub async fn if_clock_was_ahead(db: &mut SqliteConnection, now: i64, latest: i64) -> Result<Option<Self>> {
         let Some(last_true_scan) = scopes::last_scan_up_to(db, now).await? else { return Ok(None) };
         let first: Option<i64> = sqlx::query_scalar(FIRST_SCAN_AFTER).bind(now).fetch_one(&mut *db).await?;
         let first = first.unwrap_or(latest);
-        if latest - first > (now - last_true_scan).max(first - now) {
+        let has_jumped = first - last_true_scan > LONGEST_STEP;
+        let ahead_by = first - now;
+        if !has_jumped || ahead_by < now - last_true_scan || ahead_by < latest - first {
             return Ok(None);
         }
         let times: Vec<i64> = sqlx::query_scalar(TIMES_AFTER).bind(now).fetch_all(db).await?;

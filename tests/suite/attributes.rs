@@ -97,9 +97,9 @@ fn every_form_of_the_call_is_understood_or_ends_the_proof() {
             estate.set_attribute("i-007", PROTECTION, json!(false));
             estate.trail.push(logged);
             estate.trail.push(call(json!({"instanceId": "i-008", "sourceDestCheck": {"value": true}})));
-            let denied =
-                json!({"errorCode": "Client.UnauthorizedOperation", "requestParameters": {"instanceId": "i-009"}});
-            estate.trail.push(call(switched_off.clone()).with(denied));
+            let dry_run = json!({"errorCode": "Client.DryRunOperation", "requestParameters": {"instanceId": "i-009"}});
+            estate.trail.push(call(switched_off.clone()).with(dry_run));
+            estate.trail.push(call(json!(null)).with(json!({"errorCode": "Client.UnauthorizedOperation"})));
         });
         assert_eq!(scan(&cloud, &sandbox, STORED, &["drift i-007 DisableApiTermination"]).readings, readings);
     }
@@ -109,6 +109,7 @@ fn every_form_of_the_call_is_understood_or_ends_the_proof() {
 fn without_cloudtrail_all_is_read() {
     let (cloud, sandbox) = protected_by_manifests();
     scan(&cloud, &sandbox, STORED, &[]);
+    assert_eq!(scan(&cloud, &sandbox, STORED, &[]).pages_of_trail, 1);
     cloud.fail("LookupEvents", Fault::Denied, ALWAYS);
     cloud.edit(|estate| estate.set_attribute("i-007", PROTECTION, json!(false)));
     let denied = scan(&cloud, &sandbox, STORED, &["drift i-007 DisableApiTermination"]);
@@ -145,4 +146,18 @@ fn a_scan_that_runs_out_of_time_is_incomplete_and_the_next_goes_on_from_there() 
 
     cloud.heal();
     assert_eq!(scan(&cloud, &sandbox, STORED, &["drift i-119 KeyName"]).readings, 10 + 3);
+}
+
+#[test]
+fn a_budget_goes_to_what_has_changed_and_passes_no_reading_that_an_event_has_overtaken() {
+    let (cloud, sandbox) = protected_by_manifests();
+    scan(&cloud, &sandbox, STORED, &[]);
+    cloud.edit(|estate| {
+        for id in ["i-007", "i-008"] {
+            estate.modify(id, PROTECTION, json!(false), TimeDelta::zero());
+        }
+    });
+    sandbox.write("c.toml", format!("{UNPACED}attribute_budget = 1"));
+    let report = sandbox.json(&format!("check --config c.toml {STORED}"), 1);
+    assert_eq!((findings(&report).len(), unverified(&report).len()), (1, 1));
 }

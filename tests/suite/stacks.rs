@@ -85,12 +85,12 @@ fn only_what_can_have_changed_is_read_again() {
 
 #[test]
 fn a_template_is_sought_first_among_the_stacks_that_look_like_its_own() {
-    let (cloud, sandbox) = deployed(20, 1);
+    let (cloud, sandbox) = deployed(40, 1);
     let check = || findings(&sandbox.json("check templates/app0.json", 1));
     assert_eq!((check(), calls(&cloud)), (vec![DRIFT.to_owned()], [1, 0]));
 
     amend(&cloud, "app0", "Description", json!("As it was before the file was edited"));
-    assert_eq!((check(), calls(&cloud)), (vec![DRIFT.to_owned()], [20, 0]));
+    assert_eq!((check(), calls(&cloud)), (vec![DRIFT.to_owned()], [40, 0]));
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_second_stack_of_the_template_is_not_passed_over() {
     let live_tags = tags(&[("aws:cloudformation:stack-name", "twin"), ("aws:cloudformation:logical-id", "Main0")]);
     // It shows by its description though its instance is gone, or by its instance though it is of an older text.
     for (description, instance) in [("Application 0", None), ("Older", Some(json!({"Tags": live_tags})))] {
-        let (cloud, sandbox) = deployed(5, 1);
+        let (cloud, sandbox) = deployed(40, 1);
         cloud.edit(|estate| {
             estate.add_stack("twin", "", &[("Main0", "EC2::Instance", "i-twin")], json!({"Description": description}));
             if let Some(instance) = instance {
@@ -109,6 +109,15 @@ fn a_second_stack_of_the_template_is_not_passed_over() {
         assert!(report["findings"].to_string().contains("fits several stacks (app0, twin)"), "{report}");
         assert_eq!(calls(&cloud), [2, 0]);
     }
+}
+
+#[test]
+fn among_few_stacks_one_of_an_older_text_that_has_lost_its_instance_is_read_too() {
+    let (cloud, sandbox) = deployed(5, 1);
+    let resources = [("Main0", "EC2::Instance", "i-twin")];
+    cloud.edit(|estate| estate.add_stack("twin", "", &resources, json!({"Description": "Older"})));
+    let report = sandbox.json("check templates/app0.json", 1);
+    assert!(report["findings"].to_string().contains("fits several stacks (app0, twin)"), "{report}");
 }
 
 #[test]

@@ -46,11 +46,13 @@ pub async fn since(api: &AwsApi, from: Time, most_pages: usize) -> Result<Logged
 fn changes_in(event: &Event, at: Time, fields: &[FieldId]) -> Option<Vec<LoggedChange>> {
     let record: Node = serde_json::from_str(event.cloud_trail_event()?).ok()?;
     let error = record["errorCode"].word();
-    if error.is_some_and(|code| code.starts_with("Client.") || code.starts_with("AccessDenied")) {
+    let was_refused = error.is_some_and(|code| code.starts_with("Client.") || code.starts_with("AccessDenied"));
+    let parameters = &record["requestParameters"];
+    let instance = parameters["instanceId"].word();
+    if was_refused && (instance.is_none() || error == Some("Client.DryRunOperation")) {
         return Some(Vec::new());
     }
-    let parameters = &record["requestParameters"];
-    let instance = parameters["instanceId"].word()?;
+    let instance = instance?;
     let names_no_attribute = parameters.entries().len() == 1;
     let mut changes = Vec::new();
     for field in fields {
@@ -60,7 +62,7 @@ fn changes_in(event: &Event, at: Time, fields: &[FieldId]) -> Option<Vec<LoggedC
             None if names_no_attribute || parameters["attribute"].word().is_some_and(is_its_name) => parameters,
             None => continue,
         };
-        // After a server's error, the change may or may not have been made.
+        // After a server's error, the change may have been made. After a refusal, a state may still say that it was.
         let set_to = if error.is_none() { value_of(*field, given) } else { None };
         changes.push(LoggedChange { instance: instance.into(), field: *field, change: Change { at, set_to } });
     }

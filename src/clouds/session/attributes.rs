@@ -6,9 +6,12 @@ use futures::{StreamExt, stream};
 use tokio::time::{Instant, timeout_at};
 
 use super::{IN_FLIGHT, Session};
-use crate::clouds::{Item, Outcome, Question, Reading};
+use crate::clouds::trail::{Change, LoggedChange, REACH};
+use crate::clouds::{Item, Outcome, Question, Reading, Readings};
+use crate::compare::is_gone;
 use crate::model::{
-    Call, Entry, Evidence, FieldId, Known, Problem, Purpose, ResourceKind, Str, Time, Value, WantedAttribute, count,
+    Call, Entry, Evidence, FieldId, Known, Problem, Purpose, ResourceKind, Statement, Str, Time, Value,
+    WantedAttribute, count,
 };
 
 const OVER_BUDGET: &str = "run with --deep or raise scan.attribute_budget to check it; it costs one API call for each \
@@ -35,6 +38,7 @@ impl Session {
         let Some(call) = self.provider().call_for(Purpose::Attribute) else { return };
         let mut due = Vec::new();
         for alike in wanted.chunk_by(|one, next| one.instance == next.instance && one.field == next.field) {
+            self.note_statement(alike);
             due.extend(self.recall_reading(alike[alike.len() - 1].clone()));
         }
         if due.len() > FEW && !self.limits.deep {
@@ -55,13 +59,35 @@ impl Session {
             self.estate.unseen.insert(call, OVER_BUDGET.into());
         } else if self.limits.read_until.is_some_and(|until| Instant::now() >= until) {
             self.estate.unseen.insert(call, OUT_OF_TIME.into());
-            let message = format!(
-                "scan.deadline came before {} could be read, a call each; scan again with the same --db, which goes on \
-                 from here, or raise the deadline, or give --deep, which has none",
-                count(due.len(), "per-instance attribute")
-            );
+            let advice = if self.lacks_trail() {
+                "without CloudTrail every scan reads them all, so allow cloudtrail:LookupEvents, or raise the deadline, \
+                 or set scan.attribute_budget to leave some unverified"
+            } else {
+                "scan again with the same --db, which goes on from here, or raise the deadline, or give --deep, which \
+                 has none"
+            };
+            let unread = count(due.len(), "per-instance attribute");
+            let message = format!("scan.deadline came before {unread} could be read, a call each; {advice}");
             self.problems.errors.push(Problem::of(&self.estate.scope, message));
         }
+    }
+
+    /// What the next scan starts from. It keeps what this one did not want, such as the readings of a pending instance.
+    pub fn take_readings(&mut self) -> Readings {
+        let mut readings = std::mem::take(&mut self.readings);
+        let earlier = std::mem::take(&mut self.memory.readings);
+        let live = |instance: &str| self.estate.get(ResourceKind::Instance, instance);
+        let exists = |instance: &str| live(instance).is_some_and(|fields| !is_gone(fields));
+        readings.by_attribute.extend(earlier.by_attribute.into_iter().filter(|((instance, _), _)| exists(instance)));
+        for (key, statement) in earlier.statements {
+            if exists(&key.0) {
+                readings.statements.entry(key).or_insert(statement);
+            }
+        }
+        // An instance that is not listed may be too new for that.
+        let horizon = self.now - REACH;
+        readings.trail.retain(|instance, at| exists(instance) || (live(instance).is_none() && at >= horizon));
+        readings
     }
 
     /// Stops at the budget, at the deadline, or at the first failure.
@@ -122,8 +148,20 @@ impl Session {
         }
     }
 
+    /// A new statement counts as a change. `alike` are for one attribute of one instance.
+    fn note_statement(&mut self, alike: &[WantedAttribute]) {
+        let Some(statement) = alike.iter().filter_map(|one| one.statement).reduce(Statement::and) else { return };
+        let WantedAttribute { instance, field, .. } = alike[0].clone();
+        let key = (instance.clone(), field);
+        if self.memory.readings.statements.get(&key).is_some_and(|earlier| *earlier != statement) {
+            let change = Change { at: self.now, set_to: None };
+            self.readings.trail.note_change(LoggedChange { instance, field, change });
+        }
+        self.readings.statements.insert(key, statement);
+    }
+
     /// Returns what is due, unless the last reading cannot have changed. The instance is then given that.
-    fn recall_reading(&mut self, WantedAttribute { instance, field, known }: WantedAttribute) -> Option<Due> {
+    fn recall_reading(&mut self, WantedAttribute { instance, field, known, .. }: WantedAttribute) -> Option<Due> {
         self.estate.get(ResourceKind::Instance, &instance)?;
         let key = (instance.clone(), field);
         let Some(last) = self.memory.readings.by_attribute.remove(&key) else {
@@ -139,7 +177,9 @@ impl Session {
     }
 
     fn fall_back_on_last_reading(&mut self, due: &Due) {
-        if let (Some(seen_at), Some(known)) = (due.last_read_at, &due.known) {
+        if let (Some(seen_at), Some(known)) = (due.last_read_at, &due.known)
+            && !self.is_overtaken(due)
+        {
             self.set_attribute(&due.instance, due.field, known.value.clone());
             self.estate.seen_at.insert((due.instance.clone(), due.field), seen_at);
         }

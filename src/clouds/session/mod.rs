@@ -41,7 +41,7 @@ pub struct Session {
     pub estate: Estate,
     pub problems: Problems,
     /// The per-instance attributes that this scan used.
-    pub readings: Readings,
+    readings: Readings,
     /// Up to when the audit log shows the attributes that were not read to be unchanged.
     pub attributes_as_of: Option<Time>,
     api: Arc<dyn Api>,

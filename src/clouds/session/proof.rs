@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Session;
 use super::attributes::Due;
-use crate::clouds::trail::{DELAY, REACH};
-use crate::compare::is_gone;
-use crate::model::{Call, Evidence, FieldId, Problem, Purpose, ResourceKind};
+use crate::clouds::trail::DELAY;
+use crate::model::{Call, Evidence, FieldId, Problem, Purpose};
 
 /// A page of the log takes as long as this many readings, so a log with more pages than that is not worth reading on.
 const READINGS_A_PAGE: usize = 10;
@@ -23,6 +22,11 @@ impl Session {
         self.read_trail(&due).await;
         let (mut proved, mut unproved): (Vec<Due>, Vec<Due>) = due.into_iter().partition(|one| self.is_proved(one));
         unproved.append(&mut self.take_those_changed_earlier(&mut proved));
+
+        // A budget or a deadline must not leave out those that are known to have changed.
+        let changed = Vec::from_iter(unproved.iter().filter(|one| self.is_overtaken(one)).cloned());
+        self.read_each(call, &changed).await;
+        unproved.retain(|one| self.fresh_value(one).is_none());
 
         let tested = sample(&proved);
         self.read_each(call, &tested).await;
@@ -44,7 +48,7 @@ impl Session {
                 Some(known) if self.is_proved(&one) => {
                     self.set_attribute(&one.instance, one.field, known.value.clone());
                     if known.evidence != Evidence::Lasting {
-                        self.attributes_as_of = self.readings.trail.read_at(self.now).map(|at| at - DELAY);
+                        self.attributes_as_of = Some(self.now - DELAY);
                     }
                 }
                 _ => unproved.push(one),
@@ -57,6 +61,16 @@ impl Session {
         due.known.as_ref().is_some_and(|known| self.readings.trail.proves(&due.instance, due.field, known, self.now))
     }
 
+    pub(super) fn is_overtaken(&self, due: &Due) -> bool {
+        due.known.as_ref().is_some_and(|known| self.readings.trail.overtakes(&due.instance, due.field, known))
+    }
+
+    /// Whether no scan could prove anything, as things are.
+    pub(super) fn lacks_trail(&self) -> bool {
+        let call = self.provider().call_for(Purpose::AuditLog);
+        !self.limits.asks_audit_log || call.is_none_or(|call| self.failed.contains(&call))
+    }
+
     fn is_contradicted(&self, due: &Due) -> bool {
         let (Some(known), Some(live)) = (&due.known, self.fresh_value(due)) else { return false };
         !known.value.same(live, due.field.kind)
@@ -64,7 +78,7 @@ impl Session {
 
     async fn read_trail(&mut self, due: &[Due]) {
         let Some(call) = self.provider().call_for(Purpose::AuditLog) else { return };
-        if !self.limits.asks_audit_log || self.failed.contains(&call) {
+        if self.lacks_trail() {
             return;
         }
         let known = due.iter().filter_map(|one| one.known.as_ref());
@@ -79,11 +93,6 @@ impl Session {
             }
             None => {}
         }
-        let (estate, horizon) = (&self.estate, self.now - REACH);
-        self.readings.trail.retain(|instance, changed_at| match estate.get(ResourceKind::Instance, instance) {
-            Some(live) => !is_gone(live),
-            None => changed_at >= horizon,
-        });
     }
 
     /// Of the readings that followed a change, those of the latest changes.

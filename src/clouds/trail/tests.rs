@@ -34,7 +34,7 @@ fn a_proof_never_outlives_a_change_that_is_past_its_delay() {
             }
             let live = Value::Flag(flips.len() % 2 == 1);
             if trail.proves("i-1", field, &known, now) {
-                let as_of = trail.read_at(now).unwrap() - DELAY;
+                let as_of = now - DELAY;
                 assert!(known.value == live || flips.last().unwrap().0 >= as_of, "seed {seed}");
                 proofs += 1;
             } else {

@@ -8,6 +8,9 @@ use super::pairing::Pairing;
 use super::{LogicalId, Template};
 use crate::model::{Stack, Str};
 
+/// Up to this many stacks are all read, since that takes no waiting.
+const FEW: usize = 30;
+
 /// The stacks that a template could be for.
 #[derive(Default)]
 pub struct Fits<'a> {
@@ -36,7 +39,10 @@ impl<'a> Pairing<'a, '_> {
         let estate = self.estate;
         let mut candidates = Candidates::of(estate.stacks.values(), &self.taken);
         // A proposed template need not be like the deployed one.
-        let may_pass_over = !candidates.unread.is_empty() && !estate.recorded && !self.loaded.options.previews;
+        let may_pass_over = estate.stacks.len() > FEW
+            && !candidates.unread.is_empty()
+            && !estate.recorded
+            && !self.loaded.options.previews;
         let likely = match first.format.tags_of_resources() {
             Some(tags) if may_pass_over => Some(Likely::of(estate, &tags)),
             _ => None,

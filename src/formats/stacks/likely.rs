@@ -17,14 +17,16 @@ pub struct Likely<'a> {
 #[derive(PartialEq, Eq, Hash)]
 struct Heading<'a> {
     parameters: BTreeSet<&'a str>,
-    /// Only its ASCII letters and digits, since the API garbles some of the rest.
+    /// Only its ASCII letters and digits, since the API garbles some of the rest. It is empty if there are parameters,
+    /// which tell enough and are edited less often.
     description: String,
 }
 
 impl<'a> Heading<'a> {
     fn new(parameters: impl Iterator<Item = &'a str>, description: Option<&str>) -> Self {
-        let description = description.unwrap_or_default().chars().filter(char::is_ascii_alphanumeric).collect();
-        Self { parameters: parameters.collect(), description }
+        let parameters = BTreeSet::from_iter(parameters);
+        let description = if parameters.is_empty() { description.unwrap_or_default() } else { "" };
+        Self { parameters, description: description.chars().filter(char::is_ascii_alphanumeric).collect() }
     }
 
     fn of_stack(stack: &'a Stack) -> Self {
@@ -53,7 +55,7 @@ impl<'a> Likely<'a> {
         likely
     }
 
-    /// Those that have its parameters and description, and those in which a live resource has one of its logical ids.
+    /// Those that have its heading, and those in which a live resource has one of its logical ids.
     /// Any other stack was deployed from another text, and has nothing running that says it is this template's.
     pub fn stacks_of(&self, template: &'a Template, ids: &[LogicalId]) -> Vec<&'a str> {
         let by_heading = self.by_heading.get(&Heading::of_template(template)).into_iter().flatten();

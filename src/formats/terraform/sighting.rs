@@ -1,6 +1,5 @@
 //! What Terraform last saw of the attributes that take a call for each resource, and when.
 
-use std::path::Path;
 use std::time::Duration;
 
 use super::Type;
@@ -33,11 +32,7 @@ pub fn written_at(file: &File) -> Option<Time> {
     }
     let metadata = file.path.metadata().ok()?;
     let modified = metadata.modified().ok()?;
-    // Terraform writes into the file that is there, and Git makes a new one.
+    // Terraform writes into the file that is there. A checkout, a download or a copy makes a new one.
     let was_rewritten = metadata.created().is_ok_and(|created| modified > created + Duration::from_secs(2));
-    if is_in_a_checkout(&file.path) && !was_rewritten { None } else { Some(modified.into()) }
-}
-
-fn is_in_a_checkout(path: &Path) -> bool {
-    path.ancestors().any(|folder| folder.join(".git").exists())
+    if was_rewritten { Some(modified.into()) } else { None }
 }

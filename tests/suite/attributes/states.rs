@@ -10,6 +10,7 @@ use crate::support::binary::{Sandbox, findings};
 use crate::support::cloud::Cloud;
 use crate::support::estate::{ACCOUNT, Estate, REGION};
 use crate::support::machine::{resource_in_state, state_of};
+use crate::support::trail::Logged;
 
 const ALL_FOUR: usize = 4 * MANY;
 const TESTED: usize = 4 * 3;
@@ -38,7 +39,7 @@ fn old_instances() -> (Cloud, Sandbox) {
     let cloud = Cloud::start(estate);
     let sandbox = Sandbox::with(&cloud.url);
     let state = state_of(vec![resource_in_state("aws_instance", "node", in_state)]);
-    sandbox.write("terraform.tfstate", state).write("c.toml", UNPACED);
+    sandbox.write_in_place("terraform.tfstate", state).write("c.toml", UNPACED);
     (cloud, sandbox)
 }
 
@@ -67,7 +68,7 @@ fn a_state_that_may_be_older_than_the_trail_proves_nothing() {
     let (cloud, sandbox) = old_instances();
     cloud.edit(|estate| estate.modify("i-001", PROTECTION, json!(false), TimeDelta::days(100)));
     let state = sandbox.read("terraform.tfstate");
-    sandbox.write("pulled.tfstate", &state).write("clone/terraform.tfstate", &state).write("clone/.git/HEAD", "");
+    sandbox.write("pulled.tfstate", &state).write("clone/terraform.tfstate", &state);
     let file = std::fs::File::options().write(true).open(sandbox.path("terraform.tfstate")).unwrap();
     file.set_modified(SystemTime::now() - Duration::from_hours(24 * 120)).unwrap();
     // The loopback S3 dates every object in 2020.
@@ -97,4 +98,63 @@ fn what_the_state_saw_is_proved_and_not_what_the_code_wants() {
     let report = sandbox.json("check . --config c.toml", 1);
     assert_eq!(findings(&report), ["drift i-009 DisableApiTermination"]);
     assert_eq!(cloud.take_calls()["DescribeInstanceAttribute"], 6);
+}
+
+const STORED: &str = "terraform.tfstate --db fleetdrift.db";
+
+fn set_in_state(sandbox: &Sandbox, index: usize, name: &str, value: serde_json::Value) {
+    let mut state: serde_json::Value = serde_json::from_str(&sandbox.read("terraform.tfstate")).unwrap();
+    state["resources"][0]["instances"][index]["attributes"][name] = value;
+    sandbox.write_in_place("terraform.tfstate", state.to_string());
+}
+
+#[test]
+fn a_state_takes_the_whole_trail() {
+    let (cloud, sandbox) = old_instances();
+    cloud.edit(|estate| {
+        estate.modify("i-001", PROTECTION, json!(false), TimeDelta::days(10));
+        let unreadable = Logged::call("ModifyInstanceAttribute", "alice", json!(null));
+        estate.trail.push(unreadable.at(chrono::Utc::now() - TimeDelta::days(2)));
+    });
+    assert_eq!(scan(&cloud, &sandbox, "terraform.tfstate", &["drift i-001 DisableApiTermination"]).readings, ALL_FOUR);
+}
+
+#[test]
+fn what_a_failed_apply_left_in_the_state_is_read() {
+    let (cloud, sandbox) = old_instances();
+    cloud.edit(|estate| estate.set_age("i-002", 400, 400));
+    scan(&cloud, &sandbox, STORED, &[]);
+
+    set_in_state(&sandbox, 1, "disable_api_stop", json!(true));
+    let parameters = json!({"instanceId": "i-001", "disableApiStop": {"value": true}});
+    let refused = Logged::call("ModifyInstanceAttribute", "ci", parameters);
+    cloud.edit(|estate| estate.trail.push(refused.with(json!({"errorCode": "Client.UnauthorizedOperation"}))));
+    scan(&cloud, &sandbox, "terraform.tfstate", &["drift i-001 DisableApiStop"]);
+
+    // The stop was refused, so the call that sets user data was never made.
+    set_in_state(&sandbox, 2, "user_data", json!("two"));
+    for _ in 0..2 {
+        scan(&cloud, &sandbox, STORED, &["drift i-001 DisableApiStop", "drift i-002 UserData"]);
+    }
+}
+
+#[test]
+fn an_apply_raises_no_alarm_before_its_event_arrives() {
+    let (cloud, sandbox) = old_instances();
+    scan(&cloud, &sandbox, &format!("{STORED} --deep"), &[]);
+    set_in_state(&sandbox, 1, "disable_api_termination", json!(false));
+    cloud.edit(|estate| estate.set_attribute("i-001", PROTECTION, json!(false)));
+    assert!(scan(&cloud, &sandbox, STORED, &[]).readings <= 1 + TESTED);
+}
+
+#[test]
+fn a_reading_outlasts_a_scan_that_did_not_want_it() {
+    let (cloud, sandbox) = old_instances();
+    cloud.edit(|estate| estate.modify("i-001", PROTECTION, json!(false), TimeDelta::days(100)));
+    let found = ["drift i-001 DisableApiTermination"];
+    scan(&cloud, &sandbox, &format!("{STORED} --deep"), &found);
+    cloud.edit(|estate| estate.change("i-001", json!({"State": {"Name": "pending"}})));
+    sandbox.run(&format!("check --config c.toml {STORED}"));
+    cloud.edit(|estate| estate.change("i-001", json!({"State": {"Name": "running"}})));
+    scan(&cloud, &sandbox, STORED, &found);
 }

@@ -2,10 +2,10 @@
 
 use std::process::Command;
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::{Value, json};
 
-use super::retention::age;
+use super::retention::{age, age_by};
 use super::{happenings, sql, warns};
 use crate::check::one_instance;
 use crate::support::binary::{Daemon, Sandbox, eventually, manifest};
@@ -79,6 +79,32 @@ fn a_scan_from_the_future_is_dated_again_but_a_history_from_the_future_is_not() 
     let before = sandbox.json("history i-a", 0);
     assert!(warns(&sandbox.json(CHECK, 1), "the clock is behind"));
     assert_eq!((sandbox.json("history i-a", 0), scans(&sandbox)), (before, 4));
+}
+
+#[test]
+fn a_clock_that_is_set_back_to_between_two_scans_moves_neither() {
+    for (apart, back) in [(1, TimeDelta::hours(20)), (60, TimeDelta::days(27))] {
+        let (cloud, sandbox) = world();
+        sandbox.json(CHECK, 0);
+        step_clock(&sandbox, apart);
+        set_key(&cloud, "other");
+        sandbox.json(CHECK, 1);
+        age_by(&sandbox, -back);
+        let before = sandbox.json("history i-a", 0);
+        assert!(warns(&sandbox.json(CHECK, 1), "the clock is behind"));
+        assert_eq!(sandbox.json("history i-a", 0), before);
+    }
+}
+
+#[test]
+fn a_second_jump_does_not_confirm_the_first() {
+    let (_cloud, sandbox) = world();
+    (0..3).for_each(|_| drop(sandbox.json(CHECK, 0)));
+    for _ in 0..2 {
+        step_clock(&sandbox, 365);
+        assert!(warns(&sandbox.json(CHECK, 0), "the clock jumped"));
+    }
+    assert_eq!(scans(&sandbox), 5);
 }
 
 /// Its clock is off by what the file `clock` says, such as `+365d`.

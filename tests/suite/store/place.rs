@@ -91,3 +91,20 @@ fn a_backup_that_is_copied_over_it_stops_the_daemon_and_stays_whole() {
     assert!(sandbox.read("fleetdrift.db") == sandbox.read("copy.db"));
     assert_eq!(happenings(&sandbox.json("history i-a", 0)), WHOLE_LIFE[..2]);
 }
+
+#[test]
+fn a_log_that_is_deleted_just_after_a_rescue_is_outlasted_too() {
+    let (cloud, sandbox) = one_instance();
+    let daemon = sandbox.serve("");
+    daemon.scan();
+    for (earlier, name) in ["fleetdrift.db", "fleetdrift.db-wal", "fleetdrift.db"].into_iter().enumerate() {
+        fs::remove_file(sandbox.path(name)).unwrap();
+        if earlier > 0 {
+            cloud.edit(|estate| estate.change("i-a", json!({"KeyName": name})));
+            daemon.scan();
+        }
+        eventually("it is noticed", || daemon.events("the database was taken away").get(earlier).cloned());
+    }
+    assert!(daemon.terminate().success());
+    assert_eq!(happenings(&sandbox.json("history i-a", 0)), WHOLE_LIFE);
+}

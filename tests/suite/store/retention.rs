@@ -10,13 +10,17 @@ use crate::support::generate;
 
 /// Moves all that is stored into the past.
 pub fn age(sandbox: &Sandbox, days: i64) {
+    age_by(sandbox, chrono::TimeDelta::days(days));
+}
+
+pub fn age_by(sandbox: &Sandbox, time: chrono::TimeDelta) {
     let statements = "
         UPDATE scans SET at = at - $;
         UPDATE records SET valid_from = valid_from - $, valid_to = valid_to - $;
         UPDATE findings SET opened_at = opened_at - $, resolved_at = resolved_at - $;
         UPDATE spec_versions SET stored_at = stored_at - $;
         UPDATE installation SET kept_from = max(0, kept_from - $), pruned_to = max(0, pruned_to - $)";
-    sql(sandbox, &statements.replace('$', &format!("({})", days * 86_400_000)));
+    sql(sandbox, &statements.replace('$', &format!("({})", time.num_milliseconds())));
 }
 
 /// Keeps five days.

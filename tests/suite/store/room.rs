@@ -200,3 +200,19 @@ fn a_full_disk_loses_nothing_and_a_shorter_retention_frees_it_with_or_without_a_
         assert_eq!(Run::of(&mut volume.command("report")).code, 0);
     }
 }
+
+#[test]
+#[ignore = "needs user namespaces"]
+fn one_that_is_deleted_on_a_full_disk_is_written_into_the_reserve_or_its_loss_is_an_error() {
+    for (mebibytes, status) in [(128, 0), (16, 2)] {
+        let (cloud, sandbox) = world();
+        let volume = Volume::new(&sandbox, mebibytes * MIB);
+        volume.add_database(&cloud, 8);
+        let daemon = volume.serve();
+        daemon.scan();
+        volume.fill();
+        std::fs::remove_file(volume.path(DB)).unwrap();
+        eventually("it is noticed", || daemon.events("the database was taken away").pop());
+        assert_eq!((daemon.terminate().code(), volume.path(DB).exists()), (Some(status), status == 0));
+    }
+}

@@ -73,6 +73,13 @@ impl Sandbox {
         self
     }
 
+    /// As an apply leaves a local state: written into a file that was made some seconds before.
+    pub fn write_in_place(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        let file = std::fs::File::options().write(true).open(self.write(name, content).path(name)).unwrap();
+        file.set_modified(std::time::SystemTime::now() + Duration::from_secs(3)).unwrap();
+        self
+    }
+
     pub fn read(&self, name: &str) -> String {
         String::from_utf8_lossy(&std::fs::read(self.path(name)).unwrap()).into_owned()
     }

@@ -71,7 +71,7 @@ pub fn compare<'a>(target: &Target<'a>, declaration: &'a Declaration, verdict: &
         want.asked_by = REFERENCE.entry(&declaration.fields);
     }
     Comparison { launch: &launch, ..Comparison::of(target) }.run(&today, verdict);
-    known::offer_from_state(target, declaration, &mut verdict.needs);
+    known::offer_from_declaration(target, declaration, &mut verdict.needs);
 }
 
 /// The template's data with the declaration's own fields laid over it.

@@ -7,13 +7,20 @@ use super::{HIDDEN_IN_INSTANT_FLEETS, STATE, USER_DATA};
 use crate::compare::Target;
 use crate::compare::lineage::{Launch, Launcher};
 use crate::kinds::aws::auto_scaling_group as group;
-use crate::model::{Declaration, Evidence, FieldId, Fields, Known, Need, ResourceKind, Time, Value};
+use crate::model::{Declaration, Evidence, FieldId, Fields, Known, Need, ResourceKind, Statement, Time, Value};
 
 /// The primary interface is attached within this time of the first launch. A stop and a start take longer.
 const SAME_LAUNCH: TimeDelta = TimeDelta::seconds(10);
 
 /// A launch template that a declaration names tells nothing, since the request to launch can override it.
-pub fn offer_from_state(target: &Target, declaration: &Declaration, needs: &mut [Need]) {
+pub fn offer_from_declaration(target: &Target, declaration: &Declaration, needs: &mut [Need]) {
+    for need in needs.iter_mut() {
+        if let Need::Attribute(wanted) = need {
+            let path = wanted.field.into();
+            let in_state = declaration.sighting.as_ref().and_then(|sighting| sighting.values.at(&path));
+            wanted.statement = Some(Statement::new(declaration.fields.at(&path), in_state));
+        }
+    }
     let Some(sighting) = &declaration.sighting else { return };
     let Some(at) = sighting.written_at.max(target.context.newest_launch_beside(declaration)) else { return };
     offer(target.live, at, Evidence::State, needs, |field| sighting.values.at(&field.into()));
