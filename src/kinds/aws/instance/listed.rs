@@ -112,8 +112,7 @@ impl Listed for Instance {
 }
 
 async fn list_instances(api: &AwsApi, question: Question<'_>) -> Answer {
-    // A page is held whole, as XML and as the SDK's types. At this size, there are no more pages than of volumes.
-    let request = api.ec2.describe_instances().max_results(500).include_managed_resources(true);
+    let request = api.ec2.describe_instances().max_results(1000).include_managed_resources(true);
     let send = |filters, token| request.clone().set_filters(filters).set_next_token(token).send();
     if question.name_tags.is_empty() {
         return api.all_or_by_ids(DESCRIBE_INSTANCES, "instance-id", question.ids, send).await;
