@@ -5,7 +5,7 @@
 route:
   # Resources of no known team, and the alerts about fleetdrift itself.
   receiver: platform-tickets
-  # Each owner's alerts are sent on their own, so that a new one does not join an incident that is acknowledged.
+  # Each owner's alerts, and each new loss, are sent on their own, so that none joins an incident that is acknowledged.
   group_by: [alertname, owner, selection]
   routes:
     # Copy this route for each team.

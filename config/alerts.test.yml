@@ -199,6 +199,44 @@ tests:
               page: https://drift.example.com/findings?owner=db&kind=missing&account=1&region=r&alert=loss+db
               runbook: https://drift.example.com/runbook#fleetdriftresourcemissing
 
+  - name: a second loss is a second alert, after its own wait, and neither ends the other
+    interval: 1m
+    input_series:
+      - *up
+      - *pages
+      - series: 'fleetdrift_owner_concern_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="missing",concern="loss",selection="loss db 1970-01-01T00:00:00.000Z"}'
+        values: 1x99 stale
+      - series: 'fleetdrift_owner_concern_since_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="missing",concern="loss",selection="loss db 1970-01-01T00:00:00.000Z"}'
+        values: 0x99 stale
+      - series: 'fleetdrift_owner_concern_info{job="fleetdrift",instance="a:9753",account="1",region="r",kind="missing",selection="loss db 1970-01-01T00:00:00.000Z",names="Instance/a"}'
+        values: 1x99 stale
+      - series: 'fleetdrift_owner_concern_findings{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="missing",concern="loss",selection="loss db 1970-01-01T01:00:00.000Z"}'
+        values: _x60 1x70
+      - series: 'fleetdrift_owner_concern_since_timestamp_seconds{job="fleetdrift",instance="a:9753",account="1",region="r",owner="db",kind="missing",concern="loss",selection="loss db 1970-01-01T01:00:00.000Z"}'
+        values: _x60 3600x70
+      - series: 'fleetdrift_owner_concern_info{job="fleetdrift",instance="a:9753",account="1",region="r",kind="missing",selection="loss db 1970-01-01T01:00:00.000Z",names="Instance/b"}'
+        values: _x60 1x70
+    promql_expr_test:
+      - {eval_time: 16m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftResourceMissing"}', value: 1}]}
+      - {eval_time: 75m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftResourceMissing"}', value: 1}]}
+      - {eval_time: 76m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftResourceMissing"}', value: 2}]}
+      - {eval_time: 99m, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftResourceMissing"}', value: 2}]}
+      - {eval_time: 2h, expr: *firing, exp_samples: [{labels: '{alertname="FleetdriftResourceMissing"}', value: 1}]}
+    alert_rule_test:
+      - eval_time: 80m
+        alertname: FleetdriftResourceMissing
+        exp_alerts:
+          - exp_labels: {job: fleetdrift, severity: critical, url: "https://drift.example.com", account: "1", region: r, owner: db, kind: missing, concern: loss, selection: "loss db 1970-01-01T00:00:00.000Z"}
+            exp_annotations:
+              summary: "db in 1 r: 1 declared but gone: Instance/a"
+              page: https://drift.example.com/findings?owner=db&kind=missing&account=1&region=r&alert=loss+db+1970-01-01T00%3A00%3A00.000Z
+              runbook: https://drift.example.com/runbook#fleetdriftresourcemissing
+          - exp_labels: {job: fleetdrift, severity: critical, url: "https://drift.example.com", account: "1", region: r, owner: db, kind: missing, concern: loss, selection: "loss db 1970-01-01T01:00:00.000Z"}
+            exp_annotations:
+              summary: "db in 1 r: 1 declared but gone: Instance/b"
+              page: https://drift.example.com/findings?owner=db&kind=missing&account=1&region=r&alert=loss+db+1970-01-01T01%3A00%3A00.000Z
+              runbook: https://drift.example.com/runbook#fleetdriftresourcemissing
+
   - name: a group that cannot launch is critical
     interval: 1m
     input_series:

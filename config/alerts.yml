@@ -2,7 +2,8 @@
 #
 # Findings alert by owner, by the tags of `metrics.tag_labels`, and by age. The age comes from fleetdrift's database, so
 # no restart resets it, and `keep_firing_for` carries an alert over a few missed scrapes. Only `severity: critical` is
-# meant to wake anyone, and only `concern="loss"` has it. No alert gives way to another.
+# meant to wake anyone, and only `concern="loss"` has it. No alert gives way to another. The `selection` of a loss
+# ends in the time at which it was found, so that a later loss is another alert.
 groups:
   - name: fleetdrift-findings
     rules:

@@ -95,6 +95,9 @@ async fn id_of(name: &str, at: Option<Time>, store: &Store) -> Result<String> {
         ids = named_in(store.report(None).await?, name);
     }
     if ids.is_empty() {
+        ids = store.templates_named(name, at).await?;
+    }
+    if ids.is_empty() {
         ids.extend(store.once_named(name).await?);
     }
     if ids.len() > 1 {
@@ -124,7 +127,10 @@ pub(super) async fn changes(args: ChangesArgs, config: Config) -> Result<Exit> {
     } else {
         (store.report(None).await?, "The scans between those times saw no change that the filters admit.")
     };
-    let report = report.unwrap_or_default();
+    let mut report = report.unwrap_or_default();
+    if filter.needs_rosters() {
+        store.add_rosters(&mut report, None).await?;
+    }
     block_in_place(|| print(changes::admitted(&store, period, &filter, &report)?, args.output.format, text_if_none))?;
     store.close().await;
     Ok(Exit::Clean)

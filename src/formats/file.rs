@@ -242,7 +242,7 @@ impl FileReading<'_> {
     }
 
     fn syntax_error(&self, error: &SyntaxError, hint: &str) -> Problem {
-        self.context.problem(error.line, format!("cannot be parsed: {}{hint}", error.message))
+        self.context.problem(error.line, format!("cannot be parsed: {}{hint}", error.message)).affecting_all()
     }
 
     fn foreign(&self, foreign: Foreign) -> Found {

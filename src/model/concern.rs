@@ -1,6 +1,6 @@
 //! How urgent a finding is. Alerts are told apart by it, so that an urgent one hides nothing that is less so.
 
-use super::{Difference, Finding, FindingKind, OwnerKind, Replacement, words};
+use super::{Difference, Finding, FindingKind, OwnerKind, Replacement, Time, words};
 
 words! {
     /// Most urgent first.
@@ -37,6 +37,18 @@ impl Finding {
             FindingKind::Drift => difference.concern() == concern,
             _ => worst == concern,
         })
+    }
+
+    /// When it came to have the concern. A field that drifts anew, or that newly makes an apply destroy the resource,
+    /// has its own time to be mended in.
+    pub fn since_of(&self, concern: Concern) -> Time {
+        let goes_by_fields =
+            self.kind == FindingKind::Drift || (self.kind == FindingKind::Outdated && concern == Concern::Loss);
+        if !goes_by_fields {
+            return self.since;
+        }
+        let concerned = self.differences.iter().filter(|difference| difference.concern() == concern);
+        concerned.map(|difference| difference.since.unwrap_or(self.since)).min().unwrap_or(self.since)
     }
 
     fn worst_concern(&self) -> Concern {

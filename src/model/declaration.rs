@@ -281,6 +281,9 @@ pub struct Problem {
     pub file: Option<Arc<str>>,
     pub line: Option<u32>,
     pub message: String,
+    /// It bears on all that is in its file or, if it has none, in its scope.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub affects_all: bool,
 }
 
 impl Problem {
@@ -295,6 +298,10 @@ impl Problem {
 
     pub fn of(scope: impl fmt::Display, message: impl Into<String>) -> Self {
         Self { scope: Some(scope.to_string()), ..Self::new(message) }
+    }
+
+    pub fn affecting_all(self) -> Self {
+        Self { affects_all: true, ..self }
     }
 }
 

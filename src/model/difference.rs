@@ -41,6 +41,9 @@ pub struct Difference {
     /// When a scan first found that the field differs. What a release before 0.5.0 stored lacks it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub since: Option<Time>,
+    /// For `drift`: when a scan first found this live value, if the field differed with another before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changed_at: Option<Time>,
     /// When the live value was read, if that was before this scan.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen_at: Option<Time>,

@@ -85,12 +85,15 @@ impl Cause {
         self.at == other.at && self.who == other.who && self.call == other.call
     }
 
-    /// False if each field that it set is equal again, or has been since.
-    pub fn still_explains(&self, finding: &Finding) -> bool {
-        let explains = |difference: &Difference| {
-            self.fields.iter().any(|field| *field == *difference.field) && difference.since <= self.seen_at
-        };
-        self.fields.is_empty() || finding.differences.iter().any(explains)
+    /// The cause, for only those fields that have kept the value that it gave them. `None` if none has.
+    pub fn as_it_explains(&self, finding: &Finding) -> Option<Self> {
+        let mut cause = self.clone();
+        cause.fields.retain(|field| {
+            let is_as_it_was_set =
+                |one: &Difference| *one.field == **field && one.changed_at.or(one.since) <= self.seen_at;
+            finding.differences.iter().any(is_as_it_was_set)
+        });
+        if cause.fields.is_empty() && !self.fields.is_empty() { None } else { Some(cause) }
     }
 }
 

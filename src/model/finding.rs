@@ -204,7 +204,7 @@ pub struct Finding {
     /// What to do, most urgent first. A member of a group or fleet has this in its `lineage`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub advice: Vec<Advice>,
-    /// The live resource's.
+    /// The live resource's, or those that it last had if it is gone.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub tags: BTreeMap<Str, Str>,
     /// Its declaration's, where the live resource lacks them or has other values.
@@ -316,10 +316,23 @@ impl Finding {
     /// Takes over the times of the same finding as it was open before. A field that did not differ then does so `now`.
     pub fn continue_from(&mut self, old: &Self, now: Time) {
         self.since = old.since;
-        let since_of: HashMap<&str, Time> =
-            old.differences.iter().map(|one| (&*one.field, one.since.unwrap_or(old.since))).collect();
+        let mut by_field: HashMap<&str, Vec<&Difference>> = HashMap::new();
+        for difference in &old.differences {
+            by_field.entry(&difference.field).or_default().push(difference);
+        }
         for difference in &mut self.differences {
-            difference.since = Some(since_of.get(&*difference.field).copied().unwrap_or(now));
+            let Some(before) = by_field.get(&*difference.field) else {
+                difference.since = Some(now);
+                continue;
+            };
+            difference.since = Some(before[0].since.unwrap_or(old.since));
+            if self.kind == FindingKind::Drift {
+                let live = difference.live.shown();
+                difference.changed_at = match before.iter().find(|one| one.live.shown() == live) {
+                    Some(same) => same.changed_at,
+                    None => Some(now),
+                };
+            }
         }
     }
 

@@ -118,9 +118,9 @@ impl Report {
     }
 
     /// The calls that explain the finding as it is, newest first.
-    pub fn causes_of(&self, finding: &Finding) -> Vec<&Cause> {
+    pub fn causes_of(&self, finding: &Finding) -> Vec<Cause> {
         let stored = self.causes.get(&finding.id).into_iter().flatten();
-        stored.filter(|cause| cause.still_explains(finding)).collect()
+        stored.filter_map(|cause| cause.as_it_explains(finding)).collect()
     }
 
     /// No scan has ended, and one is under way or about to be.

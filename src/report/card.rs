@@ -33,7 +33,7 @@ pub struct Card<'a> {
     pub rollout: Option<String>,
     pub rollout_state: Option<RolloutState>,
     pub advice: Advice<'a>,
-    pub causes: Vec<&'a Cause>,
+    pub causes: Vec<Cause>,
     /// A link that searches the cloud's audit log, where no cause is known.
     pub trail: Option<String>,
 }
@@ -104,7 +104,7 @@ impl<'a> Card<'a> {
             rollout: rollout(entry).map(|rollout| format!("its {rollout}")),
             rollout_state: rollout(entry).map(|rollout| rollout.state),
             advice: Advice::of(&entry.findings),
-            trail: if causes.is_empty() { trail(finding) } else { None },
+            trail: if is_explained(finding, &causes) { None } else { trail(finding) },
             causes,
         };
         if let Some(group_size) = entry.group_size {
@@ -162,7 +162,7 @@ impl<'a> Card<'a> {
 }
 
 /// All of one finding's, since each field can have another author. Of a group's members, only the first few.
-fn causes<'a>(entry: &Entry, report: &'a Report) -> Vec<&'a Cause> {
+fn causes(entry: &Entry, report: &Report) -> Vec<Cause> {
     let mut causes = Vec::new();
     for finding in &entry.findings {
         if causes.len() >= MOST_CAUSES {
@@ -175,6 +175,12 @@ fn causes<'a>(entry: &Entry, report: &'a Report) -> Vec<&'a Cause> {
         }
     }
     causes
+}
+
+/// Whether somebody is named, and for each field that a call must have set.
+fn is_explained(finding: &Finding, causes: &[Cause]) -> bool {
+    let is_named = |field: &str| causes.iter().flat_map(|cause| &cause.fields).any(|named| named == field);
+    !causes.is_empty() && finding.differences.iter().all(|one| one.is_removal() || is_named(&one.field))
 }
 
 /// A stored finding of an older release has it only in its lineage.

@@ -25,7 +25,7 @@ pub struct JsonReport<'a> {
     findings: Vec<&'a Finding>,
     ignored: Vec<&'a Finding>,
     /// The calls that likely caused findings, by finding id.
-    causes: BTreeMap<&'a str, Vec<&'a Cause>>,
+    causes: BTreeMap<&'a str, Vec<Cause>>,
 }
 
 #[derive(Serialize, schemars::JsonSchema)]
@@ -71,7 +71,7 @@ pub fn render(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     super::write_json(&body, out)
 }
 
-fn causes_of_open_findings(report: &Report) -> BTreeMap<&str, Vec<&Cause>> {
+fn causes_of_open_findings(report: &Report) -> BTreeMap<&str, Vec<Cause>> {
     let mut by_finding = BTreeMap::new();
     for finding in report.findings() {
         let causes = report.causes_of(finding);

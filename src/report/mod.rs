@@ -42,7 +42,7 @@ pub mod versions;
 use std::io::{self, Write};
 
 use crate::model::{Report, words};
-pub use alert::AlertFilter;
+pub use alert::{AlertFilter, Onsets};
 pub use filter::{Filter, ParsedFilter};
 pub use gate::{Gate, Gates};
 pub use names::title;

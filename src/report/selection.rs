@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::alert::Onsets;
 use super::entries::is_member;
 use super::filter::{NameFilter, NameOf, ParsedFilter, TagFilter};
 use super::names::owner_name;
@@ -15,7 +16,9 @@ use crate::model::{Finding, Report, Scope, Subject, SubjectKey, nearest, some_of
 pub struct Selection<'a> {
     pub(super) filter: &'a ParsedFilter,
     ownership: Ownership<'a>,
-    tagging: Tagging<'a>,
+    pub(super) tagging: Tagging<'a>,
+    /// Those of the losses that the filter's alert is one of the alerts on.
+    onsets: Onsets,
     /// The subjects that the filter's tag and alert admit for a finding, or for the tags of their declaration.
     marked: HashSet<(&'a Scope, SubjectKey<'a>)>,
     pub(super) search: Option<Search<'a>>,
@@ -45,12 +48,29 @@ impl<'a> Selection<'a> {
         // Working out ownership walks the whole report, and only names need it.
         let ownership = if filter.names.is_empty() { Ownership::default() } else { Ownership::of(report) };
         let search = filter.search.as_ref().map(|text| Search::new(text, report)).transpose()?;
-        let mut selection = Self { filter, ownership, tagging: Tagging::default(), marked: HashSet::new(), search };
+        let mut selection = Self {
+            filter,
+            ownership,
+            tagging: Tagging::default(),
+            onsets: Onsets::default(),
+            marked: HashSet::new(),
+            search,
+        };
         if filter.tag.is_some() || filter.alert.is_some() {
             selection.tagging = Tagging::of(report);
+            selection.onsets = selection.onsets_in(report);
             selection.marked = selection.marked_subjects(report);
         }
         Ok(selection)
+    }
+
+    fn onsets_in(&self, report: &Report) -> Onsets {
+        let Some(alert) = &self.filter.alert else { return Onsets::default() };
+        Onsets::of(report.findings().into_iter().filter(|finding| {
+            is_wanted(&self.filter.finding_kinds, &finding.kind)
+                && self.has_names(&finding.subject)
+                && alert.admits_at_any_time(finding, &self.tagging)
+        }))
     }
 
     fn marked_subjects(&self, report: &'a Report) -> HashSet<(&'a Scope, SubjectKey<'a>)> {
@@ -89,16 +109,20 @@ impl<'a> Selection<'a> {
     }
 
     pub fn admits(&self, finding: &Finding) -> bool {
+        self.is_marked(finding) && self.admits_unmarked(finding)
+    }
+
+    /// Leaves the tag and the alert aside.
+    pub(super) fn admits_unmarked(&self, finding: &Finding) -> bool {
         is_wanted(&self.filter.finding_kinds, &finding.kind)
             && is_wanted(&self.filter.replacements, &finding.replacement)
             && self.admits_subject(&finding.subject)
-            && self.is_marked(finding)
             && self.search.as_ref().is_none_or(|search| search.finds(finding))
     }
 
     fn is_marked(&self, finding: &Finding) -> bool {
         self.filter.tag.as_ref().is_none_or(|tag| tag.admits(&self.tagging.of_finding(finding)))
-            && self.filter.alert.as_ref().is_none_or(|alert| alert.admits(finding, &self.tagging))
+            && self.filter.alert.as_ref().is_none_or(|alert| alert.admits(finding, &self.tagging, &self.onsets))
     }
 
     fn has_marks(&self, subject: &Subject) -> bool {

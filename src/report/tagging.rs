@@ -72,6 +72,11 @@ impl<'a> Tagging<'a> {
         tags
     }
 
+    /// Each group, with the tags that all its members have.
+    pub(super) fn shared_by_members(&self) -> impl Iterator<Item = (&GroupId<'a>, &Vec<Tag<'a>>)> {
+        self.shared_by_members.iter()
+    }
+
     fn with_inherited<'s>(&'s self, mut tags: Tags<'s>, subject: &'s Subject) -> Tags<'s> {
         if let Some(group) = GroupId::of_member(subject) {
             tags.inherit(self.listed(group.scope, group.kind, group.name));

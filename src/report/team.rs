@@ -24,8 +24,12 @@ pub struct Team<'a> {
     selection: &'a Selection<'a>,
     /// The ids of its resources and the names of their owners, in each scope that has any.
     names: HashMap<&'a Scope, HashSet<&'a str>>,
+    /// The ids and names of the others' resources, and the names of their owners.
+    others: HashSet<&'a str>,
     sources: HashMap<&'a str, Whose>,
     files: HashMap<&'a str, Whose>,
+    /// Those that have a declaration of the team's.
+    own_files: HashSet<&'a str>,
     /// In each file, whose declaration starts at each line.
     lines: HashMap<&'a str, BTreeMap<u32, Whose>>,
     /// The filter asks for sources by name, so a source of another name is others'.
@@ -37,8 +41,10 @@ impl<'a> Team<'a> {
         let mut team = Self {
             selection,
             names: HashMap::new(),
+            others: HashSet::new(),
             sources: HashMap::new(),
             files: HashMap::new(),
+            own_files: HashSet::new(),
             lines: HashMap::new(),
             names_sources: false,
         };
@@ -55,6 +61,12 @@ impl<'a> Team<'a> {
             let names = self.names.entry(&subject.resource.scope).or_default();
             names.extend(subject.resource.id.as_deref());
             names.insert(subject.owner_or_empty());
+            self.own_files.extend(subject.declared.iter().flat_map(|at| [&*at.file, at.read_from()]));
+        } else {
+            let owner = subject.owner.as_ref().map(|owner| &owner.name);
+            self.others.extend(
+                subject.resource.id.iter().chain(&subject.resource.name).chain(owner).map(|name| name.as_str()),
+            );
         }
         let Some(declared) = &subject.declared else { return };
         let join = |known: &mut Whose| *known = known.and(whose);
@@ -111,8 +123,35 @@ impl<'a> Team<'a> {
         }
     }
 
-    /// It goes by the declaration that the problem's line is in, else by its file, else by its source.
+    /// Whether it bears on a whole file or scope in which the team has something.
+    fn shares(&self, problem: &Problem) -> bool {
+        if !problem.affects_all {
+            return false;
+        }
+        if let Some(file) = problem.file.as_deref() {
+            return self.own_files.contains(file);
+        }
+        let is_in_scope = self.names.keys().any(|scope| problem.scope == Some(scope.to_string()));
+        is_in_scope && !self.names_others(&problem.message)
+    }
+
+    /// A cloud's message can name the resource that a call failed on.
+    fn names_others(&self, message: &str) -> bool {
+        let is_whole_word = |at: usize, name: &str| {
+            let is_in_word = |character: char| character.is_alphanumeric() || matches!(character, '-' | '_');
+            !message[..at].ends_with(is_in_word) && !message[at + name.len()..].starts_with(is_in_word)
+        };
+        self.others
+            .iter()
+            .any(|name| !name.is_empty() && message.match_indices(name).any(|(at, name)| is_whole_word(at, name)))
+    }
+
+    /// It goes by the declaration that the problem's line is in, else by its file, else by its source. One that stops
+    /// a whole file is of every team that has declarations there.
     pub fn whose_problem(&self, problem: &Problem) -> Whose {
+        if self.shares(problem) {
+            return Whose::Ours;
+        }
         let of_source = problem.source.as_ref().map_or(Whose::Unknown, |source| self.whose_source(source));
         let (Whose::Unknown, Some(file)) = (of_source, problem.file.as_deref()) else { return of_source };
         if let (Some(lines), Some(line)) = (self.lines.get(file), problem.line)

@@ -159,7 +159,7 @@ impl TextReport<'_> {
                 let name = resource.name.as_deref().unwrap_or("(no name)");
                 let scope = format!("  {} {}", resource.scope.account, resource.scope.region);
                 self.pen.line(&[(PLAIN, &format!("  {id}  {name}")), (DIM, &scope)])?;
-                for cause in self.report.causes_of(finding) {
+                for cause in &self.report.causes_of(finding) {
                     self.pen.line(&[(DIM, &"    who: "), (PLAIN, cause)])?;
                 }
             }

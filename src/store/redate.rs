@@ -107,8 +107,10 @@ impl Redating {
                 rewrites
                     .edit(db, wanted, |_, finding: &mut Finding| {
                         self.redate(&mut finding.since);
-                        for since in finding.differences.iter_mut().filter_map(|difference| difference.since.as_mut()) {
-                            self.redate(since);
+                        for difference in &mut finding.differences {
+                            for at in difference.since.iter_mut().chain(&mut difference.changed_at) {
+                                self.redate(at);
+                            }
                         }
                     })
                     .await?;

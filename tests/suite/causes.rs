@@ -233,3 +233,29 @@ fn a_trail_that_is_denied_or_hangs_spoils_no_scan_and_leaves_a_link() {
         assert_eq!(cloud.take_calls().get("LookupEvents"), None);
     }
 }
+
+#[test]
+fn only_the_author_of_the_value_that_is_live_is_named() {
+    let (cloud, sandbox) = one_instance();
+    let retag =
+        |team, env, calls: Vec<Logged>| change(&cloud, json!({"Tags": tags(&[("team", team), ("env", env)])}), calls);
+    retag("a", "a", vec![]);
+    declare(&sandbox, "tags: [{key: team, value: a}, {key: env, value: a}]");
+    let daemon = serve(&sandbox, "web.yaml");
+    let both = json!({"tagSet": {"items": [{"key": "team", "value": "b"}, {"key": "env", "value": "b"}]}});
+    retag("b", "b", vec![Logged::call("CreateTags", "bob", both).on(&["i-a"])]);
+    daemon.scan();
+    assert_eq!(blamed(&sandbox), ["i-a Tags[env] bob", "i-a Tags[team] bob"]);
+    assert!(!sandbox.run("report").stdout.contains("cloudtrailv2"));
+
+    retag("c", "b", vec![]);
+    daemon.scan();
+    assert_eq!(blamed(&sandbox), ["i-a Tags[env] bob"]);
+    assert!(sandbox.run("report").stdout.contains("cloudtrailv2"));
+
+    retag("d", "b", vec![tag("dan", "i-a", "team", "d")]);
+    daemon.scan();
+    daemon.scan();
+    assert_eq!(blamed(&sandbox), ["i-a Tags[env] bob", "i-a Tags[team] dan"]);
+    assert!(sandbox.run("history i-a").stdout.contains("for Tags[env], Tags[team]"));
+}

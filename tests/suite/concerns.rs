@@ -178,3 +178,92 @@ fn a_tag_with_too_many_values_gives_way_and_the_others_still_route() {
     }
     assert_eq!(linked_findings(&daemon).len(), 90);
 }
+
+#[test]
+fn what_is_gone_keeps_its_team_from_scan_to_scan_and_over_a_restart() {
+    let tagged = tags(&[("team", OURS)]);
+    let mut estate = Estate::default();
+    for id in ["i-lingers", "i-stripped", "i-vanishes"] {
+        estate.launch(id, json!({"Tags": tagged}));
+    }
+    estate.add_version("web", json!({}));
+    estate.templates.get_mut("lt-web").unwrap()["Tags"] = tagged;
+    let declared = String::from_iter(estate.instances.keys().map(|id| manifest("Instance", id, id, "keyName: ops")));
+    let cloud = Cloud::start(estate);
+    let sandbox = Sandbox::with(&cloud.url);
+    sandbox.write("infra/all.yaml", declared + &manifest("LaunchTemplate", "web", "web", "launchTemplateName: web"));
+    sandbox.write("c.toml", "[metrics]\ntag_labels = ['team']");
+    let check = |daemon: &Daemon| {
+        daemon.scan();
+        let report = sandbox.json("report --tag team=orders", 1);
+        assert_eq!(findings(&report).len(), 4, "{report}");
+        assert_eq!(report["resources"].as_array().unwrap().len(), 4, "{report}");
+        let all = series(daemon, "owner_concern_findings");
+        assert!(!all.is_empty() && all.iter().all(|one| one.labels["tag_team"] == OURS));
+    };
+    let daemon = sandbox.serve("infra --config c.toml");
+    assert_eq!(findings(&daemon.scan()), [""; 0]);
+    cloud.edit(|estate| {
+        estate.change("i-lingers", json!({"State": {"Name": "terminated"}}));
+        estate.change("i-stripped", json!({"State": {"Name": "terminated"}, "Tags": []}));
+        estate.instances.remove("i-vanishes");
+        estate.templates.clear();
+        estate.versions.clear();
+    });
+    check(&daemon);
+    cloud.edit(|estate| estate.instances.clear());
+    check(&daemon);
+    assert!(daemon.terminate().success());
+    check(&sandbox.serve("infra --config c.toml"));
+}
+
+#[test]
+fn each_concern_is_as_old_as_its_own_fields() {
+    let (cloud, sandbox) = one_instance();
+    let attributes = json!({"id": "i-a", "key_name": "ops", "instance_type": "m5.large"});
+    let daemon = sandbox.write("a.tfstate", state("aws_instance", attributes)).serve("a.tfstate");
+    daemon.scan();
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    cloud.edit(|estate| estate.change("i-a", json!({"KeyName": "other"})));
+    let report = daemon.scan();
+    let all = series(&daemon, "owner_concern_since_timestamp_seconds");
+    for (field, concern) in [("KeyName", "loss"), ("InstanceType", "other")] {
+        let mut differences = report["findings"][0]["differences"].as_array().unwrap().iter();
+        let since = differences.find(|difference| difference["field"] == field).unwrap()["since"].as_str().unwrap();
+        let exported = all.iter().find(|one| one.labels["concern"] == concern).unwrap().value;
+        assert_eq!(exported as i64, since.parse::<fleetdrift::model::Time>().unwrap().timestamp(), "{field}");
+    }
+    assert!((all[0].value - all[1].value).abs() >= 1.0);
+}
+
+#[test]
+fn a_later_loss_is_another_alert_and_beyond_twenty_the_older_ones_join_the_oldest() {
+    let mut estate = Estate::default();
+    let ids = Vec::from_iter((0..22).map(|number| format!("i-{number:02}")));
+    for id in &ids {
+        estate.launch(id, json!({}));
+    }
+    let cloud = Cloud::start(estate);
+    let sandbox = Sandbox::with(&cloud.url);
+    sandbox.write("all.yaml", String::from_iter(ids.iter().map(|id| manifest("Instance", id, id, "keyName: ops"))));
+    let daemon = sandbox.write("c.toml", "[scan]\nrate_share = 0").serve("all.yaml --config c.toml");
+    let selections = |daemon: &Daemon| {
+        BTreeSet::from_iter(series(daemon, "owner_concern_findings").iter().map(|one| one.labels["selection"].clone()))
+    };
+    let mut before = BTreeSet::new();
+    for (number, id) in ids.iter().enumerate() {
+        daemon.scan();
+        cloud.edit(|estate| drop(estate.instances.remove(id)));
+        daemon.scan();
+        let after = selections(&daemon);
+        assert_eq!((after.len(), after.difference(&before).count()), ((number + 1).min(20), 1), "{after:?}");
+        assert!(before.is_empty() || before.first() == after.first(), "{after:?}");
+        before = after;
+    }
+    assert_eq!(alerts(&daemon)[0], "missing loss: Instance/i-00, Instance/i-01, Instance/i-02");
+    assert_eq!(linked_findings(&daemon).len(), ids.len());
+    assert!(daemon.terminate().success());
+    let daemon = sandbox.serve("all.yaml --config c.toml");
+    daemon.scan();
+    assert_eq!(selections(&daemon), before);
+}

@@ -196,3 +196,28 @@ fn an_open_port_counts_the_machines_that_it_exposes_and_names_only_the_teams() {
     assert_eq!([&exposes["instance_count"], &exposes["instances"]], [&json!(2), &json!(["i-orders"])]);
     assert!(sandbox.run("check network --source network").stdout.contains("exposes   2 instances\n"));
 }
+
+#[test]
+fn a_syntax_error_goes_to_every_team_that_has_declarations_in_its_file() {
+    let cloud = Cloud::start(estate_of(&[OURS, THEIRS]));
+    let sandbox = Sandbox::with(&cloud.url);
+    let both = manifests(OURS) + &manifests(THEIRS);
+    write_config(sandbox.write("infra/all.yaml", &both), &[OURS, THEIRS], &["infra"]);
+    sandbox.json("check --config teams.toml --db fleetdrift.db", 1);
+    sandbox.write("infra/all.yaml", both + "broken: [\n").json("check --config teams.toml --db fleetdrift.db", 2);
+    for team in [OURS, THEIRS] {
+        let errors = sandbox.json(&format!("report --tag team={team}"), 2)["errors"].to_string();
+        assert!(errors.contains("cannot be parsed") && !errors.contains("outside this filter"), "{team}: {errors}");
+    }
+}
+
+#[test]
+fn a_warning_about_a_whole_scope_stays_in_the_report_of_a_team_that_has_something_there() {
+    let cloud = Cloud::start(estate_of(&[OURS, THEIRS]));
+    let sandbox = Sandbox::with(&cloud.url);
+    declare_apart(&sandbox, &[OURS, THEIRS]);
+    cloud.fail("DescribeInstanceRefreshes", Fault::Denied, ALWAYS);
+    let run = sandbox.run("check --config teams.toml --tag team=orders");
+    has_ours_alone("check", &run.stdout);
+    assert!(run.stdout.contains("DescribeInstanceRefreshes"), "{run:?}");
+}

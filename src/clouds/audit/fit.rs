@@ -61,7 +61,7 @@ impl Writer {
         }
         let fit = match self.evidence {
             Evidence::Name => Fit::Sure,
-            Evidence::Has(path) => write.has(path).into(),
+            Evidence::Holds { parameter, block } => write.holds(parameter, block, effect).into(),
             Evidence::Gives(path) => write.gives(path, effect.live()).into(),
             Evidence::GivesFieldAfter(start) => write.gives_field(start, "", effect).into(),
             Evidence::NamesItem(path) => write.names_item(path, effect).into(),
@@ -137,7 +137,7 @@ impl Write {
 }
 
 /// False only if a parameter is sure to be another value than the live one.
-fn agrees(given: &str, live: &Json) -> bool {
+pub(super) fn agrees(given: &str, live: &Json) -> bool {
     if given == WITHHELD {
         return true;
     }
@@ -159,12 +159,12 @@ pub fn found_at<'a>(node: &'a Node, path: &str) -> Vec<&'a Node> {
 }
 
 /// Older calls are logged in camel case, and newer ones capitalised.
-fn member<'a>(node: &'a Node, name: &str) -> Option<&'a Node> {
+pub(super) fn member<'a>(node: &'a Node, name: &str) -> Option<&'a Node> {
     node.entries().iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
 }
 
 /// A list can be wrapped in `items` or `item`, and a list of one can be its item.
-fn items(node: &Node) -> Vec<&Node> {
+pub(super) fn items(node: &Node) -> Vec<&Node> {
     match &node.data {
         Data::Null => Vec::new(),
         Data::List(list) => list.iter().collect(),

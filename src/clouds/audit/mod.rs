@@ -1,6 +1,7 @@
 //! A cloud's audit log: what is asked of it, what it gives, and what each kind says of the calls that change it.
 
 mod fit;
+mod holds;
 mod writer;
 
 use serde_json::Value as Json;

@@ -29,8 +29,12 @@ pub(super) enum Does {
 pub enum Evidence {
     /// The call's name says it all.
     Name,
-    /// This parameter, whatever its value.
-    Has(&'static str),
+    /// This parameter, with the values that a field, block or list of the resource now has. It need not be the one that
+    /// differs.
+    Holds {
+        parameter: &'static str,
+        block: &'static str,
+    },
     /// This parameter, with the value that the field now has.
     Gives(&'static str),
     /// As `Gives`, for the parameter that is named as the field is, without this start.

@@ -212,7 +212,7 @@ impl Session {
             if is_warning && (call.purpose == Purpose::LookUp || call.serves_inspections) {
                 message += &format!("; without it, {}", call.loss);
             }
-            problems.push(Problem::of(&self.estate.scope, message));
+            problems.push(Problem { affects_all: is_warning, ..Problem::of(&self.estate.scope, message) });
         }
     }
 }

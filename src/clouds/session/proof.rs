@@ -37,7 +37,7 @@ impl Session {
                 "{} has changed on an instance with no event in CloudTrail yet, so it is read from every instance",
                 field.name
             );
-            self.problems.warnings.push(Problem::of(&self.estate.scope, message));
+            self.problems.warnings.push(Problem::of(&self.estate.scope, message).affecting_all());
         }
 
         for one in proved {

@@ -1,13 +1,13 @@
 //! The series that the alerts on findings are made of: one for each alert that there can be.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use prometheus::GaugeVec;
 
 use super::tag_labels::{MANY, TagLabels};
 use super::{Families, SCOPE, labels, seconds};
 use crate::model::{Concern, Finding, FindingKind, Time, some_of};
-use crate::report::{AlertFilter, title};
+use crate::report::{AlertFilter, Onsets, title};
 
 const MOST_FIELDS: usize = 10;
 const MOST_RESOURCES: usize = 3;
@@ -47,26 +47,32 @@ impl<'a> AlertSeries<'a> {
         let tags = self.tag_labels.keys().zip(tag_values).filter(|(_, value)| **value != MANY);
         let tags = Vec::from_iter(tags.map(|(key, value)| (key.to_owned(), (*value).to_owned())));
         for &concern in Concern::ALL {
-            let concerned = Vec::from_iter(findings.iter().copied().filter(|finding| finding.has_concern(concern)));
-            let Some(since) = concerned.iter().map(|finding| since(finding, concern)).min() else { continue };
-            let selection = AlertFilter { concern, owner: owner.to_owned(), tags: tags.clone() }.encode();
-            let mut values = labels(scope, &[owner, kind.as_str(), concern.as_str(), &selection]);
-            values.extend_from_slice(tag_values);
-            self.number.with_label_values(&values).set(concerned.len() as f64);
-            self.oldest.with_label_values(&values).set(seconds(since));
-            let names = names(*kind, &concerned, concern);
-            self.info.with_label_values(&labels(scope, &[kind.as_str(), &selection, &names])).set(1.0);
+            for (began, concerned) in by_alert(findings, concern) {
+                let Some(since) = concerned.iter().map(|finding| finding.since_of(concern)).min() else { continue };
+                let selection = AlertFilter { concern, owner: owner.to_owned(), tags: tags.clone(), began }.encode();
+                let mut values = labels(scope, &[owner, kind.as_str(), concern.as_str(), &selection]);
+                values.extend_from_slice(tag_values);
+                self.number.with_label_values(&values).set(concerned.len() as f64);
+                self.oldest.with_label_values(&values).set(seconds(since));
+                let names = names(*kind, &concerned, concern);
+                self.info.with_label_values(&labels(scope, &[kind.as_str(), &selection, &names])).set(1.0);
+            }
         }
     }
 }
 
-/// A field that differs anew on a resource that has long drifted in another has its own time to be mended in.
-fn since(finding: &Finding, concern: Concern) -> Time {
-    if finding.kind != FindingKind::Drift {
-        return finding.since;
+/// Those that have the concern. Losses go by when they began, so that a new one is a new alert.
+fn by_alert<'f>(findings: &[&'f Finding], concern: Concern) -> BTreeMap<Option<Time>, Vec<&'f Finding>> {
+    let concerned = Vec::from_iter(findings.iter().copied().filter(|finding| finding.has_concern(concern)));
+    if concern != Concern::Loss {
+        return BTreeMap::from([(None, concerned)]);
     }
-    let times = finding.differences_of(concern).map(|_| finding.since);
-    times.min().unwrap_or(finding.since)
+    let onsets = Onsets::of(concerned.iter().copied());
+    let mut alerts: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for finding in concerned {
+        alerts.entry(onsets.of_alert(finding)).or_default().push(finding);
+    }
+    alerts
 }
 
 /// The fields are without their keys, since anyone may read the metrics, and a key can be a rule's ports and peer.

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod last_good;
+mod last_tags;
 mod previous;
 
 use std::collections::{BTreeSet, HashSet};
@@ -76,6 +77,7 @@ impl ScopeScan<'_> {
 
         // 5. Open, keep and resolve findings.
         self.keep_unread_parts(&mut read.estate).await.context(UNREADABLE)?;
+        self.keep_last_tags(&mut verdicts, &previous.findings).await.context(UNREADABLE)?;
         let mut outcome = self.settle(verdicts, previous.findings, &read.estate).await.context(UNREADABLE)?;
         if self.has_unread_declarations(&deployed) {
             withdraw_commands(&mut outcome.findings);

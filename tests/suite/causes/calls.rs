@@ -193,3 +193,41 @@ fn groups_templates_volumes_and_removals_have_authors_too() {
     let authors = ["i-a missing alice", "lt-web InstanceType carol", "vol-a Size dan", "web MaxSize bob"];
     assert_eq!(blamed(&sandbox), authors);
 }
+
+#[test]
+fn a_call_that_gave_another_set_or_block_than_the_live_one_is_not_named() {
+    let (cloud, sandbox) = one_instance();
+    let set_groups = |user, ids: &[&str]| {
+        let items = Vec::from_iter(ids.iter().map(|id| json!({"groupId": id})));
+        Logged::call("ModifyInstanceAttribute", user, json!({"instanceId": "i-a", "groupSet": {"items": items}}))
+            .on(&["i-a"])
+    };
+    let regroup = |ids: &[&str], calls: Vec<Logged>| {
+        let groups = Vec::from_iter(ids.iter().map(|id| json!({"GroupId": id, "GroupName": id})));
+        change(&cloud, json!({"SecurityGroups": groups}), calls);
+        cloud.edit(|estate| estate.instances.get_mut("i-a").unwrap()["NetworkInterfaces"][0]["Groups"] = json!(groups));
+    };
+    regroup(&["sg-a", "sg-b"], vec![days_ago(80, set_groups("bystander", &["sg-a"]))]);
+    cloud.edit(|estate| {
+        estate.add_version("web", json!({}));
+        estate.add_version("web", json!({}));
+        estate.add_group("web", json!({"LaunchTemplate": {"Version": "1"}}));
+    });
+    let group = json!({"id": "web", "name": "web", "launch_template": [{"id": "lt-web", "version": "1"}]});
+    let instance = json!({"id": "i-a", "vpc_security_group_ids": ["sg-a"]});
+    sandbox.write("a.tfstate", state(&[("aws_instance", instance), ("aws_autoscaling_group", group)]));
+    let daemon = serve(&sandbox, "a.tfstate");
+    assert_eq!(blamed(&sandbox), [""; 0]);
+
+    let pinned =
+        json!({"autoScalingGroupName": "web", "launchTemplate": {"launchTemplateId": "lt-web", "version": "1"}});
+    let calls = vec![
+        set_groups("bystander", &["sg-a", "sg-b", "sg-c"]),
+        set_groups("alice", &["sg-c", "sg-a"]),
+        of_service("autoscaling", Logged::call("UpdateAutoScalingGroup", "bystander", pinned).on(&["web"])),
+    ];
+    regroup(&["sg-a", "sg-c"], calls);
+    cloud.edit(|estate| estate.groups.get_mut("web").unwrap()["LaunchTemplate"]["Version"] = json!("2"));
+    assert_eq!(findings(&daemon.scan()).len(), 2);
+    assert_eq!(blamed(&sandbox), ["i-a SecurityGroupIds alice"]);
+}

@@ -78,3 +78,37 @@ fn a_period_of_several_pages_has_each_event_once_and_in_order() {
     let events: Value = sandbox.json(&format!("changes --from {} --kind instance", from.as_str().unwrap()), 0);
     assert_eq!(told(&events), wanted);
 }
+
+#[test]
+fn a_member_goes_by_its_groups_tag_and_an_undeclared_template_by_the_group_that_launches_from_it() {
+    let mut estate = Estate::default();
+    for team in ["orders", "zeta"] {
+        estate.add_version(team, json!({}));
+        estate.add_group(team, json!({"Tags": [{"Key": "team", "Value": team, "PropagateAtLaunch": false}]}));
+    }
+    let cloud = Cloud::start(estate);
+    let sandbox = Sandbox::with(&cloud.url);
+    let scan = || sandbox.run("check --db fleetdrift.db");
+    scan();
+    cloud.edit(|estate| {
+        for team in ["orders", "zeta"] {
+            estate.add_version(team, json!({}));
+            estate.add_member(&format!("i-{team}"), team, 2, json!({}));
+        }
+        estate.add_member("i-lent", "orders", 2, json!({}));
+        let own = estate.instances.get_mut("i-lent").unwrap()["Tags"].as_array_mut().unwrap();
+        own.push(json!({"Key": "team", "Value": "zeta"}));
+    });
+    scan();
+    for _ in ["while the groups are there", "once they are gone"] {
+        let appeared = |filter: &str| {
+            let mut lines = told(&sandbox.json(&format!("changes --from 1h {filter}"), 0));
+            lines.retain(|line| line.ends_with("appeared"));
+            lines
+        };
+        assert_eq!(appeared("--tag team=orders"), ["i-orders appeared"]);
+        assert_eq!(appeared("--owner orders"), ["i-lent appeared", "i-orders appeared", "lt-orders:2 appeared"]);
+        cloud.edit(|estate| *estate = Estate::default());
+        scan();
+    }
+}

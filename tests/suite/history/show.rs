@@ -98,3 +98,10 @@ fn a_resources_page_shows_it_as_it_was_and_marks_what_has_changed_since() {
     let first_seen = links.iter().rfind(|anchor| anchor.text == "as it was").unwrap();
     past(Page::open(&daemon, &first_seen.link)).says(&["InstanceType t3.small t3.large"]);
 }
+
+#[test]
+fn a_template_that_nothing_declares_is_found_by_its_name() {
+    let (_cloud, sandbox) = resized();
+    assert_eq!(shown(&sandbox, "pool"), shown(&sandbox, "lt-pool"));
+    assert_eq!(sandbox.json("history pool", 0), sandbox.json("history lt-pool", 0));
+}

@@ -152,7 +152,8 @@ impl Reading {
         } else {
             hcl::parse
         };
-        parse(&document::decode(&bytes), &name).map_err(|error| Problem::at(&name, error.line, error.message))
+        parse(&document::decode(&bytes), &name)
+            .map_err(|error| Problem::at(&name, error.line, error.message).affecting_all())
     }
 
     fn content(&self, path: &Path) -> io::Result<Vec<u8>> {

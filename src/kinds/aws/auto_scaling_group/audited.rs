@@ -1,7 +1,7 @@
 //! The calls that change an Auto Scaling group.
 
 use super::AutoScalingGroup;
-use crate::clouds::audit::Evidence::{GivesFieldAfter, Has, ListsKey, Name};
+use crate::clouds::audit::Evidence::{GivesFieldAfter, Holds, ListsKey, Name};
 use crate::clouds::audit::Leaves::{Set, Unset};
 use crate::clouds::audit::{Audited, Write, Writer, removes, sets};
 use crate::model::EVERY_FIELD;
@@ -16,11 +16,17 @@ const WRITERS: &[Writer] = &[
     sets("CreateOrUpdateTags", &["Tags"], ListsKey("tags")).leaving(Set),
     sets("DeleteTags", &["Tags"], ListsKey("tags")).leaving(Unset),
     sets(UPDATE, &[EVERY_FIELD], GivesFieldAfter("")),
-    sets(UPDATE, LAUNCHES_FROM, Has("launchTemplate")).possibly(),
-    sets(UPDATE, LAUNCHES_FROM, Has("launchConfigurationName")).possibly(),
-    sets(UPDATE, LAUNCHES_FROM, Has("mixedInstancesPolicy")).possibly(),
-    sets(UPDATE, &["AvailabilityZones", "AvailabilityZoneIds"], Has("vpcZoneIdentifier")).possibly(),
-    sets("StartInstanceRefresh", LAUNCHES_FROM, Has("desiredConfiguration")).possibly(),
+    sets(UPDATE, LAUNCHES_FROM, Holds { parameter: "launchTemplate", block: "LaunchTemplate" }).possibly(),
+    sets(UPDATE, LAUNCHES_FROM, Holds { parameter: "launchConfigurationName", block: "LaunchConfigurationName" })
+        .possibly(),
+    sets(UPDATE, LAUNCHES_FROM, Holds { parameter: "mixedInstancesPolicy", block: "MixedInstancesPolicy" }).possibly(),
+    sets(
+        UPDATE,
+        &["AvailabilityZones", "AvailabilityZoneIds"],
+        Holds { parameter: "vpcZoneIdentifier", block: "VPCZoneIdentifier" },
+    )
+    .possibly(),
+    sets("StartInstanceRefresh", LAUNCHES_FROM, Holds { parameter: "desiredConfiguration", block: "" }).possibly(),
     sets("SuspendProcesses", &["SuspendedProcesses"], Name).leaving(Set),
     sets("ResumeProcesses", &["SuspendedProcesses"], Name),
     sets("EnableMetricsCollection", &["EnabledMetrics"], Name).leaving(Set),

@@ -1,10 +1,11 @@
 //! The calls that change an EC2 Fleet.
 
 use super::Fleet;
-use crate::clouds::audit::Evidence::{GivesFieldAfter, Has};
+use crate::clouds::audit::Evidence::{GivesFieldAfter, Holds};
 use crate::clouds::audit::{Audited, Writer, removes, sets};
 use crate::kinds::aws::tagging::{CREATE_TAGS, DELETE_TAGS};
 
+const CONFIGS: &str = "LaunchTemplateConfigs";
 const MODIFIED: &[&str] = &["TargetCapacitySpecification", "ExcessCapacityTerminationPolicy", "Context"];
 
 const WRITERS: &[Writer] = &[
@@ -12,8 +13,8 @@ const WRITERS: &[Writer] = &[
     CREATE_TAGS,
     DELETE_TAGS,
     sets("ModifyFleet", MODIFIED, GivesFieldAfter("")).also_by_name(),
-    sets("ModifyFleet", &["LaunchTemplateConfigs"], Has("LaunchTemplateConfig")).also_by_name(),
-    sets("ModifyFleet", &["LaunchTemplateConfigs"], Has("LaunchTemplateConfigs")).also_by_name(),
+    sets("ModifyFleet", &[CONFIGS], Holds { parameter: "LaunchTemplateConfig", block: CONFIGS }).also_by_name(),
+    sets("ModifyFleet", &[CONFIGS], Holds { parameter: CONFIGS, block: CONFIGS }).also_by_name(),
 ];
 
 impl Audited for Fleet {

@@ -2,13 +2,14 @@
 
 use super::expected::device;
 use super::{FIRST_LAUNCH_TIME, Instance, NIC_ID, PRIMARY, VOLUME_ID};
-use crate::clouds::audit::Evidence::{Gives, GivesFieldAfter, Has, Judged, Name, NamesItem};
+use crate::clouds::audit::Evidence::{Gives, GivesFieldAfter, Holds, Judged, Name, NamesItem};
 use crate::clouds::audit::Leaves::{OneOf, Set, Unset};
 use crate::clouds::audit::{Audited, Effect, Evidence, Fit, Write, Writer, creates, removes, sets};
 use crate::kinds::aws::tagging::{CREATE_TAGS, DELETE_TAGS, create_tags, delete_tags};
 use crate::model::{Fields, Str, Time};
 
-const GROUPS: &[&str] = &["SecurityGroupIds", "SecurityGroups", "NetworkInterfaces.Groups"];
+const GROUPS: &[&str] = &["SecurityGroupIds", "SecurityGroups"];
+const INTERFACE_GROUPS: &[&str] = &["NetworkInterfaces.Groups"];
 const DEVICES: &[&str] = &["BlockDeviceMappings"];
 const INTERFACES: &[&str] = &["NetworkInterfaces"];
 const PROFILE: &[&str] = &["IamInstanceProfile"];
@@ -36,7 +37,10 @@ const NAMED_AS_ATTRIBUTES: &[&str] = &[
     "InstanceInitiatedShutdownBehavior",
     "SourceDestCheck",
     "EbsOptimized",
+    "EnclaveOptions",
 ];
+const GIVES_GROUPS: Evidence = Holds { parameter: "groupSet.groupId", block: "SecurityGroupIds" };
+const GIVES_INTERFACE_GROUPS: Evidence = Holds { parameter: "groupSet.groupId", block: "NetworkInterfaces.Groups" };
 
 const WRITERS: &[Writer] = &[
     creates("RunInstances"),
@@ -52,10 +56,14 @@ const WRITERS: &[Writer] = &[
     attribute(NAMED_AS_ATTRIBUTES, GivesFieldAfter("")),
     attribute(&["KernelId"], Gives("kernel")),
     attribute(&["RamDiskId"], Gives("ramdisk")),
-    attribute(&["EnclaveOptions"], Has("enclaveOptions")),
-    attribute(GROUPS, Has("groupSet")),
+    attribute(GROUPS, GIVES_GROUPS),
+    attribute(INTERFACE_GROUPS, GIVES_INTERFACE_GROUPS),
     attribute(&["BlockDeviceMappings.Ebs.DeleteOnTermination"], NamesItem("blockDeviceMapping.deviceName")),
-    attribute(&["CpuOptions", "EbsOptimized", "CreditSpecification"], Has("instanceType")).possibly(),
+    attribute(
+        &["CpuOptions", "EbsOptimized", "CreditSpecification"],
+        Holds { parameter: "instanceType", block: "InstanceType" },
+    )
+    .possibly(),
     sets("AssociateIamInstanceProfile", PROFILE, Judged(gives_profile)).leaving(Set).also_by_name(),
     sets("ReplaceIamInstanceProfileAssociation", PROFILE, Judged(gives_profile)).leaving(Set).also_by_name(),
     sets("DisassociateIamInstanceProfile", PROFILE, Name).leaving(Unset).also_by_name(),
@@ -88,7 +96,8 @@ const WRITERS: &[Writer] = &[
     delete_tags(&["BlockDeviceMappings.Tags"]).through(volumes),
     sets("AttachNetworkInterface", INTERFACES, NamesItem("deviceIndex")).leaving(Set),
     sets("DetachNetworkInterface", INTERFACES, Name).leaving(Unset).through(interfaces),
-    modify_interface(GROUPS, Has("groupSet")),
+    modify_interface(GROUPS, GIVES_GROUPS),
+    modify_interface(INTERFACE_GROUPS, GIVES_INTERFACE_GROUPS),
     modify_interface(&["SourceDestCheck"], Gives("sourceDestCheck")),
     modify_interface(&["NetworkInterfaces.Description"], Gives("description")),
     modify_interface(&["NetworkInterfaces.DeleteOnTermination"], Gives("attachment.deleteOnTermination")),

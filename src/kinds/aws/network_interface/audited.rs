@@ -1,7 +1,7 @@
 //! The calls that change a network interface.
 
 use super::NetworkInterface;
-use crate::clouds::audit::Evidence::{GivesFieldAfter, Has, Name};
+use crate::clouds::audit::Evidence::{GivesFieldAfter, Holds, Name};
 use crate::clouds::audit::Leaves::{Set, Unset};
 use crate::clouds::audit::{Audited, Writer, removes, sets};
 use crate::kinds::aws::tagging::{CREATE_TAGS, DELETE_TAGS};
@@ -23,7 +23,7 @@ const WRITERS: &[Writer] = &[
     CREATE_TAGS,
     DELETE_TAGS,
     sets(MODIFY, NAMED_AS_ATTRIBUTES, GivesFieldAfter("")),
-    sets(MODIFY, &["Groups"], Has("groupSet")),
+    sets(MODIFY, &["Groups"], Holds { parameter: "groupSet.groupId", block: "Groups" }),
     sets(MODIFY, &["Attachment.EnaSrdSpecification"], GivesFieldAfter("Attachment.")),
     sets("AttachNetworkInterface", &["Attachment"], Name).leaving(Set),
     sets("DetachNetworkInterface", &["Attachment"], Name).leaving(Unset),

@@ -1,9 +1,10 @@
 //! The calls that change an EKS node group.
 
 use super::{NodeGroup, id};
-use crate::clouds::audit::Evidence::{GivesFieldAfter, Has, ListsKey, Name};
+use crate::clouds::audit::Evidence::{GivesFieldAfter, Judged, ListsKey, Name};
 use crate::clouds::audit::Leaves::{Set, Unset};
-use crate::clouds::audit::{Audited, Write, Writer, removes, sets};
+use crate::clouds::audit::{Audited, Effect, Fit, Write, Writer, found_at, removes, sets};
+use crate::document::Node;
 
 const CONFIGURE: &str = "UpdateNodegroupConfig";
 const SETTINGS: &[&str] = &["ScalingConfig", "UpdateConfig", "NodeRepairConfig", "WarmPoolConfig"];
@@ -15,10 +16,29 @@ const WRITERS: &[Writer] = &[
     sets(CONFIGURE, SETTINGS, GivesFieldAfter("")).also_by_name(),
     sets(CONFIGURE, &["Labels"], ListsKey("labels.addOrUpdateLabels")).leaving(Set).also_by_name(),
     sets(CONFIGURE, &["Labels"], ListsKey("labels.removeLabels")).leaving(Unset).also_by_name(),
-    sets(CONFIGURE, &["Taints"], Has("taints")).also_by_name(),
+    sets(CONFIGURE, &["Taints"], Judged(gives_taints)).also_by_name(),
     sets("UpdateNodegroupVersion", &["Version", "ReleaseVersion"], Name).also_by_name(),
-    sets("UpdateNodegroupVersion", &["LaunchTemplate"], Has("launchTemplate")).also_by_name(),
+    sets("UpdateNodegroupVersion", &["LaunchTemplate"], GivesFieldAfter("")).also_by_name(),
 ];
+
+/// A call lists only the taints that it adds or removes. Each must be there afterwards, or not.
+fn gives_taints(write: &Write, effect: &Effect) -> Fit {
+    let [after, _] = effect.snapshots;
+    let live = after.shown();
+    let is_live = |given: &&Node| {
+        live["Taints"].as_array().into_iter().flatten().any(|taint| {
+            let agrees = |name| {
+                found_at(given, name)
+                    .iter()
+                    .all(|part| part.text().unwrap_or_default() == taint[name].as_str().unwrap_or_default())
+            };
+            ["Key", "Value", "Effect"].into_iter().all(agrees)
+        })
+    };
+    let added = found_at(&write.request, "taints.addOrUpdateTaints");
+    let removed = found_at(&write.request, "taints.removeTaints");
+    (write.has("taints") && added.iter().all(is_live) && !removed.iter().any(is_live)).into()
+}
 
 impl Audited for NodeGroup {
     fn writers(&self) -> &'static [Writer] {

@@ -163,7 +163,7 @@ pub fn restore(
     if !stand_ins.is_empty() {
         replace(claims, &stand_ins, &succession);
     }
-    unread_files.into_iter().take(MOST_WARNINGS).map(|file| Problem::at(file, 0, STANDS)).collect()
+    unread_files.into_iter().take(MOST_WARNINGS).map(|file| Problem::at(file, 0, STANDS).affecting_all()).collect()
 }
 
 /// The fate of a stored declaration whose own file is not at fault.
