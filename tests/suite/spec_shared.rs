@@ -116,6 +116,7 @@ fn the_generated_built_in_rules_are_those_of_the_newest_schemas() {
     for (family, path) in [(Family::CloudFormation, "cfn-schema/cfn-lint-patched"), (Family::Ros, "ros/2022-11")] {
         let mut command = sandbox.command(&format!("spec rules data/specs/{path} --name"));
         let run = Run::of(command.arg(builtin::version(family).unwrap()));
+        assert_eq!(run.code, 0, "{}", run.stderr);
         assert_current(&format!("src/spec/{family}.tsv"), &run.stdout);
     }
 }

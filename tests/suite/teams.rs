@@ -221,3 +221,19 @@ fn a_warning_about_a_whole_scope_stays_in_the_report_of_a_team_that_has_somethin
     has_ours_alone("check", &run.stdout);
     assert!(run.stdout.contains("DescribeInstanceRefreshes"), "{run:?}");
 }
+
+#[test]
+fn a_group_that_is_gone_is_still_the_team_of_its_last_members() {
+    let cloud = Cloud::start(estate_of(&[OURS]));
+    let sandbox = Sandbox::with(&cloud.url);
+    let group = json!({"id": "orders-idle", "name": "orders-idle"});
+    sandbox.write("a.tfstate", crate::filters::state("aws_autoscaling_group", group));
+    let check = || findings(&sandbox.json("check a.tfstate --db fleetdrift.db --tag team=orders", 1));
+    let missing = "missing orders-idle".to_owned();
+    assert!(!check().contains(&missing));
+    cloud.edit(|estate| {
+        estate.groups.remove("orders-idle");
+        estate.instances.remove("i-orders-idle");
+    });
+    assert!(check().contains(&missing) && check().contains(&missing));
+}

@@ -32,16 +32,39 @@ impl ScopeScan<'_> {
                 }
                 id = id_behind_name(subject, last_report.as_deref().unwrap_or_default()).unwrap_or(id);
             }
-            let tags = match kept {
+            let mut tags = match kept {
                 Some(&tags) if !tags.is_empty() => tags.clone(),
                 _ => self.stored_tags(store, subject.resource.kind, &id).await?,
             };
+            if kept.is_none() && subject.resource.kind.has_members() {
+                let last_report = last_report.as_deref().unwrap_or_default();
+                for (key, value) in self.shared_by_members(store, subject.resource.kind, &id, last_report).await? {
+                    tags.entry(key).or_insert(value);
+                }
+            }
             for finding in findings {
                 finding.declared_tags.retain(|key, value| tags.get(key) != Some(value));
                 finding.tags = tags.clone();
             }
         }
         Ok(())
+    }
+
+    /// A group goes by these too.
+    async fn shared_by_members(&self, store: &Store, kind: ResourceKind, id: &str, report: &[Checked]) -> Result<Tags> {
+        let mut shared: Option<Tags> = None;
+        for Checked { subject, .. } in report {
+            let is_its =
+                subject.owner.as_ref().is_some_and(|of| of.name == id && of.kind.resource_kind() == Some(kind));
+            if is_its
+                && subject.resource.kind == ResourceKind::Instance
+                && let Some(member) = &subject.resource.id
+            {
+                let tags = self.stored_tags(store, ResourceKind::Instance, member).await?;
+                shared.get_or_insert_with(|| tags.clone()).retain(|key, value| tags.get(key) == Some(value));
+            }
+        }
+        Ok(shared.unwrap_or_default())
     }
 
     /// A terminated instance can lose its tags while it is still listed.
