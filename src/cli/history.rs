@@ -75,7 +75,7 @@ pub(super) async fn show(args: ShowArgs, config: Config) -> Result<Exit> {
     let resources = store.stored_resources(&id, args.at).await?;
     store.close().await;
     if resources.is_empty() {
-        bail!(not_yet_stored(&id, args.at));
+        bail!(not_yet_stored(&args.id, args.at));
     }
     let shown = Shown::new(resources, args.at);
     output::print(|pen| match args.output.format {

@@ -160,7 +160,7 @@ async fn impact(args: ImpactArgs, config: Config) -> Result<Exit> {
     ensure!(!settings.sources.is_empty(), "give the PATH of the declarations, or a --config that has sources");
     settings.keep_bodies = true;
     let specs = args.versions.read().await?;
-    let catalog = Catalog::in_order(specs.map(Arc::new).into());
+    let catalog = Catalog::of_versions(specs.map(Arc::new).into());
     let report = Scanner::new(settings, None).impact(&catalog).await;
     output::print_report(&report, &args.output, &gates)
 }

@@ -6,8 +6,8 @@ use super::lineage::{Launcher, TemplateRef};
 use super::preview::{Launching, Protection};
 use super::{Inspection, Machine, Mismatch, Remedy, Target, VerdictBuilder};
 use crate::model::{
-    Action, Declaration, Difference, Effect, Estate, Fields, Finding, Image, Kind, Need, Owner, Path, ResourceKind,
-    Rollout, Seen, Str, Time, Value,
+    Action, Declaration, Difference, Effect, Estate, Fields, Finding, FindingKind, Image, Kind, Need, Owner, Path,
+    ResourceKind, Rollout, Seen, Str, Time, Value,
 };
 
 pub const UNREPORTED: &str = "the API's answer does not include it";
@@ -26,6 +26,11 @@ pub trait Compared {
 
     /// Looks for what is wrong with a live resource whatever is declared of it, such as a launch that would fail.
     fn inspect(&self, _target: &Target, _inspection: &mut Inspection) {}
+
+    /// Whether [`Self::inspect`] looks for this kind of finding, and the estate has what that takes.
+    fn can_inspect_for(&self, _kind: FindingKind, _estate: &Estate) -> bool {
+        false
+    }
 
     /// For an instance: what it runs.
     fn machine<'f>(&self, _live: &'f Fields) -> Option<Machine<'f>> {

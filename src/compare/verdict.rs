@@ -219,6 +219,7 @@ impl VerdictBuilder {
             checked: Checked {
                 subject: self.subject,
                 status: self.status,
+                stale: false,
                 unverified: self.unverified,
                 note: self.note,
                 launched_by: Vec::new(),

@@ -5,7 +5,7 @@
 
 use askama::Template;
 use axum::extract::{Form, FromRequest, Request, State};
-use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use serde::Deserialize;
@@ -21,7 +21,10 @@ use crate::scan::now;
 
 /// The parameter that holds the time at which Scan now was pressed.
 const SCAN: &str = "scan";
-const SECONDS_BETWEEN_RELOADS: u16 = 2;
+/// The parameter that makes each reload's URL another.
+const RELOAD: &str = "reload";
+/// After a longer wait, Chromium would add each reload to the history that Back goes through.
+const SECONDS_BETWEEN_RELOADS: u16 = 1;
 
 tokio::task_local! {
     static CONTROLS: Controls;
@@ -29,7 +32,7 @@ tokio::task_local! {
 
 /// A page, with the controls that suit the request which is being answered.
 pub fn html(page: &impl Template) -> Html<String> {
-    let controls = CONTROLS.try_with(|controls| *controls).unwrap_or_default();
+    let controls = CONTROLS.try_with(Controls::clone).unwrap_or_default();
     Html(controls.render_around(page))
 }
 
@@ -68,14 +71,35 @@ async fn answer(app: &AppState, request: Request, next: Next) -> Result<Response
         return submit(app, access, request).await;
     }
     access.check(app.address.ip(), &app.sessions, request.headers())?;
-
-    let is_scanning = is_page && awaits_requested_scan(app, request.uri());
-    let controls = Controls { is_scanning, can_sign_out: access.token.is_some() };
-    let mut response = CONTROLS.scope(controls, next.run(request)).await;
-    if is_scanning {
-        response.headers_mut().insert(header::REFRESH, SECONDS_BETWEEN_RELOADS.into());
+    if !is_page {
+        return Ok(next.run(request).await);
     }
-    Ok(response)
+
+    let is_scanning = awaits_requested_scan(app, request.uri());
+    let refresh = refresh(request.uri());
+    let cookie = changing_cookie(access.is_https(request.headers()));
+    let controls = Controls { is_scanning, can_sign_out: access.token.is_some(), refresh: refresh.clone() };
+    let mut response = CONTROLS.scope(controls, next.run(request)).await;
+    if is_scanning && let Ok(refresh) = HeaderValue::try_from(refresh) {
+        response.headers_mut().insert(header::REFRESH, refresh);
+    }
+    Ok(([(header::SET_COOKIE, cookie)], response).into_response())
+}
+
+/// A refresh to the page's own URL would only jump to its `#section`, so this one's query is another each time. The
+/// section is then lost, but for the one that the query tells.
+fn refresh(uri: &Uri) -> String {
+    let link = link_to(uri, &[RELOAD], Some(format!("{RELOAD}={}", now().timestamp_millis())));
+    let asks_for_the_past = Parameters::parse(uri, &["at"]).is_ok_and(|mut given| given.take("at").is_some());
+    let section = if asks_for_the_past { "#as-it-was" } else { "" };
+    format!("{SECONDS_BETWEEN_RELOADS}; url={link}{section}")
+}
+
+/// In spite of `no-store`, Chromium's Back restores a page with what was last typed into its form, unless a cookie has
+/// changed since. Nothing reads this one.
+fn changing_cookie(is_https: bool) -> String {
+    let secure = if is_https { "; Secure" } else { "" };
+    format!("fleetdrift_page={}; HttpOnly; SameSite=Strict{secure}", now().timestamp_millis())
 }
 
 async fn submit(app: &AppState, access: &Access, request: Request) -> Result<Response, Refusal> {
@@ -114,19 +138,19 @@ fn ask_for_token(why: &str) -> Response {
     (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], html(&Notice::sign_in(why))).into_response()
 }
 
-/// The redirect is relative, so it names no host and holds wherever a proxy mounts the pages.
 fn back_to(uri: &Uri, scan_requested_at: Option<Time>) -> Redirect {
+    let scan = scan_requested_at.map(|time| format!("{SCAN}={}", time.format("%FT%T%.3fZ")));
+    Redirect::to(&link_to(uri, &[SCAN, RELOAD], scan))
+}
+
+/// The link is relative, so it names no host and holds wherever a proxy mounts the pages.
+fn link_to(uri: &Uri, dropped_names: &[&str], added_pair: Option<String>) -> String {
     let pairs = uri.query().unwrap_or_default().split('&');
-    let is_kept = |pair: &&str| !pair.is_empty() && pair.split('=').next() != Some(SCAN);
-    let mut pairs: Vec<String> = pairs.filter(is_kept).map(str::to_owned).collect();
-    if let Some(time) = scan_requested_at {
-        pairs.push(format!("{SCAN}={}", time.format("%FT%T%.3fZ")));
-    }
+    let is_kept =
+        |pair: &&str| !pair.is_empty() && !dropped_names.contains(&pair.split('=').next().unwrap_or_default());
+    let pairs = Vec::from_iter(pairs.filter(is_kept).chain(added_pair.as_deref()));
     let page = uri.path().rsplit('/').next().unwrap_or_default();
-    if pairs.is_empty() {
-        return Redirect::to(&format!("./{page}"));
-    }
-    Redirect::to(&format!("./{page}?{}", pairs.join("&")))
+    if pairs.is_empty() { format!("./{page}") } else { format!("./{page}?{}", pairs.join("&")) }
 }
 
 /// Whether Scan now was pressed on this page, and some scope has not been scanned since.

@@ -14,8 +14,8 @@ use super::refusal::{ErrorPage, Refusal};
 use crate::model::Report;
 use crate::report::Filter;
 use crate::report::pages::{
-    Chart, FindingsPage, Gone, InventoryPage, InventoryView, Link, NotFoundPage, OverviewPage, ResourcePage, SpecsPage,
-    TemplatesPage,
+    Chart, FindingsPage, Gone, InventoryPage, InventoryView, Link, NotFoundPage, OverviewPage, ResourcePage,
+    ScopeChoicePage, SpecsPage, TemplatesPage,
 };
 use crate::scan::now;
 
@@ -54,6 +54,9 @@ pub async fn resource(State(app): App, uri: Uri) -> Result<Response, ErrorPage> 
         Err(refusal) if refusal.status == StatusCode::NOT_FOUND => return Ok(not_found(report, "resource", id)),
         found => found?,
     };
+    if let Some(choice) = ScopeChoicePage::new(report, &found, &request, now()) {
+        return Ok(html(&choice).into_response());
+    }
     Ok(html(&ResourcePage::new(report, &app.store, found, &request, now()).await?).into_response())
 }
 

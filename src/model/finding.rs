@@ -153,6 +153,9 @@ pub struct Checked {
     #[serde(flatten)]
     pub subject: Subject,
     pub status: Status,
+    /// Its declaration could not be read whole, so the status rests on what was last declared.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
     pub unverified: Vec<Unverified>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]

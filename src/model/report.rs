@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Cause, Checked, Declared, Finding, ImageUse, KnownTags, NotCompared, OwnersRollout, Problem, Problems, Roster,
-    Scope, Status, Str, Subject, Time,
+    Cause, Checked, Declared, Finding, FindingKind, ImageUse, KnownTags, NotCompared, OwnersRollout, Problem, Problems,
+    Roster, Scope, Status, Str, Subject, Time,
 };
 
 #[derive(Clone, Default)]
@@ -80,6 +80,8 @@ pub struct ScopeReport {
 /// How far the declarations could be held against the specifications.
 #[derive(Clone, Default)]
 pub struct SpecSurvey {
+    /// Some specification has two versions to compare.
+    pub has_compared: bool,
     /// Each is a reason why a change may touch more than the findings say.
     pub caveats: Vec<String>,
     /// The declarations that a change touches, whether or not a scan comes upon them.
@@ -108,6 +110,12 @@ pub struct Scan {
     /// Those that are under way, and those that did not succeed and still matter.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rollouts: Vec<OwnersRollout>,
+    /// The launch templates could not be listed, so their stored versions and launchers are an earlier scan's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_templates: bool,
+    /// The kinds of finding that its instances were not inspected for.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unchecked: BTreeSet<FindingKind>,
     #[serde(flatten)]
     pub problems: Problems,
 }

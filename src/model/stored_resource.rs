@@ -22,4 +22,6 @@ pub struct StoredResource {
     pub fields: BTreeMap<String, serde_json::Value>,
     /// Those that were open, and not ignored.
     pub findings: Vec<Finding>,
+    /// Those that ignore rules accepted, each with its `reason`.
+    pub ignored: Vec<Finding>,
 }

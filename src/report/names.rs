@@ -35,3 +35,9 @@ pub fn id_suffix(subject: &Subject) -> String {
 pub fn file_and_line(declared: &Declared) -> String {
     if declared.line == 0 { declared.file.to_string() } else { format!("{}:{}", declared.file, declared.line) }
 }
+
+/// `Instance/web at web.yaml:12`, unless nothing declares it.
+pub fn declaration(subject: &Subject) -> Option<String> {
+    let declared = subject.declared.as_ref()?;
+    Some(format!("{} at {}", title(subject), file_and_line(declared)))
+}

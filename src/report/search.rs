@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use regex::{Regex, RegexBuilder};
 
-use super::names::title;
+use super::names::{file_and_line, title};
 use super::row::{expected_text, live_text};
 use crate::model::{Finding, Instance, Report, Scope, Subject};
 
@@ -15,6 +15,8 @@ pub struct Search<'a> {
     pattern: Regex,
     /// It can be a tag, written `key=value`.
     has_equals_sign: bool,
+    /// The scopes that it names.
+    scopes: HashSet<&'a Scope>,
     /// The ids of the images whose names it finds.
     images: HashSet<&'a str>,
 }
@@ -32,7 +34,8 @@ impl<'a> Search<'a> {
                 images.insert(used.image.id.as_str());
             }
         }
-        Ok(Self { report, pattern, has_equals_sign: text.contains('='), images })
+        let scopes = report.scopes.keys().filter(|scope| is_name_of(scope, text)).collect();
+        Ok(Self { report, pattern, has_equals_sign: text.contains('='), scopes, images })
     }
 
     pub fn is_in(&self, text: &str) -> bool {
@@ -55,10 +58,10 @@ impl<'a> Search<'a> {
     pub fn finds_subject(&self, subject: &Subject) -> bool {
         let resource = &subject.resource;
         let names = [resource.id.as_ref(), resource.name.as_ref(), subject.owner.as_ref().map(|owner| &owner.name)];
-        if names.into_iter().flatten().any(|name| self.is_in(name)) {
+        if self.scopes.contains(&resource.scope) || names.into_iter().flatten().any(|name| self.is_in(name)) {
             return true;
         }
-        if subject.declared.as_ref().is_some_and(|at| self.is_in(&at.file) || self.is_in(&title(subject))) {
+        if subject.declared.as_ref().is_some_and(|at| self.is_in(&file_and_line(at)) || self.is_in(&title(subject))) {
             return true;
         }
         self.report.instance(resource).is_some_and(|instance| self.finds_instance(&resource.scope, instance))
@@ -76,7 +79,8 @@ impl<'a> Search<'a> {
             template,
             template_name,
         ];
-        texts.into_iter().flatten().any(|text| self.is_in(text))
+        self.scopes.contains(scope)
+            || texts.into_iter().flatten().any(|text| self.is_in(text))
             || setup.image.as_deref().is_some_and(|image| self.images.contains(image))
             || instance.tags.iter().any(|(key, value)| self.finds_tag(key, value))
     }
@@ -84,4 +88,11 @@ impl<'a> Search<'a> {
     fn finds_tag(&self, key: &str, value: &str) -> bool {
         if self.has_equals_sign { self.is_in(&format!("{key}={value}")) } else { self.is_in(key) || self.is_in(value) }
     }
+}
+
+/// Only a whole name counts: a part of an account's id, such as `22`, would find all that the account has.
+fn is_name_of(scope: &Scope, text: &str) -> bool {
+    [scope.account.as_str(), scope.region.as_str(), &scope.to_string()]
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(text))
 }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::card::verdict_suffix;
+use super::names::declaration;
 use super::row::{expected_text, live_text};
 use super::style::{BOLD, CYAN, DIM, PLAIN, Pen, RED, TO_THE_SECOND, YELLOW, plain};
 use super::table;
@@ -61,7 +62,7 @@ impl Shown {
 /// Why there is nothing to show of a resource.
 pub fn not_yet_stored(id: &str, at: Option<Time>) -> String {
     match at {
-        Some(at) => format!("no scan up to {} saw {id}; its history says when one first did", at.format(TO_THE_SECOND)),
+        Some(at) => format!("no scan up to {} saw {id}", at.format(TO_THE_SECOND)),
         None => format!("no scan that is kept saw {id}, so no fields of it are stored"),
     }
 }
@@ -82,9 +83,19 @@ fn write_heading(stored: &StoredResource, pen: &mut Pen) -> io::Result<()> {
 }
 
 fn write_findings(stored: &StoredResource, pen: &mut Pen) -> io::Result<()> {
-    for finding in &stored.findings {
+    for finding in stored.findings.iter().chain(&stored.ignored) {
+        let style = if finding.reason.is_some() { DIM } else { RED };
         pen.blank()?;
-        pen.line(&[(RED, &finding.kind), (PLAIN, &format_args!(": {}{}", finding.message, verdict_suffix(finding)))])?;
+        pen.line(&[
+            (style, &finding.kind),
+            (PLAIN, &format_args!(": {}{}", finding.message, verdict_suffix(finding))),
+        ])?;
+        if let Some(declaration) = declaration(&finding.subject) {
+            pen.line(&[(DIM, &format_args!("    declared by {declaration}"))])?;
+        }
+        if let Some(reason) = &finding.reason {
+            pen.line(&[(DIM, &"    ignored: "), (PLAIN, reason)])?;
+        }
         for difference in &finding.differences {
             let since = difference.since.unwrap_or(finding.since).format(TO_THE_SECOND);
             pen.line(&[

@@ -49,6 +49,7 @@ pub fn impact(
         report.resources.push(Checked {
             subject,
             status,
+            stale: false,
             unverified: Vec::new(),
             note: None,
             launched_by: Vec::new(),
@@ -104,6 +105,8 @@ fn empty_report(scope: &Scope, at: Time) -> ScopeReport {
         stacks: BTreeSet::new(),
         broken_sources: BTreeSet::new(),
         rollouts: Vec::new(),
+        lacks_templates: false,
+        unchecked: BTreeSet::new(),
         problems: Problems::default(),
     };
     ScopeReport {

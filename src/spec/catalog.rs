@@ -38,9 +38,9 @@ impl fmt::Display for UnknownImpact {
 /// `None` if the type has not changed.
 type DriftResult = Result<Option<Arc<TypeDrift>>, UnknownImpact>;
 
-/// A later version leaves out a type of the baseline without saying that it is gone, and so may hide a change.
+/// A later version leaves out a type of an earlier one without saying that it is gone, and so may hide a change.
 struct Lapse<'a> {
-    baseline: &'a Spec,
+    earlier: &'a Spec,
     later: &'a Spec,
 }
 
@@ -48,6 +48,8 @@ struct Lapse<'a> {
 pub struct Catalog {
     /// Oldest first within each family.
     specs: Vec<Arc<Spec>>,
+    /// Those that are versions of one specification whatever they hold, such as what one URL has served.
+    pub series: Vec<Vec<Arc<Spec>>>,
     /// A specification that was asked for could not be read, so the absence of a change proves nothing.
     pub has_unread: bool,
     /// Each type that [`Self::impact`] has been asked about.
@@ -69,6 +71,11 @@ impl Catalog {
     /// For specifications that are oldest first already.
     pub fn in_order(specs: Vec<Arc<Spec>>) -> Self {
         Self { specs, ..Self::default() }
+    }
+
+    /// For the versions of one specification, oldest first.
+    pub fn of_versions(specs: Vec<Arc<Spec>>) -> Self {
+        Self { series: vec![specs.clone()], ..Self::in_order(specs) }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -133,10 +140,10 @@ impl Catalog {
         let types: BTreeSet<&Str> = declarations.map(|declaration| &declaration.type_name).collect();
         let mut warnings = Vec::new();
         for name in types {
-            if let Some(Lapse { baseline, later }) = self.lapse(name) {
+            if let Some(Lapse { earlier, later }) = self.lapse(name) {
                 warnings.push(Problem::new(format!(
                     "{} has {name} and {} does not, so its changes are not known",
-                    baseline.version, later.version
+                    earlier.version, later.version
                 )));
             }
         }
@@ -172,6 +179,15 @@ impl Catalog {
     /// The types that have been judged with this catalog, and that no specification has.
     pub fn absent_types(&self) -> BTreeSet<Str> {
         self.absent_types.lock().expect("no holder panics").clone()
+    }
+
+    /// The types that have been judged with this catalog, and whose baseline is the last version that speaks of them.
+    pub fn types_with_one_version(&self) -> BTreeSet<Str> {
+        let has_one_version = |name: &&Str| match (self.having(name).next(), self.latest(name)) {
+            (Some((baseline, _)), Some(latest)) => std::ptr::eq(baseline, latest),
+            _ => false,
+        };
+        self.known_drift().keys().filter(has_one_version).cloned().collect()
     }
 
     /// Whether any family has a version to hold against its baseline.
@@ -213,6 +229,17 @@ impl Catalog {
     }
 
     fn lapse(&self, type_name: &str) -> Option<Lapse<'_>> {
+        self.lapse_in_series(type_name).or_else(|| self.lapse_after_baseline(type_name))
+    }
+
+    fn lapse_in_series(&self, type_name: &str) -> Option<Lapse<'_>> {
+        let earlier = self.latest(type_name).filter(|spec| spec.types.contains_key(type_name))?;
+        let series = self.series.iter().find(|series| series.iter().any(|spec| std::ptr::eq(&**spec, earlier)))?;
+        let later = &**series.last()?;
+        if std::ptr::eq(later, earlier) { None } else { Some(Lapse { earlier, later }) }
+    }
+
+    fn lapse_after_baseline(&self, type_name: &str) -> Option<Lapse<'_>> {
         let position = self.specs.iter().position(|spec| spec.types.contains_key(type_name))?;
         let baseline = &self.specs[position];
         let mut later = self.specs[position + 1..].iter().filter(|spec| spec.family == baseline.family);
@@ -221,7 +248,7 @@ impl Catalog {
         }
         // A specification that shares no type with the baseline is about other things, and is no version of it.
         let later = later.rfind(|spec| baseline.types.keys().any(|name| spec.speaks_of(name)))?;
-        Some(Lapse { baseline, later })
+        Some(Lapse { earlier: baseline, later })
     }
 
     fn drift(&self, type_name: &Str) -> DriftResult {

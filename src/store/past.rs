@@ -100,8 +100,8 @@ async fn held<T: DeserializeOwned>(
     query.fetch_optional(db).await?.map(HeldRow::parse).transpose()
 }
 
-/// Those that were open on a resource at `at`, and not ignored.
-async fn open_findings(db: &mut SqliteConnection, scope: i64, id: &str, at: i64) -> Result<Vec<Finding>> {
+/// The findings that a resource had at `at`, in the series of the open ones or in that of the ignored.
+async fn findings_at(db: &mut SqliteConnection, scope: i64, series: &str, id: &str, at: i64) -> Result<Vec<Finding>> {
     let query = "
         SELECT finding_id
         FROM findings
@@ -109,7 +109,7 @@ async fn open_findings(db: &mut SqliteConnection, scope: i64, id: &str, at: i64)
     let ids: Vec<String> = sqlx::query_scalar(query).bind(id).bind(scope).bind(at).fetch_all(&mut *db).await?;
     let mut findings = Vec::new();
     for finding_id in ids {
-        let last = last_begun(db, scope, records::FINDING, &finding_id, at).await?;
+        let last = last_begun(db, scope, series, &finding_id, at).await?;
         findings
             .extend(last.filter(|held| held.to.is_none_or(|to| to.timestamp_millis() > at)).map(|held| held.content));
     }
@@ -166,7 +166,8 @@ impl Store {
                 unchanged_since: held.from,
                 gone_at,
                 fields: fields.entries().iter().map(|entry| (entry.path.to_string(), shown(&entry.value))).collect(),
-                findings: open_findings(&mut db, scope_id, id, at).await?,
+                findings: findings_at(&mut db, scope_id, records::FINDING, id, at).await?,
+                ignored: findings_at(&mut db, scope_id, records::IGNORED, id, at).await?,
             });
         }
         Ok(found)

@@ -3,7 +3,10 @@
 mod counts;
 mod declarations;
 mod freshness;
+mod navigation;
+mod overview;
 pub mod page;
+mod resource;
 mod search;
 mod templates;
 

@@ -56,6 +56,10 @@ fn sign_in(browser: &Browser, token: &str) {
     browser.tab_to("token", &format!("{token}{ENTER}"));
 }
 
+fn session_cookie(browser: &Browser) -> Option<Value> {
+    browser.cookies().as_array().unwrap().iter().find(|cookie| cookie["name"] == "fleetdrift").cloned()
+}
+
 #[test]
 #[ignore = "needs nginx, openssl and chromedriver"]
 fn a_browser_needs_no_forwarded_header_and_its_cookie_serves_no_other_site() {
@@ -66,7 +70,7 @@ fn a_browser_needs_no_forwarded_header_and_its_cookie_serves_no_other_site() {
     browser.open(&format!("{}/findings", proxy.url));
     sign_in(&browser, TOKEN);
     browser.sees("i-a");
-    let cookie = &browser.cookies()[0];
+    let cookie = &session_cookie(&browser).unwrap();
     let attributes = ["secure", "httpOnly", "sameSite", "path"].map(|name| &cookie[name]);
     assert_eq!(json!(attributes), json!([true, true, "Lax", "/drift"]));
 
@@ -81,7 +85,7 @@ fn a_browser_needs_no_forwarded_header_and_its_cookie_serves_no_other_site() {
     browser.sees("Sign out");
     browser.tab_to("Sign out", ENTER);
     browser.sees("Give the daemon's FLEETDRIFT_TOKEN");
-    assert_eq!(browser.cookies(), json!([]));
+    assert_eq!(session_cookie(&browser), None);
 }
 
 /// Follows a link of the alert from Alertmanager's own site. Debian's package has its API, and not its pages.

@@ -36,6 +36,9 @@ pub struct InstanceRow<'a> {
     pub owner_kind: Option<OwnerKind>,
     /// The worst that the report gives it.
     pub status: Status,
+    /// Its status, or a finding, rests on something that the last scan could not read.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
     /// The kinds of its open findings.
     pub findings: Vec<FindingKind>,
     /// Such as `running` or `stopped`.

@@ -72,6 +72,7 @@ impl<'a> Reported<'a> {
             owner: owner.map(|owner| owner.name.as_str()),
             owner_kind: owner.map(|owner| owner.kind),
             status: self.status(),
+            stale: self.resources.iter().any(|checked| checked.stale) || self.findings.iter().any(|one| one.stale),
             findings,
             state: setup.state.as_deref(),
             instance_type: setup.instance_type.as_deref(),

@@ -1,6 +1,6 @@
 //! How old and how whole the data is. Every page that shows any says so from here.
 
-use crate::model::{Problem, Report, Time, count};
+use crate::model::{Problem, Report, Str, Time, count, some_of};
 
 /// The age from which the data is marked as old.
 const OLD_MINUTES: i64 = 60;
@@ -12,6 +12,8 @@ pub struct Freshness {
     oldest_scan: Option<Time>,
     /// Of the scopes that are failing, when each was last read whole.
     last_whole_scans: Vec<Option<Time>>,
+    /// One of these need not be an error: an earlier version can stand in for a specification's URL.
+    unread_sources: Vec<Str>,
     scopes: usize,
     now: Time,
 }
@@ -43,11 +45,13 @@ impl Freshness {
             State::Failed
         };
         let failing = report.scans().filter(|scan| !scan.is_whole());
+        let unread_sources = report.overview.sources.iter().filter(|(_, is_whole)| !**is_whole);
         Self {
             errors: if state == State::Awaited { report.shared_errors() } else { report.errors() },
             state,
             oldest_scan: report.scans().map(|scan| scan.finished_at).min(),
             last_whole_scans: failing.map(|scan| scan.last_success_at).collect(),
+            unread_sources: unread_sources.map(|(name, _)| name.clone()).collect(),
             scopes: report.scopes.len(),
             now,
         }
@@ -86,8 +90,9 @@ impl Freshness {
         match self.last_whole_scans.iter().min() {
             Some(Some(at)) => line += &format!(" What it could not read was last read {}.", self.when(*at)),
             Some(None) => line += " Some of the estate has never been read.",
-            None if self.errors.is_empty() => line += " Everything was read.",
-            None => {}
+            None if !self.errors.is_empty() => {}
+            None if self.unread_sources.is_empty() => line += " Everything was read.",
+            None => line += &format!(" Not read whole: {}.", some_of(&self.unread_sources, 3)),
         }
         line
     }
@@ -97,7 +102,7 @@ impl Freshness {
         let is_old = self.oldest_scan.is_some_and(|at| (self.now - at).num_minutes() >= OLD_MINUTES);
         if !self.errors.is_empty() {
             "bad"
-        } else if is_old || !self.is_whole() {
+        } else if is_old || !self.is_whole() || !self.unread_sources.is_empty() {
             "warn"
         } else {
             "good"

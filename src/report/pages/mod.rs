@@ -31,7 +31,7 @@ pub use inventory::{InventoryPage, InventoryView};
 pub use link::Link;
 pub use notice::Notice;
 pub use overview::OverviewPage;
-pub use resource::{ResourceDetail, ResourcePage};
+pub use resource::{ResourceDetail, ResourcePage, ScopeChoicePage};
 pub use specs::SpecsPage;
 pub use templates::TemplatesPage;
 

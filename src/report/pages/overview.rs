@@ -1,6 +1,7 @@
 //! The overview: counts, coverage, the past, and each scope's health. Each count links to just what it counts.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
 
 use askama::Template;
 
@@ -23,14 +24,29 @@ pub struct OverviewPage<'a> {
     freshness: Freshness,
     report: &'a Report,
     summary: Summary,
-    worst: Vec<Card<'a>>,
+    worst: Worst<'a>,
     chart: Chart,
+}
+
+struct Worst<'a> {
+    cards: Vec<Card<'a>>,
+    /// How many entries have no card.
+    more: usize,
+}
+
+/// Where a kind of finding was looked for.
+#[derive(PartialEq)]
+enum Reach {
+    Everywhere,
+    InPart,
+    Nowhere,
 }
 
 struct Tile {
     label: &'static str,
     link: Link,
     number: usize,
+    reach: Reach,
     /// The CSS class that colours it.
     tone: &'static str,
 }
@@ -58,7 +74,7 @@ struct Reasons {
 impl<'a> OverviewPage<'a> {
     pub fn new(report: &'a Report, chart: Chart, now: Time) -> Self {
         // Each of these walks every resource, so on a large estate they are worth running side by side.
-        let (worst, summary) = rayon::join(|| worst_cards(report), || Summary::of(report));
+        let (worst, summary) = rayon::join(|| Worst::of(report), || Summary::of(report));
         Self { freshness: Freshness::of(report, now), report, summary, worst, chart }
     }
 
@@ -97,7 +113,8 @@ impl<'a> OverviewPage<'a> {
         let findings = self.report.findings().into_iter();
         let to_replace = each_resource_once(findings.filter(|finding| finding.replacement == Replacement::Required));
         let link = Link::to("resources").with("replacement", Replacement::Required);
-        let mut tiles = vec![Tile { label: "to replace", link, number: to_replace.len(), tone: "bad" }];
+        let mut tiles =
+            vec![Tile { label: "to replace", link, number: to_replace.len(), reach: Reach::Everywhere, tone: "bad" }];
         for kind in FindingKind::ALL {
             let (label, tone) = match kind {
                 FindingKind::Missing => ("missing", "bad"),
@@ -111,9 +128,24 @@ impl<'a> OverviewPage<'a> {
                 FindingKind::Unmanaged => ("unmanaged", "plain"),
             };
             let link = Link::to("findings").with("kind", kind);
-            tiles.push(Tile { label, link, number: self.summary.findings[kind], tone });
+            tiles.push(Tile { label, link, number: self.summary.findings[kind], reach: self.reach(*kind), tone });
         }
         tiles
+    }
+
+    fn reach(&self, kind: FindingKind) -> Reach {
+        if kind == FindingKind::SpecChange {
+            return match &self.report.overview.spec_survey {
+                Some(survey) if survey.has_compared && survey.caveats.is_empty() => Reach::Everywhere,
+                Some(survey) if survey.has_compared => Reach::InPart,
+                _ => Reach::Nowhere,
+            };
+        }
+        match self.report.scans().filter(|scan| scan.unchecked.contains(&kind)).count() {
+            0 => Reach::Everywhere,
+            unchecked if unchecked < self.report.scopes.len() => Reach::InPart,
+            _ => Reach::Nowhere,
+        }
     }
 
     /// Each status that some resource has, with how many have it.
@@ -179,20 +211,31 @@ impl Reasons {
     }
 }
 
-/// The kinds take turns, so that many of one cannot crowd out the worst of another. They are shown worst first.
-fn worst_cards(report: &Report) -> Vec<Card<'_>> {
-    let entries = entries::of(report);
-    let mut seen_of_kind: BTreeMap<FindingKind, usize> = BTreeMap::new();
-    let mut by_turn: Vec<(usize, usize, &Entry)> = Vec::new();
-    for (position, entry) in entries.iter().enumerate() {
-        let turn = seen_of_kind.entry(entry.worst().kind).or_default();
-        if *turn < MOST_CARDS {
-            by_turn.push((*turn, position, entry));
+impl<'a> Worst<'a> {
+    /// The worst of each kind has a place, so that many of one kind cannot hide another. The rest go to the worst.
+    fn of(report: &'a Report) -> Self {
+        let mut entries = entries::of(report);
+        entries.sort_by_cached_key(urgency);
+        let kinds = BTreeSet::from_iter(entries.iter().map(|entry| entry.worst().kind));
+        let mut free_places = MOST_CARDS.saturating_sub(kinds.len());
+        let mut shown_kinds = BTreeSet::new();
+        let mut cards = Vec::new();
+        for entry in &entries {
+            if shown_kinds.insert(entry.worst().kind) {
+                cards.push(Card::of(entry, report));
+            } else if free_places > 0 {
+                free_places -= 1;
+                cards.push(Card::of(entry, report));
+            }
         }
-        *turn += 1;
+        Self { more: entries.len() - cards.len(), cards }
     }
-    by_turn.sort_by_key(|(turn, position, _)| (*turn, *position));
-    by_turn.truncate(MOST_CARDS);
-    by_turn.sort_by_key(|(_, position, _)| *position);
-    by_turn.into_iter().map(|(_, _, entry)| Card::of(entry, report)).collect()
+}
+
+/// Lower is worse. Of two that are as bad, the one that more resources share comes first.
+fn urgency(entry: &Entry) -> impl Ord + use<> {
+    let rank = entry.worst().rank();
+    let (is_closed_to_world, is_no_loss, replacement, kind) = rank;
+    let as_bad = entry.findings.iter().filter(|finding| finding.rank() == rank).count();
+    (is_closed_to_world, is_no_loss, replacement, Reverse(as_bad), kind)
 }

@@ -46,6 +46,10 @@ impl<'a> SpecsPage<'a> {
         if !absent.is_empty() {
             caveats.push(format!("No specification has {}, so a change there is not seen.", some_of(absent, 8)));
         }
+        let lone = catalog.types_with_one_version();
+        if !lone.is_empty() && catalog.has_later_version() {
+            caveats.push(format!("Only one version has {}, so there is nothing to hold it against.", some_of(lone, 8)));
+        }
         let changes = catalog.declared_changes();
         Self { freshness: Freshness::of(report, now), report, open, ignored, unscanned, caveats, changes }
     }

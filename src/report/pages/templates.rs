@@ -74,6 +74,8 @@ struct Version<'a> {
 
 struct Launcher<'a> {
     by: &'a LaunchedBy,
+    /// The last scan could not list it, or could not list the templates.
+    is_stale: bool,
     link: Link,
     rollout: Option<&'a Rollout>,
     ignored: Option<Counted>,
@@ -287,6 +289,7 @@ impl<'a> Launcher<'a> {
         let list = Link::members("findings", &by.owner.name, scope).with("kind", FindingKind::Outdated);
         Self {
             by,
+            is_stale: by.stale || scanned.is_some_and(|scanned| scanned.scan.lacks_templates),
             link: Link::owner(&by.owner, scope),
             rollout: rollouts.find(|one| one.owner == by.owner).map(|one| &one.rollout),
             ignored: (ignored > 0).then(|| list.with("show", "ignored").numbered(ignored, "behind, and ignored")),

@@ -8,7 +8,7 @@ use super::previous::Previous;
 use super::{ScopeScan, last_good};
 use crate::compare::{self, Circumstances, Claim, Judgement, Verdict};
 use crate::formats::stacks::{self, Deployed, Pairs, Template};
-use crate::model::{Estate, Need, Problem, Str};
+use crate::model::{Estate, FindingKind, Need, Problem, ResourceKind, Str};
 use crate::scan::reader::OpenScope;
 
 #[derive(Default)]
@@ -47,6 +47,18 @@ impl ScopeScan<'_> {
                 return;
             }
         }
+    }
+
+    /// The kinds of finding that the instances were not inspected for.
+    pub(super) fn unchecked(&self, estate: &Estate) -> BTreeSet<FindingKind> {
+        let mut kinds = BTreeSet::from([FindingKind::Retiring, FindingKind::OldImage]);
+        if let Some(instances) = ResourceKind::Instance.in_cloud(self.scope.provider) {
+            kinds.retain(|kind| !instances.can_inspect_for(*kind, estate));
+        }
+        if self.settings.max_image_age.is_none() {
+            kinds.insert(FindingKind::OldImage);
+        }
+        kinds
     }
 
     fn circumstances(&self, with_findings: HashSet<Str>) -> Circumstances {

@@ -206,6 +206,8 @@ impl ScopeScan<'_> {
             stacks: deployed.matched,
             broken_sources: deployed.sources.into_iter().filter(|(_, whole)| !whole).map(|(name, _)| name).collect(),
             rollouts: Vec::new(),
+            lacks_templates: read.estate.unlisted(ResourceKind::Template).is_some(),
+            unchecked: self.unchecked(&read.estate),
             problems: read.problems.clone(),
         }
     }

@@ -138,6 +138,7 @@ impl Raised {
         self.unplaced.resources.push(Checked {
             subject,
             status: Status::Unbound,
+            stale: false,
             launched_by: Vec::new(),
             declared_tags: BTreeMap::new(),
             unverified: Vec::new(),

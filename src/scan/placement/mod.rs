@@ -140,6 +140,7 @@ fn unknown(declaration: &Declaration, reason: &str) -> Checked {
     Checked {
         subject: declaration.subject(),
         status: Status::Unknown,
+        stale: false,
         unverified: vec![Unverified { field: EVERY_FIELD.into(), reason: reason.into() }],
         note: None,
         launched_by: Vec::new(),

@@ -82,6 +82,7 @@ impl SpecLibrary {
     /// The specifications as they stand.
     pub async fn load(&self, store: Option<&Store>, problems: &mut Problems) -> LoadedSpecs {
         let mut specs = Vec::new();
+        let mut series = Vec::new();
         let mut read_whole = Vec::new();
         let mut any_is_lacking = false;
         for watched in &self.sources {
@@ -91,10 +92,13 @@ impl SpecLibrary {
             any_is_lacking |= state.specs.is_empty();
             read_whole.push((Str::from(&*watched.source.name()), state.problem.is_none()));
             specs.extend(state.specs.iter().cloned());
+            if let SpecSource::Url(_) = watched.source {
+                series.push(state.specs.clone());
+            }
         }
-        let has_url = self.sources.iter().any(|watched| matches!(watched.source, SpecSource::Url(_)));
         // What a URL serves now is in force, even if its number has gone back.
-        let mut catalog = if has_url { Catalog::in_order(specs) } else { Catalog::new(specs) };
+        let mut catalog = if series.is_empty() { Catalog::new(specs) } else { Catalog::in_order(specs) };
+        catalog.series = series;
         catalog.has_unread = any_is_lacking;
         let catalog = Arc::new(catalog);
         *self.last_catalog.lock().await = catalog.clone();

@@ -12,7 +12,7 @@ pub fn survey<'a>(
     declarations: impl Iterator<Item = &'a Arc<Declaration>>,
     warnings: &[Problem],
 ) -> SpecSurvey {
-    let mut survey = SpecSurvey { caveats: warnings.iter().map(Problem::to_string).collect(), hit: Vec::new() };
+    let mut survey = SpecSurvey { caveats: warnings.iter().map(Problem::to_string).collect(), ..SpecSurvey::default() };
     if catalog.is_empty() {
         survey.caveats.push("No specification is watched. Give --spec a URL, or two versions of one.".into());
         return survey;
@@ -21,7 +21,8 @@ pub fn survey<'a>(
         survey.caveats.push("A specification could not be read, so no declaration was held against any.".into());
         return survey;
     }
-    if !catalog.has_later_version() {
+    survey.has_compared = catalog.has_later_version();
+    if !survey.has_compared {
         survey.caveats.push("Only one version is known so far, so there is nothing to hold it against.".into());
     }
     let mut unknown: BTreeMap<String, Vec<&str>> = BTreeMap::new();

@@ -140,6 +140,40 @@ fn drift_from_a_broken_file_is_stale_until_the_file_is_mended() {
     assert_eq!(stale(), json!([]));
 }
 
+#[test]
+fn a_status_that_rests_on_a_broken_file_is_stale_even_if_it_is_in_sync() {
+    let sandbox = recorded(|estate| ["i-b", "i-c"].into_iter().for_each(|id| estate.launch(id, json!({}))));
+    let prod = manifest("Instance", "a", "i-a", "keyName: ops") + &manifest("Instance", "b", "i-b", "keyName: other");
+    sandbox.write("infra/prod.yaml", &prod).write("infra/test.yaml", manifest("Instance", "c", "i-c", "keyName: ops"));
+    let daemon = sandbox.serve("infra --live live");
+    daemon.scan();
+    sandbox.write("infra/prod.yaml", prod.clone() + "x: [");
+    daemon.scan();
+    for (id, status) in [("i-a", "in sync stale"), ("i-b", "drifted stale")] {
+        for link in [format!("resource?id={id}"), format!("inventory?q={id}"), format!("resources?q={id}")] {
+            Page::open(&daemon, &link).says(&[status]);
+        }
+    }
+    Page::open(&daemon, "inventory?q=i-c").does_not_say(&["stale"]);
+    sandbox.write("infra/prod.yaml", prod);
+    daemon.scan();
+    Page::open(&daemon, "inventory").does_not_say(&["stale"]);
+}
+
+#[test]
+fn launchers_are_stale_when_the_templates_or_the_whole_scope_cannot_be_read() {
+    let (cloud, sandbox) = web();
+    let daemon = sandbox.serve("");
+    for target in ["DescribeLaunchTemplates", "us-east-1"] {
+        cloud.heal();
+        daemon.scan();
+        Page::open(&daemon, "templates").does_not_say(&["stale"]);
+        cloud.fail(target, Fault::Denied, ALWAYS);
+        daemon.scan();
+        Page::open(&daemon, "templates").says(&["web $Latest stale"]);
+    }
+}
+
 /// A schema in which changing these properties replaces the resource.
 fn schema(type_name: &str, create_only: &[&str]) -> String {
     let properties = json!({"KeyName": {"type": "string"}, "ImageId": {"type": "string"}});
@@ -173,6 +207,13 @@ fn specifications_say_none_only_when_nothing_can_be_hidden() {
     page_of(&sandbox, "web.yaml").says(&["No specification is watched"]).does_not_say(&[NONE]);
     page_of(&sandbox, "web.yaml --spec s-1.0.json").says(&["Only one version"]).does_not_say(&[NONE]);
 
+    sandbox.write("other-2.0.json", schema("AWS::S3::Bucket", &[]));
+    for sources in ["web.yaml", "--stack web"] {
+        let page = page_of(&sandbox, &format!("{sources} --spec s-1.0.json --spec other-2.0.json"));
+        page.says(&["Only one version has AWS::EC2::Instance"]).does_not_say(&[NONE]);
+    }
+    sandbox.run("spec impact s-1.0.json other-2.0.json web.yaml").refused(&["lacks AWS::EC2::Instance"]);
+
     let (_cloud, sandbox) = with_specs("AWS::EC2::Volume", "KeyName");
     for sources in ["web.yaml", "--stack web"] {
         let page = page_of(&sandbox, &format!("{sources} {BOTH}"));
@@ -191,7 +232,7 @@ fn specifications_say_none_only_when_nothing_can_be_hidden() {
 }
 
 #[test]
-fn specifications_say_when_their_url_is_garbled() {
+fn specifications_say_when_their_url_is_garbled_or_loses_the_type() {
     let (_cloud, sandbox) = with_specs("AWS::EC2::Instance", "ImageId");
     let site = Site::start();
     let serve = |body: String| {
@@ -207,5 +248,8 @@ fn specifications_say_when_their_url_is_garbled() {
     serve(garbled()).says(&[INCOMPLETE, "schema.json", "could not be read", "no all clear"]);
     serve(sandbox.read("s-1.0.json"));
     serve(sandbox.read("s-2.0.json")).says(&["None."]);
-    serve(garbled()).says(&["may touch more", "stays in force", "no all clear"]).does_not_say(&["None."]);
+    serve(garbled())
+        .says(&["Not read whole: http", "may touch more", "stays in force", "no all clear"])
+        .does_not_say(&["None.", "Everything was read"]);
+    serve(schema("AWS::S3::Bucket", &[])).says(&["lacks AWS::EC2::Instance", "no all clear"]).does_not_say(&["None."]);
 }

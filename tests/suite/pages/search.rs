@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::demo;
 use super::page::Page;
 use crate::check::one_instance;
-use crate::support::binary::{Sandbox, findings};
-use crate::support::estate::tags;
+use crate::support::binary::{Sandbox, findings, manifest};
+use crate::support::estate::{ACCOUNT, tags};
 
 #[test]
 fn tags_displayed_names_and_the_images_of_healthy_machines_are_found() {
@@ -30,6 +30,19 @@ fn tags_displayed_names_and_the_images_of_healthy_machines_are_found() {
 }
 
 #[test]
+fn a_whole_region_or_account_and_a_line_of_a_file_are_found() {
+    let (_cloud, sandbox) = one_instance();
+    sandbox.write("web.yaml", manifest("Instance", "web", "i-a", "keyName: other"));
+    let daemon = sandbox.serve("web.yaml");
+    daemon.scan();
+    for (text, rows) in [("US-east-1", 1), (ACCOUNT, 1), ("web.yaml:2", 1), ("web.yaml:3", 0), ("2222", 0)] {
+        for list in ["findings", "inventory"] {
+            assert_eq!(Page::open(&daemon, &format!("{list}?q={text}")).rows().len(), rows, "{list} {text}");
+        }
+    }
+}
+
+#[test]
 fn each_export_has_the_findings_of_the_list() {
     let sandbox = Sandbox::offline();
     let daemon = demo(&sandbox);
@@ -37,6 +50,7 @@ fn each_export_has_the_findings_of_the_list() {
     assert_eq!(list.rows().len(), 1);
     let exports = Vec::from_iter(list.anchors().into_iter().filter(|anchor| anchor.link.starts_with("api/")));
     assert_eq!(exports.len(), 6);
+    assert!(Page::open(&daemon, "findings?show=ignored").anchors().iter().all(|one| !one.link.starts_with("api/")));
     for export in exports {
         let (status, body) = daemon.get(&format!("/{}", export.link));
         assert!(status == 200 && body.contains("Instance/bastion") && !body.contains("orders-db"), "{body}");

@@ -12,7 +12,8 @@ use crate::compare::preview::Protection;
 use crate::compare::{Compared, Inspection, Layer, Machine, Mismatch, Remedy, Target, VerdictBuilder};
 use crate::kinds::aws::image;
 use crate::model::{
-    Action, Declaration, Effect, Entry, Estate, Fields, Finding, Image, Need, Owner, Path, Str, Time, Value,
+    Action, Declaration, Effect, Entry, Estate, Fields, Finding, FindingKind, Image, Need, Owner, Path, Str, Time,
+    Value,
 };
 
 impl Compared for Instance {
@@ -66,6 +67,10 @@ impl Compared for Instance {
 
     fn is_stopped(&self, live: &Fields) -> bool {
         state::is_stopped(live)
+    }
+
+    fn can_inspect_for(&self, kind: FindingKind, estate: &Estate) -> bool {
+        inspected::can_inspect_for(kind, estate)
     }
 
     fn final_state<'f>(&self, live: &'f Fields) -> Option<&'f str> {

@@ -5,7 +5,7 @@ use super::observe::has_instance_store_root;
 use super::{IMAGE, MARKET, final_state, why_too_new};
 use crate::compare::{IMAGE_AGE, Inspection, Remedy, Target};
 use crate::kinds::aws::image;
-use crate::model::{Action, Basis, Difference, Fields, FindingKind, Need, Path, Value};
+use crate::model::{Action, Basis, Difference, Estate, Fields, FindingKind, Need, Path, Value};
 
 const SCHEDULED_EVENT: &str = "ScheduledEvent";
 
@@ -13,6 +13,14 @@ pub fn inspect(target: &Target, inspection: &mut Inspection) {
     if final_state(target.live).is_none() {
         inspect_image(target, inspection);
         inspect_events(target, inspection);
+    }
+}
+
+pub fn can_inspect_for(kind: FindingKind, estate: &Estate) -> bool {
+    match kind {
+        FindingKind::Retiring => !estate.unseen.contains_key(&DESCRIBE_STATUS),
+        FindingKind::OldImage => !estate.unseen.contains_key(&image::DESCRIBE_IMAGES),
+        _ => false,
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Line<'a> {
     pub scope: Scope,
     pub owner: Option<Owner>,
     pub status: Status,
+    /// Its status, or a finding, rests on something that the last scan could not read.
+    pub is_stale: bool,
     /// The kinds of its open findings that its status does not tell.
     pub findings: BTreeSet<FindingKind>,
     pub has_ignored: bool,
@@ -61,6 +63,7 @@ impl<'a> Line<'a> {
             scope: row.resource.scope.clone(),
             owner: row.owner.zip(row.owner_kind).map(|(name, kind)| Owner { name: name.into(), kind }),
             status: row.status,
+            is_stale: row.stale,
             findings: BTreeSet::new(),
             has_ignored: false,
             remark: String::new(),
@@ -88,6 +91,7 @@ impl<'a> Line<'a> {
         for finding in report.findings().into_iter().chain(report.ignored()) {
             let Some(position) = positions.get(&finding.subject.identity()) else { continue };
             let line = &mut lines[*position];
+            line.is_stale |= finding.stale;
             if finding.reason.is_none() {
                 line.add_finding(finding.kind);
             } else if line.status != Status::Ignored {
@@ -114,6 +118,7 @@ impl<'a> Line<'a> {
             scope: resource.scope.clone(),
             owner: subject.owner.clone(),
             status: checked.status,
+            is_stale: checked.stale,
             findings: BTreeSet::new(),
             has_ignored: false,
             remark: remark(checked),

@@ -62,6 +62,7 @@ fn unknown(finding: &Finding) -> Checked {
     Checked {
         subject,
         status: Status::Unknown,
+        stale: false,
         unverified: Vec::new(),
         note: None,
         launched_by: Vec::new(),

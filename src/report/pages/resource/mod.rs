@@ -1,6 +1,7 @@
 //! One resource: a section for each declaration or owner that has it, its members, and its past.
 
 mod as_it_was;
+mod choice;
 mod detail;
 mod fields;
 mod section;
@@ -13,14 +14,16 @@ use super::link::{Counted, Link};
 use super::{Freshness, SECTIONS, State};
 use crate::model::{EventKind, Exposure, Report, ResourceKind, Rollout, Status, Subject, Time, count};
 use crate::report::card::Card;
-use crate::report::names::{file_and_line, owner_name, title};
+use crate::report::names::{declaration, file_and_line, owner_name, title};
 use crate::report::{entries, not_compared, rules};
 use crate::store::Store;
 use as_it_was::AsItWas;
+pub use choice::ScopeChoicePage;
 pub use detail::ResourceDetail;
 use section::Section;
 
 const MOST_EVENTS: usize = 100;
+const MOST_IGNORED: usize = 5;
 const MOST_SECTIONS: usize = 100;
 
 #[derive(Template)]
@@ -41,6 +44,10 @@ pub struct ResourcePage<'a> {
 struct Members<'a> {
     all: Counted,
     cards: Vec<Card<'a>>,
+    /// The first of their ignored findings.
+    ignored: Vec<Card<'a>>,
+    more_ignored: usize,
+    all_ignored: Counted,
     /// Unless a card shows it.
     rollout: Option<&'a Rollout>,
 }
@@ -83,6 +90,11 @@ impl<'a> ResourcePage<'a> {
 
     fn has_several(&self) -> bool {
         self.sections.len() > 1
+    }
+
+    /// False for a declaration that means no resource, and so has no stored fields.
+    fn is_bound(&self) -> bool {
+        self.sections.is_empty() || self.sections.iter().any(|section| section.subject.resource.id.is_some())
     }
 
     fn name(&self) -> String {
@@ -156,12 +168,18 @@ impl<'a> Members<'a> {
         let entries = entries::of(report);
         let own = entries.iter().filter(|entry| is_its(&entry.worst().subject));
         let cards = Vec::from_iter(own.map(|entry| Card::of(entry, report)));
+        let mut ignored = Vec::from_iter(scanned.ignored.iter().filter(|finding| is_its(&finding.subject)));
+        ignored.sort_by_key(|finding| finding.rank());
+        let ignored_list = Link::members("findings", name, &resource.scope).with("show", "ignored");
         let is_shown = cards.iter().any(|card| card.rollout.is_some())
             || found.findings.iter().any(|finding| finding.rollout.is_some());
         let rollout = scanned.scan.rollouts.iter().find(|one| !is_shown && one.owner.name == name);
         Some(Self {
             all: Link::members("resources", name, &resource.scope).counting(number, "member"),
             cards,
+            ignored: ignored.iter().take(MOST_IGNORED).map(|finding| Card::single(finding, report)).collect(),
+            more_ignored: ignored.len().saturating_sub(MOST_IGNORED),
+            all_ignored: ignored_list.counting(ignored.len(), "finding"),
             rollout: rollout.map(|one| &one.rollout),
         })
     }

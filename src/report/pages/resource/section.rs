@@ -16,6 +16,8 @@ pub struct Section<'a> {
     /// `None` if the report has no verdict on it.
     pub checked: Option<&'a Checked>,
     pub exists: bool,
+    /// Such as `terminated`, while the cloud still lists what is gone.
+    pub final_state: Option<String>,
     pub origins: Vec<Origin<'a>>,
     pub cards: Vec<Card<'a>>,
     pub fields: FieldTable<'a>,
@@ -41,6 +43,8 @@ impl<'a> Section<'a> {
         let id = subject.resource.id.as_deref().unwrap_or_default();
         let mut live = store.snapshot(scope, subject.resource.kind, id).await?;
         let exists = live.as_ref().is_some_and(|live| !is_gone(live));
+        let kind = subject.resource.kind.in_cloud(scope.provider);
+        let final_state = kind.zip(live.as_ref()).and_then(|(kind, live)| kind.final_state(live)).map(str::to_owned);
         if live.is_none() && checked.is_none() && subject.is_instance() {
             live = store.last_snapshot(scope, id).await?;
         }
@@ -69,6 +73,7 @@ impl<'a> Section<'a> {
         Ok(Self {
             checked,
             exists,
+            final_state,
             origins,
             cards: findings.iter().map(|finding| Card::single(finding, report)).collect(),
             fields: FieldTable::new(&sides, checked, &findings),

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use crate::compare::{self, Claim, Outcome};
 use crate::formats::{Loaded, Medium};
 use crate::kinds::template;
-use crate::model::{Declaration, Estate, Identity, OwnerKind, Problem, ResourceKind};
+use crate::model::{Declaration, Estate, Identity, OwnerKind, Problem, ResourceKind, Subject};
 
 const MOST_WARNINGS: usize = 10;
 const STANDS: &str = "its last good content stands until it reads whole again; \
@@ -106,15 +106,20 @@ fn standing(claim: &Claim) -> Claim {
     claim
 }
 
-/// Marks the findings whose expected values come from what a broken file last said, or from a state whose code is broken.
+/// Marks the resources and findings that are held to what a broken file last said, or to a state whose code is broken.
 pub fn mark_stale(outcome: &mut Outcome, claims: &[Claim]) {
     let declarations = claims.iter().map(|claim| &*claim.declaration);
     let unread = declarations.filter(|one| one.policy.is_last_good || one.policy.lacks_its_code);
     let unread: HashSet<Position> = unread.map(position).collect();
+    let is_unread = |subject: &Subject| {
+        let Some(at) = &subject.declared else { return false };
+        unread.contains(&Position { source: &at.source, file: at.read_from(), address: at.written_address() })
+    };
+    for checked in &mut outcome.resources {
+        checked.stale = is_unread(&checked.subject);
+    }
     for finding in outcome.findings.iter_mut().chain(&mut outcome.ignored) {
-        let Some(at) = &finding.subject.declared else { continue };
-        let position = Position { source: &at.source, file: at.read_from(), address: at.written_address() };
-        if unread.contains(&position) && !finding.kind.is_inspected() {
+        if is_unread(&finding.subject) && !finding.kind.is_inspected() {
             finding.mark_stale();
         }
     }
