@@ -82,8 +82,10 @@ impl Browser {
 
     /// Tabs to the control that has this text or name, and types.
     pub fn tab_to(&self, label: &str, keys: &str) {
+        // The body has the focus at first, and on a page of one button it has that button's text.
+        let focused = "document.activeElement != document.body && (document.activeElement.name || document.activeElement.innerText)";
         for _ in 0..200 {
-            if self.eval("document.activeElement.name || document.activeElement.innerText") == label {
+            if self.eval(focused) == label {
                 self.press(keys);
                 return;
             }
