@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::card::verdict_suffix;
+use super::names::declaration;
 use super::row::{expected_text, live_text};
 use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, Pen, RED, YELLOW, plain};
 use super::{Streamed, write_json};
@@ -71,6 +72,9 @@ pub fn text(events: impl Iterator<Item = anyhow::Result<Event>>, pen: &mut Pen) 
     for event in events {
         let event = event.map_err(|error| io::Error::other(format!("{error:#}")))?;
         write_heading(&event, pen)?;
+        if let Some(declared) = event.finding.as_ref().and_then(|finding| declaration(&finding.subject)) {
+            pen.line(&[(DIM, &"    declared: "), (PLAIN, &declared)])?;
+        }
         for line in event.lines() {
             let start = format!("    {}: {}", line.field, line.lead);
             pen.line(&[(PLAIN, &start), (CYAN, &line.old), (PLAIN, &line.separator), (YELLOW, &line.new)])?;

@@ -86,6 +86,9 @@ impl InstanceRow<'_> {
         {
             words.push(state);
         }
+        if self.stale {
+            words.push("stale");
+        }
         words.join(", ")
     }
 }
