@@ -138,8 +138,13 @@ fn each_team_gets_its_own_alerts_and_is_paged_only_for_a_loss() {
 #[test]
 #[ignore = "needs Prometheus and Alertmanager"]
 fn every_query_of_the_dashboard_returns_data() {
-    // The demo has every kind of finding, but calls no API.
-    let ((_cloud, _sandbox, daemon), sandbox) = (watched_group(), Sandbox::offline());
+    // The demo has every kind of finding, but calls no API and labels no team.
+    let cloud = Cloud::start(estate_of(&[OURS]));
+    let of_team = Sandbox::with(&cloud.url);
+    declare_apart(&of_team, &[OURS]);
+    let daemon = of_team.serve("--config teams.toml");
+    daemon.scan();
+    let sandbox = Sandbox::offline();
     let demo = sandbox.start(sandbox.command("demo --listen 127.0.0.1:0"));
     let monitor = Monitor::start(&[&daemon, &demo]);
     let all =
@@ -158,6 +163,7 @@ fn every_query_of_the_dashboard_returns_data() {
     for variable in dashboard["templating"]["list"].as_array().unwrap().iter().filter(|one| one["type"] == "query") {
         let arguments = variable["query"].as_str().unwrap().trim_start_matches("label_values(").trim_end_matches(')');
         let (selector, label) = arguments.rsplit_once(", ").unwrap();
-        assert!(monitor.sees(selector)["metric"][label].is_string(), "{variable}");
+        let those_with_label = format!("{selector} unless on ({label}) vector(0)");
+        assert!(monitor.sees(&those_with_label)["metric"][label].is_string(), "{variable}");
     }
 }
