@@ -16,7 +16,7 @@ pub fn run(seed: u64) {
     let changed = fastrand::Rng::with_seed(seed).choice(planted.estate.instances.keys()).unwrap().clone();
     let (cloud, sandbox, planted) = start(planted);
     cloud.behave_as_if_distant();
-    let daemon = sandbox.serve("--schedule 1h");
+    let daemon = sandbox.serve("");
     let print = |label: &str, report: &Value| {
         let seconds = daemon.events("scan finished").pop().unwrap()["seconds"].as_f64().unwrap();
         let calls = &report["scopes"][0]["api_calls"];

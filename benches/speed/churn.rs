@@ -61,7 +61,7 @@ pub fn day(seed: u64) {
     let cloud = Cloud::start(estate);
     let sandbox = Sandbox::with(&cloud.url);
     sandbox.write("fleetdrift.toml", "[scan]\nrate_share = 0");
-    let daemon = sandbox.serve("--schedule 1d");
+    let daemon = sandbox.serve("");
     let mebibytes = |name| status(daemon.pid(), name).unwrap() >> 10;
     let await_scan = |number: usize| eventually("a scan ends", || daemon.events("scan finished").get(number).cloned());
     await_scan(0);

@@ -71,7 +71,11 @@ pub fn check(label: &str, sandbox: &Sandbox, cloud: &Cloud, arguments: &str, pla
     cloud.take_calls();
     let measured = measure(label, sandbox, FLEETDRIFT, &format!("{arguments} --format json"), prepare);
     let report = serde_json::from_str(&measured.run.stdout).expect(&measured.run.stderr);
-    assert!(findings(&report) == planted && report["complete"] == true, "{}", measured.run.stderr);
+    let found = findings(&report);
+    let false_alarms = Vec::from_iter(found.iter().filter(|one| !planted.contains(one)).take(10));
+    let missed = Vec::from_iter(planted.iter().filter(|one| !found.contains(one)).take(10));
+    assert!(found == planted, "false alarms: {false_alarms:?}; missed: {missed:?}");
+    assert!(report["complete"] == true, "{}", measured.run.stderr);
     print_calls(cloud);
     measured
 }
