@@ -88,8 +88,8 @@ impl Installed {
     }
 }
 
-/// A thousand protected instances, all older than the trail. Besides the usual drift, twenty have had an attribute
-/// changed, and the trail has 130 other calls of the same name.
+/// A thousand protected instances with user data, all older than the trail. Besides the usual drift, twenty have had an
+/// attribute changed, and the trail has 130 other calls of the same name.
 pub fn run(seed: u64) {
     let Some(terraform) = Installed::new() else { return };
     let machines = machines(1000, seed);
@@ -97,6 +97,7 @@ pub fn run(seed: u64) {
     cloud.edit(|estate| {
         for machine in &machines {
             estate.set_attribute(&machine.id, "DisableApiTermination", json!(true));
+            estate.set_attribute(&machine.id, "UserData", json!("IyEvYmluL3NoCnNlcnZlCg=="));
         }
     });
     terraform.adopt(&machines, &cloud, &sandbox);

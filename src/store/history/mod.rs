@@ -55,7 +55,8 @@ const SCAN_TIMES: &str = "
     FROM scopes";
 
 /// A version's id is its template's, a colon and a number. `;` is the character after the colon.
-const OF_RESOURCE: &str = "series != 'checked' AND (key = ?3 OR key BETWEEN ?3 || ':' AND ?3 || ';')";
+/// As one range, so that the index of keys is used.
+const OF_RESOURCE: &str = "series != 'checked' AND key >= ?3 AND key < ?3 || ';' AND (key = ?3 OR key >= ?3 || ':')";
 
 impl Span {
     pub fn of_resource(id: &str) -> Self {
