@@ -1,7 +1,7 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /build
 
-# The dependencies take a quarter of an hour, so they get a layer of their own.
+# The dependencies take about twenty minutes, so they get a layer of their own.
 COPY Cargo.toml Cargo.lock ./
 RUN mkdir -p src benches/speed && touch src/lib.rs \
     && echo 'fn main() {}' | tee src/main.rs > benches/speed/main.rs \

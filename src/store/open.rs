@@ -5,8 +5,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use sqlx::SqlitePool;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{AssertSqlSafe, SqlitePool};
 
 use super::errors::explained;
 use super::place::{Place, Whereabouts};
@@ -15,6 +15,8 @@ use crate::model::Digester;
 
 /// Settings that a file's first write fixes. A snapshot takes some 4 KB, so small pages would cost a system call each.
 const NEW_FILE: &str = "PRAGMA page_size = 32768; PRAGMA auto_vacuum = INCREMENTAL";
+/// 16 MB holds the index of contents for 100,000 instances, which is read in no order.
+const CACHE_SIZE: &str = "-16000";
 pub const READERS: u32 = 4;
 
 impl Store {
@@ -27,7 +29,9 @@ impl Store {
             files::keep_private(&path);
             let writer = pool(options(&path), 1);
             if is_new {
-                sqlx::query(NEW_FILE).execute(&writer).await?;
+                // SQLite has turned the cache's size into a number of pages, which now grow.
+                let statements = format!("{NEW_FILE}; PRAGMA cache_size = {CACHE_SIZE}");
+                sqlx::query(AssertSqlSafe(statements)).execute(&writer).await?;
             }
             sqlx::query("PRAGMA journal_mode = WAL").execute(&writer).await?;
             let reader = pool(options(&path).read_only(true), READERS);
@@ -110,8 +114,7 @@ pub fn options(path: &Path) -> SqliteConnectOptions {
     SqliteConnectOptions::new()
         .filename(path)
         .synchronous(SqliteSynchronous::Normal)
-        // 16 MB holds the index of contents for 100,000 instances, which is read in no order.
-        .pragma("cache_size", "-16000")
+        .pragma("cache_size", CACHE_SIZE)
         // A container may have no folder for temporary files.
         .pragma("temp_store", "MEMORY")
         // The log is folded in at 128 pages, and cut back to about as much after a large scan.
