@@ -14,7 +14,7 @@ use super::http::{App, AppState};
 use super::parameters::Parameters;
 use super::refusal::Refusal;
 use super::streams::Holds;
-use crate::model::{Event, GivenTime, Report, Resource};
+use crate::model::{Event, GivenTime, Report};
 use crate::report::pages::ResourceDetail;
 use crate::report::show::{Shown, not_yet_stored};
 use crate::report::{ReportFormat, Streamed, changes, events, write_json};
@@ -64,11 +64,7 @@ fn events_of<'a>(
     scope: Option<&'a str>,
 ) -> impl Iterator<Item = anyhow::Result<Event>> + use<'a> {
     let events = store.events(Span::of_resource(id));
-    events.filter(move |event| event.as_ref().map_or(true, |event| is_in(scope, &event.resource)))
-}
-
-fn is_in(scope: Option<&str>, resource: &Resource) -> bool {
-    scope.is_none_or(|scope| resource.scope.to_string() == scope)
+    events.filter(move |event| event.as_ref().map_or(true, |event| event.resource.is_in(scope)))
 }
 
 fn not_on_record(id: &str) -> Refusal {
@@ -96,7 +92,7 @@ pub async fn snapshot(State(app): App, Path(id): Path<String>, uri: Uri) -> Resu
     let at = parameters.as_of("at")?;
     let scope = parameters.take("scope");
     let mut resources = app.store.stored_resources(&id, at).await?;
-    resources.retain(|stored| is_in(scope.as_deref(), &stored.resource));
+    resources.retain(|stored| stored.resource.is_in(scope.as_deref()));
     if resources.is_empty() {
         return Err(Refusal::not_found(not_yet_stored(&id, at)));
     }

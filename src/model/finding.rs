@@ -20,6 +20,13 @@ pub struct Resource {
     pub name: Option<Str>,
 }
 
+impl Resource {
+    /// `scope` is written `provider/account/region`, and `None` admits any.
+    pub fn is_in(&self, scope: Option<&str>) -> bool {
+        scope.is_none_or(|scope| self.scope.to_string() == scope)
+    }
+}
+
 /// The group, controller, fleet, stack or source that answers for a resource.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Owner {

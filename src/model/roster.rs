@@ -70,7 +70,7 @@ impl Report {
 
 impl SharedTags {
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|tag| (tag.0.as_str(), tag.1.as_str()))
+        self.0.iter().map(Arc::as_ref).map(|(key, value)| (key.as_str(), value.as_str()))
     }
 }
 

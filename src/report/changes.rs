@@ -48,8 +48,8 @@ pub fn admitted<'a>(
     filter: &'a ParsedFilter,
     report: &'a Report,
 ) -> Result<impl Iterator<Item = Result<Event>> + 'a> {
-    let checked = Selection::new(filter, report).map(drop);
     let selection = Selection::unchecked(filter, report).map_err(Unanswerable)?;
+    let checked = selection.check(report);
     let mut wanted = EventFilter { filter, selection, owned: None, inherited: Inherited::default() };
     if let Some(tag) = &filter.tag {
         wanted.inherited = Inherited::read(store, &period, tag, &wanted.selection.tagging)?;

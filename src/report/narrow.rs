@@ -1,20 +1,17 @@
 //! Narrows a report by a filter. One that is narrowed to a team has nothing of the others, so that it can be sent on.
 //! No filter makes an incomplete report complete.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::filter::ParsedFilter;
-use super::selection::Selection;
+use super::selection::{Selection, Subjects};
 use super::team::{Team, Whose};
-use crate::model::{Checked, Finding, Problem, Problems, Report, Scope, ScopeReport, Subject, SubjectKey};
+use crate::model::{Checked, Finding, Problem, Problems, Report, ScopeReport, Subject};
 
 const WITHHELD_ERRORS: &str =
     "part of the scan failed outside this filter, so more may have drifted; leave out the filter to see why";
 const WITHHELD_REMARKS: &str = "some warnings, or some types or files that were not compared, are not shown because \
                                 they may be others'; leave out the filter to see them";
-
-type Subjects<'a> = HashSet<(&'a Scope, SubjectKey<'a>)>;
 
 impl ParsedFilter {
     /// The part of the report that the filter admits. If the filter `needs_rosters`, the report must have them.

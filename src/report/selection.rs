@@ -12,6 +12,8 @@ use super::search::Search;
 use super::tagging::Tagging;
 use crate::model::{Finding, Report, Scope, Subject, SubjectKey, nearest, some_of};
 
+pub(super) type Subjects<'a> = HashSet<(&'a Scope, SubjectKey<'a>)>;
+
 /// A filter, with what it needs to know of one report.
 pub struct Selection<'a> {
     pub(super) filter: &'a ParsedFilter,
@@ -20,7 +22,7 @@ pub struct Selection<'a> {
     /// Those of the losses that the filter's alert is one of the alerts on.
     onsets: Onsets,
     /// The subjects that the filter's tag and alert admit for a finding, or for the tags of their declaration.
-    marked: HashSet<(&'a Scope, SubjectKey<'a>)>,
+    marked: Subjects<'a>,
     pub(super) search: Option<Search<'a>>,
 }
 
@@ -28,19 +30,24 @@ impl<'a> Selection<'a> {
     /// Refuses a name or tag that nothing in a complete report has.
     pub fn new(filter: &'a ParsedFilter, report: &'a Report) -> Result<Self, String> {
         let selection = Self::unchecked(filter, report)?;
+        selection.check(report)?;
+        Ok(selection)
+    }
+
+    pub(super) fn check(&self, report: &Report) -> Result<(), String> {
         // What an incomplete report lacks may be in the part that was not read.
         if report.errors().is_empty() {
-            if let Some(tag) = &filter.tag {
-                selection.check_tag(tag, report)?;
+            if let Some(tag) = &self.filter.tag {
+                self.check_tag(tag, report)?;
             }
-            for name in &filter.names {
-                selection.check_name(name, report)?;
+            for name in &self.filter.names {
+                self.check_name(name, report)?;
             }
-            if let Some(scope) = &filter.scope {
+            if let Some(scope) = &self.filter.scope {
                 check_scope(scope, report)?;
             }
         }
-        Ok(selection)
+        Ok(())
     }
 
     /// Takes names and tags that the report lacks too.
@@ -73,7 +80,7 @@ impl<'a> Selection<'a> {
         }))
     }
 
-    fn marked_subjects(&self, report: &'a Report) -> HashSet<(&'a Scope, SubjectKey<'a>)> {
+    fn marked_subjects(&self, report: &'a Report) -> Subjects<'a> {
         let findings = report.findings().into_iter().chain(report.ignored());
         let mut subjects = Vec::from_iter(findings.filter(|one| self.is_marked(one)).map(|one| &one.subject));
         if let (Some(tag), None) = (&self.filter.tag, &self.filter.alert) {

@@ -251,7 +251,8 @@ async fn fail_former_declarations(loaded: &mut Loaded, cache: &mut Cache, store:
     for problem in std::mem::take(&mut loaded.unrecognised) {
         let Some(file) = key(&problem) else { continue };
         if declaring.contains(&file) {
-            failed.insert(file.1);
+            let (_, path) = file;
+            failed.insert(path);
             loaded.add_error(problem);
         } else {
             cache.never_declared.insert(file);

@@ -13,15 +13,30 @@ mod templates;
 use serde_json::json;
 
 use crate::check::one_instance;
+use crate::filters::add_outdated_group;
 use crate::formats::{SOURCES, drifted};
 use crate::support::binary::{Daemon, Sandbox, http, manifest};
 use crate::support::browser::{Browser, ENTER};
+use crate::support::cloud::Cloud;
+use crate::support::estate::{ACCOUNT, Estate};
 use page::crawl;
 
 fn demo(sandbox: &Sandbox) -> Daemon {
     let daemon = sandbox.start(sandbox.command("demo --listen 127.0.0.1:0"));
     daemon.scan();
     daemon
+}
+
+/// A daemon that has scanned an outdated group `web` in each of two regions.
+fn namesakes() -> (Cloud, Sandbox, Daemon) {
+    let mut estate = Estate::default();
+    add_outdated_group(&mut estate, "web");
+    let cloud = Cloud::start(estate);
+    cloud.edit_in(ACCOUNT, "eu-west-1", |estate| add_outdated_group(estate, "web"));
+    let sandbox = Sandbox::with(&cloud.url);
+    let daemon = sandbox.serve("--region eu-west-1 --region us-east-1");
+    daemon.scan();
+    (cloud, sandbox, daemon)
 }
 
 #[test]

@@ -2,23 +2,17 @@
 
 use serde_json::json;
 
+use super::namesakes;
 use super::page::Page;
 use crate::check::one_instance;
 use crate::crossplane::recorded;
 use crate::filters::add_outdated_group;
-use crate::support::binary::{Sandbox, manifest};
-use crate::support::cloud::Cloud;
-use crate::support::estate::{ACCOUNT, Estate};
+use crate::support::binary::manifest;
+use crate::support::estate::ACCOUNT;
 
 #[test]
 fn an_id_that_two_scopes_have_gives_a_choice() {
-    let mut estate = Estate::default();
-    add_outdated_group(&mut estate, "web");
-    let cloud = Cloud::start(estate);
-    cloud.edit_in(ACCOUNT, "eu-west-1", |estate| add_outdated_group(estate, "web"));
-    let sandbox = Sandbox::with(&cloud.url);
-    let daemon = sandbox.serve("--region eu-west-1 --region us-east-1");
-    daemon.scan();
+    let (_cloud, _sandbox, daemon) = namesakes();
     let choice = Page::open(&daemon, "resource?id=web");
     choice.says(&["Choose one"]).does_not_say(&["Timeline"]);
     for [own, other] in [["eu-west-1", "us-east-1"], ["us-east-1", "eu-west-1"]] {

@@ -2,13 +2,11 @@
 
 use serde_json::json;
 
-use super::demo;
 use super::page::Page;
+use super::{demo, namesakes};
 use crate::crossplane::recorded;
 use crate::filters::add_outdated_group;
 use crate::support::binary::Sandbox;
-use crate::support::cloud::Cloud;
-use crate::support::estate::{ACCOUNT, Estate};
 
 const PANEL: &str = "<section class=\"template\"";
 
@@ -40,13 +38,7 @@ fn the_demo_shows_values_rollouts_and_commands_and_its_links_lead_on() {
 
 #[test]
 fn a_group_and_its_namesake_in_another_region_each_lead_to_their_own_command() {
-    let mut estate = Estate::default();
-    add_outdated_group(&mut estate, "web");
-    let cloud = Cloud::start(estate);
-    cloud.edit_in(ACCOUNT, "eu-west-1", |estate| add_outdated_group(estate, "web"));
-    let sandbox = Sandbox::with(&cloud.url);
-    let daemon = sandbox.serve("--region eu-west-1 --region us-east-1");
-    daemon.scan();
+    let (_cloud, _sandbox, daemon) = namesakes();
     let panels = Page::open(&daemon, "templates").parts(PANEL, "</section>");
     assert_eq!(panels.len(), 2);
     for (panel, [own, other]) in panels.iter().zip([["eu-west-1", "us-east-1"], ["us-east-1", "eu-west-1"]]) {

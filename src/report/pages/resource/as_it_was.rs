@@ -47,9 +47,7 @@ impl AsItWas {
             Err(error) if error.is::<Forgotten>() => return Ok(refused(error.to_string())),
             past => past?,
         };
-        if let Some(scope) = request.get("scope") {
-            past.retain(|stored| stored.resource.scope.to_string() == scope);
-        }
+        past.retain(|stored| stored.resource.is_in(request.get("scope")));
         if past.is_empty() {
             return Ok(refused(not_yet_stored(id, Some(at))));
         }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::{Checked, Event, Finding, Report, Resource, SCHEMA, Subject};
+use crate::model::{Checked, Event, Finding, Report, SCHEMA, Subject};
 
 /// All that is known under one id.
 #[derive(Serialize, JsonSchema)]
@@ -26,9 +26,8 @@ pub struct ResourceDetail<'a> {
 impl<'a> ResourceDetail<'a> {
     /// `scope` is written `provider/account/region`.
     pub fn new(report: &'a Report, id: &'a str, scope: Option<&str>, mut events: Vec<Event>) -> Self {
-        let is_in_scope = |resource: &Resource| scope.is_none_or(|scope| resource.scope.to_string() == scope);
-        let is_wanted = |subject: &Subject| has_id(subject, id) && is_in_scope(&subject.resource);
-        events.retain(|event| is_in_scope(&event.resource));
+        let is_wanted = |subject: &Subject| has_id(subject, id) && subject.resource.is_in(scope);
+        events.retain(|event| event.resource.is_in(scope));
         Self {
             schema: SCHEMA,
             id,
